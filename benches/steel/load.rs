@@ -1,0 +1,88 @@
+//! Publishers. They write plain bytes to a socket, to leave the cores to what is being measured.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use tokio::io::AsyncWriteExt;
+use tokio::net::TcpStream;
+use tokio::task::JoinSet;
+use tokio::time::Instant;
+
+use crate::sink;
+use crate::subject::Subject;
+use crate::support::receiver::read_message;
+
+pub struct Connection {
+    stream: TcpStream,
+    buffer: Vec<u8>,
+    /// Sent with every request; each ends in CRLF.
+    pub headers: String,
+}
+
+impl Connection {
+    pub async fn open(subject: &Subject) -> Self {
+        let stream = TcpStream::connect(&subject.address).await.unwrap();
+        stream.set_nodelay(true).unwrap();
+        Self {
+            stream,
+            buffer: Vec::new(),
+            headers: format!("Host: {}\r\nAuthorization: Bearer {}\r\n", subject.address, subject.token),
+        }
+    }
+
+    /// Returns the head and the body of the answer.
+    pub async fn send(&mut self, method: &str, path: &str, body: &str) -> (String, String) {
+        let request =
+            format!("{method} {path} HTTP/1.1\r\n{}Content-Length: {}\r\n\r\n{body}", self.headers, body.len());
+        self.stream.write_all(request.as_bytes()).await.unwrap();
+        read_message(&mut self.stream, &mut self.buffer).await.unwrap()
+    }
+
+    pub async fn api(&mut self, method: &str, path: &str, body: &str) -> String {
+        let (head, body) = self.send(method, &format!("/api/v1{path}"), body).await;
+        assert!(head.starts_with("HTTP/1.1 20"), "{head}{body}");
+        body
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Load {
+    pub events: usize,
+    pub bytes: usize,
+    pub publishers: usize,
+    /// Without it, each publisher sends again as soon as it is answered.
+    pub per_second: Option<u32>,
+}
+
+/// Members of an object, of about this size, shaped like an order.
+pub fn filler(bytes: usize) -> String {
+    let item = |number: usize| {
+        format!(
+            r#"{{"sku":"SKU-{:06}","name":"Peça número {number}","price":{}.90}}"#,
+            number * 7_919 % 1_000_000,
+            10 + number % 90
+        )
+    };
+    format!(r#""items":[{}]"#, (0..bytes.div_ceil(62)).map(item).collect::<Vec<_>>().join(","))
+}
+
+pub async fn publish(subject: &Subject, load: Load) {
+    let (next, filler) = (Arc::new(AtomicUsize::new(0)), Arc::<str>::from(filler(load.bytes)));
+    let (mut publishers, started) = (JoinSet::new(), Instant::now());
+    for _ in 0..load.publishers {
+        let (mut connection, next, filler) = (Connection::open(subject).await, next.clone(), filler.clone());
+        publishers.spawn(async move {
+            while let number = next.fetch_add(1, Ordering::Relaxed)
+                && number < load.events
+            {
+                if let Some(rate) = load.per_second {
+                    tokio::time::sleep_until(started + Duration::from_secs(number as u64) / rate).await;
+                }
+                let event = format!(r#"{{"type":"order.paid","data":{{{},{filler}}}}}"#, sink::stamp(number));
+                connection.api("POST", "/events", &event).await;
+            }
+        });
+    }
+    publishers.join_all().await;
+}

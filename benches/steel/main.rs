@@ -1,0 +1,32 @@
+//! `cargo bench` measures the release binary, and in the same run a relay that stores nothing.
+//! `cargo bench -- WORD` runs only the scenarios whose name contains the word.
+#![allow(clippy::unwrap_used)]
+
+mod load;
+mod relay;
+mod sink;
+mod subject;
+mod throughput;
+
+#[allow(dead_code, reason = "the tests use more of it")]
+#[path = "../../tests/suite/support"]
+mod support {
+    pub mod certificates;
+    pub mod process;
+    pub mod receiver;
+}
+
+fn main() {
+    let arguments: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
+    if let Some(("relay", arguments)) = arguments.split_first().map(|(first, rest)| (first.as_str(), rest)) {
+        return relay::serve(arguments);
+    }
+    let wanted = |name: &str| arguments.is_empty() || arguments.iter().any(|word| name.contains(word));
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    runtime.block_on(throughput::run(&wanted));
+}
+
+pub fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}

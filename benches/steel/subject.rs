@@ -1,0 +1,63 @@
+//! What is being measured: `steel` or the relay, each a process of its own.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+
+use serde_json::json;
+
+use crate::load::Connection;
+use crate::sink::SECRET;
+use crate::support::process::Process;
+
+pub struct Subject {
+    pub address: String,
+    pub token: String,
+    pub process: Process,
+    relay: Option<Child>,
+}
+
+impl Subject {
+    /// With default settings, but for reaching loopback.
+    pub async fn steel(urls: &[String]) -> Self {
+        let mut process = Process::new(&[]);
+        let token = process.init()["token"].as_str().unwrap().to_owned();
+        process.start();
+        let subject = Self { address: process.address.clone(), token, process, relay: None };
+        let mut connection = Connection::open(&subject).await;
+        for url in urls {
+            connection
+                .api(
+                    "POST",
+                    "/webhooks/endpoints",
+                    &json!({ "url": url, "events": ["*"], "secret": SECRET }).to_string(),
+                )
+                .await;
+        }
+        subject
+    }
+
+    pub fn relay(urls: &[String], window: usize) -> Self {
+        let process = Process::new(&[]);
+        let mut command = Command::new(std::env::current_exe().unwrap());
+        command.arg("relay").arg(process.root.path().join("ca.pem")).arg(window.to_string()).args(urls);
+        let mut relay = command.stdout(Stdio::piped()).spawn().unwrap();
+        let address = BufReader::new(relay.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self { address, token: String::new(), process, relay: Some(relay) }
+    }
+
+    /// `VmRSS` is the resident memory now, and `VmHWM` its peak.
+    pub fn megabytes(&self, field: &str) -> f64 {
+        let pid = self.relay.as_ref().map_or_else(|| self.process.pid(), Child::id);
+        let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
+        let line = status.lines().find(|line| line.starts_with(field)).unwrap();
+        line.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap() * 1_024.0 / 1e6
+    }
+}
+
+impl Drop for Subject {
+    fn drop(&mut self) {
+        if let Some(relay) = &mut self.relay {
+            relay.kill().and_then(|()| relay.wait()).unwrap();
+        }
+    }
+}

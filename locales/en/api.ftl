@@ -1,0 +1,80 @@
+## Access
+
+token-missing = Send the token in the header Authorization: Bearer <token>.
+token-unknown = This token does not exist or was revoked. Check that it was copied whole.
+token-expired = This token has expired. Make another; to publish, use a publish key, which never expires.
+forbidden = Only the workspace's owner or an admin can do this.
+scope-required = This token lacks the scope { $scope }. Use one that has it.
+already-set-up = This installation already has an owner.
+
+## Not found
+
+not-found = That was not found in this workspace.
+endpoint-not-found = This endpoint does not exist or was removed.
+delivery-not-found = This delivery does not exist in this workspace.
+unknown-route = This route does not exist. The API's routes start with /api/v1.
+wrong-method = This route only takes { $allowed }.
+
+## The server
+
+storage-unavailable = The server could not use its database. Try again shortly.
+overloaded = The server is too busy. Try again shortly.
+dispatcher-stalled = The sending of deliveries has stopped answering.
+attempt-still-waiting = The attempt is still waiting for its turn. Its outcome will show among the deliveries.
+
+## Bodies
+
+too-large = It is over the limit of { $max } bytes.
+body-incomplete = The request's body did not arrive whole. Send it again.
+invalid-json = The JSON is invalid at line { $line }, column { $column }.
+invalid-encoding = The body is not valid { $charset } text. Send UTF-8, or state the charset in Content-Type.
+unknown-charset = The charset { $charset } is unknown. Send UTF-8.
+too-deep = It is nested deeper than the limit of { $max } levels.
+
+## Fields
+
+required = This field is required.
+unknown-field = There is no such field. Accepted fields: [{ $known }].
+duplicate-field = This field appears twice.
+invalid-value = This value is not accepted.
+expected-object = It must be a JSON object.
+expected-list = It must be a list, with items of the right type.
+expected-text = It must be a string.
+expected-integer = It must be a whole number.
+expected-boolean = It must be true or false.
+too-long = Use at most { $max } characters.
+wrong-length = Use { $min } to { $max } characters.
+out-of-range = Use a whole number from { $min } to { $max }.
+too-many-items = It is over the limit of { $max } items.
+invalid-choice = Use one of these values: { $choices }.
+control-characters = Do not use line breaks or control characters.
+invalid-email = Give an e-mail address like name@company.com.
+invalid-cursor = Use the previous page's nextCursor, unchanged.
+invalid-time = Use a date and time like 2026-10-18T12:00:00.000Z.
+time-without-zone = Without a time and a zone, the moment is ambiguous. Use 2026-10-18T12:00:00Z or 2026-10-18T09:00:00-03:00.
+
+## Endpoints
+
+url-invalid = The URL is invalid. Use the whole address, with no spaces, like https://erp.example.com/steel.
+url-not-https = The URL must start with https://.
+url-credentials = Do not put a user and password in the URL.
+url-private-host = The URL points to a private, local or loopback address. Use a public address.
+url-dns-failed = The URL's domain could not be resolved.
+url-not-https-hint = To use http:// on the internal network, whoever runs the server sets STEEL_ALLOW_HTTP and STEEL_ALLOW_NETWORKS.
+url-private-host-hint = If the system is on the internal network, whoever runs the server can allow that network in STEEL_ALLOW_NETWORKS.
+endpoint-limit = The workspace already has { $max } endpoints, which is the limit. Remove one, or subscribe an existing one to more events.
+no-subscriptions = Choose at least one event.
+secret-unreadable = The stored secret could not be read. Rotate the secret to make a new one.
+
+## Events and their types
+
+invalid-event-type = “{ $name }” is not a valid type name. Use dot-separated parts of ASCII letters, digits, _ and -.
+reserved-event-type = The steel.* types are reserved.
+unknown-event-type = The type { $name } is not in the catalogue. Check the name, or add the type first.
+type-limit = The catalogue already has { $max } types, which is the limit. Remove the unused ones.
+invalid-schema = The JSON Schema is invalid: { $cause }
+schema-required = To check data, the type needs a schema.
+schema-mismatch = The data does not follow the type's schema: { $cause }
+idempotency-conflict = This key was already used, with other content, for the event { $event }. Use one key for each event.
+idempotency-keys-differ = The Idempotency-Key header has another key. Send only one.
+idempotency-header-in-batch = A batch does not take the Idempotency-Key header. Give each event its own idempotencyKey.

@@ -1,0 +1,80 @@
+## Access
+
+token-missing = Envie o token no cabeçalho Authorization: Bearer <token>.
+token-unknown = Este token não existe ou foi revogado. Confira se ele foi copiado inteiro.
+token-expired = Este token expirou. Crie outro; para publicar, use uma chave de publicação, que não expira.
+forbidden = Só o dono ou um administrador do workspace pode fazer isso.
+scope-required = Este token não tem o escopo { $scope }. Use um que tenha.
+already-set-up = Esta instalação já tem um dono.
+
+## Not found
+
+not-found = Não encontramos isso neste workspace.
+endpoint-not-found = Este endpoint não existe ou foi removido.
+delivery-not-found = Esta entrega não existe neste workspace.
+unknown-route = Esta rota não existe. As rotas da API começam com /api/v1.
+wrong-method = Esta rota só aceita { $allowed }.
+
+## The server
+
+storage-unavailable = O servidor não conseguiu usar o banco de dados. Tente de novo em instantes.
+overloaded = O servidor está ocupado demais. Tente de novo em instantes.
+dispatcher-stalled = O envio de entregas parou de responder.
+attempt-still-waiting = A tentativa ainda espera a vez. O resultado vai aparecer nas entregas.
+
+## Bodies
+
+too-large = Passa do limite de { $max } bytes.
+body-incomplete = O corpo da requisição não chegou inteiro. Envie de novo.
+invalid-json = O JSON é inválido na linha { $line }, coluna { $column }.
+invalid-encoding = O corpo não é texto { $charset } válido. Envie em UTF-8 ou informe o charset no Content-Type.
+unknown-charset = O charset { $charset } é desconhecido. Envie em UTF-8.
+too-deep = Passa do limite de { $max } níveis de aninhamento.
+
+## Fields
+
+required = Este campo é obrigatório.
+unknown-field = Este campo não existe. Campos aceitos: [{ $known }].
+duplicate-field = Este campo aparece duas vezes.
+invalid-value = Este valor não é aceito.
+expected-object = Precisa ser um objeto JSON.
+expected-list = Precisa ser uma lista, com itens do tipo certo.
+expected-text = Precisa ser um texto.
+expected-integer = Precisa ser um número inteiro.
+expected-boolean = Precisa ser true ou false.
+too-long = Use no máximo { $max } caracteres.
+wrong-length = Use de { $min } a { $max } caracteres.
+out-of-range = Use um número inteiro de { $min } a { $max }.
+too-many-items = Passa do limite de { $max } itens.
+invalid-choice = Use um destes valores: { $choices }.
+control-characters = Não use quebras de linha nem caracteres de controle.
+invalid-email = Informe um e-mail como nome@empresa.com.br.
+invalid-cursor = Use o nextCursor da página anterior, sem alterar.
+invalid-time = Use data e hora como 2026-10-18T12:00:00.000Z.
+time-without-zone = Sem hora e fuso, o momento é ambíguo. Use 2026-10-18T12:00:00Z ou 2026-10-18T09:00:00-03:00.
+
+## Endpoints
+
+url-invalid = A URL é inválida. Use o endereço completo, sem espaços, como https://erp.example.com/steel.
+url-not-https = A URL precisa começar com https://.
+url-credentials = Não coloque usuário e senha na URL.
+url-private-host = A URL aponta para um endereço privado, local ou de loopback. Use um endereço público.
+url-dns-failed = Não foi possível resolver o domínio da URL.
+url-not-https-hint = Para usar http:// na rede interna, quem cuida do servidor define STEEL_ALLOW_HTTP e STEEL_ALLOW_NETWORKS.
+url-private-host-hint = Se o sistema fica na rede interna, quem cuida do servidor pode liberar essa rede em STEEL_ALLOW_NETWORKS.
+endpoint-limit = O workspace já tem { $max } endpoints, que é o limite. Remova um, ou assine mais eventos em um que já existe.
+no-subscriptions = Escolha pelo menos um evento.
+secret-unreadable = O segredo guardado não pôde ser lido. Troque o segredo para gerar outro.
+
+## Events and their types
+
+invalid-event-type = “{ $name }” não é um nome de tipo válido. Use partes separadas por ponto, com letras sem acento, números, _ e -.
+reserved-event-type = Os tipos steel.* são reservados.
+unknown-event-type = O tipo { $name } não está no catálogo. Confira o nome, ou cadastre o tipo antes.
+type-limit = O catálogo já tem { $max } tipos, que é o limite. Remova os que não são usados.
+invalid-schema = O JSON Schema é inválido: { $cause }
+schema-required = Para conferir os dados, o tipo precisa de um schema.
+schema-mismatch = Os dados não seguem o schema do tipo: { $cause }
+idempotency-conflict = Esta chave já foi usada, com outro conteúdo, no evento { $event }. Use uma chave para cada evento.
+idempotency-keys-differ = O cabeçalho Idempotency-Key traz outra chave. Envie só uma.
+idempotency-header-in-batch = Um lote não aceita o cabeçalho Idempotency-Key. Ponha um idempotencyKey em cada evento.

@@ -1,0 +1,188 @@
+-- Every id comes from one rising sequence that follows the clock (src/domain/id.rs).
+-- Times are Unix milliseconds.
+
+CREATE TABLE installation (
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    -- Written by the health check, to prove that writing works.
+    probed_at INTEGER NOT NULL
+) STRICT;
+INSERT INTO installation VALUES (1, 0);
+
+-- Everything encrypted is here, so that a change of master key can miss nothing.
+CREATE TABLE secrets (
+    id INTEGER PRIMARY KEY,
+    -- The id of the row that it belongs to, in whichever table.
+    owner INTEGER NOT NULL,
+    purpose TEXT NOT NULL,
+    key_version INTEGER NOT NULL,
+    sealed BLOB NOT NULL,
+    -- For a replaced signing secret, the end of its overlap.
+    expires_at INTEGER
+) STRICT;
+CREATE INDEX secrets_by_owner ON secrets (owner, purpose);
+
+CREATE TABLE workspaces (
+    id INTEGER PRIMARY KEY,
+    slug TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE users (
+    id INTEGER PRIMARY KEY,
+    email TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL,
+    password_hash TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE members (
+    workspace INTEGER NOT NULL REFERENCES workspaces,
+    user INTEGER NOT NULL REFERENCES users,
+    role TEXT NOT NULL CHECK (role IN ('OWNER', 'ADMIN', 'MEMBER')),
+    created_at INTEGER NOT NULL,
+    PRIMARY KEY (workspace, user)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX members_by_user ON members (user);
+
+CREATE TABLE tokens (
+    id INTEGER PRIMARY KEY,
+    workspace INTEGER NOT NULL REFERENCES workspaces,
+    -- Null for a key, which belongs to the workspace.
+    user INTEGER,
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    hash BLOB NOT NULL UNIQUE,
+    hint TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    expires_at INTEGER,
+    CHECK ((user IS NULL) = (expires_at IS NULL)),
+    FOREIGN KEY (workspace, user) REFERENCES members ON DELETE CASCADE
+) STRICT;
+CREATE INDEX tokens_by_workspace ON tokens (workspace, user);
+
+CREATE TABLE audit_entries (
+    id INTEGER PRIMARY KEY,
+    workspace INTEGER NOT NULL REFERENCES workspaces,
+    -- Null where the server or its operator acted.
+    user INTEGER REFERENCES users,
+    token_name TEXT,
+    action TEXT NOT NULL,
+    target INTEGER NOT NULL,
+    -- What the target was called then.
+    label TEXT NOT NULL,
+    detail TEXT,
+    created_at INTEGER NOT NULL
+) STRICT;
+CREATE INDEX audit_entries_by_workspace ON audit_entries (workspace);
+
+CREATE TABLE event_types (
+    -- Small numbers of their own, since every event, delivery and index entry repeats one.
+    id INTEGER PRIMARY KEY,
+    workspace INTEGER NOT NULL REFERENCES workspaces,
+    name TEXT NOT NULL COLLATE NOCASE,
+    -- A removed type stays, unlisted, for the events that have it.
+    listed INTEGER NOT NULL,
+    starter INTEGER NOT NULL,
+    module TEXT NOT NULL,
+    description TEXT NOT NULL,
+    english_description TEXT,
+    enforce_schema INTEGER NOT NULL,
+    example TEXT,
+    schema TEXT,
+    UNIQUE (workspace, name),
+    CHECK (NOT enforce_schema OR schema IS NOT NULL)
+) STRICT;
+
+CREATE TABLE endpoints (
+    id INTEGER PRIMARY KEY,
+    workspace INTEGER NOT NULL REFERENCES workspaces,
+    url TEXT NOT NULL,
+    description TEXT,
+    -- Comma-separated patterns.
+    events TEXT NOT NULL,
+    secret_hint TEXT NOT NULL,
+    disabled_at INTEGER,
+    disabled_reason TEXT,
+    failing_since INTEGER,
+    last_success_at INTEGER,
+    last_failure_at INTEGER,
+    hold_until INTEGER,
+    fresh_since INTEGER NOT NULL,
+    -- A removed endpoint stays for its deliveries.
+    removed INTEGER NOT NULL,
+    created_by INTEGER REFERENCES users,
+    created_at INTEGER NOT NULL,
+    updated_at INTEGER NOT NULL,
+    CHECK ((disabled_at IS NULL) = (disabled_reason IS NULL))
+) STRICT;
+CREATE INDEX endpoints_by_workspace ON endpoints (workspace, removed);
+
+-- The tables below are written for every event. They have no foreign keys, each of which would
+-- cost a look-up per row and an index for deleting.
+
+CREATE TABLE events (
+    id INTEGER PRIMARY KEY,
+    nonce INTEGER NOT NULL,
+    workspace INTEGER NOT NULL,
+    type INTEGER NOT NULL,
+    -- 0 published, 1 ping.
+    origin INTEGER NOT NULL,
+    created_at INTEGER NOT NULL,
+    idempotency_key TEXT,
+    -- Last, so that reading the other columns never walks through it.
+    data TEXT NOT NULL
+) STRICT;
+CREATE INDEX events_by_type ON events (type);
+CREATE UNIQUE INDEX events_by_idempotency_key ON events (workspace, idempotency_key) WHERE idempotency_key IS NOT NULL;
+
+-- An event's deliveries have the ids right after its own, so they need no index by event.
+CREATE TABLE deliveries (
+    id INTEGER PRIMARY KEY,
+    endpoint INTEGER NOT NULL,
+    event INTEGER NOT NULL,
+    type INTEGER NOT NULL,
+    -- 0 PENDING, 1 SUCCEEDED, 2 RETRYING, 3 FAILED, 4 SKIPPED.
+    status INTEGER NOT NULL CHECK (status BETWEEN 0 AND 4),
+    -- When a RETRYING one is due, or when a SUCCEEDED one arrived. Never null, so that a first
+    -- success leaves the row's size alone and is written in place.
+    status_at INTEGER NOT NULL,
+    skip_reason TEXT,
+    attempts INTEGER NOT NULL,
+    series_attempts INTEGER NOT NULL,
+    -- The number of a resend or ping that waits for its attempt.
+    resend INTEGER,
+    created_at INTEGER NOT NULL,
+    CHECK ((status = 4) = (skip_reason IS NOT NULL))
+) STRICT;
+-- The queue, and every filter of the log: a query merges the runs that it wants, each in id order.
+CREATE INDEX deliveries_by_status ON deliveries (status, endpoint, type);
+CREATE INDEX deliveries_by_due_time ON deliveries (endpoint, status_at) WHERE status = 2;
+CREATE INDEX deliveries_to_resend ON deliveries (endpoint, resend) WHERE resend IS NOT NULL;
+
+CREATE TABLE attempts (
+    delivery INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    manual INTEGER NOT NULL,
+    started_at INTEGER NOT NULL,
+    duration_ms INTEGER NOT NULL,
+    response_status INTEGER,
+    failure TEXT,
+    response_body TEXT,
+    PRIMARY KEY (delivery, number)
+) STRICT, WITHOUT ROWID;
+
+-- Roll-ups of published events, by hour since 1970. Deliveries count in the hour of their creation.
+CREATE TABLE delivery_counts (
+    endpoint INTEGER NOT NULL,
+    status INTEGER NOT NULL,
+    hour INTEGER NOT NULL,
+    count INTEGER NOT NULL,
+    PRIMARY KEY (endpoint, status, hour)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE response_times (
+    endpoint INTEGER NOT NULL,
+    hour INTEGER NOT NULL,
+    up_to_ms INTEGER NOT NULL,
+    count INTEGER NOT NULL,
+    PRIMARY KEY (endpoint, hour, up_to_ms)
+) STRICT, WITHOUT ROWID;

@@ -1,0 +1,80 @@
+//! One request to the API.
+
+use std::sync::Arc;
+
+use actix_web::http::header::AUTHORIZATION;
+use actix_web::{HttpRequest, web};
+use serde::de::DeserializeOwned;
+
+use super::body::JsonBody;
+use crate::app::page::Paging;
+use crate::app::{self, App, Code, Error, Result};
+use crate::domain::access::Actor;
+use crate::domain::id::Id;
+use crate::domain::limits;
+use crate::domain::secret::Secret;
+use crate::http::{self, Params};
+use crate::i18n::Language;
+use crate::msg;
+
+pub struct Call {
+    pub app: web::Data<App>,
+    pub request: HttpRequest,
+    payload: Option<web::Payload>,
+}
+
+impl Call {
+    pub fn new(app: web::Data<App>, request: HttpRequest, payload: web::Payload) -> Self {
+        Self { app, request, payload: Some(payload) }
+    }
+
+    /// Only the bearer token counts here, never a cookie.
+    pub async fn actor(&self) -> Result<Arc<Actor>> {
+        let header =
+            self.request.headers().get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.trim().split_once(' '));
+        let Some((_, token)) = header.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) else {
+            return Err(Error::new(Code::Unauthorized, msg!("token-missing")));
+        };
+        app::tokens::authenticate(&self.app, &Secret::new(token.trim())).await
+    }
+
+    pub fn language(&self) -> Language {
+        http::language(&self.request)
+    }
+
+    pub fn segment(&self, name: &str) -> &str {
+        self.request.match_info().get(name).unwrap_or_default()
+    }
+
+    /// A malformed id names nothing, just like an unknown one.
+    pub fn id<I: Id>(&self, not_found: fn() -> Error) -> Result<I> {
+        I::parse(self.segment("id")).ok_or_else(not_found)
+    }
+
+    pub fn query(&self) -> Params {
+        Params::parse(self.request.query_string().as_bytes())
+    }
+
+    pub fn paging<I: Id>(&self) -> Result<Paging<I>> {
+        let query = self.query();
+        Ok(Paging::parse(query.get("limit"), query.get("cursor"))?)
+    }
+
+    pub async fn body(&mut self, limit: usize) -> Result<JsonBody> {
+        let payload = self.payload.take().expect("a body is read once");
+        JsonBody::new(&self.request, http::read_body(&self.request, payload, limit).await?)
+    }
+
+    pub async fn input<T: DeserializeOwned>(&mut self) -> Result<T> {
+        self.body(limits::REQUEST_BYTES).await?.parse()
+    }
+
+    /// For an action that takes no fields: one that is sent anyway is refused, not ignored.
+    pub async fn no_input(&mut self) -> Result<()> {
+        #[derive(serde::Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Nothing {}
+
+        self.input().await.map(|Nothing {}| ())
+    }
+}

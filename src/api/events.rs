@@ -1,0 +1,78 @@
+//! `/events`
+
+use actix_web::HttpResponse;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::call::Call;
+use super::deliveries::DeliveryView;
+use super::fields::{self, Capped};
+use super::reply;
+use crate::app::publish::{self, Draft, NewEvent, Receipt};
+use crate::app::{Code, Error, Result, events};
+use crate::domain::access::{Grant, Inspect, Publish};
+use crate::domain::id::EventId;
+use crate::domain::problem::Problem;
+use crate::domain::{json, limits, text};
+use crate::{http, msg};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Batch<'a> {
+    #[serde(borrow)]
+    events: Capped<&'a RawValue, { limits::BATCH_EVENTS }>,
+}
+
+#[derive(Serialize)]
+struct Receipts {
+    items: Vec<Receipt>,
+}
+
+#[derive(Serialize)]
+struct EventView {
+    event: Box<RawValue>,
+    deliveries: Vec<DeliveryView>,
+}
+
+fn header_key(call: &Call) -> Option<String> {
+    call.request.headers().get("idempotency-key").map(|key| String::from_utf8_lossy(key.as_bytes()).into_owned())
+}
+
+pub async fn publish(mut call: Call, grant: Grant<Publish>) -> Result<HttpResponse> {
+    let body = call.body(limits::EVENT_BYTES).await?;
+    let mut event: NewEvent<'_> = body.parse()?;
+    if let Some(key) = header_key(&call)
+        && event.idempotency_key.get_or_insert_with(|| key.clone()).trim() != key.trim()
+    {
+        return Err(Problem::new("conflicting_keys", msg!("idempotency-keys-differ")).at("idempotencyKey").into());
+    }
+    Ok(reply::accepted(publish::one(&call.app, grant, Draft::new(&event)?).await?))
+}
+
+pub async fn publish_batch(mut call: Call, grant: Grant<Publish>) -> Result<HttpResponse> {
+    // Ignoring it would let a publisher believe that sending the batch again is safe.
+    if header_key(&call).is_some() {
+        return Err(Problem::new("header_not_allowed", msg!("idempotency-header-in-batch")).into());
+    }
+    let body = call.body(limits::BATCH_BYTES).await?;
+    let Batch { events: Capped(events) } = body.parse()?;
+    if events.is_empty() {
+        return Err(text::missing().at("events").into());
+    }
+    if events.len() > limits::BATCH_EVENTS {
+        let problem = Problem::new("too_many", msg!("too-many-items", max = limits::BATCH_EVENTS));
+        return Err(Error::of(Code::PayloadTooLarge, problem.at("events")));
+    }
+    let drafts = publish::each_in_batch(&events, |event| match event.get() {
+        text if text.len() > limits::EVENT_BYTES => Err(http::too_large(limits::EVENT_BYTES)),
+        text => Ok(Draft::new(&fields::parse(text)?)?),
+    })?;
+    Ok(reply::accepted(Receipts { items: publish::batch(&call.app, grant, drafts).await? }))
+}
+
+pub async fn show(call: Call, grant: Grant<Inspect>) -> Result<HttpResponse> {
+    let id = EventId::parse(call.segment("id")).ok_or_else(Error::not_found)?;
+    let detail = events::get(&call.app, grant, id).await?;
+    let deliveries = detail.deliveries.into_iter().map(DeliveryView::from).collect();
+    Ok(reply::ok(EventView { event: json::raw(detail.body)?, deliveries }))
+}

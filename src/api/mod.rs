@@ -1,0 +1,49 @@
+//! The HTTP API. A handler parses, calls one operation and renders.
+
+mod account;
+mod body;
+mod call;
+mod catalogue;
+mod deliveries;
+mod endpoints;
+mod events;
+mod fields;
+mod reply;
+mod routes;
+
+use actix_web::web::{self, Data, ServiceConfig};
+use actix_web::{HttpRequest, HttpResponse};
+
+pub use routes::{Route, routes};
+
+use crate::app::{self, App, Code, Error};
+use crate::{http, msg};
+
+pub const PREFIX: &str = "/api/v1";
+
+pub fn configure(config: &mut ServiceConfig) {
+    for (path, routes) in http::by_path(routes(), |route| route.path) {
+        let allowed = routes.iter().map(|route| route.method.as_str()).collect::<Vec<_>>().join(", ");
+        let resource = web::resource(format!("{PREFIX}{path}"))
+            .default_service(web::to(move |request| wrong_method(request, allowed.clone())));
+        config.service(routes.into_iter().fold(resource, |resource, route| resource.route(route.handler)));
+    }
+    config.service(web::scope("/api").default_service(web::to(unknown_route)));
+    config.service(web::resource("/healthz").get(health).head(health));
+}
+
+async fn health(app: Data<App>, request: HttpRequest) -> HttpResponse {
+    match app::health::check(&app).await {
+        Ok(()) => reply::ok(serde_json::json!({ "status": "ok" })),
+        Err(error) => reply::error(&error, http::language(&request)),
+    }
+}
+
+async fn unknown_route(request: HttpRequest) -> HttpResponse {
+    reply::error(&Error::new(Code::NotFound, msg!("unknown-route")), http::language(&request))
+}
+
+async fn wrong_method(request: HttpRequest, allowed: String) -> impl actix_web::Responder {
+    let error = Error::new(Code::MethodNotAllowed, msg!("wrong-method", allowed = allowed.as_str()));
+    actix_web::Responder::customize(reply::error(&error, http::language(&request))).insert_header(("Allow", allowed))
+}

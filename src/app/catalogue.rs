@@ -1,0 +1,146 @@
+//! Reading and editing the catalogue of event types.
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+
+use itertools::Itertools;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::{App, Error, Result, compute, given};
+use crate::domain::access::{Browse, Grant, Manage};
+use crate::domain::audit::Action;
+use crate::domain::catalogue::{self, Schema, TypeDefinition, TypeSummary};
+use crate::domain::event_type::EventType;
+use crate::domain::id::WorkspaceId;
+use crate::domain::problem::{At, Problem};
+use crate::domain::{json, limits, text};
+use crate::msg;
+use crate::store::audit::{self, Subject};
+use crate::store::{self, Db, Tx, event_types};
+
+/// What is absent stays as it is.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct TypeChange {
+    pub module: Option<String>,
+    #[serde(deserialize_with = "given")]
+    pub description: Option<Option<String>>,
+    #[serde(deserialize_with = "given")]
+    pub example: Option<Option<Box<RawValue>>>,
+    #[serde(deserialize_with = "given")]
+    pub schema: Option<Option<Box<RawValue>>>,
+    pub enforce_schema: Option<bool>,
+}
+
+pub async fn list(app: &App, grant: Grant<Browse>) -> Result<Vec<TypeSummary>> {
+    Ok(app.store.read(move |db| event_types::list(db, grant.workspace())).await?)
+}
+
+/// The modules that the catalogue has types in.
+pub async fn modules(app: &App, grant: Grant<Browse>) -> Result<Vec<String>> {
+    Ok(list(app, grant).await?.into_iter().map(|summary| summary.module).unique().collect())
+}
+
+pub async fn get(app: &App, grant: Grant<Browse>, name: &str) -> Result<TypeDefinition> {
+    let name = EventType::parse(name).map_err(|_| Error::not_found())?;
+    app.store.read(move |db| find(db, grant.workspace(), &name)).await
+}
+
+fn find(db: &Db, workspace: WorkspaceId, name: &EventType) -> Result<TypeDefinition> {
+    event_types::find(db, workspace, name)?.ok_or_else(Error::not_found)
+}
+
+/// Adds the type or changes it.
+pub async fn put(app: &App, grant: Grant<Manage>, name: &str, change: TypeChange) -> Result<TypeDefinition> {
+    let name = EventType::parse_own(name).at("type")?;
+    let module = text::optional(change.module.as_deref(), limits::TYPE_CHARS).at("module")?;
+    let description = change
+        .description
+        .map(|text| text::optional(text.as_deref(), limits::DESCRIPTION_CHARS))
+        .transpose()
+        .at("description")?;
+    let object = |value: Option<Box<RawValue>>| {
+        value.map(|value| json::check_object(value.get()).map(|()| value.get().to_owned())).transpose()
+    };
+    let example = change.example.map(object).transpose().at("example")?;
+    let schema = change.schema.map(object).transpose().at("schema")?;
+    if let Some(Some(schema)) = schema.clone() {
+        compute(move || Schema::compile(&schema)).await.at("schema")?;
+    }
+    let write = move |tx: &mut Tx| {
+        let existing = event_types::find(tx, grant.workspace(), &name)?;
+        let action = if existing.is_some() { Action::TypeUpdated } else { Action::TypeCreated };
+        let mut definition = existing.map_or_else(|| new_type(tx, grant.workspace(), &name), Ok)?;
+        let summary = &mut definition.summary;
+        if let Some(module) = module {
+            summary.module = catalogue::module_named(&module);
+        }
+        // A starter type's description, sent back as it was shown in either language, is no edit.
+        let is_edit =
+            |text: &String| *text != summary.description && Some(text) != summary.english_description.as_ref();
+        if let Some(description) = description.map(Option::unwrap_or_default).filter(is_edit) {
+            (summary.description, summary.english_description) = (description, None);
+        }
+        summary.enforce_schema = change.enforce_schema.unwrap_or(summary.enforce_schema);
+        definition.example = example.unwrap_or(definition.example);
+        definition.schema = schema.unwrap_or(definition.schema);
+        if definition.summary.enforce_schema && definition.schema.is_none() {
+            return Err(Problem::new("required", msg!("schema-required")).at("schema").into());
+        }
+        event_types::save(tx, grant.workspace(), &definition)?;
+        audit::record(tx, &grant, action, Subject::named(name.as_str()))?;
+        find(tx, grant.workspace(), &name)
+    };
+    app.store.write(write).await
+}
+
+/// Subscriptions to it stay, and publishing it adds it again.
+pub async fn remove(app: &App, grant: Grant<Manage>, name: &str) -> Result<TypeDefinition> {
+    let name = EventType::parse(name).map_err(|_| Error::not_found())?;
+    let name = EventType::parse_own(name.as_str()).at("type")?;
+    let write = move |tx: &mut Tx| {
+        let definition = find(tx, grant.workspace(), &name)?;
+        event_types::remove(tx, grant.workspace(), &name)?;
+        audit::record(tx, &grant, Action::TypeRemoved, Subject::named(name.as_str()))?;
+        Ok(definition)
+    };
+    app.store.write(write).await
+}
+
+/// A type that is not in the catalogue yet, if there is room for it.
+pub(super) fn new_type(db: &Db, workspace: WorkspaceId, name: &EventType) -> Result<TypeDefinition> {
+    if event_types::count(db, workspace)? >= limits::TYPES_PER_WORKSPACE {
+        return Err(Problem::new("too_many", msg!("type-limit", max = limits::TYPES_PER_WORKSPACE)).at("type").into());
+    }
+    Ok(TypeDefinition::bare(name.clone()))
+}
+
+/// The schemas that a workspace enforces, by lower-case type name. Each is compiled when first needed.
+pub(super) struct EnforcedSchemas(HashMap<String, EnforcedSchema>);
+
+struct EnforcedSchema {
+    text: String,
+    compiled: OnceLock<std::result::Result<Schema, Problem>>,
+}
+
+impl EnforcedSchemas {
+    pub async fn of(app: &App, workspace: WorkspaceId) -> store::Result<Arc<Self>> {
+        let load = move |db: &Db| {
+            let entry = |(name, text): (EventType, _)| {
+                (name.as_str().to_ascii_lowercase(), EnforcedSchema { text, compiled: OnceLock::new() })
+            };
+            Ok(Arc::new(Self(event_types::enforced(db, workspace)?.into_iter().map(entry).collect())))
+        };
+        app.schemas.get(&app.store, workspace, load).await
+    }
+
+    pub fn covers(&self, name: &EventType) -> bool {
+        !self.0.is_empty() && self.0.contains_key(&name.as_str().to_ascii_lowercase())
+    }
+
+    pub fn check(&self, name: &EventType, data: &str) -> std::result::Result<(), Problem> {
+        let Some(schema) = self.0.get(&name.as_str().to_ascii_lowercase()) else { return Ok(()) };
+        schema.compiled.get_or_init(|| Schema::compile(&schema.text)).as_ref().map_err(Problem::clone)?.check(data)
+    }
+}

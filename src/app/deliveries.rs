@@ -1,0 +1,106 @@
+//! Reading the delivery log, resending, and the test ping.
+
+use super::page::{Page, Paging};
+use super::{App, Code, Error, Result, endpoints};
+use crate::domain::access::{Grant, Inspect, Manage};
+use crate::domain::attempt::Attempt;
+use crate::domain::delivery::Delivery;
+use crate::domain::event::Origin;
+use crate::domain::event_type::EventType;
+use crate::domain::id::{DeliveryId, EndpointId};
+use crate::domain::limits;
+use crate::msg;
+pub use crate::store::deliveries::Filter;
+use crate::store::{self, Db, Tx, deliveries, events, queue, routes};
+
+const PING_DATA: &str = r#"{"message":"Teste do Steel Webhooks."}"#;
+
+/// A delivery with the body that its endpoint gets.
+pub struct Sent {
+    pub delivery: Delivery,
+    pub body: String,
+}
+
+pub fn not_found() -> Error {
+    Error::new(Code::DeliveryNotFound, msg!("delivery-not-found"))
+}
+
+fn find<P>(db: &Db, grant: &Grant<P>, id: DeliveryId) -> Result<Delivery> {
+    deliveries::find(db, grant.workspace(), id)?.ok_or_else(not_found)
+}
+
+fn with_body(db: &Db, delivery: Delivery) -> store::Result<Sent> {
+    Ok(Sent { body: events::body(db, &delivery.event)?, delivery })
+}
+
+/// A page ends early once its bodies pass the limit.
+pub async fn list_with_bodies(
+    app: &App,
+    grant: Grant<Inspect>,
+    filter: Filter,
+    paging: Paging<DeliveryId>,
+) -> Result<Page<Sent>> {
+    let read = move |db: &Db| {
+        let found =
+            deliveries::list(db, grant.workspace(), &Filter { before: paging.cursor, ..filter }, paging.limit + 1)?;
+        let (mut items, mut bytes, mut limit) = (Vec::new(), 0, paging.limit);
+        for delivery in found {
+            if bytes >= limits::PAGE_BYTES || items.len() == limit {
+                limit = items.len();
+                items.push(Sent { delivery, body: String::new() });
+                break;
+            }
+            let sent = with_body(db, delivery)?;
+            bytes += sent.body.len();
+            items.push(sent);
+        }
+        Ok(Page::of(items, limit, |sent| sent.delivery.id))
+    };
+    app.store.read(read).await
+}
+
+pub async fn get(app: &App, grant: Grant<Inspect>, id: DeliveryId) -> Result<(Sent, Vec<Attempt>)> {
+    let read = move |db: &Db| {
+        let delivery = find(db, &grant, id)?;
+        let attempts = deliveries::attempts(db, &delivery)?;
+        Ok((with_body(db, delivery)?, attempts))
+    };
+    app.store.read(read).await
+}
+
+/// Asks for one more attempt, which survives a restart, and returns without waiting for it.
+pub async fn resend(app: &App, grant: Grant<Manage>, id: DeliveryId) -> Result<Sent> {
+    let write = move |tx: &mut Tx| {
+        let delivery = find(tx, &grant, id)?;
+        endpoints::find(tx, &grant, delivery.endpoint)?;
+        queue::ask_resend(tx, delivery.endpoint, id)?;
+        Ok(with_body(tx, delivery)?)
+    };
+    app.store.write(write).await
+}
+
+/// Sends `steel.ping` once, and waits for the outcome.
+pub async fn ping(app: &App, grant: Grant<Manage>, endpoint: EndpointId) -> Result<Sent> {
+    let writer = grant.clone();
+    let write = move |tx: &mut Tx| -> Result<_> {
+        endpoints::find(tx, &writer, endpoint)?;
+        let route = routes::find(tx, writer.workspace(), &EventType::ping())?.ok_or_else(Error::not_found)?;
+        let event = events::insert(tx, &route, Origin::Ping, PING_DATA, None)?;
+        let delivery = queue::insert(tx, &route, &event, endpoint, None)?;
+        queue::ask_ping(tx, endpoint, delivery)?;
+        Ok(delivery)
+    };
+    let id = app.store.write(write).await?;
+    outcome_of_resend(app, grant, id).await
+}
+
+/// Waits until the resend or ping that was asked for is on record.
+pub async fn outcome_of_resend(app: &App, grant: Grant<Manage>, id: DeliveryId) -> Result<Sent> {
+    let settled = move |db: &Db| {
+        let delivery = deliveries::find(db, grant.workspace(), id)?.filter(|delivery| !delivery.resend_waiting);
+        delivery.map(|delivery| with_body(db, delivery)).transpose()
+    };
+    // It may first wait for another attempt to end.
+    let waited = tokio::time::timeout(limits::ATTEMPT_TIME * 3, app.store.wait_for(settled)).await;
+    Ok(waited.map_err(|_| Error::new(Code::Overloaded, msg!("attempt-still-waiting")))??)
+}

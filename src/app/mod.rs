@@ -1,0 +1,53 @@
+//! The operations that the API, the pages and the command line share. Each takes a
+//! [`Grant`](crate::domain::access::Grant), checks its input, and makes one transaction with its audit entry.
+
+pub mod catalogue;
+pub mod deliveries;
+pub mod endpoints;
+mod error;
+pub mod events;
+pub mod health;
+pub mod page;
+mod passwords;
+pub mod publish;
+pub mod secrets;
+pub mod setup;
+pub mod tokens;
+pub mod workspaces;
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Deserializer};
+
+pub use error::{Code, Error, Result};
+
+use crate::delivery::guard::Guard;
+use crate::domain::access::Actor;
+use crate::domain::id::WorkspaceId;
+use crate::domain::keyring::Keyring;
+use crate::domain::secret::SecretHash;
+use crate::store::{Cache, Store};
+
+pub struct App {
+    pub store: Store,
+    keyring: Arc<Keyring>,
+    guard: Guard,
+    actors: Cache<SecretHash, Arc<Actor>>,
+    schemas: Cache<WorkspaceId, Arc<catalogue::EnforcedSchemas>>,
+}
+
+impl App {
+    pub fn new(store: Store, keyring: Arc<Keyring>, guard: Guard) -> Self {
+        Self { store, keyring, guard, actors: Cache::default(), schemas: Cache::default() }
+    }
+}
+
+/// For a field of a change, where `null` clears a value and absence keeps it.
+fn given<'de, T: Deserialize<'de>, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Option<T>, D::Error> {
+    T::deserialize(deserializer).map(Some)
+}
+
+/// Runs slow computation off the async threads.
+async fn compute<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    tokio::task::spawn_blocking(work).await.unwrap_or_else(|failure| std::panic::resume_unwind(failure.into_panic()))
+}

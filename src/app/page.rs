@@ -1,0 +1,51 @@
+//! Lists, a page at a time.
+
+use serde::Serialize;
+
+use crate::domain::id::Id;
+use crate::domain::problem::{At, Problem};
+use crate::domain::{limits, text};
+use crate::msg;
+
+const DEFAULT_ITEMS: usize = 25;
+
+#[derive(Clone, Copy)]
+pub struct Paging<I> {
+    pub limit: usize,
+    /// The last item of the page before.
+    pub cursor: Option<I>,
+}
+
+impl<I: Id> Paging<I> {
+    pub fn parse(limit: Option<&str>, cursor: Option<&str>) -> Result<Self, Problem> {
+        let limit =
+            limit.map(|limit| text::in_range(limit.parse().ok(), limits::PAGE_ITEMS)).transpose().at("limit")?;
+        let invalid = || Problem::new("invalid_cursor", msg!("invalid-cursor")).at("cursor");
+        let cursor = cursor.map(|cursor| I::parse(cursor).ok_or_else(invalid)).transpose()?;
+        Ok(Self { limit: limit.map_or(DEFAULT_ITEMS, |limit| limit as usize), cursor })
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Page<T> {
+    pub items: Vec<T>,
+    pub next_cursor: Option<String>,
+}
+
+impl<T> Page<T> {
+    pub fn empty() -> Self {
+        Self { items: Vec::new(), next_cursor: None }
+    }
+
+    /// The first `limit` of `items`. Any beyond them show that there is a next page.
+    pub fn of<I: Id>(mut items: Vec<T>, limit: usize, id: impl Fn(&T) -> I) -> Self {
+        let more = items.len() > limit;
+        items.truncate(limit);
+        Self { next_cursor: items.last().filter(|_| more).map(|last| id(last).to_string()), items }
+    }
+
+    pub fn map<U>(self, convert: impl FnMut(T) -> U) -> Page<U> {
+        Page { items: self.items.into_iter().map(convert).collect(), next_cursor: self.next_cursor }
+    }
+}

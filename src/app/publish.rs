@@ -1,0 +1,141 @@
+//! Publishing: an event and its deliveries are stored together, and only then is the publisher answered.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::catalogue::{self, EnforcedSchemas};
+use super::{App, Code, Error, Result, compute};
+use crate::domain::access::{Grant, Publish};
+use crate::domain::audit::Action;
+use crate::domain::delivery::Job;
+use crate::domain::event::{Event, Origin};
+use crate::domain::event_type::EventType;
+use crate::domain::id::EventId;
+use crate::domain::problem::{At, Problem};
+use crate::domain::{json, limits, text};
+use crate::msg;
+use crate::store::audit::{self, Subject};
+use crate::store::routes::{self, Route};
+use crate::store::{self, LaneSignal, Tx, deliveries, event_types, events, queue};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct NewEvent<'a> {
+    #[serde(rename = "type")]
+    pub event_type: String,
+    #[serde(borrow)]
+    pub data: &'a RawValue,
+    pub idempotency_key: Option<String>,
+}
+
+/// An event that passed the checks that need no database.
+pub struct Draft {
+    event_type: EventType,
+    data: String,
+    idempotency_key: Option<String>,
+}
+
+impl Draft {
+    pub fn new(new: &NewEvent<'_>) -> std::result::Result<Self, Problem> {
+        let event_type = EventType::parse_own(&new.event_type).at("type")?;
+        json::check_object(new.data.get()).at("data")?;
+        // A blank key is refused, not ignored: its sender believes that repeats are safe.
+        let key = new.idempotency_key.as_deref().map(|key| text::required(key, limits::IDEMPOTENCY_KEY_CHARS));
+        let idempotency_key = key.transpose().at("idempotencyKey")?.map(str::to_owned);
+        Ok(Self { event_type, data: new.data.get().to_owned(), idempotency_key })
+    }
+}
+
+#[derive(Serialize)]
+pub struct Receipt {
+    pub event: EventName,
+    /// How many endpoints subscribe to it, switched off or not.
+    pub deliveries: usize,
+    pub duplicate: bool,
+}
+
+#[derive(Serialize)]
+pub struct EventName {
+    pub id: EventId,
+    #[serde(rename = "type")]
+    pub event_type: EventType,
+}
+
+impl From<Event> for EventName {
+    fn from(event: Event) -> Self {
+        Self { id: event.id, event_type: event.event_type }
+    }
+}
+
+pub async fn one(app: &App, grant: Grant<Publish>, mut draft: Draft) -> Result<Receipt> {
+    let schemas = EnforcedSchemas::of(app, grant.workspace()).await?;
+    if schemas.covers(&draft.event_type) {
+        draft = compute(move || schemas.check(&draft.event_type, &draft.data).at("data").map(|()| draft)).await?;
+    }
+    app.store.append(move |tx| store_event(tx, &grant, &draft)).await
+}
+
+/// All or nothing.
+pub async fn batch(app: &App, grant: Grant<Publish>, mut drafts: Vec<Draft>) -> Result<Vec<Receipt>> {
+    let schemas = EnforcedSchemas::of(app, grant.workspace()).await?;
+    if drafts.iter().any(|draft| schemas.covers(&draft.event_type)) {
+        let check = move |draft: &Draft| Ok(schemas.check(&draft.event_type, &draft.data).at("data")?);
+        drafts = compute(move || each_in_batch(&drafts, check).map(|_| drafts)).await?;
+    }
+    app.store.append(move |tx| tx.atomically(|tx| each_in_batch(&drafts, |draft| store_event(tx, &grant, draft)))).await
+}
+
+/// Stops at the first error, and names the event that it is about.
+pub fn each_in_batch<E, T>(events: &[E], mut step: impl FnMut(&E) -> Result<T>) -> Result<Vec<T>> {
+    events.iter().enumerate().map(|(index, event)| step(event).map_err(|error| error.at(index).at("events"))).collect()
+}
+
+fn store_event(tx: &mut Tx, grant: &Grant<Publish>, draft: &Draft) -> Result<Receipt> {
+    if let Some(key) = &draft.idempotency_key
+        && let Some((event, data)) = events::by_idempotency_key(tx, grant.workspace(), key)?
+    {
+        if !event.event_type.as_str().eq_ignore_ascii_case(draft.event_type.as_str()) || !json::same(&data, &draft.data)
+        {
+            let problem =
+                Problem::new("idempotency_conflict", msg!("idempotency-conflict", event = event.id.to_string()));
+            return Err(Error::of(Code::IdempotencyConflict, problem.at("idempotencyKey")));
+        }
+        return Ok(Receipt {
+            deliveries: deliveries::count_for_event(tx, event.id.key)?,
+            event: event.into(),
+            duplicate: true,
+        });
+    }
+    let route = route(tx, grant, &draft.event_type)?;
+    let event = tx.or_spoil(|tx| fan_out(tx, &route, draft))?;
+    Ok(Receipt { event: event.into(), deliveries: route.endpoints.len(), duplicate: false })
+}
+
+/// Adds a new type to the catalogue, without an example: real data never becomes one.
+fn route(tx: &mut Tx, grant: &Grant<Publish>, name: &EventType) -> Result<Rc<Route>> {
+    if let Some(route) = routes::find(tx, grant.workspace(), name)? {
+        return Ok(route);
+    }
+    let definition = catalogue::new_type(tx, grant.workspace(), name)?;
+    let added = tx.or_spoil(|tx| {
+        event_types::save(tx, grant.workspace(), &definition)?;
+        audit::record(tx, grant, Action::TypeCreated, Subject::named(name.as_str()))?;
+        routes::find(tx, grant.workspace(), name)
+    });
+    added?.ok_or_else(Error::not_found)
+}
+
+fn fan_out(tx: &mut Tx, route: &Route, draft: &Draft) -> store::Result<Event> {
+    let event = events::insert(tx, route, Origin::Published, &draft.data, draft.idempotency_key.as_deref())?;
+    let mut payload = None;
+    for &(endpoint, off) in &route.endpoints {
+        let delivery = queue::insert(tx, route, &event, endpoint, off)?;
+        if off.is_none() {
+            let payload = payload.get_or_insert_with(|| event.payload(&draft.data)).clone();
+            tx.signal_lane(endpoint, LaneSignal::Queued(Job { delivery, payload, resend: None }));
+        }
+    }
+    Ok(event)
+}

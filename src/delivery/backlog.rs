@@ -1,0 +1,212 @@
+//! A lane's view of its queue. The table is the queue; this is a window on it, bounded in rows and bytes.
+//!
+//! New deliveries come straight from the writer while there is room. Once one is left behind, all
+//! are read from disk, in order, until the lane has caught up.
+
+use std::collections::{HashSet, VecDeque};
+
+use crate::domain::delivery::Job;
+use crate::domain::endpoint::Endpoint;
+use crate::domain::id::{DeliveryId, Id};
+use crate::domain::time::Timestamp;
+use crate::store::{self, Db, Store, queue};
+
+const READY_ROWS: usize = 512;
+/// Attempts stop while this many outcomes are unrecorded, since a restart would repeat them all.
+const UNRECORDED_ROWS: usize = 2_048;
+const RESENDS_AT_ONCE: usize = 16;
+
+pub struct Backlog {
+    ready: VecDeque<Job>,
+    /// Ready, in flight or being recorded, and so not to be loaded again.
+    taken: HashSet<DeliveryId>,
+    /// Of the bodies that are ready or in flight.
+    bytes: usize,
+    /// The newest first attempt that has been seen.
+    cursor: DeliveryId,
+    behind: bool,
+    retry_at: Option<Timestamp>,
+    resends_asked: bool,
+    /// When one of these settles, another resend may be free to start.
+    resends_seen: HashSet<DeliveryId>,
+}
+
+impl Default for Backlog {
+    /// Knows nothing yet, so it looks everywhere.
+    fn default() -> Self {
+        Self {
+            ready: VecDeque::new(),
+            taken: HashSet::new(),
+            bytes: 0,
+            cursor: DeliveryId::from_key(0),
+            behind: true,
+            retry_at: None,
+            resends_asked: true,
+            resends_seen: HashSet::new(),
+        }
+    }
+}
+
+impl Backlog {
+    pub fn offer(&mut self, job: Job, budget: usize) {
+        if job.delivery <= self.cursor || self.taken.contains(&job.delivery) {
+            return;
+        }
+        self.behind |= self.ready.len() >= READY_ROWS || self.bytes >= budget;
+        if !self.behind {
+            self.cursor = job.delivery;
+            self.take(&job);
+            self.ready.push_back(job);
+        }
+    }
+
+    pub fn next(&mut self) -> Option<Job> {
+        (self.taken.len() - self.ready.len() < UNRECORDED_ROWS).then(|| self.ready.pop_front())?
+    }
+
+    pub fn has_waiting(&self) -> bool {
+        self.behind || !self.ready.is_empty()
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.taken.is_empty()
+    }
+
+    pub fn sent(&mut self, bytes: usize) {
+        self.bytes -= bytes;
+    }
+
+    pub fn settled(&mut self, delivery: DeliveryId, retry_at: Option<Timestamp>) {
+        self.taken.remove(&delivery);
+        self.retry_at = self.retry_at.into_iter().chain(retry_at).min();
+        self.resends_asked |= self.resends_seen.remove(&delivery);
+    }
+
+    /// Forgets what is ready, since its rows may have changed.
+    pub fn rewind(&mut self) {
+        for job in std::mem::take(&mut self.ready) {
+            self.taken.remove(&job.delivery);
+            self.bytes -= job.payload.body.len();
+        }
+        self.cursor = DeliveryId::from_key(0);
+        self.behind = true;
+        self.resends_asked = true;
+    }
+
+    pub fn shrink(&mut self) {
+        self.ready.shrink_to_fit();
+        self.taken.shrink_to_fit();
+    }
+
+    /// When the next retry is due, unless the disk is to be read anyway.
+    pub fn wake_at(&self) -> Option<Timestamp> {
+        self.retry_at.filter(|_| !self.behind)
+    }
+
+    pub fn wants_refill(&mut self, now: Timestamp, budget: usize) -> bool {
+        // Due retries stop the flow of new deliveries, which would otherwise keep them waiting.
+        self.behind |= self.retry_at.is_some_and(|due| due <= now);
+        self.behind && self.ready.len() <= READY_ROWS / 4 && self.bytes <= budget / 2
+    }
+
+    /// Loads due retries into half of the room, and first attempts into the rest.
+    pub async fn refill(&mut self, store: &Store, endpoint: &Endpoint, budget: usize) -> store::Result<()> {
+        let (rows, bytes) = (READY_ROWS - self.ready.len(), budget.saturating_sub(self.bytes).max(2));
+        let mut load = Load { jobs: Vec::new(), bytes: 0, taken: self.taken.clone() };
+        let (endpoint, mut cursor) = (endpoint.clone(), self.cursor);
+        let read = move |db: &Db| -> store::Result<_> {
+            let retry_at = load.due_retries(db, &endpoint, rows / 2, bytes / 2)?;
+            let behind = load.first_attempts(db, &endpoint, &mut cursor, rows, bytes)?;
+            Ok((load.jobs, retry_at, behind, cursor))
+        };
+        let jobs;
+        (jobs, self.retry_at, self.behind, self.cursor) = store.read(read).await?;
+        jobs.iter().for_each(|job| self.take(job));
+        self.ready.extend(jobs);
+        Ok(())
+    }
+
+    pub fn wants_resends(&self) -> bool {
+        self.resends_asked
+    }
+
+    /// The resends that can start now. One whose delivery is in flight waits for that attempt to settle.
+    pub async fn load_resends(&mut self, store: &Store, endpoint: &Endpoint) -> store::Result<Vec<Job>> {
+        let (endpoint, taken) = (endpoint.id, self.taken.clone());
+        let read = move |db: &Db| -> store::Result<(_, Vec<Job>)> {
+            let asked = queue::resends(db, endpoint, RESENDS_AT_ONCE)?;
+            let jobs = asked
+                .iter()
+                .filter(|id| !taken.contains(id))
+                .map(|id| queue::job(db, *id))
+                .collect::<Result<_, _>>()?;
+            Ok((asked, jobs))
+        };
+        let (asked, jobs) = store.read(read).await?;
+        self.resends_asked = false;
+        self.resends_seen.extend(asked);
+        jobs.iter().for_each(|job| self.take(job));
+        Ok(jobs)
+    }
+
+    fn take(&mut self, job: &Job) {
+        self.taken.insert(job.delivery);
+        self.bytes += job.payload.body.len();
+    }
+}
+
+/// One reading of the disk.
+struct Load {
+    jobs: Vec<Job>,
+    bytes: usize,
+    taken: HashSet<DeliveryId>,
+}
+
+impl Load {
+    /// Returns when the first retry that it left is due.
+    fn due_retries(
+        &mut self,
+        db: &Db,
+        endpoint: &Endpoint,
+        rows: usize,
+        bytes: usize,
+    ) -> store::Result<Option<Timestamp>> {
+        let now = Timestamp::now();
+        for (id, due) in queue::retrying(db, endpoint.id, self.taken.len() + rows + 1)? {
+            if !self.taken.contains(&id) && (due > now || !self.add(db, id, rows, bytes)?) {
+                return Ok(Some(due));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Returns whether it left any.
+    fn first_attempts(
+        &mut self,
+        db: &Db,
+        endpoint: &Endpoint,
+        cursor: &mut DeliveryId,
+        rows: usize,
+        bytes: usize,
+    ) -> store::Result<bool> {
+        let pending = queue::pending(db, endpoint, *cursor, rows)?;
+        for &id in &pending {
+            if !self.taken.contains(&id) && !self.add(db, id, rows, bytes)? {
+                return Ok(true);
+            }
+            *cursor = id;
+        }
+        Ok(pending.len() == rows)
+    }
+
+    /// Returns whether there was room.
+    fn add(&mut self, db: &Db, id: DeliveryId, rows: usize, bytes: usize) -> store::Result<bool> {
+        let has_room = self.jobs.len() < rows && self.bytes < bytes;
+        if has_room {
+            let job = queue::job(db, id)?;
+            self.bytes += job.payload.body.len();
+            self.jobs.push(job);
+        }
+        Ok(has_room)
+    }
+}

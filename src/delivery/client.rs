@@ -1,0 +1,114 @@
+//! One POST to one target, within the time limit.
+
+use std::cell::Cell;
+use std::time::Duration;
+
+use bytes::Bytes;
+use reqwest::header::{HeaderMap, RETRY_AFTER};
+use reqwest::{Method, Request, Response};
+use tokio::time::{Instant, timeout_at};
+use tower::util::MapResponseLayer;
+
+use super::cause;
+use super::guard::{Guard, Resolver};
+use crate::domain::address::Target;
+use crate::domain::attempt::{Failure, NetworkCause};
+use crate::domain::limits;
+
+/// Below the five seconds after which Node and Apache close theirs.
+pub const IDLE_CONNECTION: Duration = Duration::from_secs(4);
+/// A reply is read to its end, so that its connection can be used again, but only up to these bounds.
+const DRAINED_BYTES: usize = 64 * 1024;
+const DRAIN_TIME: Duration = Duration::from_secs(1);
+
+tokio::task_local! {
+    /// Whether this task's request went out on a connection made for it.
+    static DIALLED: Cell<bool>;
+}
+
+#[derive(Clone)]
+pub struct Network {
+    pub guard: Guard,
+    pub tls: rustls::ClientConfig,
+}
+
+pub struct Reply {
+    pub status: u16,
+    pub retry_after: Option<String>,
+    /// Its start, as text.
+    pub body: String,
+}
+
+/// Its connections serve one endpoint alone, so no other can use them up.
+pub struct Client {
+    pub target: Target,
+    pooled: reqwest::Client,
+    unpooled: reqwest::Client,
+}
+
+impl Client {
+    pub fn new(network: &Network, target: Target) -> Self {
+        let build = |idle_connections| {
+            reqwest::Client::builder()
+                .tls_backend_preconfigured(network.tls.clone())
+                .dns_resolver(Resolver { guard: network.guard.clone(), scheme: target.scheme })
+                .connector_layer(MapResponseLayer::new(|connection| {
+                    DIALLED.try_with(|dialled| dialled.set(true)).ok();
+                    connection
+                }))
+                .no_proxy()
+                .redirect(reqwest::redirect::Policy::none())
+                .retry(reqwest::retry::never())
+                .pool_idle_timeout(IDLE_CONNECTION)
+                .pool_max_idle_per_host(idle_connections)
+                .http1_title_case_headers()
+                .http1_allow_obsolete_multiline_headers_in_responses(true)
+                .http1_allow_spaces_after_header_name_in_responses(true)
+                .http1_ignore_invalid_headers_in_responses(true)
+                .build()
+                .expect("a client with its own TLS settings always builds")
+        };
+        Self { pooled: build(usize::MAX), unpooled: build(0), target }
+    }
+
+    /// `headers` is called again if the request has to be repeated.
+    pub async fn post(&self, headers: impl Fn() -> HeaderMap, body: &Bytes) -> Result<Reply, Failure> {
+        let deadline = Instant::now() + limits::ATTEMPT_TIME;
+        let send = |client: &reqwest::Client| {
+            let mut request = Request::new(Method::POST, self.target.url.clone());
+            *request.headers_mut() = headers();
+            *request.body_mut() = Some(body.clone().into());
+            client.execute(request)
+        };
+        let exchange = async {
+            let failure = match send(&self.pooled).await {
+                Err(error) if !error.is_connect() && !DIALLED.with(Cell::get) => cause::failure(error),
+                sent => return sent.map_err(cause::failure),
+            };
+            match failure {
+                // The receiver closed a waiting connection just as we took it, which is nobody's failure.
+                Failure::Network(NetworkCause::Closed, _) => send(&self.unpooled).await.map_err(cause::failure),
+                _ => Err(failure),
+            }
+        };
+        let response =
+            timeout_at(deadline, DIALLED.scope(Cell::new(false), exchange)).await.map_err(|_| Failure::Timeout)??;
+        Ok(read_reply(response, deadline.min(Instant::now() + DRAIN_TIME)).await)
+    }
+}
+
+/// The status has decided by now; whatever the body does only shortens what is kept of it.
+async fn read_reply(mut response: Response, deadline: Instant) -> Reply {
+    let status = response.status().as_u16();
+    let retry_after = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()).map(str::to_owned);
+    let (mut kept, mut drained) = (Vec::new(), 0);
+    while drained < DRAINED_BYTES
+        && let Ok(Ok(Some(chunk))) = timeout_at(deadline, response.chunk()).await
+    {
+        kept.extend_from_slice(&chunk[..chunk.len().min(limits::KEPT_REPLY_BYTES - kept.len())]);
+        drained += chunk.len();
+    }
+    let mut body = String::from_utf8_lossy(&kept).into_owned();
+    body.truncate(body.floor_char_boundary(limits::KEPT_REPLY_BYTES));
+    Reply { status, retry_after, body }
+}

@@ -1,0 +1,85 @@
+//! The thread that sends. It passes the writer's signals to the lanes, starting each when first needed.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use tokio::sync::mpsc::{self, UnboundedSender};
+use tokio::sync::oneshot;
+use tokio::task::JoinSet;
+
+use super::Context;
+use super::lane::{AtWork, Lane, joined};
+use crate::domain::id::EndpointId;
+use crate::store::{LaneSignal, Signal, Signals, queue};
+
+pub struct Dispatcher {
+    stop: oneshot::Sender<()>,
+    stopped: oneshot::Receiver<()>,
+}
+
+impl Dispatcher {
+    /// Takes up whatever an earlier run left queued.
+    pub async fn start(context: Context, signals: Signals) -> anyhow::Result<Self> {
+        let with_work = context.store.read(queue::endpoints_with_work).await?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let (stop, stopping) = oneshot::channel();
+        let (done, stopped) = oneshot::channel();
+        crate::vital::spawn("dispatcher", move || {
+            let lanes = Lanes {
+                context: Arc::new(context),
+                at_work: AtWork::default(),
+                inboxes: HashMap::new(),
+                tasks: JoinSet::new(),
+            };
+            runtime.block_on(lanes.run(with_work, signals, stopping));
+            done.send(()).ok();
+        })?;
+        Ok(Self { stop, stopped })
+    }
+
+    /// Starts no more attempts, and returns once those in flight are on record.
+    pub async fn stop(self) {
+        drop(self.stop);
+        self.stopped.await.ok();
+    }
+}
+
+struct Lanes {
+    context: Arc<Context>,
+    at_work: AtWork,
+    inboxes: HashMap<EndpointId, UnboundedSender<LaneSignal>>,
+    tasks: JoinSet<()>,
+}
+
+impl Lanes {
+    async fn run(mut self, with_work: Vec<EndpointId>, mut signals: Signals, mut stopping: oneshot::Receiver<()>) {
+        for endpoint in with_work {
+            self.inbox(endpoint);
+        }
+        loop {
+            tokio::select! {
+                Some(batch) = signals.recv() => batch.into_iter().for_each(|signal| self.pass(signal)),
+                // A lane ends early only by a panic, which must end the process.
+                Some(ended) = self.tasks.join_next() => joined(ended),
+                _ = &mut stopping => break,
+            }
+        }
+        self.inboxes.clear();
+        self.tasks.join_all().await;
+    }
+
+    fn pass(&mut self, signal: Signal) {
+        match signal {
+            Signal::Lane(endpoint, signal) => self.inbox(endpoint).send(signal).ok(),
+            Signal::Probe(alive) => alive.send(()).ok(),
+        };
+    }
+
+    fn inbox(&mut self, endpoint: EndpointId) -> &UnboundedSender<LaneSignal> {
+        self.inboxes.entry(endpoint).or_insert_with(|| {
+            let (sender, inbox) = mpsc::unbounded_channel();
+            self.tasks.spawn(Lane::new(endpoint, self.context.clone(), &self.at_work).run(inbox));
+            sender
+        })
+    }
+}

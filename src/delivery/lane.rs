@@ -1,0 +1,229 @@
+//! Works through one endpoint's queue, and sleeps when there is nothing due.
+
+use std::iter;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::task::{JoinError, JoinSet};
+
+use super::Context;
+use super::backlog::Backlog;
+use super::client::IDLE_CONNECTION;
+use super::courier::{Courier, Outcome};
+use super::settle::{self, PAUSE_AFTER_STORE_ERROR};
+use super::window::Window;
+use crate::domain::delivery::Job;
+use crate::domain::endpoint::Endpoint;
+use crate::domain::id::{DeliveryId, EndpointId};
+use crate::domain::time::{MINUTE, Timestamp};
+use crate::store::{self, LaneSignal, endpoints, queue, secrets};
+
+/// Bodies in memory: for all lanes at work together, and for any one.
+const ALL_LANES_BYTES: usize = 24 << 20;
+const LANE_BYTES: usize = 8 << 20;
+
+/// Each lane at work holds a clone, so its count tells how many share the memory.
+pub type AtWork = Arc<()>;
+
+pub struct Lane {
+    id: EndpointId,
+    context: Arc<Context>,
+    at_work: std::sync::Weak<()>,
+    /// Dropped, with its connections, when the lane has been idle a while.
+    gear: Option<Gear>,
+    gear_is_stale: bool,
+    gate: Gate,
+    backlog: Backlog,
+    must_skip: bool,
+    /// An attempt that asked for a hold, which the endpoint's row does not show yet.
+    holding: Option<DeliveryId>,
+    attempts: JoinSet<Outcome>,
+    recordings: JoinSet<()>,
+}
+
+struct Gear {
+    endpoint: Endpoint,
+    courier: Arc<Courier>,
+    window: Window,
+    _share: Option<AtWork>,
+}
+
+/// Whether the endpoint takes automatic attempts.
+#[derive(Clone, Copy)]
+enum Gate {
+    Open,
+    HeldUntil(Timestamp),
+    Off,
+}
+
+pub fn joined<T>(result: Result<T, JoinError>) -> T {
+    result.unwrap_or_else(|failure| std::panic::resume_unwind(failure.into_panic()))
+}
+
+impl Lane {
+    pub fn new(id: EndpointId, context: Arc<Context>, at_work: &AtWork) -> Self {
+        Self {
+            id,
+            context,
+            at_work: Arc::downgrade(at_work),
+            gear: None,
+            gear_is_stale: true,
+            gate: Gate::Off,
+            backlog: Backlog::default(),
+            must_skip: false,
+            holding: None,
+            attempts: JoinSet::new(),
+            recordings: JoinSet::new(),
+        }
+    }
+
+    /// Runs until `inbox` closes, then lets the attempts in flight settle.
+    pub async fn run(mut self, mut inbox: UnboundedReceiver<LaneSignal>) {
+        while !inbox.is_closed() {
+            // Every signal is heard before any attempt starts, so none starts on outdated settings.
+            iter::from_fn(|| inbox.try_recv().ok()).for_each(|signal| self.hear(signal));
+            self.collect(None);
+            let now = Timestamp::now();
+            match self.catch_up(now).await {
+                Ok(true) => continue,
+                Ok(false) => self.start_ready(now),
+                Err(error) => {
+                    tracing::error!(endpoint = %self.id, "cannot read the queue: {error}");
+                    tokio::time::sleep(PAUSE_AFTER_STORE_ERROR).await;
+                    continue;
+                }
+            }
+            let nap = self.nap(now);
+            tokio::select! {
+                biased;
+                signal = inbox.recv() => signal.into_iter().for_each(|signal| self.hear(signal)),
+                Some(outcome) = self.attempts.join_next() => self.collect(Some(joined(outcome))),
+                () = tokio::time::sleep(nap.unwrap_or_default()), if nap.is_some() => {
+                    if nap == Some(IDLE_CONNECTION) && self.backlog.is_idle() {
+                        self.rest();
+                    }
+                }
+            }
+        }
+        while let Some(outcome) = self.attempts.join_next().await {
+            self.collect(Some(joined(outcome)));
+        }
+        self.recordings.join_all().await;
+    }
+
+    fn hear(&mut self, signal: LaneSignal) {
+        match signal {
+            LaneSignal::Queued(job) => self.backlog.offer(job, self.budget()),
+            LaneSignal::Settled { delivery, retry_at } => {
+                self.backlog.settled(delivery, retry_at);
+                self.holding.take_if(|holding| *holding == delivery);
+            }
+            LaneSignal::ResendAsked => self.backlog.rewind(),
+            LaneSignal::Changed => {
+                self.backlog.rewind();
+                self.gear_is_stale = true;
+            }
+        }
+    }
+
+    /// Hands every finished attempt to the writer. Its place in the window is free at once.
+    fn collect(&mut self, first: Option<Outcome>) {
+        let outcomes: Vec<_> =
+            first.into_iter().chain(iter::from_fn(|| self.attempts.try_join_next().map(joined))).collect();
+        if outcomes.is_empty() {
+            return;
+        }
+        for outcome in &outcomes {
+            self.backlog.sent(outcome.sent_bytes);
+            self.holding = outcome.hold_until.and(Some(outcome.delivery)).or(self.holding);
+            if let Some(gear) = &mut self.gear {
+                gear.window.learn(&outcome.attempt, self.backlog.has_waiting());
+            }
+        }
+        iter::from_fn(|| self.recordings.try_join_next()).for_each(joined);
+        self.recordings.spawn(settle::record(self.context.clone(), self.id, outcomes));
+    }
+
+    /// Takes the most urgent step that needs the disk. Returns whether there was one.
+    async fn catch_up(&mut self, now: Timestamp) -> store::Result<bool> {
+        let budget = self.budget();
+        let wants_refill = self.backlog.wants_refill(now, budget) && self.may_send(now);
+        let has_work = wants_refill || self.backlog.wants_resends() || !self.backlog.is_idle();
+        if self.gear_is_stale || (self.gear.is_none() && has_work) {
+            return self.load_gear().await.map(|()| true);
+        }
+        let Some(Gear { endpoint, courier, .. }) = &self.gear else { return Ok(false) };
+        let (store, id) = (&self.context.store, self.id);
+        if self.backlog.wants_resends() {
+            for job in self.backlog.load_resends(store, endpoint).await? {
+                start(&mut self.attempts, courier, job);
+            }
+        } else if self.must_skip {
+            self.must_skip =
+                store.append(move |tx| tx.or_spoil(|tx| queue::skip_some(tx, &endpoints::get(tx, id)?))).await?;
+        } else if wants_refill {
+            self.backlog.refill(store, endpoint, budget).await?;
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    async fn load_gear(&mut self) -> store::Result<()> {
+        let id = self.id;
+        let read = move |db: &store::Db| store::Result::Ok((endpoints::get(db, id)?, secrets::signing(db, id)?));
+        let (endpoint, secrets) = self.context.store.read(read).await?;
+        let previous = self.gear.take();
+        let courier = Courier::new(&self.context, &endpoint, &secrets, previous.as_ref().map(|gear| &*gear.courier));
+        let window =
+            previous.filter(|gear| gear.endpoint.url == endpoint.url).map(|gear| gear.window).unwrap_or_default();
+        self.must_skip = endpoint.off().is_some();
+        self.gate = if self.must_skip { Gate::Off } else { endpoint.hold_until.map_or(Gate::Open, Gate::HeldUntil) };
+        self.gear = Some(Gear { endpoint, courier: Arc::new(courier), window, _share: self.at_work.upgrade() });
+        self.gear_is_stale = false;
+        Ok(())
+    }
+
+    fn may_send(&self, now: Timestamp) -> bool {
+        match self.gate {
+            Gate::Off => false,
+            Gate::HeldUntil(until) if until > now => false,
+            Gate::HeldUntil(_) | Gate::Open => self.holding.is_none(),
+        }
+    }
+
+    fn start_ready(&mut self, now: Timestamp) {
+        let Some(gear) = self.gear.as_ref().filter(|_| self.may_send(now)) else { return };
+        while self.attempts.len() < gear.window.size()
+            && let Some(job) = self.backlog.next()
+        {
+            start(&mut self.attempts, &gear.courier, job);
+        }
+    }
+
+    fn budget(&self) -> usize {
+        LANE_BYTES.min(ALL_LANES_BYTES / self.at_work.strong_count().max(1))
+    }
+
+    /// How long until something is due. Long waits go a minute at a time, in case the clock is set.
+    fn nap(&self, now: Timestamp) -> Option<Duration> {
+        let due = match self.gate {
+            Gate::Off => None,
+            Gate::HeldUntil(until) if until > now => Some(until),
+            Gate::HeldUntil(_) | Gate::Open => self.backlog.wake_at(),
+        };
+        let idle = (self.gear.is_some() && self.backlog.is_idle()).then_some(IDLE_CONNECTION);
+        due.map(|due| due.since(now).min(MINUTE)).into_iter().chain(idle).min()
+    }
+
+    fn rest(&mut self) {
+        self.gear = None;
+        self.backlog.shrink();
+    }
+}
+
+fn start(attempts: &mut JoinSet<Outcome>, courier: &Arc<Courier>, job: Job) {
+    let courier = courier.clone();
+    attempts.spawn(async move { courier.attempt(job).await });
+}

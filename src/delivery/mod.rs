@@ -1,0 +1,26 @@
+//! Sends what is queued: a dispatcher on its own thread, with one lane for each endpoint.
+
+mod backlog;
+mod cause;
+pub mod client;
+pub mod courier;
+pub mod dispatcher;
+pub mod guard;
+mod lane;
+mod settle;
+pub mod tls;
+mod window;
+
+use std::sync::Arc;
+
+use crate::domain::keyring::Keyring;
+use crate::domain::retry::RetryPolicy;
+use crate::store::Store;
+
+/// What every lane works with.
+pub struct Context {
+    pub store: Store,
+    pub keyring: Arc<Keyring>,
+    pub network: client::Network,
+    pub policy: RetryPolicy,
+}

@@ -1,0 +1,89 @@
+//! Records outcomes: the attempt, what comes next for its delivery, and the endpoint's health.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::Context;
+use super::courier::Outcome;
+use crate::domain::audit::Action;
+use crate::domain::delivery::Progress;
+use crate::domain::endpoint::{DisabledReason, Endpoint};
+use crate::domain::id::EndpointId;
+use crate::domain::retry::{RetryPolicy, Situation};
+use crate::store::audit::{self, Author, Subject};
+use crate::store::{self, LaneSignal, Tx, endpoints, queue, rollups};
+
+pub const PAUSE_AFTER_STORE_ERROR: Duration = Duration::from_secs(1);
+
+/// Tries until the disk takes them. The lane learns of it by a signal, in order with all the others.
+pub async fn record(context: Arc<Context>, endpoint: EndpointId, outcomes: Vec<Outcome>) {
+    let outcomes = Arc::new(outcomes);
+    loop {
+        let (shared, outcomes) = (context.clone(), outcomes.clone());
+        let all =
+            move |tx: &mut Tx| outcomes.iter().try_for_each(|outcome| settle(tx, &shared.policy, endpoint, outcome));
+        if context.store.append(|tx| tx.or_spoil(all)).await.is_ok() {
+            return;
+        }
+        tokio::time::sleep(PAUSE_AFTER_STORE_ERROR).await;
+    }
+}
+
+fn settle(tx: &mut Tx, policy: &RetryPolicy, endpoint_id: EndpointId, outcome: &Outcome) -> store::Result<()> {
+    let Outcome { delivery, origin, resend, ref attempt, .. } = *outcome;
+    // The usual outcome, an automatic attempt that succeeded, needs nothing of the endpoint.
+    let endpoint =
+        (attempt.failure.is_some() || attempt.manual).then(|| endpoints::get_current(tx, endpoint_id)).transpose()?;
+    let mut standing = queue::standing(tx, delivery)?;
+    let before = standing.progress;
+    let endpoint_off = endpoint.as_ref().and_then(Endpoint::off);
+    let after = policy.next(&Situation { before, attempt, origin, endpoint_off, jitter: rand::random() });
+
+    queue::record_attempt(tx, &mut standing, attempt)?;
+    queue::advance(tx, &standing, origin, after)?;
+    if let Some(request) = resend {
+        queue::finish_resend(tx, delivery, request)?;
+        tx.revise();
+    }
+    if let Some(endpoint) = endpoint.filter(|endpoint| attempt.started_at >= endpoint.fresh_since) {
+        let ran_out = before.status().is_queued() && after == Progress::Failed;
+        update_endpoint(tx, policy, endpoint, outcome, ran_out)?;
+    }
+    if !origin.is_test() {
+        rollups::count_attempt(tx, endpoint_id, attempt);
+    }
+    tx.signal_lane(endpoint_id, LaneSignal::Settled { delivery, retry_at: after.retry_at() });
+    Ok(())
+}
+
+fn update_endpoint(
+    tx: &mut Tx,
+    policy: &RetryPolicy,
+    mut endpoint: Endpoint,
+    outcome: &Outcome,
+    ran_out: bool,
+) -> store::Result<()> {
+    let now = outcome.attempt.ended_at();
+    let Some(failure) = &outcome.attempt.failure else {
+        return if endpoint.hold_until.take().is_some() { endpoints::save(tx, &endpoint) } else { Ok(()) };
+    };
+    if outcome.origin.is_test() {
+        return Ok(());
+    }
+    endpoint.last_failure_at = Some(now);
+    let failing_since = *endpoint.failing_since.get_or_insert(now);
+
+    if ran_out && endpoint.off().is_none() && policy.should_disable(failing_since, now) {
+        tracing::warn!(endpoint = %endpoint.id, "disabled after failing since {failing_since}; the last error was {failure}");
+        endpoint.switch_off(DisabledReason::Auto, now);
+        let subject = Subject::new(endpoint.id, endpoint.label()).with_detail(DisabledReason::Auto.name());
+        audit::record(tx, Author::system(endpoint.workspace_id), Action::EndpointDisabled, subject)?;
+        endpoints::save(tx, &endpoint)?;
+        queue::skip_some(tx, &endpoint).map(drop)
+    } else if outcome.hold_until > endpoint.hold_until {
+        endpoint.hold_until = outcome.hold_until;
+        endpoints::save(tx, &endpoint)
+    } else {
+        endpoints::save_health(tx, &endpoint)
+    }
+}

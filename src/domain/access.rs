@@ -1,0 +1,131 @@
+//! Who may do what. [`Actor::may`] is the only place that checks role and scope, and the [`Grant`]
+//! that it returns is the only way for an operation to learn which workspace it works in.
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::id::{UserId, WorkspaceId};
+use super::named_enum;
+use super::token::Token;
+
+named_enum! {
+    #[derive(PartialOrd, Ord)]
+    pub enum Role {
+        Member = "MEMBER",
+        Admin = "ADMIN",
+        Owner = "OWNER",
+    }
+}
+
+named_enum! {
+    pub enum Scope {
+        Read = "api:read",
+        Write = "api:write",
+        Publish = "events:publish",
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct User {
+    pub id: UserId,
+    pub name: String,
+    pub email: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Workspace {
+    pub id: WorkspaceId,
+    pub slug: String,
+    pub name: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Member {
+    pub user: User,
+    pub role: Role,
+}
+
+/// Whoever is asking.
+#[derive(Debug)]
+pub struct Actor {
+    pub workspace: Workspace,
+    /// Absent for a key, which belongs to the workspace.
+    pub member: Option<Member>,
+    /// Absent for a person who acts directly, whom only her role limits.
+    pub token: Option<Token>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Denial {
+    Role,
+    Scope(Scope),
+}
+
+pub trait Permission: Send + Sync + 'static {
+    /// The least role of a person.
+    const ROLE: Role;
+    /// A token needs one of these; a refusal names the first.
+    const SCOPES: &[Scope];
+}
+
+macro_rules! permissions {
+    ($($(#[$doc:meta])* $name:ident: $role:ident, [$($scope:ident),+];)+) => {$(
+        $(#[$doc])*
+        pub enum $name {}
+
+        impl Permission for $name {
+            const ROLE: Role = Role::$role;
+            const SCOPES: &[Scope] = &[$(Scope::$scope),+];
+        }
+    )+};
+}
+
+permissions! {
+    /// The catalogue and one's own account.
+    Browse: Member, [Read];
+    /// Endpoints, events and deliveries.
+    Inspect: Admin, [Read];
+    /// Changes, and secrets.
+    Manage: Admin, [Write];
+    Publish: Admin, [Write, Publish];
+}
+
+impl Actor {
+    pub fn may<P: Permission>(self: &Arc<Self>) -> Result<Grant<P>, Denial> {
+        if self.member.as_ref().is_some_and(|member| member.role < P::ROLE) {
+            return Err(Denial::Role);
+        }
+        if self.token.as_ref().is_some_and(|token| !P::SCOPES.iter().any(|scope| token.kind.scopes().contains(scope))) {
+            return Err(Denial::Scope(P::SCOPES[0]));
+        }
+        Ok(Grant { actor: self.clone(), permission: PhantomData })
+    }
+}
+
+/// Proof that an actor has permission `P` in her workspace.
+pub struct Grant<P> {
+    actor: Arc<Actor>,
+    permission: PhantomData<P>,
+}
+
+impl<P> Grant<P> {
+    pub fn workspace(&self) -> WorkspaceId {
+        self.actor.workspace.id
+    }
+
+    pub fn user(&self) -> Option<UserId> {
+        self.actor.member.as_ref().map(|member| member.user.id)
+    }
+
+    pub fn actor(&self) -> &Actor {
+        &self.actor
+    }
+}
+
+impl<P> Clone for Grant<P> {
+    fn clone(&self) -> Self {
+        Self { actor: self.actor.clone(), permission: PhantomData }
+    }
+}

@@ -1,0 +1,94 @@
+//! One try at sending a delivery, and the ways it can fail.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::address::Refusal;
+use super::named_enum;
+use super::time::Timestamp;
+
+/// An attempt as the log keeps it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Attempt {
+    #[serde(rename = "attemptedAt")]
+    pub started_at: Timestamp,
+    pub duration_ms: u32,
+    pub response_status: Option<u16>,
+    pub response_body: Option<String>,
+    #[serde(rename = "error")]
+    pub failure: Option<Failure>,
+    /// A resend or a ping, as opposed to one of the automatic series.
+    pub manual: bool,
+}
+
+impl Attempt {
+    pub fn ended_at(&self) -> Timestamp {
+        Timestamp::from_millis(self.started_at.millis() + i64::from(self.duration_ms))
+    }
+}
+
+/// Its text is both the API's `error` and its stored form.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Failure {
+    Http(u16),
+    Timeout,
+    /// With the words of the library that met it.
+    Network(NetworkCause, String),
+    UrlNotAllowed(Refusal),
+    SecretUnreadable,
+}
+
+named_enum! {
+    pub enum NetworkCause {
+        Dns = "DNS lookup failed",
+        Refused = "connection refused",
+        Unreachable = "host unreachable",
+        Closed = "connection closed",
+        CertificateExpired = "certificate expired",
+        CertificateUntrusted = "certificate issuer unknown",
+        CertificateName = "certificate is for another name",
+        CertificateInvalid = "certificate invalid",
+        Tls = "TLS handshake failed",
+        Other = "request failed",
+    }
+}
+
+impl Failure {
+    /// Whether trying again is pointless until a person changes something.
+    pub fn is_final(&self) -> bool {
+        matches!(self, Self::UrlNotAllowed(_) | Self::SecretUnreadable)
+    }
+
+    pub fn parse(text: &str) -> Option<Self> {
+        match text.split_once(": ") {
+            Some(("url_not_allowed", reason)) => Refusal::from_name(reason).map(Self::UrlNotAllowed),
+            Some(("network_error", cause)) => {
+                let (cause, detail) = cause.split_once(": ")?;
+                Some(Self::Network(NetworkCause::from_name(cause)?, detail.to_owned()))
+            }
+            _ if text == "timeout" => Some(Self::Timeout),
+            _ if text == "secret_unreadable" => Some(Self::SecretUnreadable),
+            _ => text.strip_prefix("http_")?.parse().ok().map(Self::Http),
+        }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Http(status) => write!(f, "http_{status}"),
+            Self::Timeout => f.write_str("timeout"),
+            Self::Network(cause, detail) => write!(f, "network_error: {}: {detail}", cause.name()),
+            Self::UrlNotAllowed(refusal) => write!(f, "url_not_allowed: {}", refusal.name()),
+            Self::SecretUnreadable => f.write_str("secret_unreadable"),
+        }
+    }
+}
+
+impl Serialize for Failure {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}

@@ -1,0 +1,111 @@
+//! One event on its way to one endpoint.
+
+use super::attempt::Attempt;
+use super::event::{Event, Payload};
+use super::id::{DeliveryId, EndpointId};
+use super::named_enum;
+use super::time::Timestamp;
+
+named_enum! {
+    pub enum Status {
+        Pending = "PENDING",
+        Succeeded = "SUCCEEDED",
+        Retrying = "RETRYING",
+        Failed = "FAILED",
+        Skipped = "SKIPPED",
+    }
+}
+
+impl Status {
+    pub fn is_queued(self) -> bool {
+        matches!(self, Self::Pending | Self::Retrying)
+    }
+}
+
+named_enum! {
+    pub enum SkipReason {
+        EndpointDisabled = "endpoint_disabled",
+        EndpointDeleted = "endpoint_deleted",
+    }
+}
+
+/// Where a delivery stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    Pending,
+    Retrying {
+        /// Automatic attempts made so far; resends are not among them.
+        series_attempts: u32,
+        at: Timestamp,
+    },
+    Succeeded {
+        at: Timestamp,
+    },
+    Failed,
+    Skipped(SkipReason),
+}
+
+impl Progress {
+    pub fn status(self) -> Status {
+        match self {
+            Self::Pending => Status::Pending,
+            Self::Retrying { .. } => Status::Retrying,
+            Self::Succeeded { .. } => Status::Succeeded,
+            Self::Failed => Status::Failed,
+            Self::Skipped(_) => Status::Skipped,
+        }
+    }
+
+    pub fn retry_at(self) -> Option<Timestamp> {
+        if let Self::Retrying { at, .. } = self { Some(at) } else { None }
+    }
+
+    pub fn delivered_at(self) -> Option<Timestamp> {
+        if let Self::Succeeded { at } = self { Some(at) } else { None }
+    }
+}
+
+/// A delivery as the log shows it.
+#[derive(Clone, Debug)]
+pub struct Delivery {
+    pub id: DeliveryId,
+    pub endpoint: EndpointId,
+    pub event: Event,
+    pub progress: Progress,
+    pub attempts: u32,
+    pub last_attempt: Option<Attempt>,
+    pub resend_waiting: bool,
+    /// Until when the endpoint asked, by `Retry-After`, to be left alone.
+    pub hold_until: Option<Timestamp>,
+    pub created_at: Timestamp,
+}
+
+impl Delivery {
+    pub fn status(&self) -> Status {
+        self.progress.status()
+    }
+
+    pub fn error(&self) -> Option<String> {
+        match self.progress {
+            Progress::Pending | Progress::Succeeded { .. } => None,
+            Progress::Skipped(reason) => Some(reason.name().to_owned()),
+            Progress::Retrying { .. } | Progress::Failed => {
+                Some(self.last_attempt.as_ref()?.failure.as_ref()?.to_string())
+            }
+        }
+    }
+
+    pub fn next_attempt_at(&self) -> Option<Timestamp> {
+        let due = self.status().is_queued().then(|| self.progress.retry_at().unwrap_or(self.created_at))?;
+        Some(due).max(self.hold_until)
+    }
+}
+
+/// A delivery loaded and ready to be sent.
+#[derive(Clone, Debug)]
+pub struct Job {
+    pub delivery: DeliveryId,
+    pub payload: Payload,
+    /// The request that a resend or ping answers. One made meanwhile has another number, and so gets its own attempt.
+    pub resend: Option<i64>,
+}

@@ -1,0 +1,112 @@
+//! A URL that receives events.
+
+use serde::Serialize;
+use url::Url;
+
+use super::delivery::SkipReason;
+use super::event_type::Subscriptions;
+use super::id::{EndpointId, UserId, WorkspaceId};
+use super::named_enum;
+use super::time::Timestamp;
+
+named_enum! {
+    pub enum DisabledReason {
+        Manual = "manual",
+        Auto = "auto",
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Endpoint {
+    pub id: EndpointId,
+    pub workspace_id: WorkspaceId,
+    pub url: String,
+    pub description: Option<String>,
+    pub events: Subscriptions,
+    pub active: bool,
+    pub secret_hint: String,
+    pub disabled_at: Option<Timestamp>,
+    pub disabled_reason: Option<DisabledReason>,
+    pub failing_since: Option<Timestamp>,
+    pub last_success_at: Option<Timestamp>,
+    pub last_failure_at: Option<Timestamp>,
+    pub created_by_id: Option<UserId>,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+    /// Until when its receiver asked, by `Retry-After`, to be left alone.
+    #[serde(skip)]
+    pub hold_until: Option<Timestamp>,
+    /// Attempts begun before this say nothing about its health: they went to an older URL, say.
+    #[serde(skip)]
+    pub fresh_since: Timestamp,
+    #[serde(skip)]
+    pub removed: bool,
+}
+
+impl Endpoint {
+    /// An active endpoint with no history.
+    pub fn new(id: EndpointId, workspace_id: WorkspaceId, url: String, events: Subscriptions, now: Timestamp) -> Self {
+        Self {
+            id,
+            workspace_id,
+            url,
+            description: None,
+            events,
+            active: true,
+            secret_hint: String::new(),
+            disabled_at: None,
+            disabled_reason: None,
+            failing_since: None,
+            last_success_at: None,
+            last_failure_at: None,
+            created_by_id: None,
+            created_at: now,
+            updated_at: now,
+            hold_until: None,
+            fresh_since: now,
+            removed: false,
+        }
+    }
+
+    /// What to call it in lists and logs. The rest of a URL may hold a credential.
+    pub fn label(&self) -> String {
+        let host = || Url::parse(&self.url).ok()?.host_str().map(str::to_owned);
+        self.description.clone().or_else(host).unwrap_or_else(|| self.id.to_string())
+    }
+
+    /// Why it takes no automatic attempts, if so.
+    pub fn off(&self) -> Option<SkipReason> {
+        match (self.removed, self.active) {
+            (true, _) => Some(SkipReason::EndpointDeleted),
+            (false, false) => Some(SkipReason::EndpointDisabled),
+            (false, true) => None,
+        }
+    }
+
+    pub fn switch_off(&mut self, reason: DisabledReason, now: Timestamp) {
+        self.active = false;
+        self.disabled_at = Some(now);
+        self.disabled_reason = Some(reason);
+        self.updated_at = now;
+    }
+
+    pub fn switch_on(&mut self, now: Timestamp) {
+        self.active = true;
+        self.disabled_at = None;
+        self.disabled_reason = None;
+        self.start_afresh(now);
+    }
+
+    pub fn move_to(&mut self, url: String, now: Timestamp) {
+        self.url = url;
+        self.start_afresh(now);
+    }
+
+    fn start_afresh(&mut self, now: Timestamp) {
+        self.failing_since = None;
+        self.hold_until = None;
+        self.fresh_since = now;
+        self.updated_at = now;
+    }
+}

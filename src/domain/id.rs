@@ -1,0 +1,149 @@
+//! Typed ids.
+//!
+//! Every row's key comes from one [`KeySequence`], which follows the clock in microseconds. So keys
+//! sort by time, are never reused, and a period is a range of keys. A public id is its key in base 32
+//! behind a prefix, which needs no index of its own.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use super::time::{Period, Timestamp};
+
+const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
+const KEY_DIGITS: usize = 11;
+const NONCE_DIGITS: usize = 9;
+/// How far a burst of rows may push the keys ahead of the clock.
+const KEY_LEAD_MILLIS: i64 = 20;
+
+fn write_digits<const DIGITS: usize>(f: &mut fmt::Formatter<'_>, number: i64) -> fmt::Result {
+    let digits: [u8; DIGITS] =
+        std::array::from_fn(|place| ALPHABET[(number >> (5 * (DIGITS - 1 - place))) as usize & 31]);
+    f.write_str(str::from_utf8(&digits).map_err(|_| fmt::Error)?)
+}
+
+fn read_digits(digits: &[u8]) -> Option<i64> {
+    digits.iter().try_fold(0, |number, digit| {
+        let value = ALPHABET.iter().position(|letter| letter.eq_ignore_ascii_case(digit))?;
+        Some(number << 5 | value as i64)
+    })
+}
+
+/// What follows the prefix, if it has the expected length.
+fn digits_after<'a>(prefix: &str, length: usize, text: &'a str) -> Option<&'a [u8]> {
+    let (start, digits) = text.trim().split_at_checked(prefix.len())?;
+    (start.eq_ignore_ascii_case(prefix) && digits.len() == length).then_some(digits.as_bytes())
+}
+
+/// An id that is nothing but a row's key.
+pub trait Id: Copy + fmt::Display {
+    fn from_key(key: i64) -> Self;
+    fn key(self) -> i64;
+    fn parse(text: &str) -> Option<Self>;
+}
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident = $prefix:literal,)+) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(i64);
+
+        impl Id for $name {
+            fn from_key(key: i64) -> Self {
+                Self(key)
+            }
+
+            fn key(self) -> i64 {
+                self.0
+            }
+
+            fn parse(text: &str) -> Option<Self> {
+                read_digits(digits_after($prefix, KEY_DIGITS, text)?).map(Self)
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str($prefix)?;
+                write_digits::<KEY_DIGITS>(f, self.0)
+            }
+        }
+
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+    )+};
+}
+
+ids! {
+    WorkspaceId = "ws_",
+    UserId = "usr_",
+    TokenId = "tok_",
+    EndpointId = "ep_",
+    SecretId = "sec_",
+    DeliveryId = "dlv_",
+    AuditId = "aud_",
+    /// An event's place in the publishing order: its [`EventId`] without the random part.
+    EventKey = "pos_",
+}
+
+/// Receivers drop repeats by this id, so a random part keeps it apart from another installation's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct EventId {
+    pub key: EventKey,
+    pub nonce: i64,
+}
+
+impl EventId {
+    pub fn random(key: EventKey) -> Self {
+        Self { key, nonce: rand::random_range(0..1 << (5 * NONCE_DIGITS)) }
+    }
+
+    pub fn parse(text: &str) -> Option<Self> {
+        let (key, nonce) = digits_after("evt_", KEY_DIGITS + NONCE_DIGITS, text)?.split_at(KEY_DIGITS);
+        Some(Self { key: EventKey(read_digits(key)?), nonce: read_digits(nonce)? })
+    }
+}
+
+impl fmt::Display for EventId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("evt_")?;
+        write_digits::<KEY_DIGITS>(f, self.key.0)?;
+        write_digits::<NONCE_DIGITS>(f, self.nonce)
+    }
+}
+
+impl serde::Serialize for EventId {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// Hands out rising keys, also when the clock steps back.
+pub struct KeySequence {
+    last: i64,
+}
+
+impl KeySequence {
+    pub fn after(last: i64) -> Self {
+        Self { last }
+    }
+
+    pub fn next(&mut self, now: jiff::Timestamp) -> i64 {
+        self.last = now.as_microsecond().max(self.last + 1);
+        self.last
+    }
+
+    /// The key right after the last one, whatever the time.
+    pub fn adjacent(&mut self) -> i64 {
+        self.last += 1;
+        self.last
+    }
+}
+
+/// The keys that rows created in `period` can have.
+pub fn keys_of(period: Period) -> RangeInclusive<i64> {
+    let micros = |time: Timestamp, lead: i64| (time.millis() + lead).saturating_mul(1_000);
+    period.since.map_or(0, |time| micros(time, 0))..=period.until.map_or(i64::MAX, |time| micros(time, KEY_LEAD_MILLIS))
+}

@@ -1,0 +1,75 @@
+//! Questions about valid JSON text that are answered without parsing it, so that key order and
+//! every digit of a number stay as the publisher wrote them.
+
+use std::iter;
+
+use serde_json::value::RawValue;
+
+use super::limits;
+use super::problem::Problem;
+use crate::msg;
+
+/// The strings, numbers, words and punctuation of valid JSON, without the space between them.
+pub fn tokens(json: &str) -> impl Iterator<Item = &str> {
+    let mut rest = json;
+    iter::from_fn(move || {
+        rest = rest.trim_ascii_start();
+        let length = match rest.bytes().next()? {
+            b'{' | b'}' | b'[' | b']' | b':' | b',' => 1,
+            b'"' => string_length(rest.as_bytes()),
+            _ => rest.find([',', '}', ']', ' ', '\n', '\r', '\t']).unwrap_or(rest.len()),
+        };
+        let (token, tail) = rest.split_at(length);
+        rest = tail;
+        Some(token)
+    })
+}
+
+fn string_length(text: &[u8]) -> usize {
+    let mut at = 1;
+    while let Some(found) = text.get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
+        if text[at + found] == b'"' {
+            return at + found + 1;
+        }
+        at += found + 2;
+    }
+    text.len()
+}
+
+/// Whether two texts differ in nothing but spacing.
+pub fn same(one: &str, other: &str) -> bool {
+    one == other || tokens(one).eq(tokens(other))
+}
+
+/// Refuses anything but an object that is nested within the limit.
+pub fn check_object(json: &str) -> Result<(), Problem> {
+    if !json.starts_with('{') {
+        return Err(Problem::new("invalid_type", msg!("expected-object")));
+    }
+    // Most events have too few brackets to be too deep, and counting is much faster than walking.
+    if memchr::memchr2_iter(b'{', b'[', json.as_bytes()).nth(limits::NESTING_LEVELS).is_none() {
+        return Ok(());
+    }
+    let mut depth = 0;
+    for token in tokens(json) {
+        match token {
+            "{" | "[" => depth += 1,
+            "}" | "]" => depth -= 1,
+            _ => {}
+        }
+        if depth > limits::NESTING_LEVELS {
+            return Err(Problem::new("too_deep", msg!("too-deep", max = limits::NESTING_LEVELS)));
+        }
+    }
+    Ok(())
+}
+
+pub fn syntax_problem(error: &serde_json::Error) -> Problem {
+    let message = msg!("invalid-json", line = error.line(), column = error.column());
+    Problem::new("invalid_json", message)
+}
+
+/// Text as a JSON value that is written out exactly as it is.
+pub fn raw(json: String) -> Result<Box<RawValue>, Problem> {
+    RawValue::from_string(json).map_err(|error| syntax_problem(&error))
+}

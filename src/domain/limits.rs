@@ -1,0 +1,37 @@
+//! Every limit that a user can meet. `docs/api.md` lists them.
+
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+const MIB: usize = 1024 * 1024;
+
+pub const ENDPOINTS_PER_WORKSPACE: usize = 20;
+pub const TYPES_PER_WORKSPACE: usize = 1_000;
+pub const SUBSCRIPTIONS_PER_ENDPOINT: usize = 1_000;
+
+pub const EVENT_BYTES: usize = MIB;
+pub const NESTING_LEVELS: usize = 100;
+pub const BATCH_EVENTS: usize = 1_000;
+pub const BATCH_BYTES: usize = 16 * MIB;
+/// The body of any request that publishes nothing.
+pub const REQUEST_BYTES: usize = MIB / 4;
+
+pub const URL_CHARS: usize = 2_048;
+pub const DESCRIPTION_CHARS: usize = 200;
+pub const NAME_CHARS: usize = 100;
+pub const EMAIL_CHARS: usize = 254;
+pub const TYPE_CHARS: usize = 128;
+pub const IDEMPOTENCY_KEY_CHARS: usize = 255;
+pub const SECRET_CHARS: RangeInclusive<usize> = 16..=128;
+pub const PASSWORD_CHARS: RangeInclusive<usize> = 8..=256;
+
+pub const OVERLAPPING_SECRETS: usize = 5;
+pub const OVERLAP_SECONDS: RangeInclusive<i64> = 0..=365 * 86_400;
+pub const TOKEN_DAYS: RangeInclusive<i64> = 1..=365;
+
+pub const PAGE_ITEMS: RangeInclusive<i64> = 1..=100;
+pub const PAGE_BYTES: usize = 2 * MIB;
+
+pub const ATTEMPT_TIME: Duration = Duration::from_secs(10);
+pub const KEPT_REPLY_BYTES: usize = 1_024;
+pub const RETRY_AFTER: Duration = Duration::from_secs(3_600);

@@ -1,0 +1,25 @@
+//! Types and pure rules. Nothing here touches the disk or the network.
+
+pub mod access;
+pub mod address;
+pub mod attempt;
+pub mod audit;
+pub mod catalogue;
+pub mod delivery;
+pub mod endpoint;
+pub mod event;
+pub mod event_type;
+pub mod id;
+pub mod json;
+pub mod keyring;
+pub mod limits;
+mod named;
+pub mod problem;
+pub mod retry;
+pub mod secret;
+pub mod signature;
+pub mod text;
+pub mod time;
+pub mod token;
+
+pub(crate) use named::named_enum;

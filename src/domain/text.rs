@@ -1,0 +1,74 @@
+//! Checks for the small values that people type.
+
+use std::ops::RangeInclusive;
+
+use super::limits;
+use super::problem::Problem;
+use crate::msg;
+
+pub fn missing() -> Problem {
+    Problem::new("required", msg!("required"))
+}
+
+/// The text without its surrounding spaces, if it fits in `max` characters.
+pub fn at_most(text: &str, max: usize) -> Result<&str, Problem> {
+    let text = text.trim();
+    if text.len() > max && text.chars().count() > max {
+        return Err(Problem::new("too_long", msg!("too-long", max = max)));
+    }
+    Ok(text)
+}
+
+/// Like [`at_most`], for a value that cannot be blank.
+pub fn required(text: &str, max: usize) -> Result<&str, Problem> {
+    Some(at_most(text, max)?).filter(|text| !text.is_empty()).ok_or_else(missing)
+}
+
+/// Like [`at_most`], where blank means absent.
+pub fn optional(text: Option<&str>, max: usize) -> Result<Option<String>, Problem> {
+    let text = at_most(text.unwrap_or_default(), max)?;
+    Ok((!text.is_empty()).then(|| text.to_owned()))
+}
+
+/// Refuses a length outside the range. Nothing is trimmed.
+pub fn length(text: &str, range: RangeInclusive<usize>) -> Result<(), Problem> {
+    if range.contains(&text.chars().count()) {
+        return Ok(());
+    }
+    Err(Problem::new("wrong_length", msg!("wrong-length", min = *range.start(), max = *range.end())))
+}
+
+pub fn in_range(number: Option<i64>, range: RangeInclusive<i64>) -> Result<i64, Problem> {
+    let message = || msg!("out-of-range", min = *range.start(), max = *range.end());
+    number.filter(|number| range.contains(number)).ok_or_else(|| Problem::new("out_of_range", message()))
+}
+
+pub fn not_one_of(names: impl IntoIterator<Item = &'static str>) -> Problem {
+    let names = names.into_iter().collect::<Vec<_>>().join(", ");
+    Problem::new("invalid_choice", msg!("invalid-choice", choices = names))
+}
+
+/// An e-mail address in lower case. Only its shape is checked: it is a login name first of all.
+pub fn email(text: &str) -> Result<String, Problem> {
+    let text = required(text, limits::EMAIL_CHARS)?;
+    let plain = |part: &str| {
+        !part.is_empty() && !part.contains(|c: char| c.is_whitespace() || c.is_control() || "@<>,;\"".contains(c))
+    };
+    match text.split_once('@') {
+        Some((name, domain)) if plain(name) && plain(domain) => Ok(text.to_lowercase()),
+        _ => Err(Problem::new("invalid_email", msg!("invalid-email"))),
+    }
+}
+
+/// The start of a user's text, short enough to quote in a message.
+pub fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(limits::TYPE_CHARS) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// A name as it could stand in a URL: `Ações & Cia` becomes `acoes-cia`.
+pub fn slug(name: &str) -> String {
+    slug::slugify(name)
+}

@@ -1,0 +1,56 @@
+//! Credentials for the API.
+
+use super::access::Scope;
+use super::id::{TokenId, UserId, WorkspaceId};
+use super::named_enum;
+use super::time::Timestamp;
+
+pub const DEFAULT_DAYS: i64 = 90;
+
+named_enum! {
+    pub enum TokenKind {
+        /// A personal token that only reads.
+        Read = "read",
+        /// A personal token that also writes and publishes.
+        Write = "write",
+        /// A workspace's key. It never expires, so that production outlasts whoever made it.
+        Publish = "publish",
+    }
+}
+
+impl TokenKind {
+    pub fn is_personal(self) -> bool {
+        matches!(self, Self::Read | Self::Write)
+    }
+
+    pub fn prefix(self) -> &'static str {
+        if self.is_personal() { "stl_pat_" } else { "stl_pub_" }
+    }
+
+    pub fn scopes(self) -> &'static [Scope] {
+        match self {
+            Self::Read => &[Scope::Read],
+            Self::Write => &[Scope::Read, Scope::Write],
+            Self::Publish => &[Scope::Publish],
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Token {
+    pub id: TokenId,
+    pub workspace: WorkspaceId,
+    /// Whose personal token it is.
+    pub user: Option<UserId>,
+    pub kind: TokenKind,
+    pub name: String,
+    pub hint: String,
+    pub created_at: Timestamp,
+    pub expires_at: Option<Timestamp>,
+}
+
+impl Token {
+    pub fn is_expired(&self, now: Timestamp) -> bool {
+        self.expires_at.is_some_and(|expiry| expiry <= now)
+    }
+}

@@ -1,0 +1,130 @@
+//! What the API and the pages read from a request in the same way.
+
+use std::time::Duration;
+
+use actix_web::http::StatusCode;
+use actix_web::http::header::{AcceptLanguage, CONTENT_LENGTH, Header};
+use actix_web::{HttpRequest, web};
+use bytes::Bytes;
+use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::time::timeout;
+
+use crate::app::deliveries::Filter;
+use crate::app::{Code, Error, Result};
+use crate::domain::delivery::Status;
+use crate::domain::event_type::EventType;
+use crate::domain::id::{EventId, Id};
+use crate::domain::problem::Problem;
+use crate::domain::text;
+use crate::domain::time::{Period, Timestamp};
+use crate::i18n::Language;
+use crate::msg;
+
+const BODY_TIME: Duration = Duration::from_secs(60);
+/// Larger bodies share a fixed amount of memory; the usual small ones never wait for them.
+const SMALL_BODY_BYTES: usize = 32 * 1024;
+static BODY_MEMORY: Semaphore = Semaphore::const_new(48 << 20);
+const BODY_MEMORY_WAIT: Duration = Duration::from_secs(5);
+
+/// The first of ours that `Accept-Language` asks for.
+pub fn language(request: &HttpRequest) -> Language {
+    let Ok(accepted) = AcceptLanguage::parse(request) else { return Language::default() };
+    accepted.ranked().iter().find_map(|choice| Language::from_tag(choice.item()?.as_str())).unwrap_or_default()
+}
+
+pub fn status(code: Code) -> StatusCode {
+    StatusCode::from_u16(code.http_status()).expect("every code has a valid status")
+}
+
+/// Groups routes by path, in the order in which the paths first appear.
+pub fn by_path<R>(routes: Vec<R>, path: impl Fn(&R) -> &'static str) -> Vec<(&'static str, Vec<R>)> {
+    let mut groups: Vec<(&str, Vec<R>)> = Vec::new();
+    for route in routes {
+        match groups.iter_mut().find(|(known, _)| *known == path(&route)) {
+            Some((_, group)) => group.push(route),
+            None => groups.push((path(&route), vec![route])),
+        }
+    }
+    groups
+}
+
+/// The fields of a query string or a form.
+#[derive(Clone, Default)]
+pub struct Params(Vec<(String, String)>);
+
+impl Params {
+    pub fn parse(encoded: &[u8]) -> Self {
+        Self(url::form_urlencoded::parse(encoded).into_owned().collect())
+    }
+
+    /// Without surrounding spaces; blank means absent.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.all(name).next()
+    }
+
+    pub fn all(&self, name: &str) -> impl Iterator<Item = &str> {
+        self.0
+            .iter()
+            .filter(move |(key, _)| key == name)
+            .map(|(_, value)| value.trim())
+            .filter(|value| !value.is_empty())
+    }
+
+    /// A problem that `parse` finds is placed at the field.
+    pub fn parsed<T>(&self, name: &str, parse: impl Fn(&str) -> std::result::Result<T, Problem>) -> Result<Option<T>> {
+        Ok(self.get(name).map(parse).transpose().map_err(|problem| problem.at(name))?)
+    }
+}
+
+/// The delivery log's filters, under the names that the API and the pages both use.
+/// `None` if one of them can match nothing.
+pub fn delivery_filter(query: &Params) -> Result<Option<Filter>> {
+    let status = |name| {
+        Status::from_name(name)
+            .ok_or_else(|| text::not_one_of(Status::ALL.iter().map(|status| status.name())).at("status"))
+    };
+    let filter = Filter {
+        statuses: query
+            .all("status")
+            .flat_map(|names| names.split(','))
+            .map(status)
+            .collect::<std::result::Result<_, _>>()?,
+        endpoint: query.get("endpointId").and_then(Id::parse),
+        event: query.get("eventId").and_then(EventId::parse),
+        event_type: query.parsed("eventType", EventType::parse)?,
+        period: Period {
+            since: query.parsed("since", Timestamp::parse)?,
+            until: query.parsed("until", Timestamp::parse)?,
+        },
+        before: None,
+    };
+    let well_formed = filter.endpoint.is_some() == query.get("endpointId").is_some()
+        && filter.event.is_some() == query.get("eventId").is_some();
+    Ok(well_formed.then_some(filter))
+}
+
+/// Keep it until the request is answered: it stands for the memory that the request uses.
+pub struct Body {
+    pub bytes: Bytes,
+    _memory: Option<SemaphorePermit<'static>>,
+}
+
+pub fn too_large(limit: usize) -> Error {
+    Error::of(Code::PayloadTooLarge, Problem::new("too_large", msg!("too-large", max = limit)))
+}
+
+pub async fn read_body(request: &HttpRequest, payload: web::Payload, limit: usize) -> Result<Body> {
+    let declared = request.headers().get(CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
+    let expected = declared.unwrap_or(limit);
+    if expected > limit {
+        return Err(too_large(limit));
+    }
+    let mut memory = None;
+    if expected > SMALL_BODY_BYTES {
+        let granted = timeout(BODY_MEMORY_WAIT, BODY_MEMORY.acquire_many(expected as u32)).await;
+        memory = granted.map_err(|_| Error::new(Code::Overloaded, msg!("overloaded")))?.ok();
+    }
+    let cut_short = || Error::new(Code::RequestTimeout, msg!("body-incomplete"));
+    let read = timeout(BODY_TIME, payload.to_bytes_limited(limit)).await.map_err(|_| cut_short())?;
+    Ok(Body { bytes: read.map_err(|_| too_large(limit))?.map_err(|_| cut_short())?, _memory: memory })
+}

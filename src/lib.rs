@@ -1,0 +1,12 @@
+//! A webhook sender in one binary. `docs/architecture.md` follows one event through these layers.
+
+pub mod api;
+pub mod app;
+pub mod cli;
+pub mod delivery;
+pub mod domain;
+pub mod http;
+pub mod i18n;
+pub mod server;
+pub mod store;
+pub mod vital;

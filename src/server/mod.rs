@@ -1,0 +1,90 @@
+//! Puts the parts together, runs them, and stops them in order.
+
+pub mod settings;
+
+use std::net::TcpListener;
+use std::time::Duration;
+
+use actix_web::HttpServer;
+use actix_web::web::Data;
+use anyhow::Context as _;
+use tokio::signal::unix::{SignalKind, signal};
+
+use self::settings::Settings;
+use crate::app::App;
+use crate::delivery::client::Network;
+use crate::delivery::dispatcher::Dispatcher;
+use crate::delivery::{Context, tls};
+use crate::domain::limits;
+use crate::{api, store};
+
+/// Long enough for an attempt in flight, and for its outcome to be stored.
+const STOP_TIME: Duration = limits::ATTEMPT_TIME.saturating_add(Duration::from_secs(3));
+/// Longer than clients and proxies keep theirs, so that we are not the side that closes under a request.
+const KEEP_ALIVE: Duration = Duration::from_secs(95);
+
+pub async fn serve(settings: Settings) -> anyhow::Result<()> {
+    let mut stop_requests = StopRequests::listen()?;
+    // Every endpoint has connections of its own.
+    rlimit::increase_nofile_limit(u64::MAX).context("cannot raise the limit on open files")?;
+    let network = Network { guard: settings.guard(), tls: tls::client_config(settings.ca_file.as_deref())? };
+    let folder = settings.storage.folder()?;
+    let _lock = folder.lock_for_serving()?;
+    let store::Opened { store, keyring, signals } = store::open(&folder)?;
+    let listener = bind(&settings.listen)?;
+    let address = listener.local_addr()?;
+
+    let app = Data::new(App::new(store.clone(), keyring.clone(), network.guard.clone()));
+    let context = Context { store: store.clone(), keyring, network, policy: settings.retry_policy() };
+    let dispatcher = Dispatcher::start(context, signals).await?;
+    let server = HttpServer::new(move || actix_web::App::new().app_data(app.clone()).configure(api::configure))
+        .disable_signals()
+        .keep_alive(KEEP_ALIVE)
+        .shutdown_timeout(STOP_TIME.as_secs())
+        .listen(listener)?
+        .run();
+    let handle = server.handle();
+    let mut server = actix_web::rt::spawn(server);
+    tracing::info!("listening on http://{address}");
+
+    tokio::select! {
+        ended = &mut server => anyhow::bail!("the HTTP server ended: {ended:?}"),
+        () = stop_requests.next() => tracing::info!("stopping once the attempts in flight are on record; ask again to stop now"),
+    }
+    let stop = async {
+        // A request in progress may be waiting for a ping, so the dispatcher outlasts the requests.
+        handle.stop(true).await;
+        tokio::time::timeout(STOP_TIME, dispatcher.stop())
+            .await
+            .context("some outcomes could not be stored; they will be sent again")?;
+        store.close().await;
+        tracing::info!("stopped");
+        Ok(())
+    };
+    tokio::select! {
+        stopped = stop => stopped,
+        () = stop_requests.next() => anyhow::bail!("stopped at once; attempts in flight will be made again"),
+    }
+}
+
+fn bind(address: &str) -> anyhow::Result<TcpListener> {
+    TcpListener::bind(address.trim())
+        .with_context(|| format!("cannot listen on {address}; choose another host:port with STEEL_LISTEN"))
+}
+
+/// SIGTERM and Ctrl+C.
+struct StopRequests([tokio::signal::unix::Signal; 2]);
+
+impl StopRequests {
+    fn listen() -> std::io::Result<Self> {
+        Ok(Self([signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?]))
+    }
+
+    async fn next(&mut self) {
+        let [terminate, interrupt] = &mut self.0;
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Every setting, declared once as a flag and an environment variable.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::BoolishValueParser;
+use clap::{ArgAction, Args};
+use ipnetwork::IpNetwork;
+
+use crate::delivery::guard::{self, Guard};
+use crate::domain::address::AddressPolicy;
+use crate::domain::retry::RetryPolicy;
+use crate::domain::time::DAY;
+use crate::store::OpenError;
+use crate::store::folder::Folder;
+
+/// What every command that opens the database needs.
+#[derive(Args, Clone)]
+pub struct Storage {
+    /// The folder that holds steel.db and master.key
+    #[arg(long, env = "STEEL_DATA_DIR", value_name = "DIR", default_value = "./steel-data")]
+    pub data_dir: PathBuf,
+
+    /// The master key's file [default: master.key in the data folder]
+    #[arg(long, env = "STEEL_MASTER_KEY_FILE", value_name = "FILE")]
+    pub master_key_file: Option<PathBuf>,
+}
+
+#[derive(Args, Clone)]
+pub struct Settings {
+    #[command(flatten)]
+    pub storage: Storage,
+
+    /// Where to listen for HTTP
+    #[arg(long, env = "STEEL_LISTEN", value_name = "HOST:PORT", default_value = "127.0.0.1:8080")]
+    pub listen: String,
+
+    /// Networks that endpoints may be in although they are not public, such as 192.168.0.0/24
+    #[arg(long, env = "STEEL_ALLOW_NETWORKS", value_name = "CIDR,...", value_parser = |text: &str| list(text, network))]
+    pub allow_networks: Option<List<IpNetwork>>,
+
+    /// Allow http:// endpoints, in those networks only
+    #[arg(long, env = "STEEL_ALLOW_HTTP", value_name = "BOOL", action = ArgAction::Set, value_parser = BoolishValueParser::new())]
+    #[arg(num_args = 0..=1, default_value = "false", default_missing_value = "true", hide_possible_values = true)]
+    pub allow_http: bool,
+
+    /// A PEM file of certificate authorities to trust besides the system's
+    #[arg(long, env = "STEEL_CA_FILE", value_name = "FILE")]
+    pub ca_file: Option<PathBuf>,
+
+    /// The waits between attempts; units are ms, s, m, h and d
+    #[arg(long, env = "STEEL_RETRY_SCHEDULE", value_name = "WAIT,...", default_value = "1m,2m,4m,8m,16m", value_parser = schedule)]
+    pub retry_schedule: List<Duration>,
+
+    /// How long an endpoint fails before running out of attempts disables it
+    #[arg(long, env = "STEEL_DISABLE_AFTER", value_name = "DURATION", default_value = "72h", value_parser = duration)]
+    pub disable_after: Duration,
+}
+
+/// A comma-separated value. The alias keeps clap from taking it for a repeated flag.
+type List<T> = Vec<T>;
+
+impl Storage {
+    pub fn folder(&self) -> Result<Folder, OpenError> {
+        Folder::prepare(&self.data_dir, self.master_key_file.as_deref())
+    }
+}
+
+impl Settings {
+    pub fn guard(&self) -> Guard {
+        let policy = AddressPolicy {
+            allowed_networks: self.allow_networks.clone().unwrap_or_default(),
+            allow_http: self.allow_http,
+        };
+        Guard::new(policy, guard::system_lookup())
+    }
+
+    pub fn retry_policy(&self) -> RetryPolicy {
+        RetryPolicy { schedule: self.retry_schedule.clone(), disable_after: self.disable_after }
+    }
+}
+
+fn list<T>(text: &str, item: fn(&str) -> Result<T, String>) -> Result<List<T>, String> {
+    text.split(',').map(str::trim).filter(|text| !text.is_empty()).map(item).collect()
+}
+
+fn network(text: &str) -> Result<IpNetwork, String> {
+    text.parse().map_err(|_| format!("{text} is not a network like 192.168.0.0/24"))
+}
+
+/// An empty one would silently turn retries off.
+fn schedule(text: &str) -> Result<List<Duration>, String> {
+    Some(list(text, duration)?)
+        .filter(|waits| !waits.is_empty())
+        .ok_or_else(|| "give at least one wait, like 1m".to_owned())
+}
+
+fn duration(text: &str) -> Result<Duration, String> {
+    // In lower case, since the parser would read `1M` as a month.
+    let parsed =
+        humantime::parse_duration(&text.trim().to_lowercase()).ok().filter(|duration| *duration <= DAY * 36_500);
+    parsed.ok_or_else(|| format!("{text} is not a duration like 500ms, 30s, 5m, 72h or 30d"))
+}

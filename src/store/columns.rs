@@ -1,0 +1,64 @@
+//! How the domain's types are kept in columns.
+
+use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSql, ToSqlOutput, ValueRef};
+
+use crate::domain::access::Role;
+use crate::domain::attempt::Failure;
+use crate::domain::audit::Action;
+use crate::domain::delivery::{SkipReason, Status};
+use crate::domain::endpoint::DisabledReason;
+use crate::domain::event::Origin;
+use crate::domain::event_type::{EventType, Subscription, Subscriptions};
+use crate::domain::id::{AuditId, DeliveryId, EndpointId, EventKey, Id, SecretId, TokenId, UserId, WorkspaceId};
+use crate::domain::time::Timestamp;
+use crate::domain::token::TokenKind;
+
+macro_rules! column {
+    ($type:ty, |$this:ident| $to:expr, |$value:ident| $from:expr) => {
+        impl ToSql for $type {
+            fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+                let $this = self;
+                Ok($to.into())
+            }
+        }
+
+        impl FromSql for $type {
+            fn column_result($value: ValueRef<'_>) -> FromSqlResult<Self> {
+                $from.ok_or(FromSqlError::InvalidType)
+            }
+        }
+    };
+}
+
+macro_rules! keys {
+    ($($type:ty),+) => {$(column!($type, |id| id.key(), |value| Some(Self::from_key(value.as_i64()?)));)+};
+}
+
+macro_rules! names {
+    ($($type:ty),+) => {$(column!($type, |variant| variant.name(), |value| Self::from_name(value.as_str()?));)+};
+}
+
+/// For the columns that every event or delivery has, where a name would waste space.
+macro_rules! numbers {
+    ($type:ty { $($variant:ident = $number:literal),+ }) => {
+        column!(
+            $type,
+            |variant| match variant { $(Self::$variant => $number,)+ },
+            |value| match value.as_i64()? { $($number => Some(Self::$variant),)+ _ => None }
+        );
+    };
+}
+
+keys!(AuditId, DeliveryId, EndpointId, EventKey, SecretId, TokenId, UserId, WorkspaceId);
+names!(Action, DisabledReason, Role, SkipReason, TokenKind);
+numbers!(Status { Pending = 0, Succeeded = 1, Retrying = 2, Failed = 3, Skipped = 4 });
+numbers!(Origin { Published = 0, Ping = 1 });
+
+column!(Timestamp, |time| time.millis(), |value| Some(Self::from_millis(value.as_i64()?)));
+column!(Failure, |failure| failure.to_string(), |value| Self::parse(value.as_str()?));
+column!(EventType, |name| name.as_str(), |value| Self::parse(value.as_str()?).ok());
+column!(
+    Subscriptions,
+    |events| events.as_slice().iter().map(Subscription::as_str).collect::<Vec<_>>().join(","),
+    |value| Self::parse(&value.as_str()?.split(',').collect::<Vec<_>>()).ok()
+);

@@ -1,0 +1,119 @@
+//! Deliveries as a log.
+
+use rusqlite::{Row, named_params, params};
+
+use super::events::{self, event_columns};
+use super::{Db, Result, queue};
+use crate::domain::attempt::Attempt;
+use crate::domain::delivery::{Delivery, Status};
+use crate::domain::event_type::EventType;
+use crate::domain::id::{self, DeliveryId, EndpointId, EventId, EventKey, Id, WorkspaceId};
+use crate::domain::limits;
+use crate::domain::time::Period;
+
+/// Each part narrows the log; an absent one does not.
+#[derive(Clone, Debug, Default)]
+pub struct Filter {
+    pub endpoint: Option<EndpointId>,
+    /// Empty means any.
+    pub statuses: Vec<Status>,
+    pub event: Option<EventId>,
+    pub event_type: Option<EventType>,
+    pub period: Period,
+    pub before: Option<DeliveryId>,
+}
+
+/// Reads `started_at, duration_ms, response_status, response_body, failure, manual`, starting at column `first`.
+fn attempt(row: &Row, first: usize) -> rusqlite::Result<Attempt> {
+    Ok(Attempt {
+        started_at: row.get(first)?,
+        duration_ms: row.get(first + 1)?,
+        response_status: row.get(first + 2)?,
+        response_body: row.get(first + 3)?,
+        failure: row.get(first + 4)?,
+        manual: row.get(first + 5)?,
+    })
+}
+
+pub fn find(db: &Db, workspace: WorkspaceId, id: DeliveryId) -> Result<Option<Delivery>> {
+    let sql = concat!(
+        "SELECT ", event_columns!(), ", d.endpoint, d.attempts, d.resend IS NOT NULL, p.hold_until, d.created_at,
+                d.status, d.status_at, d.skip_reason, d.series_attempts,
+                a.started_at, a.duration_ms, a.response_status, a.response_body, a.failure, a.manual
+         FROM deliveries d JOIN events e ON e.id = d.event JOIN event_types t ON t.id = e.type JOIN endpoints p ON p.id = d.endpoint
+         LEFT JOIN attempts a ON a.delivery = d.id AND a.number = d.attempts
+         WHERE e.workspace = ? AND d.id = ?"
+    );
+    db.optional(sql, params![workspace, id], |row| {
+        let attempts = row.get(7)?;
+        Ok(Delivery {
+            id,
+            event: events::event(row)?,
+            endpoint: row.get(6)?,
+            attempts,
+            resend_waiting: row.get(8)?,
+            hold_until: row.get(9)?,
+            created_at: row.get(10)?,
+            progress: queue::progress(row, 11)?,
+            last_attempt: (attempts > 0).then(|| attempt(row, 15)).transpose()?,
+        })
+    })
+}
+
+/// Oldest first.
+pub fn attempts(db: &Db, delivery: &Delivery) -> Result<Vec<Attempt>> {
+    let sql = "SELECT started_at, duration_ms, response_status, response_body, failure, manual FROM attempts WHERE delivery = ? ORDER BY number";
+    db.all(sql, [delivery.id], |row| attempt(row, 0))
+}
+
+/// The deliveries that publishing an event made.
+pub fn count_for_event(db: &Db, event: EventKey) -> Result<usize> {
+    db.value(
+        "SELECT count(*) FROM deliveries WHERE id BETWEEN ?1 AND ?1 + ?2 AND event = ?1",
+        params![event, limits::ENDPOINTS_PER_WORKSPACE],
+    )
+}
+
+/// The part of a log query that applies a [`Filter`].
+macro_rules! matching {
+    () => {
+        "status IN (SELECT value FROM json_each(:statuses))
+         AND endpoint IN (SELECT id FROM endpoints WHERE workspace = :workspace AND id = coalesce(:endpoint, id))
+         AND type IN (SELECT id FROM event_types WHERE workspace = :workspace AND name = coalesce(:type, name))
+         AND id BETWEEN :first AND :last
+         AND (:since IS NULL OR created_at >= :since) AND (:until IS NULL OR created_at <= :until)"
+    };
+}
+
+/// Newest first. SQLite leaves each run of the index as soon as it cannot improve on the rows that
+/// it has, so the cost follows the number of endpoints and types, and not the size of the log.
+pub fn list(db: &Db, workspace: WorkspaceId, filter: &Filter, limit: usize) -> Result<Vec<Delivery>> {
+    let statuses = if filter.statuses.is_empty() { Status::ALL } else { &filter.statuses };
+    let statuses = serde_json::Value::from_iter(statuses.iter().map(|status| *status as u8)).to_string();
+    let keys = id::keys_of(filter.period);
+    let (mut first, mut last) = (*keys.start(), filter.before.map_or(i64::MAX, |id| id.key() - 1).min(*keys.end()));
+    if let Some(event) = filter.event {
+        first = first.max(event.key.key() + 1);
+        last = last.min(event.key.key() + count_for_event(db, event.key)? as i64);
+    }
+    let sql = match filter.event {
+        Some(_) => {
+            concat!("SELECT id FROM deliveries NOT INDEXED WHERE ", matching!(), " ORDER BY id DESC LIMIT :limit")
+        }
+        None => concat!(
+            "SELECT id FROM deliveries INDEXED BY deliveries_by_status WHERE ",
+            matching!(),
+            " ORDER BY id DESC LIMIT :limit"
+        ),
+    };
+    let params = named_params! {
+        ":statuses": statuses, ":workspace": workspace, ":endpoint": filter.endpoint, ":type": filter.event_type,
+        ":first": first, ":last": last, ":since": filter.period.since, ":until": filter.period.until, ":limit": limit,
+    };
+    let mut deliveries = Vec::new();
+    for id in db.values(sql, params)? {
+        deliveries
+            .extend(find(db, workspace, id)?.filter(|found| filter.event.is_none_or(|event| event == found.event.id)));
+    }
+    Ok(deliveries)
+}

@@ -1,0 +1,96 @@
+//! Endpoints.
+
+use rusqlite::{Row, params};
+
+use super::{Db, LaneSignal, Result, Tx};
+use crate::domain::endpoint::Endpoint;
+use crate::domain::id::{EndpointId, WorkspaceId};
+use crate::domain::time::Timestamp;
+
+fn endpoint(row: &Row) -> rusqlite::Result<Endpoint> {
+    let disabled_at: Option<Timestamp> = row.get("disabled_at")?;
+    Ok(Endpoint {
+        id: row.get("id")?,
+        workspace_id: row.get("workspace")?,
+        url: row.get("url")?,
+        description: row.get("description")?,
+        events: row.get("events")?,
+        active: disabled_at.is_none(),
+        secret_hint: row.get("secret_hint")?,
+        disabled_at,
+        disabled_reason: row.get("disabled_reason")?,
+        failing_since: row.get("failing_since")?,
+        last_success_at: row.get("last_success_at")?,
+        last_failure_at: row.get("last_failure_at")?,
+        created_by_id: row.get("created_by")?,
+        created_at: row.get("created_at")?,
+        updated_at: row.get("updated_at")?,
+        hold_until: row.get("hold_until")?,
+        fresh_since: row.get("fresh_since")?,
+        removed: row.get("removed")?,
+    })
+}
+
+/// Oldest first, without the removed ones.
+pub fn list(db: &Db, workspace: WorkspaceId) -> Result<Vec<Endpoint>> {
+    db.all("SELECT * FROM endpoints WHERE workspace = ? AND removed = 0 ORDER BY id", [workspace], endpoint)
+}
+
+pub fn find(db: &Db, workspace: WorkspaceId, id: EndpointId) -> Result<Option<Endpoint>> {
+    db.optional(
+        "SELECT * FROM endpoints WHERE workspace = ? AND id = ? AND NOT removed",
+        params![workspace, id],
+        endpoint,
+    )
+}
+
+/// For the dispatcher, which serves every workspace, and removed endpoints too.
+pub fn get(db: &Db, id: EndpointId) -> Result<Endpoint> {
+    db.one("SELECT * FROM endpoints WHERE id = ?", [id], endpoint)
+}
+
+/// Like [`get`], with the successes of this batch counted in.
+pub fn get_current(tx: &mut Tx, id: EndpointId) -> Result<Endpoint> {
+    tx.flush()?;
+    get(tx, id)
+}
+
+/// Also has its lane read it again.
+pub fn save(tx: &mut Tx, endpoint: &Endpoint) -> Result<()> {
+    let Endpoint { id, workspace_id, url, description, events, secret_hint, disabled_at, disabled_reason, .. } =
+        endpoint;
+    let Endpoint { hold_until, fresh_since, removed, updated_at, created_by_id, created_at, .. } = endpoint;
+    let sql = "INSERT INTO endpoints (id, workspace, created_by, created_at, url, description, events, secret_hint, disabled_at,
+                                      disabled_reason, hold_until, fresh_since, removed, updated_at)
+               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)
+               ON CONFLICT DO UPDATE SET (url, description, events, secret_hint, disabled_at, disabled_reason, hold_until, fresh_since,
+                                          removed, updated_at) = (?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)";
+    tx.run(
+        sql,
+        params![
+            id,
+            workspace_id,
+            created_by_id,
+            created_at,
+            url,
+            description,
+            events,
+            secret_hint,
+            disabled_at,
+            disabled_reason,
+            hold_until,
+            fresh_since,
+            removed,
+            updated_at
+        ],
+    )?;
+    tx.state.routes.clear();
+    tx.signal_lane(*id, LaneSignal::Changed);
+    save_health(tx, endpoint)
+}
+
+pub fn save_health(tx: &Tx, endpoint: &Endpoint) -> Result<()> {
+    let Endpoint { id, failing_since, last_success_at, last_failure_at, .. } = endpoint;
+    let sql = "UPDATE endpoints SET failing_since = ?, last_success_at = ?, last_failure_at = ? WHERE id = ?";
+    tx.run(sql, params![failing_since, last_success_at, last_failure_at, id]).map(drop)
+}

@@ -1,0 +1,101 @@
+//! The data folder and the master key's file: creating, locking and reading them.
+
+use std::fs::{self, DirBuilder, File, OpenOptions, Permissions, TryLockError};
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use super::OpenError;
+use crate::domain::keyring::Keyring;
+
+pub struct Folder {
+    path: PathBuf,
+    key_file: PathBuf,
+}
+
+/// Held until it is dropped or the process ends, however it ends.
+pub struct Lock(#[expect(dead_code, reason = "closing the file frees the lock")] File);
+
+fn about(path: &Path) -> impl FnOnce(io::Error) -> OpenError {
+    move |cause| OpenError::File { path: path.into(), cause }
+}
+
+fn private_file() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    options.write(true).create(true).mode(0o600);
+    options
+}
+
+impl Folder {
+    /// Creates the folder if need be, for its owner's eyes only.
+    pub fn prepare(path: &Path, key_file: Option<&Path>) -> Result<Self, OpenError> {
+        let create = || {
+            DirBuilder::new().recursive(true).mode(0o700).create(path)?;
+            // An empty folder was made for us; one with other things in it is not ours to change.
+            if fs::read_dir(path)?.next().is_none() {
+                fs::set_permissions(path, Permissions::from_mode(0o700))?;
+            }
+            Ok(())
+        };
+        create().map_err(about(path))?;
+        Ok(Self { path: path.into(), key_file: key_file.map_or_else(|| path.join("master.key"), Path::to_owned) })
+    }
+
+    pub fn database(&self) -> PathBuf {
+        self.path.join("steel.db")
+    }
+
+    pub fn key_file(&self) -> &Path {
+        &self.key_file
+    }
+
+    /// Only one server may send from a folder, or deliveries would go out twice.
+    pub fn lock_for_serving(&self) -> Result<Lock, OpenError> {
+        let path = self.path.join("steel.lock");
+        let file = private_file().open(&path).map_err(about(&path))?;
+        match file.try_lock() {
+            Ok(()) => Ok(Lock(file)),
+            Err(TryLockError::WouldBlock) => Err(OpenError::InUse(self.path.clone())),
+            Err(TryLockError::Error(cause)) => Err(about(&path)(cause)),
+        }
+    }
+
+    /// Makes `serve` and `init`, started together on a new folder, take turns.
+    pub(super) fn lock_for_setup(&self) -> Result<Lock, OpenError> {
+        File::open(&self.path).and_then(|folder| folder.lock().map(|()| Lock(folder))).map_err(about(&self.path))
+    }
+
+    /// SQLite would make it readable by all; its WAL takes the same mode.
+    pub(super) fn create_database_file(&self) -> Result<(), OpenError> {
+        let path = self.database();
+        // Never opened once it exists: closing any descriptor of it would drop this process's SQLite locks.
+        match private_file().create_new(true).open(&path) {
+            Err(cause) if cause.kind() != io::ErrorKind::AlreadyExists => Err(about(&path)(cause)),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn read_key(&self) -> Result<Option<Keyring>, OpenError> {
+        let bytes = match fs::read(&self.key_file) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
+            read => read.map_err(about(&self.key_file))?,
+        };
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        Keyring::parse(&text).map(Some).map_err(|cause| OpenError::KeyMalformed { path: self.key_file.clone(), cause })
+    }
+
+    /// The key is whole and on disk before anything is encrypted with it.
+    pub(super) fn create_key(&self) -> Result<Keyring, OpenError> {
+        let keyring = Keyring::generate();
+        let write = || {
+            let draft = self.key_file.with_added_extension("new");
+            let mut file = private_file().truncate(true).open(&draft)?;
+            file.write_all(keyring.to_file().as_bytes())?;
+            file.sync_all()?;
+            fs::rename(draft, &self.key_file)?;
+            File::open(std::path::absolute(&self.key_file)?.with_file_name("."))?.sync_all()
+        };
+        write().map_err(about(&self.key_file))?;
+        Ok(keyring)
+    }
+}

@@ -1,0 +1,121 @@
+//! The database, and all the SQL. One thread writes; a pool reads.
+
+pub mod audit;
+mod cache;
+mod columns;
+mod db;
+pub mod deliveries;
+pub mod endpoints;
+pub mod event_types;
+pub mod events;
+pub mod folder;
+pub mod installation;
+mod open;
+pub mod people;
+pub mod queue;
+pub mod rollups;
+pub mod routes;
+pub mod secrets;
+pub mod tokens;
+mod tx;
+mod writer;
+
+use std::sync::Arc;
+
+use r2d2_sqlite::SqliteConnectionManager;
+use tokio::sync::{Semaphore, watch};
+
+pub use cache::Cache;
+pub use db::Db;
+pub use open::{OpenError, Opened, open};
+pub use tx::{LaneSignal, Signal, Signals, Tx};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Sqlite(#[from] rusqlite::Error),
+    #[error(transparent)]
+    Pool(#[from] r2d2::Error),
+    /// The writer has logged why.
+    #[error("the write was not committed")]
+    NotCommitted,
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Clone)]
+pub struct Store {
+    writer: writer::Writer,
+    readers: r2d2::Pool<SqliteConnectionManager>,
+    /// As many as there are connections, so that waiting for one takes no thread.
+    turns_to_read: Arc<Semaphore>,
+    /// Rises with every commit that includes a [`Store::write`].
+    revision: watch::Receiver<u64>,
+}
+
+impl Store {
+    /// Runs `query` on one snapshot, off the async threads.
+    pub async fn read<T, E>(
+        &self,
+        query: impl FnOnce(&Db) -> std::result::Result<T, E> + Send + 'static,
+    ) -> std::result::Result<T, E>
+    where
+        T: Send + 'static,
+        E: From<Error> + Send + 'static,
+    {
+        let turn = self.turns_to_read.clone().acquire_owned().await;
+        let readers = self.readers.clone();
+        let reading = tokio::task::spawn_blocking(move || {
+            let _turn = turn;
+            let connection = readers.get().map_err(Error::from)?;
+            let _snapshot = connection.unchecked_transaction().map_err(Error::from)?;
+            query(&Db::new(&connection))
+        });
+        reading.await.unwrap_or_else(|failure| std::panic::resume_unwind(failure.into_panic()))
+    }
+
+    /// Runs `change` all or nothing, and returns once it is synced to disk. It empties every cache.
+    pub async fn write<T, E>(
+        &self,
+        change: impl FnOnce(&mut Tx) -> std::result::Result<T, E> + Send + 'static,
+    ) -> std::result::Result<T, E>
+    where
+        T: Send + 'static,
+        E: From<Error> + Send + 'static,
+    {
+        self.append(|tx| tx.atomically(change).inspect(|_| tx.revise())).await
+    }
+
+    /// A [`write`](Self::write) for the busy paths. It keeps the caches and takes no savepoint, so
+    /// `change` refuses before it writes, and then writes through [`Tx::or_spoil`].
+    pub async fn append<T, E>(
+        &self,
+        change: impl FnOnce(&mut Tx) -> std::result::Result<T, E> + Send + 'static,
+    ) -> std::result::Result<T, E>
+    where
+        T: Send + 'static,
+        E: From<Error> + Send + 'static,
+    {
+        self.writer.submit(change).await
+    }
+
+    /// Waits until `query` finds something, asking again after each [`write`](Self::write).
+    pub async fn wait_for<T: Send + 'static>(
+        &self,
+        query: impl Fn(&Db) -> Result<Option<T>> + Clone + Send + 'static,
+    ) -> Result<T> {
+        let mut revision = self.revision.clone();
+        loop {
+            revision.mark_unchanged();
+            if let Some(found) = self.read(query.clone()).await? {
+                return Ok(found);
+            }
+            revision.changed().await.map_err(|_| Error::NotCommitted)?;
+        }
+    }
+
+    /// Commits what is waiting, moves the WAL into the database file and stops the writer.
+    pub async fn close(&self) {
+        self.writer.close().await;
+    }
+}

@@ -1,0 +1,142 @@
+//! Opens the data folder's database: settings, migrations, and the check of the master key.
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use r2d2_sqlite::SqliteConnectionManager;
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, OpenFlags};
+use rusqlite_migration::{M, Migrations};
+use tokio::sync::{Semaphore, mpsc, watch};
+
+use super::folder::Folder;
+use super::writer::Writer;
+use super::{Db, Signals, Store, secrets};
+use crate::domain::id::KeySequence;
+use crate::domain::keyring::{KeyFileError, Keyring};
+
+const MIGRATIONS: &[M] = &[M::up(include_str!("../../migrations/0001-core.sql"))];
+
+const READERS: u32 = 6;
+/// A command run from the shell writes through a connection of its own.
+const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// Not repeated at later starts, where it would be a write, which a full disk refuses.
+const NEW_DATABASE_SETTINGS: &str = "PRAGMA page_size = 4096; PRAGMA auto_vacuum = INCREMENTAL;";
+/// FULL syncs the WAL at every commit.
+const WRITER_SETTINGS: &str = "
+    PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = FULL;
+    PRAGMA foreign_keys = ON;
+    PRAGMA cache_size = -6000;
+    PRAGMA wal_autocheckpoint = 4000;
+    PRAGMA journal_size_limit = 33554432;";
+const READER_SETTINGS: &str = "PRAGMA query_only = ON; PRAGMA cache_size = -1000;";
+
+#[derive(Debug, thiserror::Error)]
+pub enum OpenError {
+    #[error("cannot use {}: {cause}", path.display())]
+    File { path: PathBuf, cause: io::Error },
+    #[error("another server is using {}. Stop it, or give this one another STEEL_DATA_DIR.", .0.display())]
+    InUse(PathBuf),
+    #[error("the database exists, but its master key {} does not. {KEY_REMEDY}", .0.display())]
+    KeyMissing(PathBuf),
+    #[error("{} is not the master key of this database. {KEY_REMEDY}", .0.display())]
+    KeyWrong(PathBuf),
+    #[error("{} is not a master key file: {cause}. {KEY_REMEDY}", path.display())]
+    KeyMalformed { path: PathBuf, cause: KeyFileError },
+    #[error("the database was written by a newer version of steel. Run that version or a later one.")]
+    TooNew,
+    #[error("cannot migrate the database")]
+    Migration(#[from] rusqlite_migration::Error),
+    #[error("cannot open the database")]
+    Store(#[from] super::Error),
+    #[error("cannot start a thread: {0}")]
+    Thread(io::Error),
+}
+
+const KEY_REMEDY: &str =
+    "Put back the master.key that this database was created with, or point STEEL_MASTER_KEY_FILE at it.";
+
+pub struct Opened {
+    pub store: Store,
+    pub keyring: Arc<Keyring>,
+    pub signals: Signals,
+}
+
+pub fn open(folder: &Folder) -> Result<Opened, OpenError> {
+    let _setting_up = folder.lock_for_setup()?;
+    let mut connection = connect_writer(folder)?;
+    migrate(&mut connection)?;
+    let keyring = Arc::new(checked_keyring(folder, &Db::new(&connection))?);
+    let last_key =
+        "SELECT max(coalesce((SELECT max(id) FROM events), 0), coalesce((SELECT max(id) FROM deliveries), 0),
+                               coalesce((SELECT max(id) FROM audit_entries), 0))";
+    let keys = KeySequence::after(Db::new(&connection).value(last_key, [])?);
+
+    let manager = SqliteConnectionManager::file(folder.database())
+        .with_flags(OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)
+        .with_init(|connection| configure(connection, READER_SETTINGS));
+    // Connections are made when needed and never expire, so the pool has no timer.
+    let pool = r2d2::Pool::builder()
+        .max_size(READERS)
+        .min_idle(Some(0))
+        .idle_timeout(None)
+        .max_lifetime(None)
+        .test_on_check_out(false);
+    let (signal_sender, signals) = mpsc::unbounded_channel();
+    let (revision_sender, revision) = watch::channel(0);
+    let store = Store {
+        writer: Writer::start(connection, keys, signal_sender, revision_sender).map_err(OpenError::Thread)?,
+        readers: pool.build_unchecked(manager),
+        turns_to_read: Arc::new(Semaphore::new(READERS as usize)),
+        revision,
+    };
+    Ok(Opened { store, keyring, signals })
+}
+
+fn connect_writer(folder: &Folder) -> Result<Connection, OpenError> {
+    folder.create_database_file()?;
+    let connect = || -> rusqlite::Result<_> {
+        let connection = Connection::open(folder.database())?;
+        if connection.query_row("PRAGMA page_count", [], |row| row.get::<_, i64>(0))? == 0 {
+            connection.execute_batch(NEW_DATABASE_SETTINGS)?;
+        }
+        configure(&connection, WRITER_SETTINGS)?;
+        Ok(connection)
+    };
+    Ok(connect().map_err(super::Error::from)?)
+}
+
+fn configure(connection: &Connection, settings: &str) -> rusqlite::Result<()> {
+    connection.busy_timeout(BUSY_TIMEOUT)?;
+    connection.set_prepared_statement_cache_capacity(128);
+    // A query's plan then never depends on its parameters, so it is never prepared a second time.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
+    connection.execute_batch("PRAGMA temp_store = MEMORY")?;
+    connection.execute_batch(settings)
+}
+
+fn migrate(connection: &mut Connection) -> Result<(), OpenError> {
+    let migrations = Migrations::from_slice(MIGRATIONS);
+    if migrations.pending_migrations(connection)? < 0 {
+        return Err(OpenError::TooNew);
+    }
+    Ok(migrations.to_latest(connection)?)
+}
+
+/// A new database adopts the key, which is made if need be; any other must know it.
+fn checked_keyring(folder: &Folder, db: &Db) -> Result<Keyring, OpenError> {
+    match (secrets::key_check(db)?, folder.read_key()?) {
+        (Some(check), Some(keyring)) if keyring.open(&check).is_some() => Ok(keyring),
+        (Some(_), Some(_)) => Err(OpenError::KeyWrong(folder.key_file().into())),
+        (Some(_), None) => Err(OpenError::KeyMissing(folder.key_file().into())),
+        (None, found) => {
+            let keyring = found.map_or_else(|| folder.create_key(), Ok)?;
+            secrets::insert_key_check(db, &keyring)?;
+            Ok(keyring)
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! Deliveries as a queue: adding them, finding what is due, and recording how it went.
+//!
+//! Nothing marks a delivery as taken. One process owns the folder, and after a crash whatever is
+//! still queued is sent again.
+
+use rusqlite::{Row, params};
+
+use super::events::{self, event_columns};
+use super::routes::Route;
+use super::{Db, LaneSignal, Result, Tx};
+use crate::domain::attempt::Attempt;
+use crate::domain::delivery::{Job, Progress, SkipReason, Status};
+use crate::domain::endpoint::Endpoint;
+use crate::domain::event::{Event, Origin};
+use crate::domain::id::{DeliveryId, EndpointId, Id};
+use crate::domain::time::Timestamp;
+
+/// How many deliveries one write skips, so that other writes get their turn.
+const SKIP_BATCH: usize = 1_000;
+
+/// Reads `status, status_at, skip_reason, series_attempts`, starting at column `first`.
+pub(super) fn progress(row: &Row, first: usize) -> rusqlite::Result<Progress> {
+    Ok(match row.get(first)? {
+        Status::Pending => Progress::Pending,
+        Status::Succeeded => Progress::Succeeded { at: row.get(first + 1)? },
+        Status::Retrying => Progress::Retrying { at: row.get(first + 1)?, series_attempts: row.get(first + 3)? },
+        Status::Failed => Progress::Failed,
+        Status::Skipped => Progress::Skipped(row.get(first + 2)?),
+    })
+}
+
+/// Must follow the insert of `event` directly, so that their ids are adjacent.
+pub fn insert(
+    tx: &mut Tx,
+    route: &Route,
+    event: &Event,
+    endpoint: EndpointId,
+    skip: Option<SkipReason>,
+) -> Result<DeliveryId> {
+    let id = DeliveryId::from_key(tx.state.keys.adjacent());
+    let status = if skip.is_some() { Status::Skipped } else { Status::Pending };
+    let sql = "INSERT INTO deliveries (id, endpoint, event, type, status, skip_reason, status_at, created_at, attempts, series_attempts)
+               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?7, 0, 0)";
+    tx.run(sql, params![id, endpoint, event.id.key, route.type_key, status, skip, event.created_at])?;
+    if !event.origin.is_test() {
+        tx.state.tallies.count(endpoint, event.created_at, status, 1);
+    }
+    Ok(id)
+}
+
+/// Asks for one attempt outside the automatic series. Asking again before it begins changes nothing.
+pub fn ask_resend(tx: &mut Tx, endpoint: EndpointId, delivery: DeliveryId) -> Result<()> {
+    let request = tx.state.keys.next(jiff::Timestamp::now());
+    ask(tx, endpoint, delivery, request)
+}
+
+/// Someone is waiting for a ping, so it goes before every resend.
+pub fn ask_ping(tx: &mut Tx, endpoint: EndpointId, delivery: DeliveryId) -> Result<()> {
+    ask(tx, endpoint, delivery, 0)
+}
+
+fn ask(tx: &mut Tx, endpoint: EndpointId, delivery: DeliveryId, request: i64) -> Result<()> {
+    tx.run("UPDATE deliveries SET resend = ? WHERE id = ?", params![request, delivery])?;
+    tx.signal_lane(endpoint, LaneSignal::ResendAsked);
+    Ok(())
+}
+
+pub fn endpoints_with_work(db: &Db) -> Result<Vec<EndpointId>> {
+    let sql = "SELECT id FROM endpoints e
+               WHERE EXISTS (SELECT 1 FROM deliveries WHERE status IN (0, 2) AND endpoint = e.id)
+                  OR EXISTS (SELECT 1 FROM deliveries WHERE endpoint = e.id AND resend IS NOT NULL)";
+    db.values(sql, [])
+}
+
+/// Deliveries that wait for their first attempt, oldest first. Like [`retrying`], it leaves out
+/// those that wait for a resend, after which their series goes on.
+pub fn pending(db: &Db, endpoint: &Endpoint, after: DeliveryId, limit: usize) -> Result<Vec<DeliveryId>> {
+    let sql = "SELECT id FROM deliveries INDEXED BY deliveries_by_status
+               WHERE status = 0 AND endpoint = ? AND type IN (SELECT id FROM event_types WHERE workspace = ?) AND id > ?
+                 AND resend IS NULL
+               ORDER BY id LIMIT ?";
+    db.values(sql, params![endpoint.id, endpoint.workspace_id, after, limit])
+}
+
+/// Deliveries that wait for a later attempt, soonest first.
+pub fn retrying(db: &Db, endpoint: EndpointId, limit: usize) -> Result<Vec<(DeliveryId, Timestamp)>> {
+    let sql = "SELECT id, status_at FROM deliveries INDEXED BY deliveries_by_due_time
+               WHERE status = 2 AND endpoint = ? AND resend IS NULL ORDER BY status_at LIMIT ?";
+    db.all(sql, params![endpoint, limit], |row| Ok((row.get(0)?, row.get(1)?)))
+}
+
+/// Deliveries that wait for a resend, in the order asked.
+pub fn resends(db: &Db, endpoint: EndpointId, limit: usize) -> Result<Vec<DeliveryId>> {
+    db.values(
+        "SELECT id FROM deliveries WHERE endpoint = ? AND resend IS NOT NULL ORDER BY resend LIMIT ?",
+        params![endpoint, limit],
+    )
+}
+
+pub fn job(db: &Db, delivery: DeliveryId) -> Result<Job> {
+    let sql = concat!(
+        "SELECT ",
+        event_columns!(),
+        ", e.data, d.resend
+         FROM deliveries d JOIN events e ON e.id = d.event JOIN event_types t ON t.id = e.type WHERE d.id = ?"
+    );
+    db.one(sql, [delivery], |row| {
+        Ok(Job { delivery, payload: events::event(row)?.payload(row.get_ref(6)?.as_str()?), resend: row.get(7)? })
+    })
+}
+
+/// What recording an attempt needs to know of its delivery.
+pub struct Standing {
+    id: DeliveryId,
+    endpoint: EndpointId,
+    created_at: Timestamp,
+    attempts: u32,
+    pub progress: Progress,
+}
+
+pub fn standing(db: &Db, id: DeliveryId) -> Result<Standing> {
+    let sql = "SELECT endpoint, created_at, attempts, status, status_at, skip_reason, series_attempts FROM deliveries WHERE id = ?";
+    db.one(sql, [id], |row| {
+        Ok(Standing {
+            id,
+            endpoint: row.get(0)?,
+            created_at: row.get(1)?,
+            attempts: row.get(2)?,
+            progress: progress(row, 3)?,
+        })
+    })
+}
+
+pub fn record_attempt(tx: &Tx, standing: &mut Standing, attempt: &Attempt) -> Result<()> {
+    standing.attempts += 1;
+    let Attempt { started_at, duration_ms, response_status, response_body, failure, manual } = attempt;
+    let sql = "INSERT INTO attempts (delivery, number, manual, started_at, duration_ms, response_status, failure, response_body)
+               VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
+    tx.run(
+        sql,
+        params![
+            standing.id,
+            standing.attempts,
+            manual,
+            started_at,
+            duration_ms,
+            response_status,
+            failure,
+            response_body
+        ],
+    )
+    .map(drop)
+}
+
+pub fn advance(tx: &mut Tx, standing: &Standing, origin: Origin, progress: Progress) -> Result<()> {
+    let (at, series_attempts, skip_reason) = match progress {
+        Progress::Retrying { series_attempts, at } => (at, series_attempts, None),
+        Progress::Succeeded { at } => (at, 0, None),
+        Progress::Skipped(reason) => (standing.created_at, 0, Some(reason)),
+        Progress::Pending | Progress::Failed => (standing.created_at, 0, None),
+    };
+    let sql = "UPDATE deliveries SET status = ?, status_at = ?, skip_reason = ?, series_attempts = ?, attempts = ? WHERE id = ?";
+    tx.run(sql, params![progress.status(), at, skip_reason, series_attempts, standing.attempts, standing.id])?;
+    if !origin.is_test() {
+        tx.state.tallies.count(standing.endpoint, standing.created_at, standing.progress.status(), -1);
+        tx.state.tallies.count(standing.endpoint, standing.created_at, progress.status(), 1);
+    }
+    Ok(())
+}
+
+/// Leaves a newer request standing.
+pub fn finish_resend(tx: &Tx, delivery: DeliveryId, request: i64) -> Result<()> {
+    tx.run("UPDATE deliveries SET resend = NULL WHERE id = ? AND resend = ?", params![delivery, request]).map(drop)
+}
+
+/// Marks some of what is queued for an endpoint that is off as skipped. Returns whether more may remain.
+pub fn skip_some(tx: &mut Tx, endpoint: &Endpoint) -> Result<bool> {
+    let Some(reason) = endpoint.off() else { return Ok(false) };
+    // A disabled endpoint still gets what was asked for by hand; a removed one gets nothing.
+    if endpoint.removed {
+        tx.run("UPDATE deliveries SET resend = NULL WHERE endpoint = ? AND resend IS NOT NULL", [endpoint.id])?;
+    }
+    let sql = "SELECT d.id, e.origin FROM deliveries d INDEXED BY deliveries_by_status JOIN events e ON e.id = d.event
+               WHERE status IN (0, 2) AND endpoint = ? AND resend IS NULL LIMIT ?";
+    let queued = tx.all(sql, params![endpoint.id, SKIP_BATCH], |row| Ok((row.get(0)?, row.get(1)?)))?;
+    for &(id, origin) in &queued {
+        let standing = standing(tx, id)?;
+        advance(tx, &standing, origin, Progress::Skipped(reason))?;
+    }
+    Ok(queued.len() == SKIP_BATCH)
+}

@@ -1,0 +1,72 @@
+//! Running totals, so that no chart or count has to read the log. A batch adds up its changes in
+//! memory and writes each total once.
+
+use std::collections::BTreeMap;
+
+use rusqlite::params;
+
+use super::{Db, Result, Tx};
+use crate::domain::attempt::Attempt;
+use crate::domain::delivery::Status;
+use crate::domain::id::EndpointId;
+use crate::domain::time::Timestamp;
+
+#[derive(Default)]
+pub(super) struct Tallies {
+    /// By endpoint and hour, the change in each status of [`Status::ALL`].
+    deliveries: BTreeMap<(EndpointId, i64), [i64; Status::ALL.len()]>,
+    response_times: BTreeMap<(EndpointId, i64, u32), i64>,
+    /// When each endpoint's latest success began and ended.
+    successes: BTreeMap<EndpointId, (Timestamp, Timestamp)>,
+}
+
+impl Tallies {
+    pub fn count(&mut self, endpoint: EndpointId, created_at: Timestamp, status: Status, change: i64) {
+        self.deliveries.entry((endpoint, created_at.hour())).or_default()[status as usize] += change;
+    }
+
+    pub fn write(self, db: &Db) -> Result<()> {
+        for ((endpoint, hour), changes) in self.deliveries {
+            for (status, change) in Status::ALL.iter().zip(changes).filter(|(_, change)| *change != 0) {
+                let sql =
+                    "INSERT INTO delivery_counts VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET count = count + ?4";
+                db.run(sql, params![endpoint, status, hour, change])?;
+                if change < 0 {
+                    db.run(
+                        "DELETE FROM delivery_counts WHERE (endpoint, status, hour, count) = (?, ?, ?, 0)",
+                        params![endpoint, status, hour],
+                    )?;
+                }
+            }
+        }
+        for ((endpoint, hour, up_to_ms), count) in self.response_times {
+            let sql = "INSERT INTO response_times VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET count = count + ?4";
+            db.run(sql, params![endpoint, hour, up_to_ms, count])?;
+        }
+        for (endpoint, (started_at, ended_at)) in self.successes {
+            let sql = "UPDATE endpoints SET last_success_at = ?, failing_since = iif(fresh_since <= ?, NULL, failing_since) WHERE id = ?";
+            db.run(sql, params![ended_at, started_at, endpoint])?;
+        }
+        Ok(())
+    }
+}
+
+/// Counts a reply's time and, for a success, marks the endpoint healthy.
+pub fn count_attempt(tx: &mut Tx, endpoint: EndpointId, attempt: &Attempt) {
+    let tallies = &mut tx.state.tallies;
+    if attempt.response_status.is_some() {
+        *tallies
+            .response_times
+            .entry((endpoint, attempt.started_at.hour(), bucket(attempt.duration_ms)))
+            .or_default() += 1;
+    }
+    if attempt.failure.is_none() {
+        tallies.successes.insert(endpoint, (attempt.started_at, attempt.ended_at()));
+    }
+}
+
+/// Rounds up by at most an eighth, which leaves few distinct values.
+fn bucket(duration_ms: u32) -> u32 {
+    let duration_ms = duration_ms.max(1);
+    duration_ms.next_multiple_of(1 << duration_ms.ilog2().saturating_sub(3))
+}

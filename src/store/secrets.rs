@@ -1,0 +1,55 @@
+//! Everything that is stored encrypted.
+
+use rusqlite::{Row, params};
+
+use super::{Db, Result, Tx};
+use crate::domain::id::{EndpointId, Id, SecretId};
+use crate::domain::keyring::{Keyring, Sealed};
+use crate::domain::limits;
+use crate::domain::secret::Secret;
+use crate::domain::time::Timestamp;
+
+fn sealed(row: &Row) -> rusqlite::Result<Sealed> {
+    Ok(Sealed { id: row.get("id")?, key_version: row.get("key_version")?, bytes: row.get("sealed")? })
+}
+
+fn insert(db: &Db, owner: i64, purpose: &str, sealed: &Sealed) -> Result<()> {
+    let sql = "INSERT INTO secrets (id, owner, purpose, key_version, sealed) VALUES (?, ?, ?, ?, ?)";
+    db.run(sql, params![sealed.id, owner, purpose, sealed.key_version, sealed.bytes]).map(drop)
+}
+
+/// A value that only the database's own master key opens.
+pub(super) fn key_check(db: &Db) -> Result<Option<Sealed>> {
+    db.optional("SELECT * FROM secrets WHERE owner = 0 AND purpose = 'key-check'", [], sealed)
+}
+
+pub(super) fn insert_key_check(db: &Db, keyring: &Keyring) -> Result<()> {
+    insert(db, 0, "key-check", &keyring.seal(SecretId::from_key(0), &Secret::random("")))
+}
+
+/// An endpoint's signing secrets, newest first, each with the end of its overlap.
+pub fn signing(db: &Db, endpoint: EndpointId) -> Result<Vec<(Sealed, Option<Timestamp>)>> {
+    let sql = "SELECT * FROM secrets WHERE owner = ? AND purpose = 'signing' ORDER BY id DESC";
+    db.all(sql, [endpoint], |row| Ok((sealed(row)?, row.get("expires_at")?)))
+}
+
+pub fn add_signing(tx: &mut Tx, keyring: &Keyring, endpoint: EndpointId, secret: &Secret) -> Result<()> {
+    let (id, _) = tx.new_id();
+    insert(tx, endpoint.key(), "signing", &keyring.seal(id, secret))
+}
+
+/// Lets the current secret sign until `until`, and erases the ones that are over or too many.
+pub fn retire_signing(tx: &Tx, endpoint: EndpointId, now: Timestamp, until: Timestamp) -> Result<()> {
+    tx.run(
+        "UPDATE secrets SET expires_at = ? WHERE owner = ? AND purpose = 'signing' AND expires_at IS NULL",
+        params![until, endpoint],
+    )?;
+    let sql = "DELETE FROM secrets WHERE owner = ?1 AND purpose = 'signing' AND id NOT IN (
+                   SELECT id FROM secrets WHERE owner = ?1 AND purpose = 'signing' AND expires_at > ?2 ORDER BY id DESC LIMIT ?3)";
+    let kept = if until > now { limits::OVERLAPPING_SECRETS } else { 0 };
+    tx.run(sql, params![endpoint, now, kept]).map(drop)
+}
+
+pub fn erase_all(tx: &Tx, owner: impl Id) -> Result<()> {
+    tx.run("DELETE FROM secrets WHERE owner = ?", [owner.key()]).map(drop)
+}

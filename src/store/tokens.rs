@@ -1,0 +1,39 @@
+//! Personal tokens and workspace keys, kept as hashes.
+
+use rusqlite::{Row, params};
+
+use super::{Db, Result, Tx};
+use crate::domain::id::{TokenId, WorkspaceId};
+use crate::domain::secret::SecretHash;
+use crate::domain::token::Token;
+
+fn token(row: &Row) -> rusqlite::Result<Token> {
+    Ok(Token {
+        id: row.get("id")?,
+        workspace: row.get("workspace")?,
+        user: row.get("user")?,
+        kind: row.get("kind")?,
+        name: row.get("name")?,
+        hint: row.get("hint")?,
+        created_at: row.get("created_at")?,
+        expires_at: row.get("expires_at")?,
+    })
+}
+
+pub fn by_hash(db: &Db, hash: &SecretHash) -> Result<Option<Token>> {
+    db.optional("SELECT * FROM tokens WHERE hash = ?", [hash], token)
+}
+
+pub fn find(db: &Db, workspace: WorkspaceId, id: TokenId) -> Result<Option<Token>> {
+    db.optional("SELECT * FROM tokens WHERE workspace = ? AND id = ?", params![workspace, id], token)
+}
+
+pub fn insert(tx: &Tx, token: &Token, hash: &SecretHash) -> Result<()> {
+    let Token { id, workspace, user, kind, name, hint, created_at, expires_at } = token;
+    let sql = "INSERT INTO tokens (id, workspace, user, kind, name, hash, hint, created_at, expires_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    tx.run(sql, params![id, workspace, user, kind, name, hash, hint, created_at, expires_at]).map(drop)
+}
+
+pub fn delete(tx: &Tx, token: &Token) -> Result<()> {
+    tx.run("DELETE FROM tokens WHERE workspace = ? AND id = ?", params![token.workspace, token.id]).map(drop)
+}

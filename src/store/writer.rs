@@ -1,0 +1,147 @@
+//! The one thread that writes. It takes every job that is waiting and commits them together, so
+//! one sync of the disk serves them all, and nobody is answered before that sync.
+
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::{io, iter, mem};
+
+use rusqlite::Connection;
+use tokio::sync::mpsc::UnboundedSender;
+use tokio::sync::{oneshot, watch};
+
+use super::rollups::Tallies;
+use super::routes::Routes;
+use super::tx::{Signal, Tx, WriterState};
+use super::{Db, Error, Result};
+use crate::domain::id::KeySequence;
+
+/// Bounds how long the first job of a batch waits for the others.
+const BATCH_JOBS: usize = 512;
+
+/// Called after the commit. Dropping it instead tells the caller that nothing was stored.
+type Reply = Box<dyn FnOnce()>;
+type Job = Box<dyn FnOnce(&mut Tx) -> Reply + Send>;
+
+enum Request {
+    Job(Job),
+    Close(oneshot::Sender<()>),
+}
+
+#[derive(Clone)]
+pub(super) struct Writer(Sender<Request>);
+
+impl Writer {
+    pub fn start(
+        connection: Connection,
+        keys: KeySequence,
+        signals: UnboundedSender<Vec<Signal>>,
+        revision: watch::Sender<u64>,
+    ) -> io::Result<Self> {
+        let (sender, requests) = mpsc::channel();
+        crate::vital::spawn("writer", move || {
+            let state = WriterState {
+                keys,
+                routes: Routes::default(),
+                tallies: Tallies::default(),
+                signals: Vec::new(),
+                revised: false,
+                spoiled: false,
+            };
+            Thread { connection, state, signals, revision }.run(&requests);
+        })?;
+        Ok(Self(sender))
+    }
+
+    pub async fn submit<T, E>(
+        &self,
+        change: impl FnOnce(&mut Tx) -> std::result::Result<T, E> + Send + 'static,
+    ) -> std::result::Result<T, E>
+    where
+        T: Send + 'static,
+        E: From<Error> + Send + 'static,
+    {
+        let (answer, answered) = oneshot::channel();
+        let job: Job = Box::new(move |tx| {
+            let result = change(tx);
+            Box::new(move || drop(answer.send(result)))
+        });
+        self.0.send(Request::Job(job)).map_err(|_| Error::NotCommitted)?;
+        answered.await.map_err(|_| Error::NotCommitted)?
+    }
+
+    pub async fn close(&self) {
+        let (closed, wait) = oneshot::channel();
+        if self.0.send(Request::Close(closed)).is_ok() {
+            wait.await.ok();
+        }
+    }
+}
+
+struct Thread {
+    connection: Connection,
+    state: WriterState,
+    signals: UnboundedSender<Vec<Signal>>,
+    revision: watch::Sender<u64>,
+}
+
+impl Thread {
+    fn run(mut self, requests: &Receiver<Request>) {
+        let mut closing = None;
+        while closing.is_none()
+            && let Ok(first) = requests.recv()
+        {
+            let mut jobs = Vec::new();
+            for request in iter::once(first).chain(requests.try_iter()).take(BATCH_JOBS) {
+                match request {
+                    Request::Job(job) => jobs.push(job),
+                    Request::Close(closed) => closing = Some(closed),
+                }
+            }
+            match self.commit(jobs) {
+                Ok(replies) => self.announce(replies),
+                Err(error) => self.abandon(&error),
+            }
+        }
+        if let Err(error) = self.connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)") {
+            tracing::warn!("the WAL was left as it is: {error}");
+        }
+    }
+
+    fn commit(&mut self, jobs: Vec<Job>) -> Result<Vec<Reply>> {
+        let mut tx = Tx { db: Db::new(&self.connection), state: &mut self.state };
+        tx.run("BEGIN IMMEDIATE", [])?;
+        let mut replies = Vec::with_capacity(jobs.len());
+        for job in jobs {
+            replies.push(job(&mut tx));
+            // On a full or failing disk SQLite may end the transaction by itself.
+            if tx.state.spoiled || self.connection.is_autocommit() {
+                return Err(Error::NotCommitted);
+            }
+        }
+        tx.flush()?;
+        tx.run("COMMIT", [])?;
+        Ok(replies)
+    }
+
+    /// Caches and lanes hear first, so that whoever is answered finds the change in force.
+    fn announce(&mut self, replies: Vec<Reply>) {
+        if mem::take(&mut self.state.revised) {
+            self.revision.send_modify(|revision| *revision += 1);
+        }
+        if !self.state.signals.is_empty() {
+            // Commands that only change the database have no dispatcher.
+            self.signals.send(mem::take(&mut self.state.signals)).ok();
+        }
+        replies.into_iter().for_each(|reply| reply());
+    }
+
+    fn abandon(&mut self, error: &Error) {
+        tracing::error!("a batch of writes was undone: {error}");
+        self.state.signals.clear();
+        self.state.routes.clear();
+        self.state.tallies = Tallies::default();
+        self.state.spoiled = false;
+        if !self.connection.is_autocommit() {
+            self.connection.execute_batch("ROLLBACK").expect("a writer that cannot roll back cannot go on");
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Listing deliveries.
+
+use crate::support::{Recorder, Server, Value, json, millis, text};
+
+async fn every_page(server: &Server, query: &str) -> (Vec<Value>, usize) {
+    let (mut items, mut pages, mut cursor) = (Vec::new(), 0, Some(String::new()));
+    while let Some(after) = cursor {
+        let page = server.get(&format!("/webhooks/deliveries?{query}&cursor={after}")).await.data(200);
+        items.extend_from_slice(page["items"].as_array().unwrap());
+        (pages, cursor) = (pages + 1, page["nextCursor"].as_str().map(str::to_owned));
+    }
+    (items, pages)
+}
+
+#[tokio::test]
+async fn filters_combine_and_pages_go_newest_first_without_gaps() {
+    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let on = server.endpoint(&receiver.url).await;
+    server.endpoint_with(json!({ "url": receiver.url, "events": ["*"], "active": false })).await;
+    let mut events = Vec::new();
+    for _ in 0..4 {
+        events.extend(server.publish_many(15).await);
+    }
+    server.until_queue_is_empty().await;
+
+    let (all, pages) = every_page(&server, "").await;
+    assert_eq!(pages, 5);
+    assert!(
+        all.iter().map(|delivery| text(&delivery["eventId"])).eq(events.iter().rev().flat_map(|event| [event, event]))
+    );
+
+    let (early, late) = (&all[80]["createdAt"], &all[40]["createdAt"]);
+    let local = |time: &Value| {
+        text(time).parse::<jiff::Timestamp>().unwrap().display_with_offset(jiff::tz::offset(3)).to_string()
+    };
+    let in_period = |delivery: &Value| (millis(early)..=millis(late)).contains(&millis(&delivery["createdAt"]));
+    let filters: [(String, &dyn Fn(&Value) -> bool); 6] = [
+        ("status=skipped".into(), &|delivery| delivery["status"] == "SKIPPED"),
+        (format!("endpointId={}&eventType=order.step1", on.id), &|delivery| {
+            delivery["endpointId"] == on.id && delivery["eventType"] == "order.step1"
+        }),
+        (format!("eventId={}", events[7]), &|delivery| delivery["eventId"] == events[7]),
+        (format!("since={}&until={}", text(early), text(late)), &in_period),
+        (format!("since={}&until={}", local(early), local(late)), &in_period),
+        ("endpointId=nonsense".into(), &|_| false),
+    ];
+    for (query, matches) in filters {
+        let expected: Vec<_> = all.iter().filter(|delivery| matches(delivery)).cloned().collect();
+        assert_eq!(every_page(&server, &format!("limit=7&{query}")).await.0, expected, "{query}");
+    }
+}
+
+#[tokio::test]
+async fn a_bad_filter_is_explained() {
+    let server = Server::start();
+    for (field, value, code) in [
+        ("limit", "101", "out_of_range"),
+        ("limit", "0", "out_of_range"),
+        ("cursor", "x", "invalid_cursor"),
+        ("status", "DONE", "invalid_choice"),
+        ("since", "2026-10-18T12:00:00", "ambiguous_time"),
+        ("since", "2026-10-18", "ambiguous_time"),
+        ("until", "01/02/2026", "invalid_time"),
+    ] {
+        server.get(&format!("/webhooks/deliveries?{field}={value}")).await.invalid(code, json!([field]));
+    }
+}
+
+#[tokio::test]
+async fn a_page_of_large_bodies_ends_early() {
+    let server = Server::start();
+    server.endpoint_with(json!({ "url": "http://127.0.0.1:1/", "events": ["*"], "active": false })).await;
+    for _ in 0..7 {
+        server.publish_as("a.b", &json!({ "pad": "x".repeat(800_000) }).to_string()).await;
+    }
+    let (items, pages) = every_page(&server, "").await;
+    assert!(
+        pages == 3 && items.len() == 7 && items.iter().all(|delivery| text(&delivery["requestBody"]).len() > 800_000)
+    );
+}

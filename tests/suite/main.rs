@@ -1,0 +1,21 @@
+//! One test binary. Most tests start the real `steel` on a port and a data folder of their own.
+//! Those marked `ignore` need an outside program; `scripts/test` installs it and runs them too.
+#![allow(clippy::unwrap_used)]
+
+mod access;
+mod addresses;
+mod catalogue;
+mod delivery;
+mod durability;
+mod endpoints;
+mod input;
+mod log;
+mod messages;
+mod networking;
+mod operating;
+mod properties;
+mod publishing;
+mod readme;
+mod resending;
+mod secrets;
+mod support;

@@ -1,0 +1,66 @@
+//! Receivers that misbehave.
+
+use crate::support::certificates::Certificate;
+use crate::support::{Action, Recorder, Server, text};
+
+#[tokio::test]
+async fn the_status_decides_whatever_the_body_does() {
+    let (server, receiver) = (Server::start(), Recorder::answering(200).await);
+    let endpoint = server.endpoint(&receiver.url).await;
+    let unfinished = b"HTTP/1.1 200 OK\r\nContent-Length: 50\r\n\r\nshort".to_vec();
+    for (action, kept) in [
+        (Action::status(204), String::new()),
+        (Action::reply(200, "", &[b'x'; 5_000_000]), "x".repeat(1_024)),
+        (Action::Endless(b"HTTP/1.1 200 OK\r\n\r\n".to_vec()), "x".repeat(1_024)),
+        (Action::reply(200, "", b"\xff\x00a"), "\u{fffd}\0a".into()),
+        (Action::reply(200, "", format!("x{}", "é".repeat(600)).as_bytes()), format!("x{}", "é".repeat(511))),
+        (Action::Write(unfinished.clone()), "short".into()),
+        (Action::WriteAndClose(unfinished), "short".into()),
+        (
+            Action::WriteAndClose(b"HTTP/1.0 200 OK\r\nOld : style\r\nFolded: a\r\n b\r\nbroken\r\n\r\nok".to_vec()),
+            "ok".into(),
+        ),
+    ] {
+        receiver.behave(move |_| action.clone());
+        let delivery = server.ping(&endpoint).await;
+        assert_eq!(
+            (text(&delivery["status"]), delivery["responseBody"].as_str().unwrap_or_default()),
+            ("SUCCEEDED", kept.as_str())
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_network_error_names_its_root_cause_and_never_the_url() {
+    let server = Server::start();
+    let tls = async |certificate| Recorder::start(Some(certificate), Action::status(200)).await;
+    let (expired, misnamed) = (tls(Certificate::Expired).await, tls(Certificate::ForAnotherName).await);
+    let unknown = tls(Certificate::FromUnknownAuthority).await;
+    let rude = Recorder::doing(Action::WriteAndClose(Vec::new())).await;
+    for (url, cause) in [
+        (expired.url.clone(), "certificate expired"),
+        (misnamed.url.clone(), "certificate is for another name"),
+        (unknown.url.clone(), "certificate issuer unknown"),
+        (format!("https://{}/hook", server.process.address), "TLS handshake failed"),
+        (rude.url.clone(), "connection closed"),
+        (format!("http://{}:1/hook", crate::support::process::own_loopback_address()), "connection refused"),
+    ] {
+        let delivery = server.ping(&server.endpoint(&url).await).await;
+        let error = text(&delivery["error"]);
+        assert!(error.starts_with(&format!("network_error: {cause}: ")) && !error.contains("/hook"), "{error}");
+    }
+    assert_eq!(rude.count(), 1, "a failure on a new connection is not repeated");
+}
+
+#[tokio::test]
+async fn a_pooled_connection_that_the_receiver_closes_costs_no_attempt() {
+    let (server, receiver) = (Server::start(), Recorder::answering(200).await);
+    receiver.behave(|request| {
+        if request.earlier_on_connection == 0 { Action::status(200) } else { Action::WriteAndClose(Vec::new()) }
+    });
+    server.endpoint(&receiver.url).await;
+    for _ in 0..6 {
+        server.delivery_when(&server.publish().await, "SUCCEEDED", 1).await;
+    }
+    assert!(receiver.count() > 6, "no connection was used twice");
+}

@@ -1,0 +1,105 @@
+//! Starting the server: its folder, key and settings.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
+
+use nix::sys::signal::Signal;
+use steel_webhooks::store::folder::Folder;
+use steel_webhooks::{store, vital};
+
+use crate::support::api::{Answer, Api};
+use crate::support::process::Process;
+use crate::support::{Server, text};
+
+#[track_caller]
+fn refuses_to_start(process: &Process, arguments: &[&str], words: &[&str]) {
+    let output = process.run(&[&["serve"], arguments].concat(), b"");
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(!output.status.success() && words.iter().all(|word| said.contains(word)), "{said}");
+}
+
+#[tokio::test]
+async fn a_first_start_makes_a_private_folder_and_init_works_while_it_serves() {
+    let mut process = Process::new(&[]);
+    process.start();
+    let mode = |name| fs::metadata(process.data_dir().join(name)).unwrap().permissions().mode() & 0o777;
+    assert_eq!([".", "steel.db", "steel.db-wal", "master.key"].map(mode), [0o700, 0o600, 0o600, 0o600]);
+
+    let api = Api::new(format!("http://{}", process.address), process.init()["token"].as_str());
+    api.get("/me").await.data(200);
+    Answer::to(api.client.get(format!("{}/healthz", api.origin))).await.data(200);
+    let again = process.run(&["init", "--email", "other@example.com", "--password-stdin"], b"another password\n");
+    assert!(!again.status.success() && String::from_utf8_lossy(&again.stderr).contains("already has an owner"));
+}
+
+#[test]
+fn a_second_server_on_the_same_folder_refuses_to_start() {
+    refuses_to_start(&Server::start().process, &["--listen", "127.0.0.1:0"], &["another server is using"]);
+}
+
+#[tokio::test]
+async fn a_wrong_or_missing_key_stops_the_start_with_the_remedy_and_harms_nothing() {
+    let mut server = Server::start();
+    let endpoint = server.endpoint("http://127.0.0.1:1/").await;
+    server.process.end(Signal::SIGTERM);
+    let path = server.process.data_dir().join("master.key");
+    let key = fs::read_to_string(&path).unwrap();
+
+    for (content, cause) in
+        [(format!("1:{}", "ab".repeat(32)), "is not the master key of this database"), ("oops".into(), "line 1")]
+    {
+        fs::write(&path, content).unwrap();
+        refuses_to_start(&server.process, &[], &[cause, "STEEL_MASTER_KEY_FILE"]);
+    }
+    fs::remove_file(&path).unwrap();
+    refuses_to_start(&server.process, &[], &["does not", "STEEL_MASTER_KEY_FILE"]);
+    assert!(!path.exists());
+
+    let pasted = server.process.root.path().join("pasted.key");
+    fs::write(&pasted, format!("\u{feff}\r\n {}", key.to_uppercase().replace('\n', " \r\n\r\n"))).unwrap();
+    server.process.set("STEEL_MASTER_KEY_FILE", pasted.to_str().unwrap());
+    server.process.start();
+    assert_eq!(text(&server.get(&format!("{}/secret", endpoint.path)).await.data(200)["secret"]), endpoint.secret);
+}
+
+#[test]
+fn a_newer_database_is_refused() {
+    let mut server = Server::start();
+    server.process.end(Signal::SIGTERM);
+    server.database().pragma_update(None, "user_version", 999).unwrap();
+    refuses_to_start(&server.process, &[], &["newer version"]);
+}
+
+#[test]
+fn a_bad_setting_is_named_and_a_sloppy_one_is_understood() {
+    let process = Process::new(&[]);
+    refuses_to_start(&process, &["--retry-schedule", "1m,5"], &["retry-schedule", "5 is not a duration"]);
+    refuses_to_start(&process, &["--allow-networks", "office"], &["office is not a network"]);
+    refuses_to_start(&process, &["--ca-file", "/dev/null"], &["STEEL_CA_FILE", "no certificate"]);
+    refuses_to_start(&process, &["--listen", "8080"], &["STEEL_LISTEN"]);
+    Process::new(&[
+        ("STEEL_RETRY_SCHEDULE", " 1M, 2h ,"),
+        ("STEEL_ALLOW_HTTP", "Yes"),
+        ("STEEL_ALLOW_NETWORKS", "127.0.0.1 , ::1"),
+    ])
+    .start();
+}
+
+/// Runs itself again as the process that must die.
+#[tokio::test]
+async fn the_process_ends_if_the_writer_dies() {
+    let Some(folder) = std::env::var_os("DOOMED_FOLDER") else {
+        let mut command = Command::new(std::env::current_exe().unwrap());
+        let folder = Process::new(&[]);
+        let output = command
+            .arg("the_process_ends_if_the_writer_dies")
+            .env("DOOMED_FOLDER", folder.data_dir())
+            .output()
+            .unwrap();
+        return assert_eq!(output.status.code(), Some(vital::EXIT_CODE));
+    };
+    let opened = store::open(&Folder::prepare(folder.as_ref(), None).unwrap()).unwrap();
+    opened.store.write::<(), store::Error>(|_| panic!("a fault in the writer")).await.ok();
+    tokio::time::sleep(std::time::Duration::from_secs(30)).await;
+}

@@ -1,0 +1,143 @@
+//! The `steel` binary, run on a data folder of its own.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Child, Command, ExitStatus, Output, Stdio};
+use std::sync::atomic::{AtomicU16, Ordering};
+use std::time::{Duration, Instant};
+
+use nix::sys::signal::{Signal, killpg};
+use nix::unistd::Pid;
+use tempfile::TempDir;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_steel");
+pub const EMAIL: &str = "dona@example.com";
+pub const PASSWORD: &str = "correct horse battery";
+
+/// An address of 127/8 that nothing else uses, so that a port is still free after a restart.
+pub fn own_loopback_address() -> String {
+    static NEXT: AtomicU16 = AtomicU16::new(257);
+    let [high, low] = NEXT.fetch_add(1, Ordering::Relaxed).to_be_bytes();
+    format!("127.{}.{high}.{low}", 1 + std::process::id() % 250)
+}
+
+pub struct Process {
+    pub root: TempDir,
+    pub address: String,
+    /// A program and its arguments, to run the server under.
+    pub wrapper: Vec<String>,
+    settings: Vec<(String, String)>,
+    child: Option<Child>,
+}
+
+impl Process {
+    /// Nothing runs yet. Endpoints may be on loopback, over HTTP or with a certificate of the test authority.
+    pub fn new(settings: &[(&str, &str)]) -> Self {
+        let root = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        let ca_file = root.path().join("ca.pem");
+        fs::write(&ca_file, super::certificates::authority_pem()).unwrap();
+        let address = format!("{}:0", own_loopback_address());
+        let mut process = Self { root, address, wrapper: Vec::new(), settings: Vec::new(), child: None };
+        let defaults = [
+            ("STEEL_ALLOW_NETWORKS", "127.0.0.0/8,::1/128"),
+            ("STEEL_ALLOW_HTTP", "true"),
+            ("STEEL_CA_FILE", ca_file.to_str().unwrap()),
+        ];
+        defaults.iter().chain(settings).for_each(|(name, value)| process.set(name, value));
+        process
+    }
+
+    pub fn set(&mut self, name: &str, value: &str) {
+        self.settings.push((name.to_owned(), value.to_owned()));
+    }
+
+    pub fn data_dir(&self) -> PathBuf {
+        self.root.path().join("data")
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        self.wrapped(&[], arguments)
+    }
+
+    fn wrapped(&self, wrapper: &[String], arguments: &[&str]) -> Command {
+        let mut words = wrapper.iter().map(String::as_str).chain([BINARY]).chain(arguments.iter().copied());
+        let mut command = Command::new(words.next().unwrap());
+        command.args(words).current_dir(self.root.path()).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+        command.env("STEEL_DATA_DIR", self.data_dir()).env("STEEL_LISTEN", &self.address).envs(self.settings.clone());
+        command
+    }
+
+    pub fn run(&self, arguments: &[&str], input: &[u8]) -> Output {
+        output_of(&mut self.command(arguments), input)
+    }
+
+    /// Returns the credentials that `steel init` prints.
+    pub fn init(&self) -> serde_json::Value {
+        let output =
+            self.run(&["init", "--email", EMAIL, "--password-stdin", "--workspace", "Acme Ltda"], PASSWORD.as_bytes());
+        assert!(output.status.success(), "{output:?}");
+        serde_json::from_slice(&output.stdout).unwrap()
+    }
+
+    pub fn start(&mut self) {
+        use std::os::unix::process::CommandExt;
+
+        let earlier = self.log().len();
+        let log = File::options().create(true).append(true).open(self.root.path().join("log")).unwrap();
+        let mut command = self.wrapped(&self.wrapper, &["serve"]);
+        self.child = Some(command.stdout(log.try_clone().unwrap()).stderr(log).process_group(0).spawn().unwrap());
+        let started = Instant::now();
+        self.address = loop {
+            let log = self.log();
+            if let Some((address, _)) =
+                log[earlier..].split_once("listening on http://").and_then(|(_, rest)| rest.split_once('\n'))
+            {
+                break address.to_owned();
+            }
+            let running = self.child.as_mut().unwrap().try_wait().unwrap().is_none();
+            assert!(running && started.elapsed() < Duration::from_secs(60), "the server did not start:\n{log}");
+            std::thread::sleep(Duration::from_millis(2));
+        };
+    }
+
+    pub fn log(&self) -> String {
+        fs::read_to_string(self.root.path().join("log")).unwrap_or_default()
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.child.as_ref().unwrap().id()
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        killpg(Pid::from_raw(self.pid() as i32), signal).ok();
+    }
+
+    pub fn end(&mut self, signal: Signal) -> ExitStatus {
+        self.signal(signal);
+        self.child.take().unwrap().wait().unwrap()
+    }
+
+    pub fn kill_and_restart(&mut self) {
+        self.end(Signal::SIGKILL);
+        self.start();
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        if self.child.is_some() {
+            self.end(Signal::SIGKILL);
+        }
+        if std::thread::panicking() {
+            eprintln!("the server's log:\n{}", self.log());
+        }
+    }
+}
+
+pub fn output_of(command: &mut Command, input: &[u8]) -> Output {
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    // A command that refuses its arguments ends without reading.
+    child.stdin.take().unwrap().write_all(input).ok();
+    child.wait_with_output().unwrap()
+}

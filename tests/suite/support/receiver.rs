@@ -1,0 +1,172 @@
+//! A receiver on loopback that works at the level of bytes, so that it sees the letter case of
+//! headers and can misbehave in any way.
+
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use hmac::{Hmac, KeyInit, Mac};
+use sha2::Sha256;
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::net::TcpListener;
+use tokio::task::{JoinHandle, JoinSet};
+use tokio_rustls::TlsAcceptor;
+
+use super::certificates::{self, Certificate};
+
+#[derive(Clone, Debug)]
+pub struct Request {
+    /// The request line and the headers, as they came.
+    pub head: String,
+    pub body: String,
+    /// How many requests its connection carried before it.
+    pub earlier_on_connection: usize,
+}
+
+impl Request {
+    /// The name's letter case must match.
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.head.split("\r\n").find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
+    }
+
+    pub fn id(&self) -> &str {
+        self.header("Steel-Webhook-Id").unwrap()
+    }
+
+    pub fn signature_by(&self, secret: &str) -> String {
+        let mac = Hmac::<Sha256>::new_from_slice(secret.as_bytes()).unwrap();
+        let mac = mac
+            .chain_update(self.header("Steel-Webhook-Timestamp").unwrap())
+            .chain_update(".")
+            .chain_update(&self.body);
+        format!("v1={}", const_hex::encode(mac.finalize().into_bytes()))
+    }
+
+    /// Whether it is signed by exactly these secrets, in this order.
+    pub fn is_signed_by(&self, secrets: &[&str]) -> bool {
+        self.header("Steel-Signature").unwrap().split(',').eq(secrets.iter().map(|secret| self.signature_by(secret)))
+    }
+}
+
+#[derive(Clone)]
+pub enum Action {
+    /// Writes these bytes, and waits for the next request.
+    Write(Vec<u8>),
+    After(Duration, Box<Action>),
+    /// Writes these bytes, and then the same filler for as long as they are read.
+    Endless(Vec<u8>),
+    WriteAndClose(Vec<u8>),
+    Hang,
+}
+
+impl Action {
+    pub fn status(status: u16) -> Self {
+        Self::reply(status, "", b"")
+    }
+
+    /// Each of `headers` ends in CRLF.
+    pub fn reply(status: u16, headers: &str, body: &[u8]) -> Self {
+        Self::Write(
+            [format!("HTTP/1.1 {status} X\r\n{headers}Content-Length: {}\r\n\r\n", body.len()).as_bytes(), body]
+                .concat(),
+        )
+    }
+
+    pub fn after(self, millis: u64) -> Self {
+        Self::After(Duration::from_millis(millis), Box::new(self))
+    }
+}
+
+/// Stops, with all its connections, when dropped.
+pub struct Receiver {
+    pub url: String,
+    task: JoinHandle<()>,
+}
+
+type Handler = Arc<dyn Fn(Request) -> Action + Send + Sync>;
+
+impl Receiver {
+    pub async fn start(
+        certificate: Option<Certificate>,
+        handler: impl Fn(Request) -> Action + Send + Sync + 'static,
+    ) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url = format!(
+            "{}://{}/hook",
+            if certificate.is_some() { "https" } else { "http" },
+            listener.local_addr().unwrap()
+        );
+        let tls = certificate.map(|kind| TlsAcceptor::from(certificates::server_config(kind)));
+        let handler: Handler = Arc::new(handler);
+        let task = tokio::spawn(async move {
+            let mut connections = JoinSet::new();
+            while let Ok((stream, _)) = listener.accept().await {
+                let (tls, handler) = (tls.clone(), handler.clone());
+                connections.spawn(async move {
+                    stream.set_nodelay(true)?;
+                    match tls {
+                        Some(tls) => serve(tls.accept(stream).await?, handler).await,
+                        None => serve(stream, handler).await,
+                    }
+                });
+                while connections.try_join_next().is_some() {}
+            }
+        });
+        Self { url, task }
+    }
+}
+
+impl Drop for Receiver {
+    fn drop(&mut self) {
+        self.task.abort();
+    }
+}
+
+/// Reads one request or response whose length is declared, and returns its head and body.
+pub async fn read_message(stream: &mut (impl AsyncRead + Unpin), buffer: &mut Vec<u8>) -> io::Result<(String, String)> {
+    loop {
+        if let Some(head_length) = memchr::memmem::find(buffer, b"\r\n\r\n").map(|at| at + 4) {
+            let head = str::from_utf8(&buffer[..head_length]).unwrap();
+            let declared = head
+                .split("\r\n")
+                .filter_map(|line| line.split_once(": "))
+                .find(|(name, _)| name.eq_ignore_ascii_case("content-length"));
+            let length = head_length + declared.map_or(0, |(_, length)| length.parse().unwrap());
+            if buffer.len() >= length {
+                let message = (head.to_owned(), str::from_utf8(&buffer[head_length..length]).unwrap().to_owned());
+                buffer.drain(..length);
+                return Ok(message);
+            }
+            buffer.reserve(length - buffer.len());
+        }
+        buffer.reserve(4_096);
+        if stream.read_buf(buffer).await? == 0 {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+    }
+}
+
+async fn serve(mut stream: impl AsyncRead + AsyncWrite + Unpin, handler: Handler) -> io::Result<()> {
+    let mut buffer = Vec::new();
+    for earlier_on_connection in 0.. {
+        let (head, body) = read_message(&mut stream, &mut buffer).await?;
+        let mut action = handler(Request { head, body, earlier_on_connection });
+        while let Action::After(wait, next) = action {
+            tokio::time::sleep(wait).await;
+            action = *next;
+        }
+        match action {
+            Action::Write(bytes) => stream.write_all(&bytes).await?,
+            Action::WriteAndClose(bytes) => return stream.write_all(&bytes).await,
+            Action::Endless(bytes) => {
+                stream.write_all(&bytes).await?;
+                loop {
+                    stream.write_all(&[b'x'; 4_096]).await?;
+                }
+            }
+            Action::Hang | Action::After(..) => return stream.read_to_end(&mut buffer).await.map(drop),
+        }
+        stream.flush().await?;
+    }
+    Ok(())
+}

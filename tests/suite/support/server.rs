@@ -1,0 +1,151 @@
+//! A running installation, with the steps that many tests take.
+
+use std::ops::Deref;
+
+use serde_json::{Value, json};
+use steel_webhooks::app::{tokens, workspaces};
+use steel_webhooks::domain::access::{Role, User};
+use steel_webhooks::domain::id::{Id, UserId, WorkspaceId};
+use steel_webhooks::domain::token::TokenKind;
+use steel_webhooks::store::audit::Author;
+use steel_webhooks::store::folder::Folder;
+use steel_webhooks::store::{self, Tx, people};
+
+use super::api::Api;
+use super::process::Process;
+use super::{eventually, text};
+
+/// Six attempts in a fraction of a second.
+pub const QUICK_RETRIES: (&str, &str) = ("STEEL_RETRY_SCHEDULE", "20ms,20ms,20ms,20ms,20ms");
+
+/// Derefs to the API, called with the owner's token.
+pub struct Server {
+    pub process: Process,
+    pub credentials: Value,
+    api: Api,
+}
+
+pub struct Endpoint {
+    pub id: String,
+    pub path: String,
+    pub secret: String,
+}
+
+impl Deref for Server {
+    type Target = Api;
+
+    fn deref(&self) -> &Api {
+        &self.api
+    }
+}
+
+impl Server {
+    pub fn start() -> Self {
+        Self::with(&[])
+    }
+
+    pub fn with(settings: &[(&str, &str)]) -> Self {
+        Self::of(Process::new(settings))
+    }
+
+    pub fn of(mut process: Process) -> Self {
+        let credentials = process.init();
+        process.start();
+        let api = Api::new(format!("http://{}", process.address), credentials["token"].as_str());
+        Self { process, credentials, api }
+    }
+
+    /// An endpoint that subscribes to everything.
+    pub async fn endpoint(&self, url: &str) -> Endpoint {
+        self.endpoint_with(json!({ "url": url, "events": ["*"] })).await
+    }
+
+    pub async fn endpoint_with(&self, fields: Value) -> Endpoint {
+        let created = self.post("/webhooks/endpoints", fields).await.data(201);
+        let id = text(&created["endpoint"]["id"]).to_owned();
+        Endpoint { path: format!("/webhooks/endpoints/{id}"), id, secret: text(&created["secret"]).to_owned() }
+    }
+
+    /// Returns the event's id.
+    pub async fn publish(&self) -> String {
+        self.publish_as("order.paid", "{}").await
+    }
+
+    pub async fn publish_as(&self, event_type: &str, data: &str) -> String {
+        let receipt = self.post("/events", format!(r#"{{"type":"{event_type}","data":{data}}}"#)).await.data(202);
+        text(&receipt["event"]["id"]).to_owned()
+    }
+
+    pub async fn publish_many(&self, count: usize) -> Vec<String> {
+        let mut ids = Vec::new();
+        for numbers in Vec::from_iter(0..count).chunks(1_000) {
+            let events: Vec<_> = numbers
+                .iter()
+                .map(|number| json!({ "type": format!("order.step{}", number % 3), "data": { "number": number } }))
+                .collect();
+            let receipts = self.post("/events/batch", json!({ "events": events })).await.data(202);
+            ids.extend(
+                receipts["items"].as_array().unwrap().iter().map(|receipt| text(&receipt["event"]["id"]).to_owned()),
+            );
+        }
+        ids
+    }
+
+    pub async fn deliveries(&self, query: &str) -> Vec<Value> {
+        self.get(&format!("/webhooks/deliveries?limit=100&{query}")).await.data(200)["items"]
+            .as_array()
+            .unwrap()
+            .clone()
+    }
+
+    /// Waits until the event's only delivery has this status and number of attempts, and returns it with its log.
+    pub async fn delivery_when(&self, event: &str, status: &str, attempts: u32) -> Value {
+        let id = text(&self.deliveries(&format!("eventId={event}")).await[0]["id"]).to_owned();
+        eventually(async || {
+            let delivery = self.get(&format!("/webhooks/deliveries/{id}")).await.data(200);
+            (delivery["status"] == status && delivery["attempts"] == attempts).then_some(delivery)
+        })
+        .await
+    }
+
+    pub async fn until_queue_is_empty(&self) {
+        eventually(async || self.deliveries("status=PENDING,RETRYING").await.is_empty().then_some(())).await;
+    }
+
+    pub async fn ping(&self, endpoint: &Endpoint) -> Value {
+        self.post(&format!("{}/test", endpoint.path), "").await.data(200)
+    }
+
+    pub async fn resend(&self, delivery: &Value) {
+        self.post(&format!("/webhooks/deliveries/{}/retry", text(&delivery["id"])), "").await.data(202);
+    }
+
+    pub async fn switch(&self, endpoint: &Endpoint, active: bool) -> Value {
+        self.patch(&endpoint.path, json!({ "active": active })).await.data(200)
+    }
+
+    /// For what no interface shows, or for damaging it.
+    pub fn database(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.process.data_dir().join("steel.db")).unwrap()
+    }
+
+    pub fn column<T: rusqlite::types::FromSql>(&self, sql: &str) -> Vec<T> {
+        self.database().prepare(sql).unwrap().query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
+    }
+
+    /// The API as a new member of the owner's workspace or, with no role, as the owner of another.
+    pub async fn newcomer(&self, role: Option<Role>, kind: TokenKind, days: i64) -> Api {
+        let home = WorkspaceId::parse(text(&self.credentials["workspaceId"])).unwrap();
+        let opened = store::open(&Folder::prepare(&self.process.data_dir(), None).unwrap()).unwrap();
+        let add = move |tx: &mut Tx| {
+            let id: UserId = tx.new_id().0;
+            people::insert_user(tx, &User { id, name: "Nova".into(), email: format!("{id}@example.com") }, "")?;
+            let workspace = match role {
+                Some(role) => people::insert_member(tx, home, id, role).map(|()| home)?,
+                None => workspaces::found(tx, id, "Outra".into())?.id,
+            };
+            tokens::mint(tx, Author::system(workspace), id, kind, "test", days)
+        };
+        self.with_token(opened.store.write(add).await.unwrap().1.expose())
+    }
+}

@@ -6,6 +6,7 @@ use actix_web::http::StatusCode;
 use actix_web::http::header::{AcceptLanguage, CONTENT_LENGTH, Header};
 use actix_web::{HttpRequest, web};
 use bytes::Bytes;
+use futures_util::StreamExt;
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::timeout;
 
@@ -113,18 +114,28 @@ pub fn too_large(limit: usize) -> Error {
     Error::of(Code::PayloadTooLarge, Problem::new("too_large", msg!("too-large", max = limit)))
 }
 
-pub async fn read_body(request: &HttpRequest, payload: web::Payload, limit: usize) -> Result<Body> {
+pub async fn read_body(request: &HttpRequest, mut payload: web::Payload, limit: usize) -> Result<Body> {
     let declared = request.headers().get(CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
     let expected = declared.unwrap_or(limit);
     if expected > limit {
         return Err(too_large(limit));
     }
-    let mut memory = None;
-    if expected > SMALL_BODY_BYTES {
-        let granted = timeout(BODY_MEMORY_WAIT, BODY_MEMORY.acquire_many(expected as u32)).await;
-        memory = granted.map_err(|_| Error::new(Code::Overloaded, msg!("overloaded")))?.ok();
-    }
     let cut_short = || Error::new(Code::RequestTimeout, msg!("body-incomplete"));
-    let read = timeout(BODY_TIME, payload.to_bytes_limited(limit)).await.map_err(|_| cut_short())?;
-    Ok(Body { bytes: read.map_err(|_| too_large(limit))?.map_err(|_| cut_short())?, _memory: memory })
+    let read = async {
+        let (mut bytes, mut memory) = (Vec::with_capacity(declared.unwrap_or(0).min(SMALL_BODY_BYTES)), None);
+        while let Some(chunk) = payload.next().await {
+            let chunk = chunk.map_err(|_| cut_short())?;
+            if bytes.len() + chunk.len() > limit {
+                return Err(too_large(limit));
+            }
+            if bytes.len() + chunk.len() > SMALL_BODY_BYTES && memory.is_none() {
+                let granted = timeout(BODY_MEMORY_WAIT, BODY_MEMORY.acquire_many(expected as u32)).await;
+                memory = granted.map_err(|_| Error::new(Code::Overloaded, msg!("overloaded")))?.ok();
+                bytes.reserve_exact(declared.unwrap_or(0).saturating_sub(bytes.len()));
+            }
+            bytes.extend_from_slice(&chunk);
+        }
+        Ok(Body { bytes: bytes.into(), _memory: memory })
+    };
+    timeout(BODY_TIME, read).await.map_err(|_| cut_short())?
 }

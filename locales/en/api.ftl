@@ -78,3 +78,5 @@ schema-mismatch = The data does not follow the type's schema: { $cause }
 idempotency-conflict = This key was already used, with other content, for the event { $event }. Use one key for each event.
 idempotency-keys-differ = The Idempotency-Key header has another key. Send only one.
 idempotency-header-in-batch = A batch does not take the Idempotency-Key header. Give each event its own idempotencyKey.
+header-not-utf8 = The Idempotency-Key header must be UTF-8.
+schema-too-complex = The schema is over the limit of { $max } references and combinators ($ref, allOf, if…).

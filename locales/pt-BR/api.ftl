@@ -78,3 +78,5 @@ schema-mismatch = Os dados não seguem o schema do tipo: { $cause }
 idempotency-conflict = Esta chave já foi usada, com outro conteúdo, no evento { $event }. Use uma chave para cada evento.
 idempotency-keys-differ = O cabeçalho Idempotency-Key traz outra chave. Envie só uma.
 idempotency-header-in-batch = Um lote não aceita o cabeçalho Idempotency-Key. Ponha um idempotencyKey em cada evento.
+header-not-utf8 = O cabeçalho Idempotency-Key precisa estar em UTF-8.
+schema-too-complex = O schema passa do limite de { $max } referências e combinações ($ref, allOf, if…).

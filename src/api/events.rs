@@ -34,14 +34,16 @@ struct EventView {
     deliveries: Vec<DeliveryView>,
 }
 
-fn header_key(call: &Call) -> Option<String> {
-    call.request.headers().get("idempotency-key").map(|key| String::from_utf8_lossy(key.as_bytes()).into_owned())
+/// Decoded strictly: replacing bytes would make different keys the same.
+fn header_key(call: &Call) -> Result<Option<String>> {
+    let key = call.request.headers().get("idempotency-key").map(|key| String::from_utf8(key.as_bytes().to_vec()));
+    Ok(key.transpose().map_err(|_| Problem::new("invalid_encoding", msg!("header-not-utf8")).at("idempotencyKey"))?)
 }
 
 pub async fn publish(mut call: Call, grant: Grant<Publish>) -> Result<HttpResponse> {
     let body = call.body(limits::EVENT_BYTES).await?;
     let mut event: NewEvent<'_> = body.parse()?;
-    if let Some(key) = header_key(&call)
+    if let Some(key) = header_key(&call)?
         && event.idempotency_key.get_or_insert_with(|| key.clone()).trim() != key.trim()
     {
         return Err(Problem::new("conflicting_keys", msg!("idempotency-keys-differ")).at("idempotencyKey").into());
@@ -51,7 +53,7 @@ pub async fn publish(mut call: Call, grant: Grant<Publish>) -> Result<HttpRespon
 
 pub async fn publish_batch(mut call: Call, grant: Grant<Publish>) -> Result<HttpResponse> {
     // Ignoring it would let a publisher believe that sending the batch again is safe.
-    if header_key(&call).is_some() {
+    if header_key(&call)?.is_some() {
         return Err(Problem::new("header_not_allowed", msg!("idempotency-header-in-batch")).into());
     }
     let body = call.body(limits::BATCH_BYTES).await?;

@@ -18,6 +18,7 @@ pub mod workspaces;
 use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer};
+use tokio::sync::Semaphore;
 
 pub use error::{Code, Error, Result};
 
@@ -47,7 +48,10 @@ fn given<'de, T: Deserialize<'de>, D: Deserializer<'de>>(deserializer: D) -> std
     T::deserialize(deserializer).map(Some)
 }
 
-/// Runs slow computation off the async threads.
+/// Runs slow computation off the async threads, two at a time, since each may take tens of megabytes.
 async fn compute<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    tokio::task::spawn_blocking(work).await.unwrap_or_else(|failure| std::panic::resume_unwind(failure.into_panic()))
+    static TURNS: Semaphore = Semaphore::const_new(2);
+    let turn = TURNS.acquire().await;
+    let done = tokio::task::spawn_blocking(move || (work(), turn).0).await;
+    done.unwrap_or_else(|failure| std::panic::resume_unwind(failure.into_panic()))
 }

@@ -82,12 +82,19 @@ impl Backlog {
         self.resends_asked |= self.resends_seen.remove(&delivery);
     }
 
+    /// The resend takes the place of the automatic attempt that was ready, and the series goes on from it.
+    pub fn expect_resend(&mut self, delivery: DeliveryId) {
+        if let Some(job) =
+            self.ready.iter().position(|job| job.delivery == delivery).and_then(|at| self.ready.remove(at))
+        {
+            self.release(&job);
+        }
+        self.resends_asked = true;
+    }
+
     /// Forgets what is ready, since its rows may have changed.
     pub fn rewind(&mut self) {
-        for job in std::mem::take(&mut self.ready) {
-            self.taken.remove(&job.delivery);
-            self.bytes -= job.payload.body.len();
-        }
+        std::mem::take(&mut self.ready).iter().for_each(|job| self.release(job));
         self.cursor = DeliveryId::from_key(0);
         self.behind = true;
         self.resends_asked = true;
@@ -147,6 +154,11 @@ impl Backlog {
         self.resends_seen.extend(asked);
         jobs.iter().for_each(|job| self.take(job));
         Ok(jobs)
+    }
+
+    fn release(&mut self, job: &Job) {
+        self.taken.remove(&job.delivery);
+        self.bytes -= job.payload.body.len();
     }
 
     fn take(&mut self, job: &Job) {

@@ -21,6 +21,9 @@ pub const IDLE_CONNECTION: Duration = Duration::from_secs(4);
 const DRAINED_BYTES: usize = 64 * 1024;
 const DRAIN_TIME: Duration = Duration::from_secs(1);
 
+/// A connection that breaks later than this was not already closed: the receiver died at work.
+const STALE_CONNECTION_SHOWS: Duration = Duration::from_secs(1);
+
 tokio::task_local! {
     /// Whether this task's request went out on a connection made for it.
     static DIALLED: Cell<bool>;
@@ -73,7 +76,8 @@ impl Client {
 
     /// `headers` is called again if the request has to be repeated.
     pub async fn post(&self, headers: impl Fn() -> HeaderMap, body: &Bytes) -> Result<Reply, Failure> {
-        let deadline = Instant::now() + limits::ATTEMPT_TIME;
+        let started = Instant::now();
+        let deadline = started + limits::ATTEMPT_TIME;
         let send = |client: &reqwest::Client| {
             let mut request = Request::new(Method::POST, self.target.url.clone());
             *request.headers_mut() = headers();
@@ -87,7 +91,9 @@ impl Client {
             };
             match failure {
                 // The receiver closed a waiting connection just as we took it, which is nobody's failure.
-                Failure::Network(NetworkCause::Closed, _) => send(&self.unpooled).await.map_err(cause::failure),
+                Failure::Network(NetworkCause::Closed, _) if started.elapsed() < STALE_CONNECTION_SHOWS => {
+                    send(&self.unpooled).await.map_err(cause::failure)
+                }
                 _ => Err(failure),
             }
         };

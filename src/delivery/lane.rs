@@ -38,7 +38,11 @@ pub struct Lane {
     must_skip: bool,
     /// An attempt that asked for a hold, which the endpoint's row does not show yet.
     holding: Option<DeliveryId>,
+    /// Loaded, to start as soon as the gear has been read again.
+    resends: Vec<Job>,
     attempts: JoinSet<Outcome>,
+    /// How many of the attempts take a place in the window; resends and pings take none.
+    automatic: usize,
     recordings: JoinSet<()>,
 }
 
@@ -73,7 +77,9 @@ impl Lane {
             backlog: Backlog::default(),
             must_skip: false,
             holding: None,
+            resends: Vec::new(),
             attempts: JoinSet::new(),
+            automatic: 0,
             recordings: JoinSet::new(),
         }
     }
@@ -119,7 +125,7 @@ impl Lane {
                 self.backlog.settled(delivery, retry_at);
                 self.holding.take_if(|holding| *holding == delivery);
             }
-            LaneSignal::ResendAsked => self.backlog.rewind(),
+            LaneSignal::ResendAsked(delivery) => self.backlog.expect_resend(delivery),
             LaneSignal::Changed => {
                 self.backlog.rewind();
                 self.gear_is_stale = true;
@@ -136,6 +142,7 @@ impl Lane {
         }
         for outcome in &outcomes {
             self.backlog.sent(outcome.sent_bytes);
+            self.automatic -= usize::from(!outcome.attempt.manual);
             self.holding = outcome.hold_until.and(Some(outcome.delivery)).or(self.holding);
             if let Some(gear) = &mut self.gear {
                 gear.window.learn(&outcome.attempt, self.backlog.has_waiting());
@@ -153,12 +160,12 @@ impl Lane {
         if self.gear_is_stale || (self.gear.is_none() && has_work) {
             return self.load_gear().await.map(|()| true);
         }
-        let Some(Gear { endpoint, courier, .. }) = &self.gear else { return Ok(false) };
+        let Some(Gear { endpoint, .. }) = &self.gear else { return Ok(false) };
         let (store, id) = (&self.context.store, self.id);
         if self.backlog.wants_resends() {
-            for job in self.backlog.load_resends(store, endpoint).await? {
-                start(&mut self.attempts, courier, job);
-            }
+            self.resends = self.backlog.load_resends(store, endpoint).await?;
+            // The disk may have shown a resend that was asked after a change that has not been signalled yet.
+            self.gear_is_stale = !self.resends.is_empty();
         } else if self.must_skip {
             self.must_skip =
                 store.append(move |tx| tx.or_spoil(|tx| queue::skip_some(tx, &endpoints::get(tx, id)?))).await?;
@@ -175,12 +182,14 @@ impl Lane {
         let read = move |db: &store::Db| store::Result::Ok((endpoints::get(db, id)?, secrets::signing(db, id)?));
         let (endpoint, secrets) = self.context.store.read(read).await?;
         let previous = self.gear.take();
-        let courier = Courier::new(&self.context, &endpoint, &secrets, previous.as_ref().map(|gear| &*gear.courier));
+        let courier =
+            Arc::new(Courier::new(&self.context, &endpoint, &secrets, previous.as_ref().map(|gear| &*gear.courier)));
+        self.resends.drain(..).for_each(|job| start(&mut self.attempts, &courier, job));
         let window =
             previous.filter(|gear| gear.endpoint.url == endpoint.url).map(|gear| gear.window).unwrap_or_default();
         self.must_skip = endpoint.off().is_some();
         self.gate = if self.must_skip { Gate::Off } else { endpoint.hold_until.map_or(Gate::Open, Gate::HeldUntil) };
-        self.gear = Some(Gear { endpoint, courier: Arc::new(courier), window, _share: self.at_work.upgrade() });
+        self.gear = Some(Gear { endpoint, courier, window, _share: self.at_work.upgrade() });
         self.gear_is_stale = false;
         Ok(())
     }
@@ -195,9 +204,10 @@ impl Lane {
 
     fn start_ready(&mut self, now: Timestamp) {
         let Some(gear) = self.gear.as_ref().filter(|_| self.may_send(now)) else { return };
-        while self.attempts.len() < gear.window.size()
+        while self.automatic < gear.window.size()
             && let Some(job) = self.backlog.next()
         {
+            self.automatic += 1;
             start(&mut self.attempts, &gear.courier, job);
         }
     }

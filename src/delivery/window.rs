@@ -8,7 +8,7 @@ use crate::domain::attempt::{Attempt, Failure};
 const SMALLEST: usize = 2;
 const FIRST: usize = 4;
 /// Enough for a receiver nearby, where more would only queue up.
-const NEARBY: usize = 32;
+const NEARBY: usize = 16;
 const LARGEST: usize = 128;
 
 pub struct Window {
@@ -32,8 +32,8 @@ impl Window {
         match attempt.failure {
             None => {
                 self.fastest_ms = self.fastest_ms.min(attempt.duration_ms);
-                // Two places for each millisecond of the best round trip carry 2,000 requests a second.
-                let useful = (self.fastest_ms as usize * 2).clamp(NEARBY, LARGEST);
+                // A place for each millisecond of the best round trip carries 1,000 requests a second.
+                let useful = (self.fastest_ms as usize * 5 / 4).clamp(NEARBY, LARGEST);
                 self.size = useful.min(self.size + usize::from(wanted));
             }
             Some(Failure::Timeout | Failure::Network(..) | Failure::Http(429 | 502..=504)) => {

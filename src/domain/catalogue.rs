@@ -6,10 +6,8 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::event_type::EventType;
-use super::problem::{Problem, Step};
-use super::{json, text};
+use super::json;
 use crate::i18n::Language;
-use crate::msg;
 
 pub const STARTER_MODULES: [&str; 5] = ["SERVICE_DESK", "CRM", "COMMUNICATION", "AGENTS", "PLATFORM"];
 
@@ -101,30 +99,4 @@ pub fn starter_types() -> Vec<TypeDefinition> {
         },
     };
     file.types.into_iter().map(definition).collect()
-}
-
-/// A JSON Schema, ready to check data.
-pub struct Schema(jsonschema::Validator);
-
-impl Schema {
-    /// References never leave the schema, and patterns run in linear time.
-    pub fn compile(schema: &str) -> Result<Self, Problem> {
-        let schema = serde_json::from_str(schema).map_err(|error| json::syntax_problem(&error))?;
-        let options = jsonschema::options().offline().with_pattern_options(jsonschema::PatternOptions::regex());
-        let invalid =
-            |cause: String| Problem::new("invalid_schema", msg!("invalid-schema", cause = text::excerpt(&cause)));
-        options.build(&schema).map(Self).map_err(|error| invalid(error.to_string()))
-    }
-
-    /// The problem names the place and the rule, but never repeats the data.
-    pub fn check(&self, data: &str) -> Result<(), Problem> {
-        let data = serde_json::from_str(data).map_err(|error| json::syntax_problem(&error))?;
-        self.0.validate(&data).map_err(|error| {
-            let cause = text::excerpt(&error.masked().to_string());
-            let mut problem = Problem::new("schema_mismatch", msg!("schema-mismatch", cause = cause));
-            let step = |step: String| step.parse().map_or(Step::Field(step), Step::Index);
-            problem.path = error.instance_path().iter().map(|segment| step(segment.to_string())).collect();
-            problem
-        })
-    }
 }

@@ -24,7 +24,7 @@ impl EventType {
         let valid =
             |part: &str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_' || b == b'-');
         if !name.split('.').all(valid) {
-            return Err(Problem::new("invalid_event_type", msg!("invalid-event-type", name = name)));
+            return Err(invalid(name));
         }
         Ok(Self(name.into()))
     }
@@ -58,6 +58,10 @@ fn starts_with(name: &str, prefix: &str) -> bool {
     name.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix))
 }
 
+fn invalid(name: &str) -> Problem {
+    Problem::new("invalid_event_type", msg!("invalid-event-type", name = name))
+}
+
 fn reserved() -> Problem {
     Problem::new("reserved_event_type", msg!("reserved-event-type"))
 }
@@ -70,7 +74,11 @@ impl Subscription {
     pub fn parse(pattern: &str) -> Result<Self, Problem> {
         let pattern = pattern.trim();
         if pattern != "*" {
-            EventType::parse(pattern.strip_suffix(".*").unwrap_or(pattern))?;
+            // Checked with a part in place of the star, so that a space before it is not trimmed away.
+            EventType::parse(
+                &pattern.strip_suffix(".*").map_or_else(|| pattern.to_owned(), |prefix| format!("{prefix}._")),
+            )
+            .map_err(|problem| if problem.code == "too_long" { problem } else { invalid(pattern) })?;
         }
         if starts_with(pattern, RESERVED_PREFIX) { Err(reserved()) } else { Ok(Self(pattern.to_owned())) }
     }

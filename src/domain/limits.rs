@@ -8,6 +8,7 @@ const MIB: usize = 1024 * 1024;
 pub const ENDPOINTS_PER_WORKSPACE: usize = 20;
 pub const TYPES_PER_WORKSPACE: usize = 1_000;
 pub const SUBSCRIPTIONS_PER_ENDPOINT: usize = 1_000;
+pub const SCHEMA_COMBINERS: usize = 500;
 
 pub const EVENT_BYTES: usize = MIB;
 pub const NESTING_LEVELS: usize = 100;

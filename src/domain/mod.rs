@@ -16,6 +16,7 @@ pub mod limits;
 mod named;
 pub mod problem;
 pub mod retry;
+pub mod schema;
 pub mod secret;
 pub mod signature;
 pub mod text;

@@ -61,7 +61,7 @@ pub fn ask_ping(tx: &mut Tx, endpoint: EndpointId, delivery: DeliveryId) -> Resu
 
 fn ask(tx: &mut Tx, endpoint: EndpointId, delivery: DeliveryId, request: i64) -> Result<()> {
     tx.run("UPDATE deliveries SET resend = ? WHERE id = ?", params![request, delivery])?;
-    tx.signal_lane(endpoint, LaneSignal::ResendAsked);
+    tx.signal_lane(endpoint, LaneSignal::ResendAsked(delivery));
     Ok(())
 }
 

@@ -27,7 +27,7 @@ pub enum LaneSignal {
         delivery: DeliveryId,
         retry_at: Option<Timestamp>,
     },
-    ResendAsked,
+    ResendAsked(DeliveryId),
     /// The endpoint or its queue changed, and must be read again.
     Changed,
 }

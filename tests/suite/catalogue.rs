@@ -1,7 +1,8 @@
 //! Event types.
 
 use reqwest::Method;
-use steel_webhooks::domain::catalogue::{Schema, starter_types};
+use steel_webhooks::domain::catalogue::starter_types;
+use steel_webhooks::domain::schema::Schema;
 
 use crate::support::api::Answer;
 use crate::support::{Recorder, Server, json};
@@ -113,4 +114,19 @@ async fn the_catalogue_stops_at_its_limit() {
     );
     server.put("/webhooks/events/one.more", "").await.invalid("too_many", json!(["type"]));
     server.publish_as("t.n5", "{}").await;
+}
+
+#[tokio::test]
+async fn the_deepest_schema_on_the_deepest_data_does_not_overflow_the_stack() {
+    let server = Server::start();
+    let chain = |links: usize| {
+        let mut definitions: serde_json::Map<_, _> =
+            (1..links).map(|n| (format!("d{n}"), json!({ "$ref": format!("#/$defs/d{}", n - 1) }))).collect();
+        let start = json!({ "$ref": format!("#/$defs/d{}", links - 1) });
+        definitions.insert("d0".into(), json!({ "type": "object", "properties": { "a": start } }));
+        json!({ "enforceSchema": true, "schema": { "$defs": definitions, "$ref": start["$ref"] } })
+    };
+    server.put("/webhooks/events/a.b", chain(500)).await.invalid("invalid_schema", json!(["schema"]));
+    server.put("/webhooks/events/a.b", chain(499)).await.data(200);
+    server.publish_as("a.b", &format!("{}{{}}{}", r#"{"a":"#.repeat(99), "}".repeat(99))).await;
 }

@@ -47,6 +47,7 @@ async fn bad_fields_are_named() {
         ("events", json!("*"), "invalid_type", json!(["events"])),
         ("events", json!(["*", "*", "no.such"]), "unknown_event_type", json!(["events", 2])),
         ("events", json!(["crm*"]), "invalid_event_type", json!(["events", 0])),
+        ("events", json!(["crm .*"]), "invalid_event_type", json!(["events", 0])),
         ("events", json!(["steel.ping"]), "reserved_event_type", json!(["events", 0])),
         ("url", json!(format!("{URL}{}", "a".repeat(2_048))), "too_long", json!(["url"])),
         ("url", json!(" "), "required", json!(["url"])),

@@ -130,3 +130,23 @@ async fn messages_are_in_portuguese_unless_english_is_preferred() {
         );
     }
 }
+
+#[tokio::test]
+async fn stalled_uploads_do_not_hold_up_other_publishers() {
+    let server = Server::start();
+    let head = format!(
+        "HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {}\r\nTransfer-Encoding: chunked\r\n\r\n",
+        text(&server.credentials["token"])
+    );
+    let mut stalled = Vec::new();
+    for _ in 0..5 {
+        stalled.push(tokio::net::TcpStream::connect(&server.process.address).await.unwrap());
+        stalled
+            .last_mut()
+            .unwrap()
+            .write_all(format!("POST /api/v1/events/batch {head}1\r\n{{").as_bytes())
+            .await
+            .unwrap();
+    }
+    server.post("/events", of_size(MIB)).await.data(202);
+}

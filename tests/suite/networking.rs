@@ -64,3 +64,12 @@ async fn a_pooled_connection_that_the_receiver_closes_costs_no_attempt() {
     }
     assert!(receiver.count() > 6, "no connection was used twice");
 }
+
+#[tokio::test]
+async fn a_receiver_that_dies_at_work_costs_an_attempt_and_gets_no_unlogged_repeat() {
+    let (server, receiver) = (Server::start(), Recorder::answering(200).await);
+    let endpoint = server.endpoint(&receiver.url).await;
+    server.ping(&endpoint).await;
+    receiver.behave(|_| Action::WriteAndClose(Vec::new()).after(1_200));
+    assert_eq!((text(&server.ping(&endpoint).await["status"]), receiver.count()), ("FAILED", 2));
+}

@@ -48,6 +48,8 @@ async fn the_key_may_come_as_a_header_but_is_never_ignored() {
     send("/events", json!({ "type": "order.paid", "data": { "amount": 1 } })).await.data(202);
     assert_eq!(send("/events", keyed("k", 1)).await.data(202)["duplicate"], true);
     send("/events", keyed("other", 1)).await.invalid("conflicting_keys", json!(["idempotencyKey"]));
+    let latin1 = server.request(Method::POST, "/events").header("Idempotency-Key", &b"pedido-\xe9"[..]);
+    Answer::to(latin1.body(r#"{"type":"a.b","data":{}}"#)).await.invalid("invalid_encoding", json!(["idempotencyKey"]));
     send("/events/batch", json!({ "events": [keyed("b", 1)] })).await.invalid("header_not_allowed", json!([]));
 }
 

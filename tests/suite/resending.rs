@@ -99,3 +99,19 @@ async fn a_ping_is_one_logged_attempt_to_one_endpoint_even_a_disabled_one() {
     );
     assert_eq!((request.header("Steel-Webhook-Test"), other.count()), (Some("true"), 0));
 }
+
+#[tokio::test]
+async fn resends_that_hang_do_not_hold_up_new_events() {
+    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    server.endpoint(&receiver.url).await;
+    let old = server.publish_many(20).await;
+    server.until_queue_is_empty().await;
+    receiver.behave(
+        move |request| if old.iter().any(|id| id == request.id()) { Action::Hang } else { Action::status(204) },
+    );
+    for delivery in server.deliveries("").await {
+        server.resend(&delivery).await;
+    }
+    server.delivery_when(&server.publish().await, "SUCCEEDED", 1).await;
+    assert!(server.deliveries("").await.iter().all(|delivery| delivery["attempts"] == 1), "it waited for a time-out");
+}

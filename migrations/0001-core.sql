@@ -31,7 +31,10 @@ CREATE TABLE users (
     id INTEGER PRIMARY KEY,
     email TEXT NOT NULL UNIQUE,
     name TEXT NOT NULL,
-    password_hash TEXT NOT NULL
+    password_hash TEXT NOT NULL,
+    -- Null follows the browser.
+    language TEXT,
+    time_zone TEXT
 ) STRICT;
 
 CREATE TABLE members (
@@ -42,6 +45,34 @@ CREATE TABLE members (
     PRIMARY KEY (workspace, user)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX members_by_user ON members (user);
+
+CREATE TABLE sessions (
+    id INTEGER PRIMARY KEY,
+    hash BLOB NOT NULL UNIQUE,
+    workspace INTEGER NOT NULL,
+    user INTEGER NOT NULL,
+    user_agent TEXT NOT NULL,
+    address TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    last_seen_at INTEGER NOT NULL,
+    expires_at INTEGER NOT NULL,
+    FOREIGN KEY (workspace, user) REFERENCES members ON DELETE CASCADE
+) STRICT;
+CREATE INDEX sessions_by_user ON sessions (user, workspace);
+
+-- One-time links: to set up, to accept an invitation, or to choose a new password.
+CREATE TABLE links (
+    id INTEGER PRIMARY KEY,
+    hash BLOB NOT NULL UNIQUE,
+    purpose TEXT NOT NULL,
+    email TEXT NOT NULL,
+    workspace INTEGER REFERENCES workspaces,
+    role TEXT,
+    -- Null for a link made at the server's shell.
+    issuer INTEGER REFERENCES users,
+    expires_at INTEGER NOT NULL,
+    CHECK ((purpose = 'invitation') = (role IS NOT NULL))
+) STRICT;
 
 CREATE TABLE tokens (
     id INTEGER PRIMARY KEY,
@@ -54,6 +85,10 @@ CREATE TABLE tokens (
     hint TEXT NOT NULL,
     created_at INTEGER NOT NULL,
     expires_at INTEGER,
+    last_used_at INTEGER,
+    last_refused_at INTEGER,
+    refusal_pt TEXT,
+    refusal_en TEXT,
     CHECK ((user IS NULL) = (expires_at IS NULL)),
     FOREIGN KEY (workspace, user) REFERENCES members ON DELETE CASCADE
 ) STRICT;
@@ -73,6 +108,7 @@ CREATE TABLE audit_entries (
     created_at INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX audit_entries_by_workspace ON audit_entries (workspace);
+CREATE INDEX audit_entries_by_target ON audit_entries (target) WHERE target != 0;
 
 CREATE TABLE event_types (
     -- Small numbers of their own, since every event, delivery and index entry repeats one.
@@ -105,6 +141,7 @@ CREATE TABLE endpoints (
     failing_since INTEGER,
     last_success_at INTEGER,
     last_failure_at INTEGER,
+    last_failure TEXT,
     hold_until INTEGER,
     fresh_since INTEGER NOT NULL,
     -- A removed endpoint stays for its deliveries.

@@ -18,3 +18,10 @@ install_programs() {
   "${root[@]}" apt-get update -q
   "${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends "${missing[@]}"
 }
+
+# axe-core for the tests, and the linter and type checker of JavaScript.
+install_node_tools() {
+  [[ -d target/tools/node_modules/axe-core && -x target/tools/node_modules/.bin/oxlint ]] && return
+  mkdir -p target/tools
+  npm install --silent --no-audit --no-fund --prefix target/tools axe-core@4 oxlint@1 typescript@5 @types/node@20
+}

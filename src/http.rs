@@ -3,14 +3,15 @@
 use std::time::Duration;
 
 use actix_web::http::StatusCode;
-use actix_web::http::header::{AcceptLanguage, CONTENT_LENGTH, Header};
-use actix_web::{HttpRequest, web};
+use actix_web::http::header::{AcceptLanguage, CONTENT_LENGTH, Header, RETRY_AFTER};
+use actix_web::{HttpRequest, HttpResponseBuilder, web};
 use bytes::Bytes;
 use futures_util::StreamExt;
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::timeout;
 
 use crate::app::deliveries::Filter;
+use crate::app::page::Paging;
 use crate::app::{Code, Error, Result};
 use crate::domain::delivery::Status;
 use crate::domain::event_type::EventType;
@@ -37,13 +38,22 @@ pub fn status(code: Code) -> StatusCode {
     StatusCode::from_u16(code.http_status()).expect("every code has a valid status")
 }
 
-/// Groups routes by path, in the order in which the paths first appear.
-pub fn by_path<R>(routes: Vec<R>, path: impl Fn(&R) -> &'static str) -> Vec<(&'static str, Vec<R>)> {
-    let mut groups: Vec<(&str, Vec<R>)> = Vec::new();
-    for route in routes {
-        match groups.iter_mut().find(|(known, _)| *known == path(&route)) {
-            Some((_, group)) => group.push(route),
-            None => groups.push((path(&route), vec![route])),
+/// The start of a response that reports `error`.
+pub fn refusal(error: &Error) -> HttpResponseBuilder {
+    let mut response = HttpResponseBuilder::new(status(error.code));
+    if let Some(wait) = error.retry_after {
+        response.insert_header((RETRY_AFTER, wait.as_secs()));
+    }
+    response
+}
+
+/// Groups items, such as routes by path, in the order in which their keys first appear.
+pub fn grouped<T, K: PartialEq>(items: Vec<T>, key: impl Fn(&T) -> K) -> Vec<(K, Vec<T>)> {
+    let mut groups: Vec<(K, Vec<T>)> = Vec::new();
+    for (key, item) in items.into_iter().map(|item| (key(&item), item)) {
+        match groups.iter_mut().rfind(|(known, _)| *known == key) {
+            Some((_, group)) => group.push(item),
+            None => groups.push((key, vec![item])),
         }
     }
     groups
@@ -69,6 +79,31 @@ impl Params {
             .filter(move |(key, _)| key == name)
             .map(|(_, value)| value.trim())
             .filter(|value| !value.is_empty())
+    }
+
+    /// Exactly as it was typed, for a password or for showing a form again.
+    pub fn raw(&self, name: &str) -> &str {
+        self.0.iter().find(|(key, _)| key == name).map_or("", |(_, value)| value)
+    }
+
+    pub fn with(mut self, name: &str, value: impl Into<String>) -> Self {
+        self.0.push((name.to_owned(), value.into()));
+        self
+    }
+
+    pub fn without(mut self, name: &str) -> Self {
+        self.0.retain(|(key, _)| key != name);
+        self
+    }
+
+    pub fn encode(&self) -> String {
+        url::form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(self.0.iter().filter(|(_, value)| !value.is_empty()))
+            .finish()
+    }
+
+    pub fn paging<I: Id>(&self) -> Result<Paging<I>> {
+        Ok(Paging::parse(self.get("limit"), self.get("cursor"))?)
     }
 
     /// A problem that `parse` finds is placed at the field.

@@ -12,10 +12,15 @@ pub enum Language {
     English,
 }
 
-static PORTUGUESE: LazyLock<FluentBundle<FluentResource>> =
-    LazyLock::new(|| bundle(Language::Portuguese, &[include_str!("../locales/pt-BR/api.ftl")]));
-static ENGLISH: LazyLock<FluentBundle<FluentResource>> =
-    LazyLock::new(|| bundle(Language::English, &[include_str!("../locales/en/api.ftl")]));
+static PORTUGUESE: LazyLock<FluentBundle<FluentResource>> = LazyLock::new(|| {
+    bundle(
+        Language::Portuguese,
+        &[include_str!("../locales/pt-BR/api.ftl"), include_str!("../locales/pt-BR/pages.ftl")],
+    )
+});
+static ENGLISH: LazyLock<FluentBundle<FluentResource>> = LazyLock::new(|| {
+    bundle(Language::English, &[include_str!("../locales/en/api.ftl"), include_str!("../locales/en/pages.ftl")])
+});
 
 fn bundle(language: Language, files: &[&str]) -> FluentBundle<FluentResource> {
     let mut bundle = FluentBundle::new_concurrent(vec![language.tag().parse().expect("a valid language tag")]);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use tokio::io::AsyncWriteExt;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::task::JoinSet;
 use tokio::time::Instant;
@@ -37,6 +37,15 @@ impl Connection {
             format!("{method} {path} HTTP/1.1\r\n{}Content-Length: {}\r\n\r\n{body}", self.headers, body.len());
         self.stream.write_all(request.as_bytes()).await.unwrap();
         read_message(&mut self.stream, &mut self.buffer).await.unwrap()
+    }
+
+    /// The bytes on the wire for a browser's request, which takes gzip.
+    pub async fn transferred(&self, path: &str) -> usize {
+        let mut stream = TcpStream::connect(self.stream.peer_addr().unwrap()).await.unwrap();
+        let request =
+            format!("GET {path} HTTP/1.1\r\n{}Accept-Encoding: gzip\r\nConnection: close\r\n\r\n", self.headers);
+        stream.write_all(request.as_bytes()).await.unwrap();
+        stream.read_to_end(&mut Vec::new()).await.unwrap()
     }
 
     pub async fn api(&mut self, method: &str, path: &str, body: &str) -> String {

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod load;
+mod pages;
 mod relay;
 mod sink;
 mod subject;
@@ -24,6 +25,9 @@ fn main() {
     let wanted = |name: &str| arguments.is_empty() || arguments.iter().any(|word| name.contains(word));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
     runtime.block_on(throughput::run(&wanted));
+    if wanted("pages") {
+        runtime.block_on(pages::run());
+    }
 }
 
 pub fn median(mut values: Vec<f64>) -> f64 {

@@ -80,3 +80,23 @@ idempotency-keys-differ = The Idempotency-Key header has another key. Send only 
 idempotency-header-in-batch = A batch does not take the Idempotency-Key header. Give each event its own idempotencyKey.
 header-not-utf8 = The Idempotency-Key header must be UTF-8.
 schema-too-complex = The schema is over the limit of { $max } references and combinators ($ref, allOf, if…).
+
+## Accounts
+
+wrong-login = Wrong e-mail or password.
+wrong-password = Wrong password.
+rate-limited =
+    { $n ->
+        [1] Too many tries. Try again in { $count } second.
+       *[other] Too many tries. Try again in { $count } seconds.
+    }
+no-workspace = Your account belongs to no workspace. Ask an admin for an invitation.
+no-such-account = No account has the address { $email }.
+choose-workspace = Choose one of that person's workspaces: [{ $slugs }].
+link-dead = This link was already used, has expired or was cancelled. Ask whoever sent it for another.
+setup-link-dead = This link has expired or was replaced. Make another on the server with steel admin setup-link.
+unknown-time-zone = Choose a time zone from the list.
+owners-only = Only an owner can appoint, change or remove an owner.
+last-owner = A workspace needs at least one owner. Appoint another first.
+already-a-member = This person already belongs to the workspace.
+reset-not-allowed = This person's password opens more than yours does. Ask an owner, or use steel admin reset-password on the server.

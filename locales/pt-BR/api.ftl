@@ -80,3 +80,23 @@ idempotency-keys-differ = O cabeçalho Idempotency-Key traz outra chave. Envie s
 idempotency-header-in-batch = Um lote não aceita o cabeçalho Idempotency-Key. Ponha um idempotencyKey em cada evento.
 header-not-utf8 = O cabeçalho Idempotency-Key precisa estar em UTF-8.
 schema-too-complex = O schema passa do limite de { $max } referências e combinações ($ref, allOf, if…).
+
+## Accounts
+
+wrong-login = E-mail ou senha incorretos.
+wrong-password = Senha incorreta.
+rate-limited =
+    { $n ->
+        [1] Muitas tentativas. Tente de novo em { $count } segundo.
+       *[other] Muitas tentativas. Tente de novo em { $count } segundos.
+    }
+no-workspace = Sua conta não faz parte de nenhum workspace. Peça um convite a um administrador.
+no-such-account = Nenhuma conta tem o e-mail { $email }.
+choose-workspace = Escolha um dos workspaces dessa pessoa: [{ $slugs }].
+link-dead = Este link já foi usado, venceu ou foi cancelado. Peça outro a quem o enviou.
+setup-link-dead = Este link venceu ou foi substituído. Gere outro no servidor com steel admin setup-link.
+unknown-time-zone = Escolha um fuso horário da lista.
+owners-only = Só um dono pode nomear, alterar ou remover outro dono.
+last-owner = O workspace precisa de pelo menos um dono. Nomeie outro antes.
+already-a-member = Esta pessoa já faz parte do workspace.
+reset-not-allowed = A senha desta pessoa dá acessos que você não tem. Peça a um dono, ou use steel admin reset-password no servidor.

@@ -7,7 +7,6 @@ use actix_web::{HttpRequest, web};
 use serde::de::DeserializeOwned;
 
 use super::body::JsonBody;
-use crate::app::page::Paging;
 use crate::app::{self, App, Code, Error, Result};
 use crate::domain::access::Actor;
 use crate::domain::id::Id;
@@ -53,11 +52,6 @@ impl Call {
 
     pub fn query(&self) -> Params {
         Params::parse(self.request.query_string().as_bytes())
-    }
-
-    pub fn paging<I: Id>(&self) -> Result<Paging<I>> {
-        let query = self.query();
-        Ok(Paging::parse(query.get("limit"), query.get("cursor"))?)
     }
 
     pub async fn body(&mut self, limit: usize) -> Result<JsonBody> {

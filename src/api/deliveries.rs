@@ -77,7 +77,7 @@ struct NumberedAttempt {
 }
 
 pub async fn list(call: Call, grant: Grant<Inspect>) -> Result<HttpResponse> {
-    let paging = call.paging()?;
+    let paging = call.query().paging()?;
     let page = match http::delivery_filter(&call.query())? {
         Some(filter) => deliveries::list_with_bodies(&call.app, grant, filter, paging).await?,
         None => Page::empty(),

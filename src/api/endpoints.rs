@@ -23,7 +23,7 @@ struct Revealed {
 }
 
 pub async fn list(call: Call, grant: Grant<Inspect>) -> Result<HttpResponse> {
-    Ok(reply::ok(endpoints::list(&call.app, grant, call.paging()?).await?))
+    Ok(reply::ok(endpoints::list(&call.app, grant, call.query().paging()?).await?))
 }
 
 pub async fn create(mut call: Call, grant: Grant<Manage>) -> Result<HttpResponse> {

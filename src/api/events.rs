@@ -8,6 +8,7 @@ use super::call::Call;
 use super::deliveries::DeliveryView;
 use super::fields::{self, Capped};
 use super::reply;
+use crate::app::deliveries::Sent;
 use crate::app::publish::{self, Draft, NewEvent, Receipt};
 use crate::app::{Code, Error, Result, events};
 use crate::domain::access::{Grant, Inspect, Publish};
@@ -75,6 +76,7 @@ pub async fn publish_batch(mut call: Call, grant: Grant<Publish>) -> Result<Http
 pub async fn show(call: Call, grant: Grant<Inspect>) -> Result<HttpResponse> {
     let id = EventId::parse(call.segment("id")).ok_or_else(Error::not_found)?;
     let detail = events::get(&call.app, grant, id).await?;
-    let deliveries = detail.deliveries.into_iter().map(DeliveryView::from).collect();
+    let deliveries =
+        detail.deliveries.into_iter().map(|delivery| Sent { delivery, body: detail.body.clone() }.into()).collect();
     Ok(reply::ok(EventView { event: json::raw(detail.body)?, deliveries }))
 }

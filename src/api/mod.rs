@@ -22,7 +22,7 @@ use crate::{http, msg};
 pub const PREFIX: &str = "/api/v1";
 
 pub fn configure(config: &mut ServiceConfig) {
-    for (path, routes) in http::by_path(routes(), |route| route.path) {
+    for (path, routes) in http::grouped(routes(), |route| route.path) {
         let allowed = routes.iter().map(|route| route.method.as_str()).collect::<Vec<_>>().join(", ");
         let resource = web::resource(format!("{PREFIX}{path}"))
             .default_service(web::to(move |request| wrong_method(request, allowed.clone())));

@@ -2,15 +2,13 @@
 
 use actix_web::HttpResponse;
 use actix_web::http::StatusCode;
-use actix_web::http::header::{CACHE_CONTROL, HeaderValue, RETRY_AFTER, WWW_AUTHENTICATE};
+use actix_web::http::header::{CACHE_CONTROL, HeaderValue, WWW_AUTHENTICATE};
 use serde::Serialize;
 
 use crate::app::{Code, Error};
 use crate::domain::problem::Step;
 use crate::http;
 use crate::i18n::Language;
-
-const RETRY_AFTER_SECONDS: &str = "5";
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -62,15 +60,10 @@ fn success(status: StatusCode, data: impl Serialize) -> HttpResponse {
 }
 
 pub fn error(error: &Error, language: Language) -> HttpResponse {
-    let status = http::status(error.code);
-    let mut response = HttpResponse::build(status);
-    match status {
-        StatusCode::UNAUTHORIZED => response.insert_header((WWW_AUTHENTICATE, "Bearer")),
-        StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
-            response.insert_header((RETRY_AFTER, RETRY_AFTER_SECONDS))
-        }
-        _ => &mut response,
-    };
+    let (status, mut response) = (http::status(error.code), http::refusal(error));
+    if status == StatusCode::UNAUTHORIZED {
+        response.insert_header((WWW_AUTHENTICATE, "Bearer"));
+    }
     let detail = error.detail().map(|problem| Detail {
         code: problem.code,
         path: &problem.path,

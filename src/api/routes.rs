@@ -5,7 +5,7 @@ use actix_web::{HttpRequest, HttpResponse, web};
 
 use super::call::Call;
 use super::{account, catalogue, deliveries, endpoints, events, reply};
-use crate::app::{App, Result};
+use crate::app::{App, Result, usage};
 use crate::domain::access::{Grant, Permission};
 use crate::http;
 
@@ -49,8 +49,10 @@ fn route<P: Permission>(
     let serve = move |app: web::Data<App>, request: HttpRequest, payload: web::Payload| async move {
         let call = Call::new(app, request.clone(), payload);
         let answer = async {
-            let grant = call.actor().await?.may()?;
-            handler(call, grant).await
+            let (app, actor) = (call.app.clone(), call.actor().await?);
+            let answer = async { handler(call, actor.may()?).await }.await;
+            usage::note(&app, &actor, answer.as_ref().err());
+            answer
         };
         answer.await.unwrap_or_else(|error| reply::error(&error, http::language(&request)))
     };

@@ -1,8 +1,5 @@
 //! Reading and editing the catalogue of event types.
 
-use std::collections::HashMap;
-use std::sync::{Arc, OnceLock};
-
 use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -18,7 +15,7 @@ use crate::domain::schema::Schema;
 use crate::domain::{json, limits, text};
 use crate::msg;
 use crate::store::audit::{self, Subject};
-use crate::store::{self, Db, Tx, event_types};
+use crate::store::{self, Db, Tx, endpoints, event_types};
 
 /// What is absent stays as it is.
 #[derive(Default, Deserialize)]
@@ -102,11 +99,36 @@ pub async fn remove(app: &App, grant: Grant<Manage>, name: &str) -> Result<TypeD
     let name = EventType::parse_own(name.as_str()).at("type")?;
     let write = move |tx: &mut Tx| {
         let definition = find(tx, grant.workspace(), &name)?;
-        event_types::remove(tx, grant.workspace(), &name)?;
-        audit::record(tx, &grant, Action::TypeRemoved, Subject::named(name.as_str()))?;
+        remove_type(tx, &grant, &name)?;
         Ok(definition)
     };
     app.store.write(write).await
+}
+
+/// The starter types that nobody publishes or subscribes to by name.
+pub async fn unused_starters(app: &App, grant: Grant<Manage>) -> Result<Vec<EventType>> {
+    Ok(app.store.read(move |db| find_unused(db, grant.workspace())).await?)
+}
+
+pub async fn remove_unused_starters(app: &App, grant: Grant<Manage>) -> Result<()> {
+    let write = move |tx: &mut Tx| {
+        find_unused(tx, grant.workspace())?.iter().try_for_each(|name| remove_type(tx, &grant, name))
+    };
+    Ok(app.store.write(write).await?)
+}
+
+fn find_unused(db: &Db, workspace: WorkspaceId) -> store::Result<Vec<EventType>> {
+    let endpoints = endpoints::list(db, workspace)?;
+    let by_name: Vec<_> =
+        endpoints.iter().flat_map(|endpoint| endpoint.events.as_slice()).filter(|pattern| pattern.is_exact()).collect();
+    let mut names = event_types::unpublished_starters(db, workspace)?;
+    names.retain(|name| !by_name.iter().any(|pattern| pattern.matches(name)));
+    Ok(names)
+}
+
+fn remove_type(tx: &mut Tx, grant: &Grant<Manage>, name: &EventType) -> store::Result<()> {
+    event_types::remove(tx, grant.workspace(), name)?;
+    audit::record(tx, grant, Action::TypeRemoved, Subject::named(name.as_str()))
 }
 
 /// A type that is not in the catalogue yet, if there is room for it.
@@ -115,33 +137,4 @@ pub(super) fn new_type(db: &Db, workspace: WorkspaceId, name: &EventType) -> Res
         return Err(Problem::new("too_many", msg!("type-limit", max = limits::TYPES_PER_WORKSPACE)).at("type").into());
     }
     Ok(TypeDefinition::bare(name.clone()))
-}
-
-/// The schemas that a workspace enforces, by lower-case type name. Each is compiled when first needed.
-pub(super) struct EnforcedSchemas(HashMap<String, EnforcedSchema>);
-
-struct EnforcedSchema {
-    text: String,
-    compiled: OnceLock<std::result::Result<Schema, Problem>>,
-}
-
-impl EnforcedSchemas {
-    pub async fn of(app: &App, workspace: WorkspaceId) -> store::Result<Arc<Self>> {
-        let load = move |db: &Db| {
-            let entry = |(name, text): (EventType, _)| {
-                (name.as_str().to_ascii_lowercase(), EnforcedSchema { text, compiled: OnceLock::new() })
-            };
-            Ok(Arc::new(Self(event_types::enforced(db, workspace)?.into_iter().map(entry).collect())))
-        };
-        app.schemas.get(&app.store, workspace, load).await
-    }
-
-    pub fn covers(&self, name: &EventType) -> bool {
-        !self.0.is_empty() && self.0.contains_key(&name.as_str().to_ascii_lowercase())
-    }
-
-    pub fn check(&self, name: &EventType, data: &str) -> std::result::Result<(), Problem> {
-        let Some(schema) = self.0.get(&name.as_str().to_ascii_lowercase()) else { return Ok(()) };
-        schema.compiled.get_or_init(|| Schema::compile(&schema.text)).as_ref().map_err(Problem::clone)?.check(data)
-    }
 }

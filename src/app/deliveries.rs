@@ -33,6 +33,20 @@ fn with_body(db: &Db, delivery: Delivery) -> store::Result<Sent> {
     Ok(Sent { body: events::body(db, &delivery.event)?, delivery })
 }
 
+pub async fn list(
+    app: &App,
+    grant: Grant<Inspect>,
+    filter: Filter,
+    paging: Paging<DeliveryId>,
+) -> Result<Page<Delivery>> {
+    Ok(app.store.read(move |db| page(db, &grant, filter, paging)).await?)
+}
+
+fn page(db: &Db, grant: &Grant<Inspect>, filter: Filter, paging: Paging<DeliveryId>) -> store::Result<Page<Delivery>> {
+    let found = deliveries::list(db, grant.workspace(), &Filter { before: paging.cursor, ..filter }, paging.limit + 1)?;
+    Ok(Page::of(found, paging.limit, |delivery| delivery.id))
+}
+
 /// A page ends early once its bodies pass the limit.
 pub async fn list_with_bodies(
     app: &App,
@@ -41,20 +55,11 @@ pub async fn list_with_bodies(
     paging: Paging<DeliveryId>,
 ) -> Result<Page<Sent>> {
     let read = move |db: &Db| {
-        let found =
-            deliveries::list(db, grant.workspace(), &Filter { before: paging.cursor, ..filter }, paging.limit + 1)?;
-        let (mut items, mut bytes, mut limit) = (Vec::new(), 0, paging.limit);
-        for delivery in found {
-            if bytes >= limits::PAGE_BYTES || items.len() == limit {
-                limit = items.len();
-                items.push(Sent { delivery, body: String::new() });
-                break;
-            }
-            let sent = with_body(db, delivery)?;
-            bytes += sent.body.len();
-            items.push(sent);
-        }
-        Ok(Page::of(items, limit, |sent| sent.delivery.id))
+        Ok(page(db, &grant, filter, paging)?.load(
+            |delivery| delivery.id,
+            |delivery| with_body(db, delivery),
+            |sent| sent.body.len(),
+        )?)
     };
     app.store.read(read).await
 }

@@ -68,6 +68,11 @@ pub async fn list(app: &App, grant: Grant<Inspect>, paging: Paging<EndpointId>) 
     Ok(Page::of(all, paging.limit, |endpoint| endpoint.id))
 }
 
+/// With the removed ones, which the log still names.
+pub async fn list_all(app: &App, grant: Grant<Inspect>) -> Result<Vec<Endpoint>> {
+    Ok(app.store.read(move |db| endpoints::list_all(db, grant.workspace())).await?)
+}
+
 pub async fn create(app: &App, grant: Grant<Manage>, new: NewEndpoint) -> Result<EndpointWithSecret> {
     let url = allowed_url(app, &new.url).await?;
     let description = text::optional(new.description.as_deref(), limits::DESCRIPTION_CHARS).at("description")?;

@@ -1,5 +1,7 @@
 //! Why an operation did not happen: a stable code for programs, and a message that says what to do.
 
+use std::time::Duration;
+
 use crate::domain::access::Denial;
 use crate::domain::address::Refusal;
 use crate::domain::named_enum;
@@ -24,6 +26,7 @@ named_enum! {
         PayloadTooLarge = "PAYLOAD_TOO_LARGE",
         Validation = "VALIDATION_ERROR",
         UrlNotAllowed = "WEBHOOK_URL_NOT_ALLOWED",
+        RateLimited = "RATE_LIMITED",
         StorageUnavailable = "STORAGE_UNAVAILABLE",
         Overloaded = "OVERLOADED",
     }
@@ -40,6 +43,7 @@ impl Code {
             Self::EndpointLimitReached | Self::IdempotencyConflict => 409,
             Self::PayloadTooLarge => 413,
             Self::Validation | Self::UrlNotAllowed => 422,
+            Self::RateLimited => 429,
             Self::StorageUnavailable | Self::Overloaded => 503,
         }
     }
@@ -51,6 +55,7 @@ pub struct Error {
     /// Its path is empty where no one field is at fault.
     pub problem: Box<Problem>,
     pub hint: Option<Message>,
+    pub retry_after: Option<Duration>,
 }
 
 impl Error {
@@ -59,11 +64,24 @@ impl Error {
     }
 
     pub fn of(code: Code, problem: Problem) -> Self {
-        Self { code, problem: Box::new(problem), hint: None }
+        Self {
+            code,
+            problem: Box::new(problem),
+            hint: None,
+            retry_after: (code.http_status() == 503).then_some(Duration::from_secs(5)),
+        }
     }
 
     pub fn not_found() -> Self {
         Self::new(Code::NotFound, msg!("not-found"))
+    }
+
+    pub fn rate_limited(wait: Duration) -> Self {
+        let seconds = wait.as_secs() + 1;
+        Self {
+            retry_after: Some(Duration::from_secs(seconds)),
+            ..Self::new(Code::RateLimited, msg!("rate-limited", count = seconds))
+        }
     }
 
     pub fn url_refused(refusal: Refusal) -> Self {

@@ -1,22 +1,33 @@
 //! The operations that the API, the pages and the command line share. Each takes a
 //! [`Grant`](crate::domain::access::Grant), checks its input, and makes one transaction with its audit entry.
 
+pub mod account;
+pub mod activity;
+pub mod audit;
 pub mod catalogue;
 pub mod deliveries;
 pub mod endpoints;
 mod error;
 pub mod events;
 pub mod health;
+pub mod invitations;
+mod links;
+pub mod members;
 pub mod page;
 mod passwords;
 pub mod publish;
+pub mod resets;
+mod schemas;
 pub mod secrets;
+pub mod sessions;
 pub mod setup;
 pub mod tokens;
+pub mod usage;
 pub mod workspaces;
 
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use serde::{Deserialize, Deserializer};
 use tokio::sync::Semaphore;
 
@@ -27,19 +38,30 @@ use crate::domain::access::Actor;
 use crate::domain::id::WorkspaceId;
 use crate::domain::keyring::Keyring;
 use crate::domain::secret::SecretHash;
+use crate::domain::throttle::Throttle;
 use crate::store::{Cache, Store};
 
 pub struct App {
     pub store: Store,
     keyring: Arc<Keyring>,
     guard: Guard,
+    logins: Mutex<Throttle<sessions::Guesser>>,
+    usage: usage::Notes,
     actors: Cache<SecretHash, Arc<Actor>>,
-    schemas: Cache<WorkspaceId, Arc<catalogue::EnforcedSchemas>>,
+    schemas: Cache<WorkspaceId, Arc<schemas::EnforcedSchemas>>,
 }
 
 impl App {
     pub fn new(store: Store, keyring: Arc<Keyring>, guard: Guard) -> Self {
-        Self { store, keyring, guard, actors: Cache::default(), schemas: Cache::default() }
+        Self {
+            store,
+            keyring,
+            guard,
+            logins: Mutex::default(),
+            usage: usage::Notes::default(),
+            actors: Cache::default(),
+            schemas: Cache::default(),
+        }
     }
 }
 

@@ -45,6 +45,27 @@ impl<T> Page<T> {
         Self { next_cursor: items.last().filter(|_| more).map(|last| id(last).to_string()), items }
     }
 
+    /// Loads each item's large part, and ends the page early once they pass the limit.
+    pub fn load<I: Id, U, E>(
+        self,
+        id: impl Fn(&T) -> I,
+        load: impl Fn(T) -> Result<U, E>,
+        size: impl Fn(&U) -> usize,
+    ) -> Result<Page<U>, E> {
+        let (mut page, mut bytes, mut last) = (Page { items: Vec::new(), next_cursor: self.next_cursor }, 0, None);
+        for item in self.items {
+            if bytes >= limits::PAGE_BYTES {
+                page.next_cursor = last.as_ref().map(I::to_string);
+                break;
+            }
+            last = Some(id(&item));
+            let loaded = load(item)?;
+            bytes += size(&loaded);
+            page.items.push(loaded);
+        }
+        Ok(page)
+    }
+
     pub fn map<U>(self, convert: impl FnMut(T) -> U) -> Page<U> {
         Page { items: self.items.into_iter().map(convert).collect(), next_cursor: self.next_cursor }
     }

@@ -1,6 +1,7 @@
 //! Password hashing, with Argon2id.
 
-use argon2::password_hash::PasswordHasher;
+use argon2::password_hash::phc::PasswordHash;
+use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 use argon2::{Argon2, Params};
 use tokio::sync::Semaphore;
 
@@ -32,4 +33,16 @@ pub async fn hash(password: Secret) -> Result<String> {
         argon2.hash_password(password.expose().as_bytes()).expect("a password within the limits").to_string()
     })
     .await)
+}
+
+/// With no hash it takes as long as with one, so that the time does not tell who has an account.
+pub async fn verify(password: Secret, hash: Option<String>) -> bool {
+    with_argon2(move |argon2| {
+        let password = password.expose().as_bytes();
+        match hash.and_then(|hash| PasswordHash::new(&hash).ok()) {
+            Some(hash) => argon2.verify_password(password, &hash).is_ok(),
+            None => argon2.hash_password(password).is_ok_and(|_| false),
+        }
+    })
+    .await
 }

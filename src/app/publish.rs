@@ -5,7 +5,8 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::catalogue::{self, EnforcedSchemas};
+use super::catalogue;
+use super::schemas::EnforcedSchemas;
 use super::{App, Code, Error, Result, compute};
 use crate::domain::access::{Grant, Publish};
 use crate::domain::audit::Action;
@@ -103,7 +104,7 @@ fn store_event(tx: &mut Tx, grant: &Grant<Publish>, draft: &Draft) -> Result<Rec
             return Err(Error::of(Code::IdempotencyConflict, problem.at("idempotencyKey")));
         }
         return Ok(Receipt {
-            deliveries: deliveries::count_for_event(tx, event.id.key)?,
+            deliveries: deliveries::statuses_for_event(tx, event.id.key)?.len(),
             event: event.into(),
             duplicate: true,
         });

@@ -1,20 +1,20 @@
 //! The first owner and workspace of an installation.
 
-use super::{App, Code, Error, Result, passwords, tokens, workspaces};
+use super::account::{NewAccount, Newcomer};
+use super::sessions::{self, Client, Entry};
+use super::{App, Code, Error, Result, links, tokens, workspaces};
 use crate::domain::access::{User, Workspace};
+use crate::domain::account::LinkPurpose;
 use crate::domain::problem::At;
 use crate::domain::secret::Secret;
 use crate::domain::token::{self, TokenKind};
 use crate::domain::{limits, text};
 use crate::msg;
 use crate::store::audit::Author;
-use crate::store::{Tx, people};
+use crate::store::{Db, Tx, users};
 
 pub struct Setup {
-    pub email: String,
-    /// The start of the address stands in for a blank one.
-    pub name: String,
-    pub password: Secret,
+    pub owner: NewAccount,
     pub workspace: String,
 }
 
@@ -25,34 +25,58 @@ pub struct Installed {
     pub publish_key: Secret,
 }
 
+fn check_unclaimed(db: &Db) -> Result<()> {
+    if users::any(db)? { Err(Error::new(Code::Forbidden, msg!("already-set-up"))) } else { Ok(()) }
+}
+
+pub async fn is_needed(app: &App) -> Result<bool> {
+    Ok(!app.store.read(users::any).await?)
+}
+
+/// A new setup link, which ends any earlier one.
+pub async fn link(app: &App) -> Result<Secret> {
+    app.store
+        .write(|tx| check_unclaimed(tx).and_then(|()| Ok(links::issue(tx, LinkPurpose::Setup, "", None, None)?)))
+        .await
+}
+
+pub async fn check_link(app: &App, link: Secret) -> Result<()> {
+    app.store
+        .read(move |db| check_unclaimed(db).and_then(|()| links::find(db, LinkPurpose::Setup, &link).map(drop)))
+        .await
+}
+
+/// Sets up for whoever holds the link, and logs her in. Once there is an owner, no link works.
+pub async fn claim(app: &App, link: Secret, setup: Setup, client: Client) -> Result<Entry> {
+    check_link(app, link).await?;
+    let install = prepare(setup).await?;
+    let write = move |tx: &mut Tx| {
+        let (owner, workspace) = install(tx)?;
+        sessions::open(tx, &owner.email, Some(workspace.id), &client)
+    };
+    app.store.write(write).await
+}
+
 /// Sets up for a script, which also needs credentials for the API.
 pub async fn init(app: &App, setup: Setup) -> Result<Installed> {
     let install = prepare(setup).await?;
-    app.store
-        .write(|tx| {
-            let (owner, workspace) = install(tx)?;
-            let author = || Author { user: Some(owner.id), ..Author::system(workspace.id) };
-            let mut mint = |kind| {
-                tokens::mint(tx, author(), owner.id, kind, "steel init", token::DEFAULT_DAYS).map(|(_, secret)| secret)
-            };
-            Ok(Installed { token: mint(TokenKind::Write)?, publish_key: mint(TokenKind::Publish)?, owner, workspace })
-        })
-        .await
+    let write = |tx: &mut Tx| {
+        let (owner, workspace) = install(tx)?;
+        let mut mint = |kind| {
+            tokens::mint(tx, Author::person(workspace.id, owner.id), owner.id, kind, "steel init", token::DEFAULT_DAYS)
+        };
+        Ok(Installed { token: mint(TokenKind::Write)?.1, publish_key: mint(TokenKind::Publish)?.1, owner, workspace })
+    };
+    app.store.write(write).await
 }
 
 /// Checks the input and hashes the password; what it returns does the writing.
 async fn prepare(setup: Setup) -> Result<impl FnOnce(&mut Tx) -> Result<(User, Workspace)> + Send + 'static> {
-    let email = text::email(&setup.email).at("email")?;
-    let name = text::optional(Some(&setup.name), limits::NAME_CHARS).at("name")?;
-    let name = name.unwrap_or_else(|| email.split('@').next().unwrap_or_default().to_owned());
     let workspace = text::required(&setup.workspace, limits::NAME_CHARS).at("workspace")?.to_owned();
-    let password_hash = passwords::hash(setup.password).await?;
+    let newcomer = Newcomer::check(setup.owner).await?;
     Ok(move |tx: &mut Tx| {
-        if people::any_user(tx)? {
-            return Err(Error::new(Code::Forbidden, msg!("already-set-up")));
-        }
-        let owner = User { id: tx.new_id().0, name, email };
-        people::insert_user(tx, &owner, &password_hash)?;
+        check_unclaimed(tx)?;
+        let owner = newcomer.insert(tx)?;
         let workspace = workspaces::found(tx, owner.id, workspace)?;
         Ok((owner, workspace))
     })

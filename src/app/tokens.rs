@@ -2,22 +2,29 @@
 
 use std::sync::Arc;
 
-use super::{App, Code, Error, Result};
-use crate::domain::access::{Actor, Browse, Grant};
+use itertools::Itertools;
+
+use super::{App, Code, Error, Result, resets, usage};
+use crate::domain::access::{Actor, Administer, Browse, Grant, Personal, Workspace};
 use crate::domain::audit::Action;
-use crate::domain::id::UserId;
+use crate::domain::id::{TokenId, UserId};
+use crate::domain::problem::At;
 use crate::domain::secret::{Secret, SecretHash};
 use crate::domain::time::{DAY, Timestamp};
-use crate::domain::token::{Token, TokenKind};
+use crate::domain::token::{self, Token, TokenKind, Usage};
+use crate::domain::{limits, text};
+use crate::i18n::Language;
 use crate::msg;
 use crate::store::audit::{self, Author, Subject};
-use crate::store::{self, Db, Tx, people, tokens};
+use crate::store::{self, Db, Tx, members, tokens, workspaces};
 
 pub async fn authenticate(app: &App, secret: &Secret) -> Result<Arc<Actor>> {
     let hash = secret.hash();
     let actor = app.actors.get(&app.store, hash, move |db| load_actor(db, &hash)).await?;
     if actor.token.as_ref().is_some_and(|token| token.is_expired(Timestamp::now())) {
-        return Err(Error::new(Code::Unauthorized, msg!("token-expired")));
+        let expired = Error::new(Code::Unauthorized, msg!("token-expired"));
+        usage::note(app, &actor, Some(&expired));
+        return Err(expired);
     }
     Ok(actor)
 }
@@ -25,8 +32,8 @@ pub async fn authenticate(app: &App, secret: &Secret) -> Result<Arc<Actor>> {
 fn load_actor(db: &Db, hash: &SecretHash) -> Result<Arc<Actor>> {
     let unknown = || Error::new(Code::Unauthorized, msg!("token-unknown"));
     let token = tokens::by_hash(db, hash)?.ok_or_else(unknown)?;
-    let member = token.user.map(|user| people::member(db, token.workspace, user)?.ok_or_else(unknown)).transpose()?;
-    Ok(Arc::new(Actor { workspace: people::workspace(db, token.workspace)?, member, token: Some(token) }))
+    let member = token.user.map(|user| members::find(db, token.workspace, user)?.ok_or_else(unknown)).transpose()?;
+    Ok(Arc::new(Actor { workspace: workspaces::get(db, token.workspace)?, member, token: Some(token) }))
 }
 
 /// `user` and `days` matter only to a personal token.
@@ -55,16 +62,94 @@ pub fn mint(
     Ok((token, secret))
 }
 
+pub struct NewToken {
+    pub name: String,
+    pub kind: TokenKind,
+    pub days: Option<i64>,
+}
+
+impl NewToken {
+    fn mint(&self, tx: &mut Tx, author: Author, user: UserId) -> Result<(Token, Secret)> {
+        let name = text::required(&self.name, limits::NAME_CHARS).at("name")?;
+        let days = text::in_range(self.days.or(Some(token::DEFAULT_DAYS)), limits::TOKEN_DAYS).at("days")?;
+        Ok(mint(tx, author, user, self.kind, name, days)?)
+    }
+}
+
+/// Anyone may have personal tokens, since they can do no more than she can. Keys take an admin.
+pub async fn create(app: &App, grant: Grant<Personal>, new: NewToken) -> Result<(Token, Secret)> {
+    if !new.kind.is_personal() {
+        grant.also::<Administer>()?;
+    }
+    let user = grant.member()?.user.id;
+    app.store.write(move |tx| new.mint(tx, Author::from(&grant), user)).await
+}
+
+/// For the server's shell. `workspace` is a slug or an id, and may be left out by someone who has only one.
+pub async fn create_as_operator(
+    app: &App,
+    email: String,
+    workspace: Option<String>,
+    new: NewToken,
+) -> Result<(Token, Secret)> {
+    let write = move |tx: &mut Tx| {
+        let user = resets::user_by_email(tx, &email)?;
+        let hers: Vec<_> = workspaces::of_user(tx, user.id)?.into_iter().map(|(workspace, _)| workspace).collect();
+        let is_named = |found: &&Workspace| {
+            workspace.as_ref().is_none_or(|name| [found.slug.clone(), found.id.to_string()].contains(name))
+        };
+        let Ok(chosen) = hers.iter().filter(is_named).exactly_one() else {
+            return Err(Error::new(
+                Code::Validation,
+                msg!("choose-workspace", slugs = hers.iter().map(|found| &found.slug).join(", ")),
+            ));
+        };
+        new.mint(tx, Author::system(chosen.id), user.id)
+    };
+    app.store.write(write).await
+}
+
+pub struct Listed {
+    pub token: Token,
+    pub usage: Usage,
+    /// The address of a personal token's user.
+    pub email: Option<String>,
+}
+
+/// An admin sees every token and key of the workspace, and anyone else her own.
+fn is_visible<P>(grant: &Grant<P>, token: &Token) -> bool {
+    token.user == grant.user() || grant.also::<Administer>().is_ok()
+}
+
+pub async fn list(app: &App, grant: Grant<Personal>, language: Language) -> Result<Vec<Listed>> {
+    let read = move |db: &Db| {
+        let members = members::list(db, grant.workspace())?;
+        let email = |token: &Token| {
+            members.iter().find(|member| Some(member.user.id) == token.user).map(|member| member.user.email.clone())
+        };
+        let visible =
+            tokens::list(db, grant.workspace(), language)?.into_iter().filter(|(token, _)| is_visible(&grant, token));
+        Ok(visible.map(|(token, usage)| Listed { email: email(&token), token, usage }).collect())
+    };
+    app.store.read(read).await
+}
+
+pub async fn revoke(app: &App, grant: Grant<Personal>, id: TokenId) -> Result<()> {
+    app.store.write(move |tx| delete(tx, &grant, id)).await
+}
+
 /// Revokes the token that the caller came with.
 pub async fn revoke_current(app: &App, grant: Grant<Browse>) -> Result<()> {
     let id = grant.actor().token.as_ref().ok_or_else(Error::not_found)?.id;
-    app.store
-        .write(move |tx| {
-            let token = tokens::find(tx, grant.workspace(), id)?.ok_or_else(Error::not_found)?;
-            tokens::delete(tx, &token)?;
-            Ok(audit::record(tx, &grant, Action::TokenRevoked, subject(&token))?)
-        })
-        .await
+    app.store.write(move |tx| delete(tx, &grant, id)).await
+}
+
+fn delete<P>(tx: &mut Tx, grant: &Grant<P>, id: TokenId) -> Result<()> {
+    let token = tokens::find(tx, grant.workspace(), id)?
+        .filter(|token| is_visible(grant, token))
+        .ok_or_else(Error::not_found)?;
+    tokens::delete(tx, &token)?;
+    Ok(audit::record(tx, grant, Action::TokenRevoked, subject(&token))?)
 }
 
 fn subject(token: &Token) -> Subject {

@@ -6,13 +6,10 @@ use anyhow::Context;
 use clap::Args;
 use serde_json::json;
 
-use crate::app::App;
+use crate::app::account::NewAccount;
 use crate::app::setup::{self, Setup};
-use crate::delivery::guard::{self, Guard};
-use crate::domain::address::AddressPolicy;
 use crate::domain::secret::Secret;
 use crate::server::settings::Storage;
-use crate::store;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  steel init --email dona@example.com --password-stdin < password.txt")]
@@ -35,15 +32,9 @@ pub struct Init {
 
 impl Init {
     pub async fn run(self) -> anyhow::Result<()> {
-        let setup = Setup {
-            email: self.email,
-            name: String::new(),
-            password: password_from_stdin()?,
-            workspace: self.workspace,
-        };
-        let opened = store::open(&self.storage.folder()?)?;
-        let app = App::new(opened.store, opened.keyring, Guard::new(AddressPolicy::default(), guard::system_lookup()));
-        let installed = setup::init(&app, setup).await?;
+        let owner =
+            NewAccount { email: self.email, name: String::new(), password: password_from_stdin()?, time_zone: None };
+        let installed = setup::init(&self.storage.app()?, Setup { owner, workspace: self.workspace }).await?;
         let credentials = json!({
             "workspaceId": installed.workspace.id,
             "userId": installed.owner.id,

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod admin;
 mod init;
 
 use std::io::{self, IsTerminal};
@@ -27,6 +28,8 @@ enum Command {
     Serve(Settings),
     /// Create the first owner and workspace, and print their credentials as JSON
     Init(init::Init),
+    /// Get back in from the server's shell
+    Admin(admin::Admin),
 }
 
 pub fn run() -> ExitCode {
@@ -36,6 +39,7 @@ pub fn run() -> ExitCode {
         match command {
             Command::Serve(settings) => server::serve(settings).await,
             Command::Init(init) => init.run().await,
+            Command::Admin(admin) => admin.run().await,
         }
     });
     result.map_or_else(

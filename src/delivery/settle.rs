@@ -71,6 +71,7 @@ fn update_endpoint(
         return Ok(());
     }
     endpoint.last_failure_at = Some(now);
+    endpoint.last_failure = Some(failure.clone());
     let failing_since = *endpoint.failing_since.get_or_insert(now);
 
     if ran_out && endpoint.off().is_none() && policy.should_disable(failing_since, now) {

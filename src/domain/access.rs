@@ -19,6 +19,18 @@ named_enum! {
     }
 }
 
+impl Role {
+    /// Whether this role may give `other` to someone, or change or remove someone who has it.
+    pub fn manages(self, other: Self) -> bool {
+        self >= Self::Admin && self >= other
+    }
+
+    /// Whoever makes a reset link can use it, so only an owner may make one for an equal.
+    pub fn may_reset(self, other: Self) -> bool {
+        self == Self::Owner || self > other
+    }
+}
+
 named_enum! {
     pub enum Scope {
         Read = "api:read",
@@ -71,13 +83,13 @@ pub trait Permission: Send + Sync + 'static {
 }
 
 macro_rules! permissions {
-    ($($(#[$doc:meta])* $name:ident: $role:ident, [$($scope:ident),+];)+) => {$(
+    ($($(#[$doc:meta])* $name:ident: $role:ident, [$($scope:ident),*];)+) => {$(
         $(#[$doc])*
         pub enum $name {}
 
         impl Permission for $name {
             const ROLE: Role = Role::$role;
-            const SCOPES: &[Scope] = &[$(Scope::$scope),+];
+            const SCOPES: &[Scope] = &[$(Scope::$scope),*];
         }
     )+};
 }
@@ -90,6 +102,12 @@ permissions! {
     /// Changes, and secrets.
     Manage: Admin, [Write];
     Publish: Admin, [Write, Publish];
+    /// One's own password, sessions and tokens. This and the next two are for people, never for tokens.
+    Personal: Member, [];
+    /// Members, keys and the audit log.
+    Administer: Admin, [];
+    /// New workspaces, whose owner can send to every network that the operator allows.
+    Own: Owner, [];
 }
 
 impl Actor {
@@ -98,7 +116,7 @@ impl Actor {
             return Err(Denial::Role);
         }
         if self.token.as_ref().is_some_and(|token| !P::SCOPES.iter().any(|scope| token.kind.scopes().contains(scope))) {
-            return Err(Denial::Scope(P::SCOPES[0]));
+            return Err(P::SCOPES.first().copied().map_or(Denial::Role, Denial::Scope));
         }
         Ok(Grant { actor: self.clone(), permission: PhantomData })
     }
@@ -117,6 +135,16 @@ impl<P> Grant<P> {
 
     pub fn user(&self) -> Option<UserId> {
         self.actor.member.as_ref().map(|member| member.user.id)
+    }
+
+    /// What else the same actor may do.
+    pub fn also<Q: Permission>(&self) -> Result<Grant<Q>, Denial> {
+        self.actor.may()
+    }
+
+    /// The person behind a permission that no key has.
+    pub fn member(&self) -> Result<&Member, Denial> {
+        self.actor.member.as_ref().ok_or(Denial::Role)
     }
 
     pub fn actor(&self) -> &Actor {

@@ -1,10 +1,30 @@
 //! What the audit log records.
 
+use super::id::AuditId;
 use super::named_enum;
+use super::time::Timestamp;
+
+pub struct Entry {
+    pub id: AuditId,
+    /// Absent where the server, its operator or a key acted.
+    pub email: Option<String>,
+    pub token_name: Option<String>,
+    pub action: Action,
+    pub label: String,
+    pub detail: Option<String>,
+    pub created_at: Timestamp,
+}
 
 named_enum! {
     pub enum Action {
         WorkspaceCreated = "workspace.created",
+        WorkspaceRenamed = "workspace.renamed",
+        MemberInvited = "member.invited",
+        InvitationRevoked = "invitation.revoked",
+        MemberJoined = "member.joined",
+        RoleChanged = "member.role_changed",
+        MemberRemoved = "member.removed",
+        ResetLinkCreated = "member.reset_link_created",
         EndpointCreated = "endpoint.created",
         EndpointUpdated = "endpoint.updated",
         EndpointEnabled = "endpoint.enabled",

@@ -3,6 +3,7 @@
 use serde::Serialize;
 use url::Url;
 
+use super::attempt::Failure;
 use super::delivery::SkipReason;
 use super::event_type::Subscriptions;
 use super::id::{EndpointId, UserId, WorkspaceId};
@@ -34,6 +35,8 @@ pub struct Endpoint {
     pub created_by_id: Option<UserId>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
+    #[serde(skip)]
+    pub last_failure: Option<Failure>,
     /// Until when its receiver asked, by `Retry-After`, to be left alone.
     #[serde(skip)]
     pub hold_until: Option<Timestamp>,
@@ -60,6 +63,7 @@ impl Endpoint {
             failing_since: None,
             last_success_at: None,
             last_failure_at: None,
+            last_failure: None,
             created_by_id: None,
             created_at: now,
             updated_at: now,
@@ -82,6 +86,10 @@ impl Endpoint {
             (false, false) => Some(SkipReason::EndpointDisabled),
             (false, true) => None,
         }
+    }
+
+    pub fn was_auto_disabled(&self) -> bool {
+        self.disabled_reason == Some(DisabledReason::Auto)
     }
 
     pub fn switch_off(&mut self, reason: DisabledReason, now: Timestamp) {

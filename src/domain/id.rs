@@ -79,6 +79,8 @@ macro_rules! ids {
 ids! {
     WorkspaceId = "ws_",
     UserId = "usr_",
+    SessionId = "ses_",
+    LinkId = "lnk_",
     TokenId = "tok_",
     EndpointId = "ep_",
     SecretId = "sec_",

@@ -73,3 +73,25 @@ pub fn syntax_problem(error: &serde_json::Error) -> Problem {
 pub fn raw(json: String) -> Result<Box<RawValue>, Problem> {
     RawValue::from_string(json).map_err(|error| syntax_problem(&error))
 }
+
+/// Indented for reading, and cut off after about `max_bytes`. Returns whether it is whole.
+pub fn pretty(json: &str, max_bytes: usize) -> (String, bool) {
+    let (mut text, mut depth, mut previous) = (String::new(), 0, "");
+    for token in tokens(json) {
+        let (opened, closes) = (matches!(previous, "{" | "["), matches!(token, "}" | "]"));
+        depth = depth + usize::from(opened) - usize::from(closes);
+        if opened != closes || previous == "," {
+            text.push('\n');
+            text.extend(iter::repeat_n("  ", depth));
+        } else if previous == ":" {
+            text.push(' ');
+        }
+        text.push_str(token);
+        if text.len() > max_bytes {
+            text.truncate(text.floor_char_boundary(max_bytes));
+            return (text, false);
+        }
+        previous = token;
+    }
+    (text, true)
+}

@@ -1,6 +1,7 @@
 //! Types and pure rules. Nothing here touches the disk or the network.
 
 pub mod access;
+pub mod account;
 pub mod address;
 pub mod attempt;
 pub mod audit;
@@ -9,6 +10,7 @@ pub mod delivery;
 pub mod endpoint;
 pub mod event;
 pub mod event_type;
+pub mod figures;
 pub mod id;
 pub mod json;
 pub mod keyring;
@@ -17,9 +19,11 @@ mod named;
 pub mod problem;
 pub mod retry;
 pub mod schema;
+pub mod search;
 pub mod secret;
 pub mod signature;
 pub mod text;
+pub mod throttle;
 pub mod time;
 pub mod token;
 

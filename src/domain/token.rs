@@ -49,6 +49,13 @@ pub struct Token {
     pub expires_at: Option<Timestamp>,
 }
 
+/// How a token has been used, for whoever wonders why nothing arrives.
+pub struct Usage {
+    pub last_used_at: Option<Timestamp>,
+    /// When a request was last refused, and why.
+    pub last_refusal: Option<(Timestamp, String)>,
+}
+
 impl Token {
     pub fn is_expired(&self, now: Timestamp) -> bool {
         self.expires_at.is_some_and(|expiry| expiry <= now)

@@ -6,17 +6,18 @@ use std::net::TcpListener;
 use std::time::Duration;
 
 use actix_web::HttpServer;
-use actix_web::web::Data;
+use actix_web::web::{Data, ServiceConfig};
 use anyhow::Context as _;
 use tokio::signal::unix::{SignalKind, signal};
 
 use self::settings::Settings;
-use crate::app::App;
+use crate::app::{App, setup};
 use crate::delivery::client::Network;
 use crate::delivery::dispatcher::Dispatcher;
 use crate::delivery::{Context, tls};
 use crate::domain::limits;
-use crate::{api, store};
+use crate::site::Site;
+use crate::{api, store, web};
 
 /// Long enough for an attempt in flight, and for its outcome to be stored.
 const STOP_TIME: Duration = limits::ATTEMPT_TIME.saturating_add(Duration::from_secs(3));
@@ -31,13 +32,31 @@ pub async fn serve(settings: Settings) -> anyhow::Result<()> {
     let folder = settings.storage.folder()?;
     let _lock = folder.lock_for_serving()?;
     let store::Opened { store, keyring, signals } = store::open(&folder)?;
-    let listener = bind(&settings.listen)?;
+    let listener = bind(&settings.address.listen)?;
     let address = listener.local_addr()?;
 
     let app = Data::new(App::new(store.clone(), keyring.clone(), network.guard.clone()));
+    let attempts = settings.retry_schedule.len() + 1;
+    let site = Data::new(Site::new(settings.address.public_url.clone(), &address.to_string(), attempts));
+    if setup::is_needed(&app).await? {
+        println!(
+            "To create the owner's account, open this link. It works once, within 24 hours:\n\n  {}\n",
+            site.setup_link(&setup::link(&app).await?)
+        );
+    }
     let context = Context { store: store.clone(), keyring, network, policy: settings.retry_policy() };
     let dispatcher = Dispatcher::start(context, signals).await?;
-    let server = HttpServer::new(move || actix_web::App::new().app_data(app.clone()).configure(api::configure))
+    let doors = move || {
+        // A proxy may or may not strip the path of the public URL, so both forms are served.
+        let all = |config: &mut ServiceConfig| {
+            api::configure(config);
+            web::configure(config);
+        };
+        let app = actix_web::App::new().app_data(app.clone()).app_data(site.clone());
+        if site.base().is_empty() { app } else { app.service(actix_web::web::scope(site.base()).configure(all)) }
+            .configure(all)
+    };
+    let server = HttpServer::new(doors)
         .disable_signals()
         .keep_alive(KEEP_ALIVE)
         .shutdown_timeout(STOP_TIME.as_secs())

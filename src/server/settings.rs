@@ -6,13 +6,15 @@ use std::time::Duration;
 use clap::builder::BoolishValueParser;
 use clap::{ArgAction, Args};
 use ipnetwork::IpNetwork;
+use url::Url;
 
+use crate::app::App;
 use crate::delivery::guard::{self, Guard};
 use crate::domain::address::AddressPolicy;
 use crate::domain::retry::RetryPolicy;
 use crate::domain::time::DAY;
-use crate::store::OpenError;
 use crate::store::folder::Folder;
+use crate::store::{self, OpenError};
 
 /// What every command that opens the database needs.
 #[derive(Args, Clone)]
@@ -26,14 +28,25 @@ pub struct Storage {
     pub master_key_file: Option<PathBuf>,
 }
 
+/// What every command that prints a link needs.
+#[derive(Args, Clone)]
+pub struct Address {
+    /// Where to listen for HTTP
+    #[arg(long, env = "STEEL_LISTEN", value_name = "HOST:PORT", default_value = "127.0.0.1:8080")]
+    pub listen: String,
+
+    /// The address that people open, which may have a path [default: from STEEL_LISTEN]
+    #[arg(long, env = "STEEL_PUBLIC_URL", value_name = "URL", value_parser = public_url)]
+    pub public_url: Option<Url>,
+}
+
 #[derive(Args, Clone)]
 pub struct Settings {
     #[command(flatten)]
     pub storage: Storage,
 
-    /// Where to listen for HTTP
-    #[arg(long, env = "STEEL_LISTEN", value_name = "HOST:PORT", default_value = "127.0.0.1:8080")]
-    pub listen: String,
+    #[command(flatten)]
+    pub address: Address,
 
     /// Networks that endpoints may be in although they are not public, such as 192.168.0.0/24
     #[arg(long, env = "STEEL_ALLOW_NETWORKS", value_name = "CIDR,...", value_parser = |text: &str| list(text, network))]
@@ -64,6 +77,12 @@ impl Storage {
     pub fn folder(&self) -> Result<Folder, OpenError> {
         Folder::prepare(&self.data_dir, self.master_key_file.as_deref())
     }
+
+    /// The operations, for a command that sends nothing and so can run beside the server.
+    pub fn app(&self) -> Result<App, OpenError> {
+        let opened = store::open(&self.folder()?)?;
+        Ok(App::new(opened.store, opened.keyring, Guard::new(AddressPolicy::default(), guard::system_lookup())))
+    }
 }
 
 impl Settings {
@@ -82,6 +101,15 @@ impl Settings {
 
 fn list<T>(text: &str, item: fn(&str) -> Result<T, String>) -> Result<List<T>, String> {
     text.split(',').map(str::trim).filter(|text| !text.is_empty()).map(item).collect()
+}
+
+fn public_url(text: &str) -> Result<Url, String> {
+    let is_plain =
+        |url: &Url| matches!(url.scheme(), "http" | "https") && url.query().is_none() && url.fragment().is_none();
+    Url::parse(text)
+        .ok()
+        .filter(is_plain)
+        .ok_or_else(|| format!("{text} is not an address like https://webhooks.example.com"))
 }
 
 fn network(text: &str) -> Result<IpNetwork, String> {

@@ -2,9 +2,10 @@
 
 use rusqlite::params;
 
-use super::{Result, Tx};
+use super::{Db, Result, Tx};
 use crate::domain::access::Grant;
-use crate::domain::audit::Action;
+use crate::domain::account::Exposure;
+use crate::domain::audit::{Action, Entry};
 use crate::domain::id::{AuditId, Id, UserId, WorkspaceId};
 
 /// Whom an entry names.
@@ -18,6 +19,10 @@ impl Author {
     /// The server itself, or its operator at the shell.
     pub fn system(workspace: WorkspaceId) -> Self {
         Self { workspace, user: None, token_name: None }
+    }
+
+    pub fn person(workspace: WorkspaceId, user: UserId) -> Self {
+        Self { workspace, user: Some(user), token_name: None }
     }
 }
 
@@ -60,4 +65,44 @@ pub fn record(tx: &mut Tx, author: impl Into<Author>, action: Action, subject: S
                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
     tx.run(sql, params![id, workspace, user, token_name, action, subject.key, subject.label, subject.detail, now])
         .map(drop)
+}
+
+/// Newest first.
+pub fn list(db: &Db, workspace: WorkspaceId, before: Option<AuditId>, limit: usize) -> Result<Vec<Entry>> {
+    let sql = "SELECT a.*, u.email FROM audit_entries a LEFT JOIN users u ON u.id = a.user
+               WHERE a.workspace = ? AND a.id < ? ORDER BY a.id DESC LIMIT ?";
+    db.all(sql, params![workspace, before.map_or(i64::MAX, Id::key), limit], |row| {
+        Ok(Entry {
+            id: row.get("id")?,
+            email: row.get("email")?,
+            token_name: row.get("token_name")?,
+            action: row.get("action")?,
+            label: row.get("label")?,
+            detail: row.get("detail")?,
+            created_at: row.get("created_at")?,
+        })
+    })
+}
+
+/// Who has seen each secret and key that is still in use.
+pub fn exposures(db: &Db, workspace: WorkspaceId) -> Result<Vec<Exposure>> {
+    let sql = "SELECT DISTINCT u.id, u.email, p.id, coalesce(p.description, p.url), p.secret_hint
+               FROM endpoints p
+               JOIN secrets s ON s.owner = p.id AND s.purpose = 'signing' AND s.expires_at IS NULL
+               CROSS JOIN audit_entries a ON a.target = p.id AND a.target != 0 AND a.id > s.id
+               JOIN users u ON u.id = a.user
+               WHERE p.workspace = ?1 AND a.action IN ('endpoint.created', 'secret.revealed', 'secret.rotated')
+               UNION ALL
+               SELECT u.id, u.email, NULL, t.name, t.hint
+               FROM tokens t CROSS JOIN audit_entries a ON a.target = t.id AND a.target != 0 JOIN users u ON u.id = a.user
+               WHERE t.workspace = ?1 AND t.user IS NULL AND a.action = 'token.created'";
+    db.all(sql, [workspace], |row| {
+        Ok(Exposure {
+            user: row.get(0)?,
+            email: row.get(1)?,
+            endpoint: row.get(2)?,
+            label: row.get(3)?,
+            hint: row.get(4)?,
+        })
+    })
 }

@@ -3,15 +3,19 @@
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSql, ToSqlOutput, ValueRef};
 
 use crate::domain::access::Role;
+use crate::domain::account::LinkPurpose;
 use crate::domain::attempt::Failure;
 use crate::domain::audit::Action;
 use crate::domain::delivery::{SkipReason, Status};
 use crate::domain::endpoint::DisabledReason;
 use crate::domain::event::Origin;
 use crate::domain::event_type::{EventType, Subscription, Subscriptions};
-use crate::domain::id::{AuditId, DeliveryId, EndpointId, EventKey, Id, SecretId, TokenId, UserId, WorkspaceId};
+use crate::domain::id::{
+    AuditId, DeliveryId, EndpointId, EventKey, Id, LinkId, SecretId, SessionId, TokenId, UserId, WorkspaceId,
+};
 use crate::domain::time::Timestamp;
 use crate::domain::token::TokenKind;
+use crate::i18n::Language;
 
 macro_rules! column {
     ($type:ty, |$this:ident| $to:expr, |$value:ident| $from:expr) => {
@@ -49,12 +53,13 @@ macro_rules! numbers {
     };
 }
 
-keys!(AuditId, DeliveryId, EndpointId, EventKey, SecretId, TokenId, UserId, WorkspaceId);
-names!(Action, DisabledReason, Role, SkipReason, TokenKind);
+keys!(AuditId, LinkId, SessionId, DeliveryId, EndpointId, EventKey, SecretId, TokenId, UserId, WorkspaceId);
+names!(Action, LinkPurpose, DisabledReason, Role, SkipReason, TokenKind);
 numbers!(Status { Pending = 0, Succeeded = 1, Retrying = 2, Failed = 3, Skipped = 4 });
 numbers!(Origin { Published = 0, Ping = 1 });
 
 column!(Timestamp, |time| time.millis(), |value| Some(Self::from_millis(value.as_i64()?)));
+column!(Language, |language| language.tag(), |value| Self::from_tag(value.as_str()?));
 column!(Failure, |failure| failure.to_string(), |value| Self::parse(value.as_str()?));
 column!(EventType, |name| name.as_str(), |value| Self::parse(value.as_str()?).ok());
 column!(

@@ -66,12 +66,10 @@ pub fn attempts(db: &Db, delivery: &Delivery) -> Result<Vec<Attempt>> {
     db.all(sql, [delivery.id], |row| attempt(row, 0))
 }
 
-/// The deliveries that publishing an event made.
-pub fn count_for_event(db: &Db, event: EventKey) -> Result<usize> {
-    db.value(
-        "SELECT count(*) FROM deliveries WHERE id BETWEEN ?1 AND ?1 + ?2 AND event = ?1",
-        params![event, limits::ENDPOINTS_PER_WORKSPACE],
-    )
+/// The statuses of the deliveries that publishing an event made.
+pub fn statuses_for_event(db: &Db, event: EventKey) -> Result<Vec<Status>> {
+    let sql = "SELECT status FROM deliveries WHERE id BETWEEN ?1 AND ?1 + ?2 AND event = ?1";
+    db.values(sql, params![event, limits::ENDPOINTS_PER_WORKSPACE])
 }
 
 /// The part of a log query that applies a [`Filter`].
@@ -94,7 +92,7 @@ pub fn list(db: &Db, workspace: WorkspaceId, filter: &Filter, limit: usize) -> R
     let (mut first, mut last) = (*keys.start(), filter.before.map_or(i64::MAX, |id| id.key() - 1).min(*keys.end()));
     if let Some(event) = filter.event {
         first = first.max(event.key.key() + 1);
-        last = last.min(event.key.key() + count_for_event(db, event.key)? as i64);
+        last = last.min(event.key.key() + statuses_for_event(db, event.key)?.len() as i64);
     }
     let sql = match filter.event {
         Some(_) => {

@@ -22,6 +22,7 @@ fn endpoint(row: &Row) -> rusqlite::Result<Endpoint> {
         failing_since: row.get("failing_since")?,
         last_success_at: row.get("last_success_at")?,
         last_failure_at: row.get("last_failure_at")?,
+        last_failure: row.get("last_failure")?,
         created_by_id: row.get("created_by")?,
         created_at: row.get("created_at")?,
         updated_at: row.get("updated_at")?,
@@ -34,6 +35,11 @@ fn endpoint(row: &Row) -> rusqlite::Result<Endpoint> {
 /// Oldest first, without the removed ones.
 pub fn list(db: &Db, workspace: WorkspaceId) -> Result<Vec<Endpoint>> {
     db.all("SELECT * FROM endpoints WHERE workspace = ? AND removed = 0 ORDER BY id", [workspace], endpoint)
+}
+
+/// Oldest first, with the removed ones, which the log still names.
+pub fn list_all(db: &Db, workspace: WorkspaceId) -> Result<Vec<Endpoint>> {
+    db.all("SELECT * FROM endpoints WHERE workspace = ? ORDER BY id", [workspace], endpoint)
 }
 
 pub fn find(db: &Db, workspace: WorkspaceId, id: EndpointId) -> Result<Option<Endpoint>> {
@@ -90,7 +96,7 @@ pub fn save(tx: &mut Tx, endpoint: &Endpoint) -> Result<()> {
 }
 
 pub fn save_health(tx: &Tx, endpoint: &Endpoint) -> Result<()> {
-    let Endpoint { id, failing_since, last_success_at, last_failure_at, .. } = endpoint;
-    let sql = "UPDATE endpoints SET failing_since = ?, last_success_at = ?, last_failure_at = ? WHERE id = ?";
-    tx.run(sql, params![failing_since, last_success_at, last_failure_at, id]).map(drop)
+    let Endpoint { id, failing_since, last_success_at, last_failure_at, last_failure, .. } = endpoint;
+    let sql = "UPDATE endpoints SET failing_since = ?, last_success_at = ?, last_failure_at = ?, last_failure = ? WHERE id = ?";
+    tx.run(sql, params![failing_since, last_success_at, last_failure_at, last_failure, id]).map(drop)
 }

@@ -66,3 +66,10 @@ pub fn remove(tx: &Tx, workspace: WorkspaceId, name: &EventType) -> Result<()> {
     let unused = "DELETE FROM event_types WHERE workspace = ?1 AND name = ?2 AND NOT EXISTS (SELECT 1 FROM events WHERE type = event_types.id)";
     tx.run(unused, params![workspace, name]).map(drop)
 }
+
+/// Starter types that were never published. Nobody can publish the reserved ones, so they are left out.
+pub fn unpublished_starters(db: &Db, workspace: WorkspaceId) -> Result<Vec<EventType>> {
+    let sql = "SELECT name FROM event_types t WHERE workspace = ? AND listed AND starter AND name NOT LIKE 'steel.%'
+               AND NOT EXISTS (SELECT 1 FROM events WHERE type = t.id)";
+    db.values(sql, [workspace])
+}

@@ -1,11 +1,15 @@
 //! Events and their data.
 
-use rusqlite::{Row, params};
+use std::ops::RangeInclusive;
+
+use rusqlite::{Row, named_params, params};
 
 use super::routes::Route;
 use super::{Db, Result, Tx};
 use crate::domain::event::{Event, Origin};
-use crate::domain::id::{EventId, WorkspaceId};
+use crate::domain::event_type::EventType;
+use crate::domain::id::{self, EventId, EventKey, Id, WorkspaceId};
+use crate::domain::time::Period;
 
 /// What [`event`] reads, from `events e` joined with `event_types t`.
 macro_rules! event_columns {
@@ -66,5 +70,88 @@ pub fn by_idempotency_key(db: &Db, workspace: WorkspaceId, key: &str) -> Result<
 
 /// What receivers get for an event.
 pub fn body(db: &Db, event: &Event) -> Result<String> {
-    db.one("SELECT data FROM events WHERE id = ?", [event.id.key], |row| Ok(event.body(row.get_ref(0)?.as_str()?)))
+    with_data(db, event.id.key, |data| event.body(data))
+}
+
+/// Each part narrows the list; an absent one does not.
+#[derive(Clone, Default)]
+pub struct Filter {
+    /// Empty means any.
+    pub types: Vec<EventType>,
+    pub period: Period,
+}
+
+/// The part of a query that applies a [`Filter`]. It merges one run of the index for each type.
+macro_rules! select_matching {
+    ($order:literal) => {
+        concat!(
+            "SELECT id FROM events INDEXED BY events_by_type
+             WHERE type IN (SELECT id FROM event_types WHERE workspace = :workspace
+                            AND (:types = '[]' OR name IN (SELECT value FROM json_each(:types))))
+               AND id BETWEEN :first AND :last
+               AND (:since IS NULL OR created_at >= :since) AND (:until IS NULL OR created_at <= :until) ",
+            $order,
+            " LIMIT :limit"
+        )
+    };
+}
+
+fn matching(
+    db: &Db,
+    sql: &str,
+    workspace: WorkspaceId,
+    filter: &Filter,
+    keys: RangeInclusive<i64>,
+    limit: usize,
+) -> Result<Vec<EventKey>> {
+    let in_period = id::keys_of(filter.period);
+    let params = named_params! {
+        ":workspace": workspace,
+        ":types": serde_json::Value::from_iter(filter.types.iter().map(EventType::as_str)).to_string(),
+        ":first": in_period.start().max(keys.start()),
+        ":last": in_period.end().min(keys.end()),
+        ":since": filter.period.since,
+        ":until": filter.period.until,
+        ":limit": limit,
+    };
+    db.values(sql, params)
+}
+
+pub fn newest(
+    db: &Db,
+    workspace: WorkspaceId,
+    filter: &Filter,
+    before: Option<EventKey>,
+    limit: usize,
+) -> Result<Vec<EventKey>> {
+    matching(
+        db,
+        select_matching!("ORDER BY id DESC"),
+        workspace,
+        filter,
+        0..=before.map_or(i64::MAX, |key| key.key() - 1),
+        limit,
+    )
+}
+
+/// The event, with the start of its data if that is small enough to be read for it.
+pub fn glance(db: &Db, key: EventKey) -> Result<(Event, String)> {
+    let sql = concat!(
+        "SELECT ",
+        event_columns!(),
+        ", iif(octet_length(e.data) <= 32768, substr(e.data, 1, 400), '')
+         FROM events e JOIN event_types t ON t.id = e.type WHERE e.id = ?"
+    );
+    db.one(sql, [key], event_and_data)
+}
+
+/// Lends an event's data without copying it.
+pub fn with_data<T>(db: &Db, key: EventKey, look: impl FnOnce(&str) -> T) -> Result<T> {
+    db.one("SELECT data FROM events WHERE id = ?", [key], |row| Ok(look(row.get_ref(0)?.as_str()?)))
+}
+
+pub fn any_published(db: &Db, workspace: WorkspaceId) -> Result<bool> {
+    let sql = "SELECT EXISTS (SELECT 1 FROM events
+                              WHERE type IN (SELECT id FROM event_types WHERE workspace = ? AND name NOT LIKE 'steel.%'))";
+    db.value(sql, [workspace])
 }

@@ -10,20 +10,24 @@ pub mod event_types;
 pub mod events;
 pub mod folder;
 pub mod installation;
+pub mod links;
+pub mod members;
 mod open;
-pub mod people;
 pub mod queue;
 pub mod rollups;
 pub mod routes;
 pub mod secrets;
+pub mod sessions;
 pub mod tokens;
 mod tx;
+pub mod users;
+pub mod workspaces;
 mod writer;
 
 use std::sync::Arc;
 
 use r2d2_sqlite::SqliteConnectionManager;
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::{Semaphore, oneshot, watch};
 
 pub use cache::Cache;
 pub use db::Db;
@@ -96,7 +100,14 @@ impl Store {
         T: Send + 'static,
         E: From<Error> + Send + 'static,
     {
-        self.writer.submit(change).await
+        let (answer, answered) = oneshot::channel();
+        self.writer.send(change, |result| drop(answer.send(result)));
+        answered.await.map_err(|_| Error::NotCommitted)?
+    }
+
+    /// An [`append`](Self::append) that nobody waits for, of something that may be lost.
+    pub fn jot(&self, note: impl FnOnce(&mut Tx) -> Result<()> + Send + 'static) {
+        self.writer.send(note, drop);
     }
 
     /// Waits until `query` finds something, asking again after each [`write`](Self::write).

@@ -5,7 +5,9 @@ use rusqlite::{Row, params};
 use super::{Db, Result, Tx};
 use crate::domain::id::{TokenId, WorkspaceId};
 use crate::domain::secret::SecretHash;
-use crate::domain::token::Token;
+use crate::domain::time::Timestamp;
+use crate::domain::token::{Token, Usage};
+use crate::i18n::Language;
 
 fn token(row: &Row) -> rusqlite::Result<Token> {
     Ok(Token {
@@ -36,4 +38,23 @@ pub fn insert(tx: &Tx, token: &Token, hash: &SecretHash) -> Result<()> {
 
 pub fn delete(tx: &Tx, token: &Token) -> Result<()> {
     tx.run("DELETE FROM tokens WHERE workspace = ? AND id = ?", params![token.workspace, token.id]).map(drop)
+}
+
+/// The workspace's keys and personal tokens, newest first.
+pub fn list(db: &Db, workspace: WorkspaceId, language: Language) -> Result<Vec<(Token, Usage)>> {
+    db.all("SELECT * FROM tokens WHERE workspace = ? ORDER BY id DESC", [workspace], |row| {
+        let reason: Option<String> =
+            row.get(if language == Language::English { "refusal_en" } else { "refusal_pt" })?;
+        let last_refusal = row.get::<_, Option<_>>("last_refused_at")?.zip(reason);
+        Ok((token(row)?, Usage { last_used_at: row.get("last_used_at")?, last_refusal }))
+    })
+}
+
+pub fn note_use(tx: &Tx, id: TokenId, now: Timestamp) -> Result<()> {
+    tx.run("UPDATE tokens SET last_used_at = ? WHERE id = ?", params![now, id]).map(drop)
+}
+
+pub fn note_refusal(tx: &Tx, id: TokenId, now: Timestamp, reason: impl Fn(Language) -> String) -> Result<()> {
+    let sql = "UPDATE tokens SET last_refused_at = ?, refusal_pt = ?, refusal_en = ? WHERE id = ?";
+    tx.run(sql, params![now, reason(Language::Portuguese), reason(Language::English), id]).map(drop)
 }

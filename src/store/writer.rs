@@ -51,21 +51,17 @@ impl Writer {
         Ok(Self(sender))
     }
 
-    pub async fn submit<T, E>(
+    /// `reply` is called after the commit, or never.
+    pub fn send<R: 'static>(
         &self,
-        change: impl FnOnce(&mut Tx) -> std::result::Result<T, E> + Send + 'static,
-    ) -> std::result::Result<T, E>
-    where
-        T: Send + 'static,
-        E: From<Error> + Send + 'static,
-    {
-        let (answer, answered) = oneshot::channel();
+        change: impl FnOnce(&mut Tx) -> R + Send + 'static,
+        reply: impl FnOnce(R) + Send + 'static,
+    ) {
         let job: Job = Box::new(move |tx| {
             let result = change(tx);
-            Box::new(move || drop(answer.send(result)))
+            Box::new(move || reply(result))
         });
-        self.0.send(Request::Job(job)).map_err(|_| Error::NotCommitted)?;
-        answered.await.map_err(|_| Error::NotCommitted)?
+        self.0.send(Request::Job(job)).ok();
     }
 
     pub async fn close(&self) {

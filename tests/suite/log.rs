@@ -34,7 +34,8 @@ async fn filters_combine_and_pages_go_newest_first_without_gaps() {
         text(time).parse::<jiff::Timestamp>().unwrap().display_with_offset(jiff::tz::offset(3)).to_string()
     };
     let in_period = |delivery: &Value| (millis(early)..=millis(late)).contains(&millis(&delivery["createdAt"]));
-    let filters: [(String, &dyn Fn(&Value) -> bool); 6] = [
+    type Matches<'a> = &'a dyn Fn(&Value) -> bool;
+    let filters: [(String, Matches); 6] = [
         ("status=skipped".into(), &|delivery| delivery["status"] == "SKIPPED"),
         (format!("endpointId={}&eventType=order.step1", on.id), &|delivery| {
             delivery["endpointId"] == on.id && delivery["eventType"] == "order.step1"

@@ -3,7 +3,9 @@
 #![allow(clippy::unwrap_used)]
 
 mod access;
+mod accounts;
 mod addresses;
+mod browser;
 mod catalogue;
 mod delivery;
 mod durability;
@@ -13,6 +15,8 @@ mod log;
 mod messages;
 mod networking;
 mod operating;
+mod page_access;
+mod pages;
 mod properties;
 mod publishing;
 mod readme;

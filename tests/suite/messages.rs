@@ -28,9 +28,9 @@ fn defined(language: &str) -> BTreeMap<String, BTreeSet<String>> {
 
 #[test]
 fn no_message_is_missing_or_unused() {
-    let (portuguese, source) = (defined("pt-BR"), project("src"));
+    let (portuguese, source) = (defined("pt-BR"), project("src") + &project("templates"));
     assert_eq!(portuguese, defined("en"));
-    let used: BTreeSet<_> = Regex::new(r#"msg!\(\s*"([a-z0-9-]+)""#)
+    let used: BTreeSet<_> = Regex::new(r#"(?:msg!|ui\.t)\(\s*"([a-z0-9-]+)""#)
         .unwrap()
         .captures_iter(&source)
         .map(|found| found[1].to_owned())

@@ -21,11 +21,13 @@ pub struct Answer {
 
 impl Api {
     pub fn new(origin: String, token: Option<&str>) -> Self {
-        let tls = super::certificates::client_config();
-        let client =
-            Client::builder().no_proxy().tls_backend_preconfigured(tls).redirect(reqwest::redirect::Policy::none());
-        // Servers get killed under these clients, so no connection is kept.
-        Self { origin, token: token.map(str::to_owned), client: client.pool_max_idle_per_host(0).build().unwrap() }
+        Self { origin, token: token.map(str::to_owned), client: Self::client().build().unwrap() }
+    }
+
+    /// Servers get killed under these clients, so no connection is kept.
+    pub fn client() -> reqwest::ClientBuilder {
+        let client = Client::builder().no_proxy().tls_backend_preconfigured(super::certificates::client_config());
+        client.redirect(reqwest::redirect::Policy::none()).pool_max_idle_per_host(0)
     }
 
     pub fn with_token(&self, token: &str) -> Self {

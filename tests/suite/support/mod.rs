@@ -1,5 +1,7 @@
 pub mod api;
+pub mod browser;
 pub mod certificates;
+pub mod person;
 pub mod process;
 pub mod receiver;
 pub mod recorder;
@@ -22,7 +24,7 @@ pub fn eventually<T>(mut found: impl AsyncFnMut() -> Option<T>) -> impl Future<O
             if let Some(value) = found().await {
                 return value;
             }
-            assert!(started.elapsed() < Duration::from_secs(60), "gave up waiting at {caller}");
+            assert!(started.elapsed() < Duration::from_secs(25), "gave up waiting at {caller}");
             tokio::time::sleep(Duration::from_millis(20)).await;
         }
     }

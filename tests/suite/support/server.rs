@@ -9,7 +9,7 @@ use steel_webhooks::domain::id::{Id, UserId, WorkspaceId};
 use steel_webhooks::domain::token::TokenKind;
 use steel_webhooks::store::audit::Author;
 use steel_webhooks::store::folder::Folder;
-use steel_webhooks::store::{self, Tx, people};
+use steel_webhooks::store::{self, Tx, members, users};
 
 use super::api::Api;
 use super::process::Process;
@@ -139,9 +139,9 @@ impl Server {
         let opened = store::open(&Folder::prepare(&self.process.data_dir(), None).unwrap()).unwrap();
         let add = move |tx: &mut Tx| {
             let id: UserId = tx.new_id().0;
-            people::insert_user(tx, &User { id, name: "Nova".into(), email: format!("{id}@example.com") }, "")?;
+            users::insert(tx, &User { id, name: "Nova".into(), email: format!("{id}@example.com") }, "")?;
             let workspace = match role {
-                Some(role) => people::insert_member(tx, home, id, role).map(|()| home)?,
+                Some(role) => members::save(tx, home, id, role).map(|()| home)?,
                 None => workspaces::found(tx, id, "Outra".into())?.id,
             };
             tokens::mint(tx, Author::system(workspace), id, kind, "test", days)

@@ -1,0 +1,421 @@
+## Dates, as strftime patterns, and spans of time
+
+format-exact = %b %-d, %Y %H:%M:%S
+format-date = %b %-d, %Y
+format-moment = %b %-d, %H:%M
+format-today = today, %H:%M
+format-yesterday = yesterday, %H:%M
+format-day = %b %-d
+format-hour = %H:%M
+just-now = now
+time-ago = { $span } ago
+time-ahead = in { $span }
+days =
+    { $n ->
+        [1] { $count } day
+       *[other] { $count } days
+    }
+never = Never
+
+## Navigation
+
+skip-to-content = Skip to content
+menu = Menu
+activity = Activity
+overview = Overview
+events = Events
+deliveries = Deliveries
+settings = Settings
+integrations = Integrations
+webhooks = Webhooks
+catalogue = Event catalogue
+members = Members
+audit = Audit log
+account = My account
+log-out = Log out
+newest = Newest
+older = Older
+
+## Common words
+
+actions = Actions
+save = Save
+create = Create
+cancel = Cancel
+done = Done
+edit = Edit
+edit-named = Edit { $name }
+remove = Remove
+remove-named = Remove “{ $name }”?
+more = More
+copy = Copy
+copied = Copied.
+name = Name
+email = E-mail
+description = Description
+description-optional = Description (optional)
+details = Details
+see-details = See details
+when = When
+go-back = Go back
+
+## Notices and errors
+
+notice-saved = Changes saved.
+notice-removed = Removed.
+notice-revoked = Access revoked.
+notice-switched-on = Webhook switched on.
+notice-switched-off = Webhook switched off. Events that come meanwhile are kept.
+notice-password-changed = Password changed. Your other sessions have ended.
+notice-session-ended = Session ended.
+offline = No answer from the server. Check the connection and try again.
+error-title = That could not be done
+error-not-found = Not found
+form-from-elsewhere = This form came from another site, and was refused.
+form-outdated = This page is out of date, perhaps because another tab switched workspace. Reload it and try again.
+
+## Getting in
+
+setup-title = Welcome
+setup-intro = Create the account of this installation's owner. You can invite the rest of the team afterwards.
+your-name = Your name
+password = Password
+password-help = At least 8 characters. A phrase is stronger, and easier to remember.
+company-name = Company name
+company-help = It names your first workspace.
+create-account = Create account
+log-in = Log in
+not-set-up = This installation has no owner yet. Open the link that the server printed when it started, or make another on the server with:
+forgot-password = I forgot my password
+forgot-password-help = Ask an admin for a reset link, under Settings › Members. Whoever runs the server can also make one with
+invitation-title = Invitation to { $workspace }
+invitation-intro = This invitation is for { $email }, with the role { $role }.
+existing-password-help = You already have an account with this address. Use its password.
+accept-invitation = Accept invitation
+new-password = New password
+reset-intro = Choose a new password for { $email }.
+
+## Overview
+
+first-steps = Three steps to the first delivery
+step-done = Done
+step-endpoint = Add a webhook
+step-endpoint-help = It is the address of the system that will receive events, such as your ERP.
+step-key = Make a publish key
+step-publish = Publish an event
+step-publish-help = Put the key in the variable STEEL_TOKEN and run this, or ask whoever develops your software to.
+needs-attention = Needs attention
+all-well = All is well: no endpoint is failing, and nothing was left behind.
+queue = Queue
+queued-count =
+    { $n ->
+        [1] { $count } delivery queued
+       *[other] { $count } deliveries queued
+    }
+delivered = Delivered
+failed = Failed
+not-sent = Not sent
+response-p95 = Response (p95)
+range-day = 24 h
+range-week = 7 days
+range-month = 30 days
+chart-summary = delivered { $delivered }, failed { $failed }, queued { $queued }, not sent { $skipped }
+
+## Events
+
+event = Event
+events-intro = Everything that your software published, and where it went.
+search-events = Search by id, or by text in the data
+data = Data
+test = Test
+period = Period
+any-time = Any time
+last-hour = Last hour
+last-day = Last 24 hours
+last-week = Last 7 days
+day = Day
+invalid-day = Use a day like 2026-10-18.
+filter = Filter
+no-events = No events found
+no-events-help = If it should be here, widen the filters, or check under Integrations whether publishing it was refused.
+searched-until = The search has gone back to { $time }. There are older events still.
+no-subscribers = No subscribers
+no-subscribers-help = No webhook subscribed to this type when the event was published, so it was sent to nobody.
+where-it-went = Where it went
+body = Body
+download-body = Download as sent
+body-cut = The body is large, so only its start is shown here.
+
+## Deliveries
+
+delivery = Delivery
+deliveries-intro = Each event on its way to each endpoint. The list refreshes itself.
+status = Status
+status-pending = Queued
+status-succeeded = Delivered
+status-retrying = Retrying
+status-failed = Failed
+status-skipped = Not sent
+any-status = Any status
+all-queued = Queued or retrying
+all-undelivered = Failed or not sent
+all-endpoints = All endpoints
+search-event-id = Search by event id
+attempts = Attempts
+attempts-of = { $made } of { $all }
+next-attempt = next { $when }
+result = Result
+created = Created
+resend = Resend
+resend-delivered = Resend delivered:
+resend-failed = The resend failed.
+http-in = HTTP { $status } in { $count } ms.
+manual = manual
+raw-error = Raw error:
+reply = The endpoint's reply:
+no-reply = No reply body.
+no-attempts = No attempt has been made.
+copy-as-curl = Copy as curl
+copy-as-curl-help = Repeats this delivery from your terminal. First put the endpoint's secret in the variable STEEL_WEBHOOK_SECRET.
+no-deliveries = No deliveries yet
+no-deliveries-help = They show here as soon as your software publishes an event that a webhook subscribes to, or when you send a test.
+no-matches = Nothing matches these filters
+no-matches-help = Try a longer period or another status.
+clear-filters = Clear filters
+
+## Why a delivery failed, and what to do
+
+why-disabled = Endpoint switched off
+fix-disabled = The event was kept. Switch the endpoint on and use Resend.
+why-deleted = Endpoint removed
+fix-deleted = It was removed before the sending, so this delivery can no longer be made.
+why-timeout = No answer in time
+fix-timeout = The receiving system took too long. It should answer first and process the event later, from a queue. Also check whether a firewall drops the connection.
+why-blocked = Address blocked
+why-secret = Secret unreadable
+why-redirect = The URL redirects ({ $status })
+fix-redirect = Redirects are not followed. Save the final URL; the difference is often a trailing slash or www.
+why-unauthorized = Access refused ({ $status })
+fix-unauthorized = Usually the receiver has another secret, for instance after Rotate secret. Compare the last four characters, and check whether the route asks for a login.
+why-no-route = Route not found ({ $status })
+fix-no-route = The server answered, but takes no POST at that path. Check the URL with whoever runs the receiving system.
+why-too-large = Event too large ({ $status })
+fix-too-large = Raise the request size limit of the receiving system, or of the proxy in front of it.
+why-too-many = Too many requests ({ $status })
+fix-too-many = The receiver asked for a slower pace. If it keeps happening, raise its limit.
+why-unavailable = System down ({ $status })
+fix-unavailable = The receiving server answers, but the application behind it does not. Check that it is running.
+why-crashed = Error in the receiving system ({ $status })
+fix-crashed = The event arrived, but caused an error there. Show the reply and its time to whoever runs that system.
+why-rejected = Event rejected ({ $status })
+fix-rejected = The receiver did not accept the content. Its reply, in the delivery's details, usually says why.
+why-dns = Domain not found
+fix-dns = Check that the name in the URL is right, and that the domain is still in the DNS.
+why-refused = Connection refused
+fix-refused = Nothing is listening at that address and port. Check that the receiving system is running, and that the URL's port is right.
+why-unreachable = Server unreachable
+fix-unreachable = There is no route to the receiver. Check the network and the firewall on both sides.
+why-closed = Connection cut off
+fix-closed = The receiver closed the connection without answering. Check in its logs whether the application crashed.
+why-expired = Certificate expired
+fix-expired = Renew the receiving system's HTTPS certificate, and send a test.
+why-untrusted = Certificate incomplete or unknown
+fix-untrusted = Usually the intermediate chain is missing: install the fullchain file on the receiver. If the authority is a private one, whoever runs the server names it in STEEL_CA_FILE.
+why-misnamed = Certificate for another domain
+fix-misnamed = Use the certificate's name in the URL, or get a certificate for this name.
+why-bad-certificate = Certificate invalid
+fix-bad-certificate = Install on the receiver a server certificate issued by an authority; a self-signed one will not do.
+why-tls = Secure connection failed
+fix-tls = Check that this port serves HTTPS, with TLS 1.2 or later and current ciphers.
+why-network = Network failure
+fix-network = Show the raw error, in the delivery's details, to whoever runs the receiving system.
+
+## Webhooks
+
+new-webhook = New webhook
+edit-webhook = Edit webhook
+places-used = { $used } of { $max } endpoints
+places-left = room for { $count } more
+no-places-left = to add another, remove one
+no-webhooks = No webhooks yet
+no-webhooks-help = A webhook tells another system, such as your ERP, whenever something happens. Click New webhook and give its address.
+active = Active
+disabled = Disabled
+failing-since = Failing since { $time }
+and-more = and { $count } more
+secret = Secret
+last-success = Last successful delivery
+no-success-yet = No event delivered yet
+send-test = Send test
+test-delivered = Test delivered:
+test-failed = The test failed.
+still-queued =
+    { $n ->
+        [1] { $count } delivery is still queued.
+       *[other] { $count } deliveries are still queued.
+    }
+auto-disabled = Disabled automatically, after failing for a long time.
+failed-count =
+    { $n ->
+        [1] { $count } delivery failed, and is kept.
+       *[other] { $count } deliveries failed, and are kept.
+    }
+skipped-count =
+    { $n ->
+        [1] { $count } event was not sent while it was switched off.
+       *[other] { $count } events were not sent while it was switched off.
+    }
+see-undelivered = See which
+on-hold = The receiver asked for a pause until { $time }. A successful test ends it sooner.
+endpoint-url = Endpoint URL
+endpoint-url-help = A public https:// address. Whoever runs the receiving system knows it.
+description-example = Finance ERP
+all-events = All events
+all-events-help = Including types that are added later.
+advanced = Advanced
+patterns = Subscribe by prefix
+patterns-help = Comma-separated. A prefix includes types that are added later.
+own-secret = Use a secret that the receiver already has
+own-secret-help = Left blank, a new one is made.
+register = Add
+signing-secret = Signing secret
+signing-secret-advice = With it, the receiving system checks that each event really came from here. Keep it there, in an environment variable or a vault. You can see it again under Reveal secret.
+reveal-secret = Reveal secret
+rotate-secret = Rotate secret
+rotate-question = Until when should the current secret of “{ $name }” work?
+rotate-overlap = For 24 more hours
+rotate-overlap-help = Deliveries are signed with both, so you can update the receiver and lose nothing.
+rotate-now = End it now
+rotate-now-help = Use this if the secret has leaked. The receiver refuses deliveries until it has the new one.
+remove-webhook-consequence = It stops receiving events, what is queued will not be sent, and its secret is erased. Its history stays under Deliveries. To just pause it, turn off the Active switch.
+
+## Integrations
+
+integrations-intro = The credentials with which other programs talk to Steel.
+keys = Keys
+keys-help = Your software publishes events with a key. It belongs to the workspace and never expires.
+new-key = New key
+no-keys = No keys yet
+no-keys-help = Make one for each system, so that you can revoke one without stopping the others.
+tokens = Personal tokens
+tokens-help = For the API and the command line. They act as a person, and expire.
+new-token = New token
+no-tokens = No personal tokens
+no-tokens-help = You need one only to use the API from scripts.
+access = Access
+last-use = Last used
+last-refusal = Last refused
+expires = Expires
+expired = Expired
+token-kind-read = Read
+token-kind-write = Read and write
+token-kind-publish = Publish
+token-name-help = Something that tells where it is used.
+token-read-help = Looks at webhooks, events and deliveries.
+token-write-help = Also changes webhooks, reveals secrets and publishes events.
+token-days = Days until it expires
+token-days-help = At most 365.
+token-created = Credential for “{ $name }”
+token-advice = Copy it now and keep it somewhere safe: it is not shown again.
+revoke = Revoke
+revoke-named = Revoke “{ $name }”?
+revoke-consequence = The program that uses this credential is refused from this moment.
+
+## Catalogue
+
+catalogue-intro = The types that a webhook can subscribe to. A new type is added here when it is first published.
+module-communication = Communication
+module-platform = Platform
+new-type = New type
+type-exists = This type is already in the catalogue.
+type-name-help = Dot-separated parts, with no accents or spaces.
+module-optional = Module (optional)
+module-help = The group that lists show it under.
+example = Example
+example-optional = Example (optional)
+example-help = A JSON object with made-up data. Every member can see it.
+no-example = This type has no example yet. Real data never becomes one.
+schema-optional = JSON Schema (optional)
+no-schema = This type has no schema, and takes any object.
+enforce-schema = Refuse events that break the schema
+enforce-schema-help = The publisher gets an error, and the event is not stored.
+schema-enforced = Schema enforced
+remove-type-consequence = Its description, example and schema are erased. Its events and subscriptions stay, and the type returns if it is published again.
+tidy = Remove unused starter types
+tidy-title =
+    { $n ->
+        [1] Remove { $count } starter type?
+       *[other] Remove { $count } starter types?
+    }
+tidy-consequence = These came with the workspace, were never published, and no webhook subscribes to them by name.
+
+## Members
+
+members-intro = Who has access to this workspace.
+role = Role
+role-of = Role of { $name }
+role-member = Member
+role-admin = Admin
+role-owner = Owner
+role-member-help = Only reads the event catalogue.
+role-admin-help = Manages webhooks, keys and members, and sees the events' data.
+role-owner-help = Does all that, appoints other owners and creates workspaces.
+you = You
+change-role = Change role
+invite = Invite
+invited = Invited
+create-invitation = Create invitation
+cancel-invitation = Cancel invitation
+invitation-link = Invitation link
+invitation-advice = Send this link to { $email } alone. It works once, for 7 days, and is not shown again.
+reset-link = Password reset link
+reset-advice = Send this link to that person alone. It works once, for 24 hours.
+remove-member-consequence = This person's sessions and tokens in this workspace stop at once.
+remove-member-with-secrets = This person's sessions and tokens in this workspace stop at once. They have seen these secrets and keys, which go on working until you replace them:
+exposed-title = Secrets seen by people who have left
+exposed-help = They still work. Rotate each secret, and replace and revoke each key.
+
+## Audit log
+
+audit-intro = Who did what in this workspace.
+what = What
+who = Who
+the-server = The server
+through-token = with the credential { $name }
+audit-automatic = automatically
+audit-workspace-created = Created the workspace
+audit-workspace-renamed = Renamed the workspace to
+audit-member-invited = Invited
+audit-invitation-revoked = Cancelled the invitation of
+audit-member-joined = Accepted the invitation for
+audit-role-changed = Changed the role of
+audit-member-removed = Removed
+audit-reset-link-created = Made a password reset link for
+audit-endpoint-created = Added the webhook
+audit-endpoint-updated = Edited the webhook
+audit-endpoint-enabled = Switched on the webhook
+audit-endpoint-disabled = Switched off the webhook
+audit-endpoint-removed = Removed the webhook
+audit-secret-revealed = Revealed the secret of
+audit-secret-rotated = Rotated the secret of
+audit-token-created = Made the credential
+audit-token-revoked = Revoked the credential
+audit-type-created = Added the type
+audit-type-updated = Edited the type
+audit-type-removed = Removed the type
+
+## Account and workspaces
+
+profile = Profile
+language = Language
+browser-language = Same as the browser
+time-zone = Time zone
+change-password = Change password
+change-password-help = Changing the password ends all your other sessions.
+current-password = Current password
+sessions = Open sessions
+this-session = This session
+end-session = End
+new-workspace = New workspace
+rename-workspace = Rename workspace
+workspace-help = Each workspace has its own webhooks, events, keys and members.

@@ -1,0 +1,425 @@
+## Dates, as strftime patterns, and spans of time
+
+format-exact = %d/%m/%Y %H:%M:%S
+format-date = %d/%m/%Y
+format-moment = %d/%m, %H:%M
+format-today = hoje, %H:%M
+format-yesterday = ontem, %H:%M
+format-day = %d/%m
+format-hour = %H:%M
+just-now = agora
+time-ago = há { $span }
+time-ahead = em { $span }
+days =
+    { $n ->
+        [1] { $count } dia
+       *[other] { $count } dias
+    }
+never = Nunca
+
+## Navigation
+
+skip-to-content = Pular para o conteúdo
+menu = Menu
+activity = Atividade
+overview = Visão geral
+events = Eventos
+deliveries = Entregas
+settings = Ajustes
+integrations = Integrações
+webhooks = Webhooks
+catalogue = Catálogo de eventos
+members = Membros
+audit = Auditoria
+account = Minha conta
+log-out = Sair
+newest = Mais recentes
+older = Mais antigos
+
+## Common words
+
+actions = Ações
+save = Salvar
+create = Criar
+cancel = Cancelar
+done = Concluir
+edit = Editar
+edit-named = Editar { $name }
+remove = Remover
+remove-named = Remover “{ $name }”?
+more = Mais
+copy = Copiar
+copied = Copiado.
+name = Nome
+email = E-mail
+description = Descrição
+description-optional = Descrição (opcional)
+details = Detalhes
+see-details = Ver detalhes
+when = Quando
+go-back = Voltar
+
+## Notices and errors
+
+notice-saved = Alterações salvas.
+notice-removed = Removido.
+notice-revoked = Acesso revogado.
+notice-switched-on = Webhook ativado.
+notice-switched-off = Webhook desativado. Os eventos que chegarem ficam guardados.
+notice-password-changed = Senha alterada. As outras sessões foram encerradas.
+notice-session-ended = Sessão encerrada.
+offline = Sem resposta do servidor. Confira a conexão e tente de novo.
+error-title = Não foi possível continuar
+error-not-found = Não encontrado
+form-from-elsewhere = Este formulário veio de outro site e foi recusado.
+form-outdated = Esta página ficou desatualizada, talvez por uma troca de workspace em outra aba. Recarregue e tente de novo.
+
+## Getting in
+
+setup-title = Boas-vindas
+setup-intro = Crie a conta de quem será dono desta instalação. Depois você convida o resto da equipe.
+your-name = Seu nome
+password = Senha
+password-help = Pelo menos 8 caracteres. Uma frase é mais forte e mais fácil de lembrar.
+company-name = Nome da empresa
+company-help = Será o nome do primeiro workspace.
+create-account = Criar conta
+log-in = Entrar
+not-set-up = Esta instalação ainda não tem dono. Abra o link que o servidor mostrou ao iniciar, ou gere outro no servidor com:
+forgot-password = Esqueci a senha
+forgot-password-help = Peça um link de nova senha a um administrador, em Ajustes › Membros. Quem cuida do servidor também pode gerar um com
+invitation-title = Convite para { $workspace }
+invitation-intro = Este convite é para { $email }, com o papel de { $role }.
+existing-password-help = Você já tem uma conta com este e-mail. Use a senha dela.
+accept-invitation = Aceitar convite
+new-password = Nova senha
+reset-intro = Escolha uma nova senha para { $email }.
+
+## Overview
+
+first-steps = Três passos até a primeira entrega
+step-done = Feito
+step-endpoint = Cadastre um webhook
+step-endpoint-help = É o endereço do sistema que vai receber os eventos, como o seu ERP.
+step-key = Crie uma chave de publicação
+step-publish = Publique um evento
+step-publish-help = Ponha a chave na variável STEEL_TOKEN e rode este comando, ou peça isso a quem desenvolve o seu software.
+needs-attention = Precisa de atenção
+all-well = Tudo certo: nenhum endpoint está falhando e nada ficou para trás.
+queue = Fila
+queued-count =
+    { $n ->
+        [1] { $count } entrega na fila
+       *[other] { $count } entregas na fila
+    }
+delivered = Entregues
+failed = Falharam
+not-sent = Não enviadas
+response-p95 = Resposta (p95)
+range-day = 24 h
+range-week = 7 dias
+range-month = 30 dias
+chart-summary = entregues { $delivered }, falharam { $failed }, na fila { $queued }, não enviadas { $skipped }
+
+## Events
+
+event = Evento
+events-intro = Tudo o que o seu software publicou, e para onde foi.
+search-events = Buscar por id ou por texto nos dados
+data = Dados
+test = Teste
+period = Período
+any-time = Qualquer período
+last-hour = Última hora
+last-day = Últimas 24 horas
+last-week = Últimos 7 dias
+day = Dia
+invalid-day = Use um dia como 2026-10-18.
+filter = Filtrar
+no-events = Nenhum evento encontrado
+no-events-help = Se ele deveria estar aqui, amplie os filtros ou veja em Integrações se a publicação foi recusada.
+searched-until = A busca já voltou até { $time }. Ainda há eventos mais antigos.
+no-subscribers = Sem assinantes
+no-subscribers-help = Nenhum webhook assinava este tipo quando o evento foi publicado, então ele não foi enviado a ninguém.
+where-it-went = Para onde foi
+body = Corpo
+download-body = Baixar como foi enviado
+body-cut = O corpo é grande, então só o começo aparece aqui.
+
+## Deliveries
+
+delivery = Entrega
+deliveries-intro = Cada evento a caminho de cada endpoint. A lista se atualiza sozinha.
+status = Situação
+status-pending = Na fila
+status-succeeded = Entregue
+status-retrying = Tentando de novo
+status-failed = Falhou
+status-skipped = Não enviado
+any-status = Qualquer situação
+all-queued = Na fila ou tentando
+all-undelivered = Falhou ou não enviado
+all-endpoints = Todos os endpoints
+search-event-id = Buscar por id do evento
+attempts = Tentativas
+attempts-of = { $made } de { $all }
+next-attempt = próxima { $when }
+result = Resultado
+created = Criada em
+resend = Reenviar
+resend-delivered = Reenvio entregue:
+resend-failed = O reenvio falhou.
+http-in = HTTP { $status } em { $count } ms.
+manual = manual
+raw-error = Erro técnico:
+reply = Resposta do endpoint:
+no-reply = Sem corpo de resposta.
+no-attempts = Nenhuma tentativa foi feita.
+copy-as-curl = Copiar como curl
+copy-as-curl-help = Repete esta entrega a partir do seu terminal. Antes, ponha o segredo do endpoint na variável STEEL_WEBHOOK_SECRET.
+no-deliveries = Nenhuma entrega ainda
+no-deliveries-help = Elas aparecem aqui assim que o seu software publica um evento assinado por um webhook, ou quando você envia um teste.
+no-matches = Nada com esses filtros
+no-matches-help = Tente um período maior ou outra situação.
+clear-filters = Limpar filtros
+
+## Why a delivery failed, and what to do
+
+why-disabled = Endpoint desativado
+fix-disabled = O evento ficou guardado. Ative o endpoint e use Reenviar.
+why-deleted = Endpoint removido
+fix-deleted = Ele foi removido antes do envio, e esta entrega não pode mais ser feita.
+why-timeout = Sem resposta a tempo
+fix-timeout = O sistema de destino demorou demais. Ele deve responder logo e processar o evento depois, numa fila. Confira também se um firewall descarta a conexão.
+why-blocked = Endereço bloqueado
+why-secret = Segredo ilegível
+why-redirect = A URL redireciona ({ $status })
+fix-redirect = Redirecionamentos não são seguidos. Cadastre a URL final; a diferença costuma ser a barra no fim ou o www.
+why-unauthorized = Acesso recusado ({ $status })
+fix-unauthorized = Em geral o destino está com outro segredo, por exemplo depois de Trocar segredo. Compare os quatro últimos caracteres, e confira se a rota exige login.
+why-no-route = Rota não encontrada ({ $status })
+fix-no-route = O servidor respondeu, mas não aceita POST nesse caminho. Confira a URL com quem cuida do sistema de destino.
+why-too-large = Evento grande demais ({ $status })
+fix-too-large = Aumente o limite de tamanho de requisição no sistema de destino, ou no proxy à frente dele.
+why-too-many = Requisições demais ({ $status })
+fix-too-many = O destino pediu um ritmo menor. Se isso se repetir, aumente o limite dele.
+why-unavailable = Sistema fora do ar ({ $status })
+fix-unavailable = O servidor de destino responde, mas a aplicação por trás dele não. Confira se ela está rodando.
+why-crashed = Erro no sistema de destino ({ $status })
+fix-crashed = O evento chegou, mas deu erro lá. Mostre a resposta e o horário a quem cuida desse sistema.
+why-rejected = Evento recusado ({ $status })
+fix-rejected = O destino não aceitou o conteúdo. A resposta dele, nos detalhes da entrega, costuma dizer por quê.
+why-dns = Domínio não encontrado
+fix-dns = Confira se o nome na URL está certo e se o domínio continua registrado no DNS.
+why-refused = Conexão recusada
+fix-refused = Nada atende nesse endereço e porta. Confira se o sistema de destino está ligado e se a porta da URL está certa.
+why-unreachable = Servidor inacessível
+fix-unreachable = Não há caminho até o destino. Confira a rede e o firewall dos dois lados.
+why-closed = Conexão interrompida
+fix-closed = O destino fechou a conexão sem responder. Veja nos registros dele se a aplicação caiu.
+why-expired = Certificado vencido
+fix-expired = Renove o certificado HTTPS do sistema de destino e envie um teste.
+why-untrusted = Certificado incompleto ou desconhecido
+fix-untrusted = Em geral falta a cadeia intermediária: instale o arquivo fullchain no destino. Se a autoridade é interna, quem cuida do servidor a informa em STEEL_CA_FILE.
+why-misnamed = Certificado de outro domínio
+fix-misnamed = Use na URL o nome que está no certificado, ou emita um certificado para este nome.
+why-bad-certificate = Certificado inválido
+fix-bad-certificate = Instale no destino um certificado de servidor emitido por uma autoridade; um autoassinado não serve.
+why-tls = Falha na conexão segura
+fix-tls = Confira se essa porta atende HTTPS, com TLS 1.2 ou mais novo e cifras atuais.
+why-network = Falha de rede
+fix-network = Mostre o erro técnico, nos detalhes da entrega, a quem cuida do sistema de destino.
+
+## Webhooks
+
+new-webhook = Novo webhook
+edit-webhook = Editar webhook
+places-used = { $used } de { $max } endpoints
+places-left =
+    { $n ->
+        [1] cabe mais { $count }
+       *[other] cabem mais { $count }
+    }
+no-places-left = para cadastrar outro, remova um
+no-webhooks = Nenhum webhook ainda
+no-webhooks-help = Um webhook avisa outro sistema, como o seu ERP, sempre que algo acontece. Clique em Novo webhook e informe o endereço dele.
+active = Ativo
+disabled = Desativado
+failing-since = Falhando desde { $time }
+and-more = e mais { $count }
+secret = Segredo
+last-success = Última entrega com sucesso
+no-success-yet = Nenhum evento entregue ainda
+send-test = Enviar teste
+test-delivered = Teste entregue:
+test-failed = O teste falhou.
+still-queued =
+    { $n ->
+        [1] { $count } entrega segue na fila.
+       *[other] { $count } entregas seguem na fila.
+    }
+auto-disabled = Desativado automaticamente, depois de falhar por muito tempo.
+failed-count =
+    { $n ->
+        [1] { $count } entrega falhou e está guardada.
+       *[other] { $count } entregas falharam e estão guardadas.
+    }
+skipped-count =
+    { $n ->
+        [1] { $count } evento não foi enviado enquanto ele estava desligado.
+       *[other] { $count } eventos não foram enviados enquanto ele estava desligado.
+    }
+see-undelivered = Ver quais
+on-hold = O destino pediu uma pausa até { $time }. Um teste com sucesso a encerra antes.
+endpoint-url = URL do endpoint
+endpoint-url-help = Um endereço https:// público. Quem cuida do sistema de destino sabe qual é.
+description-example = ERP financeiro
+all-events = Todos os eventos
+all-events-help = Inclusive os tipos que vierem depois.
+advanced = Avançado
+patterns = Assinar por prefixo
+patterns-help = Separados por vírgula. Um prefixo inclui os tipos que vierem depois.
+own-secret = Usar um segredo que o destino já tem
+own-secret-help = Em branco, geramos um novo.
+register = Cadastrar
+signing-secret = Segredo de assinatura
+signing-secret-advice = Com ele, o sistema de destino confere que cada evento veio mesmo daqui. Guarde-o lá, numa variável de ambiente ou num cofre. Você pode vê-lo de novo em Revelar segredo.
+reveal-secret = Revelar segredo
+rotate-secret = Trocar segredo
+rotate-question = Até quando o segredo atual de “{ $name }” deve valer?
+rotate-overlap = Por mais 24 horas
+rotate-overlap-help = As entregas saem assinadas com os dois, e você atualiza o destino sem perder nada.
+rotate-now = Invalidar agora
+rotate-now-help = Use se o segredo vazou. O destino recusa as entregas até receber o novo.
+remove-webhook-consequence = Ele para de receber eventos, o que está na fila não será enviado e o segredo é apagado. O histórico continua em Entregas. Para só dar uma pausa, desligue o interruptor Ativo.
+
+## Integrations
+
+integrations-intro = As credenciais com que outros programas falam com o Steel.
+keys = Chaves
+keys-help = É com uma chave que o seu software publica eventos. Ela pertence ao workspace e não expira.
+new-key = Nova chave
+no-keys = Nenhuma chave ainda
+no-keys-help = Crie uma para cada sistema, e assim você pode revogar uma sem parar os outros.
+tokens = Tokens pessoais
+tokens-help = Para a API e a linha de comando. Agem em nome de uma pessoa e expiram.
+new-token = Novo token
+no-tokens = Nenhum token pessoal
+no-tokens-help = Você só precisa de um para usar a API em scripts.
+access = Acesso
+last-use = Último uso
+last-refusal = Última recusa
+expires = Expira
+expired = Expirou
+token-kind-read = Leitura
+token-kind-write = Leitura e escrita
+token-kind-publish = Publicação
+token-name-help = Algo que lembre onde ele é usado.
+token-read-help = Consulta webhooks, eventos e entregas.
+token-write-help = Também altera webhooks, revela segredos e publica eventos.
+token-days = Validade, em dias
+token-days-help = No máximo 365.
+token-created = Credencial de “{ $name }”
+token-advice = Copie agora e guarde em lugar seguro: ela não aparece de novo.
+revoke = Revogar
+revoke-named = Revogar “{ $name }”?
+revoke-consequence = O programa que usa esta credencial passa a ser recusado na hora.
+
+## Catalogue
+
+catalogue-intro = Os tipos que um webhook pode assinar. Um tipo novo entra aqui sozinho ao ser publicado.
+module-communication = Comunicação
+module-platform = Plataforma
+new-type = Novo tipo
+type-exists = Este tipo já está no catálogo.
+type-name-help = Partes separadas por ponto, sem acentos nem espaços.
+module-optional = Módulo (opcional)
+module-help = O grupo em que ele aparece nas listas.
+example = Exemplo
+example-optional = Exemplo (opcional)
+example-help = Um objeto JSON com dados fictícios. Todos os membros podem vê-lo.
+no-example = Este tipo ainda não tem exemplo. Dados reais nunca viram exemplo.
+schema-optional = JSON Schema (opcional)
+no-schema = Este tipo não tem schema, e aceita qualquer objeto.
+enforce-schema = Recusar eventos fora do schema
+enforce-schema-help = Quem publica recebe um erro, e o evento não é guardado.
+schema-enforced = Schema obrigatório
+remove-type-consequence = A descrição, o exemplo e o schema são apagados. Os eventos e as assinaturas continuam, e o tipo volta se for publicado de novo.
+tidy = Remover tipos iniciais sem uso
+tidy-title =
+    { $n ->
+        [1] Remover { $count } tipo inicial?
+       *[other] Remover { $count } tipos iniciais?
+    }
+tidy-consequence = Saem os tipos que vieram com o workspace, nunca foram publicados e nenhum webhook assina pelo nome.
+
+## Members
+
+members-intro = Quem tem acesso a este workspace.
+role = Papel
+role-of = Papel de { $name }
+role-member = Membro
+role-admin = Administrador
+role-owner = Dono
+role-member-help = Só consulta o catálogo de eventos.
+role-admin-help = Cuida de webhooks, chaves e membros, e vê os dados dos eventos.
+role-owner-help = Faz tudo isso, nomeia outros donos e cria workspaces.
+you = Você
+change-role = Mudar papel
+invite = Convidar
+invited = Convite pendente
+create-invitation = Criar convite
+cancel-invitation = Cancelar convite
+invitation-link = Link do convite
+invitation-advice = Envie este link só para { $email }. Ele vale uma vez, por 7 dias, e não aparece de novo.
+reset-link = Link de nova senha
+reset-advice = Envie este link só para a própria pessoa. Ele vale uma vez, por 24 horas.
+remove-member-consequence = As sessões e os tokens desta pessoa neste workspace param na hora.
+remove-member-with-secrets = As sessões e os tokens desta pessoa neste workspace param na hora. Ela já viu estes segredos e chaves, que continuam valendo até você trocá-los:
+exposed-title = Segredos vistos por quem já saiu
+exposed-help = Eles continuam valendo. Troque cada segredo, e substitua e revogue cada chave.
+
+## Audit log
+
+audit-intro = Quem fez o quê neste workspace.
+what = O quê
+who = Quem
+the-server = O servidor
+through-token = com a credencial { $name }
+audit-automatic = automaticamente
+audit-workspace-created = Criou o workspace
+audit-workspace-renamed = Renomeou o workspace para
+audit-member-invited = Convidou
+audit-invitation-revoked = Cancelou o convite de
+audit-member-joined = Aceitou o convite para
+audit-role-changed = Mudou o papel de
+audit-member-removed = Removeu
+audit-reset-link-created = Gerou um link de nova senha para
+audit-endpoint-created = Cadastrou o webhook
+audit-endpoint-updated = Editou o webhook
+audit-endpoint-enabled = Ativou o webhook
+audit-endpoint-disabled = Desativou o webhook
+audit-endpoint-removed = Removeu o webhook
+audit-secret-revealed = Revelou o segredo de
+audit-secret-rotated = Trocou o segredo de
+audit-token-created = Criou a credencial
+audit-token-revoked = Revogou a credencial
+audit-type-created = Cadastrou o tipo
+audit-type-updated = Editou o tipo
+audit-type-removed = Removeu o tipo
+
+## Account and workspaces
+
+profile = Perfil
+language = Idioma
+browser-language = O mesmo do navegador
+time-zone = Fuso horário
+change-password = Trocar senha
+change-password-help = Trocar a senha encerra todas as suas outras sessões.
+current-password = Senha atual
+sessions = Sessões abertas
+this-session = Esta sessão
+end-session = Encerrar
+new-workspace = Novo workspace
+rename-workspace = Renomear workspace
+workspace-help = Cada workspace tem os próprios webhooks, eventos, chaves e membros.

@@ -1,0 +1,69 @@
+//! How the endpoints are doing, from the roll-ups.
+
+use jiff::tz::TimeZone;
+
+use super::{App, Result};
+use crate::domain::access::{Grant, Inspect};
+use crate::domain::delivery::Status;
+use crate::domain::endpoint::Endpoint;
+use crate::domain::figures::{Figures, Range};
+use crate::domain::id::EndpointId;
+use crate::domain::time::Timestamp;
+use crate::store::{self, Db, endpoints, events, rollups};
+
+pub struct Standing {
+    pub endpoint: Endpoint,
+    pub figures: Figures,
+    /// These three count deliveries of any age.
+    pub queued: i64,
+    pub failed: i64,
+    pub skipped: i64,
+}
+
+pub struct Overview {
+    pub figures: Figures,
+    pub endpoints: Vec<Standing>,
+    pub has_events: bool,
+}
+
+fn standing(db: &Db, endpoint: Endpoint, mut figures: Figures) -> store::Result<Standing> {
+    rollups::add_to(db, endpoint.id, &mut figures)?;
+    let total = |statuses| rollups::total(db, endpoint.id, statuses);
+    let (queued, failed, skipped) =
+        (total(&[Status::Pending, Status::Retrying])?, total(&[Status::Failed])?, total(&[Status::Skipped])?);
+    Ok(Standing { endpoint, figures, queued, failed, skipped })
+}
+
+pub async fn overview(app: &App, grant: Grant<Inspect>, range: Range, zone: &TimeZone) -> Result<Overview> {
+    let empty = Figures::new(range, Timestamp::now(), zone);
+    let read = move |db: &Db| {
+        let mut overview = Overview {
+            figures: empty.clone(),
+            endpoints: Vec::new(),
+            has_events: events::any_published(db, grant.workspace())?,
+        };
+        for endpoint in endpoints::list(db, grant.workspace())? {
+            let standing = standing(db, endpoint, empty.clone())?;
+            overview.figures.merge(&standing.figures);
+            overview.endpoints.push(standing);
+        }
+        Ok(overview)
+    };
+    app.store.read(read).await
+}
+
+/// With the time within which 95 of 100 replies came.
+pub async fn of_endpoint(
+    app: &App,
+    grant: Grant<Inspect>,
+    id: EndpointId,
+    range: Range,
+    zone: &TimeZone,
+) -> Result<(Standing, Option<i64>)> {
+    let empty = Figures::new(range, Timestamp::now(), zone);
+    let read = move |db: &Db| {
+        let (endpoint, first_hour) = (super::endpoints::find(db, &grant, id)?, empty.first_hour());
+        Ok((standing(db, endpoint, empty)?, rollups::response_p95(db, id, first_hour)?))
+    };
+    app.store.read(read).await
+}

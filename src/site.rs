@@ -1,0 +1,59 @@
+//! Where people reach this installation, and the links that follow from that.
+
+use url::Url;
+
+use crate::domain::secret::Secret;
+
+pub struct Site {
+    /// Scheme, host and port, if the operator gave them.
+    public_origin: Option<String>,
+    listen_origin: String,
+    base: String,
+    /// How many attempts a delivery gets, for pages to say "3 of 6".
+    pub attempts: usize,
+}
+
+impl Site {
+    pub fn new(public_url: Option<Url>, listen: &str, attempts: usize) -> Self {
+        let listen = listen.trim().replace("0.0.0.0:", "127.0.0.1:").replace("[::]:", "[::1]:");
+        Self {
+            base: public_url.as_ref().map_or("", |url| url.path().trim_end_matches('/')).to_owned(),
+            public_origin: public_url.map(|url| url.origin().ascii_serialization()),
+            listen_origin: format!("http://{listen}"),
+            attempts,
+        }
+    }
+
+    /// The path that every link starts with: empty, or like `/steel`.
+    pub fn base(&self) -> &str {
+        &self.base
+    }
+
+    pub fn is_https(&self) -> bool {
+        self.public_origin.as_ref().is_some_and(|origin| origin.starts_with("https:"))
+    }
+
+    /// With no public URL, the `Host` that a caller used is the best guess for a link shown to that same caller.
+    pub fn origin(&self, host: Option<&str>) -> String {
+        self.public_origin
+            .clone()
+            .or(host.map(|host| format!("http://{host}")))
+            .unwrap_or_else(|| self.listen_origin.clone())
+    }
+
+    pub fn url(&self, host: Option<&str>, path: &str) -> String {
+        format!("{}{}{path}", self.origin(host), self.base)
+    }
+
+    pub fn setup_link(&self, secret: &Secret) -> String {
+        self.url(None, &format!("/instalar?token={}", secret.expose()))
+    }
+
+    pub fn invitation_link(&self, host: Option<&str>, secret: &Secret) -> String {
+        self.url(host, &format!("/convite?token={}", secret.expose()))
+    }
+
+    pub fn reset_link(&self, host: Option<&str>, secret: &Secret) -> String {
+        self.url(host, &format!("/nova-senha?token={}", secret.expose()))
+    }
+}

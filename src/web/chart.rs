@@ -1,0 +1,79 @@
+//! Deliveries over time, as stacked bars of SVG.
+
+use askama::Template;
+
+use super::ui::Ui;
+use crate::domain::delivery::Status;
+use crate::domain::figures::{Bar, Counts, Figures, Range};
+use crate::msg;
+
+const HEIGHT: i64 = 100;
+/// One failure among thousands must still show.
+const LEAST_HEIGHT: i64 = 4;
+
+/// From the bottom up, with each layer's CSS class.
+const LAYERS: [(&str, &[Status]); 4] = [
+    ("good", &[Status::Succeeded]),
+    ("bad", &[Status::Failed]),
+    ("warn", &[Status::Pending, Status::Retrying]),
+    ("off", &[Status::Skipped]),
+];
+
+#[derive(Template)]
+#[template(path = "chart.html")]
+pub struct Chart<'a> {
+    ui: &'a Ui,
+    figures: &'a Figures,
+    /// A small one has no labels.
+    small: bool,
+}
+
+impl askama::filters::HtmlSafe for Chart<'_> {}
+
+struct Slice {
+    class: &'static str,
+    y: i64,
+    height: i64,
+}
+
+impl<'a> Chart<'a> {
+    pub fn large(ui: &'a Ui, figures: &'a Figures) -> Self {
+        Self { ui, figures, small: false }
+    }
+
+    pub fn small(ui: &'a Ui, figures: &'a Figures) -> Self {
+        Self { ui, figures, small: true }
+    }
+
+    fn slices(&self, bar: &Bar) -> Vec<Slice> {
+        let tallest = self.figures.bars.iter().map(|bar| bar.counts.of(Status::ALL)).max().unwrap_or(0).max(1);
+        let mut y = HEIGHT;
+        let slice = |(class, count): (_, i64)| {
+            let height = (count * (HEIGHT - 3 * LEAST_HEIGHT) / tallest).max(LEAST_HEIGHT);
+            y -= height;
+            Slice { class, y, height }
+        };
+        LAYERS
+            .into_iter()
+            .map(|(class, statuses)| (class, bar.counts.of(statuses)))
+            .filter(|(_, count)| *count > 0)
+            .map(slice)
+            .collect()
+    }
+
+    fn summary(&self, counts: &Counts) -> String {
+        let [delivered, failed, queued, skipped] = LAYERS.map(|(_, statuses)| counts.of(statuses));
+        self.ui.say(msg!("chart-summary", delivered = delivered, failed = failed, queued = queued, skipped = skipped))
+    }
+
+    fn when(&self, bar: &Bar) -> String {
+        if self.figures.range == Range::Month { self.ui.date(&bar.start) } else { self.ui.moment(&bar.start) }
+    }
+
+    /// At the start and at each quarter; the end is the present.
+    fn ticks(&self) -> Vec<String> {
+        let bars = &self.figures.bars;
+        let pattern = || if self.figures.range == Range::Day { msg!("format-hour") } else { msg!("format-day") };
+        (0..4).map(|quarter| self.ui.format(&bars[bars.len() * quarter / 4].start, pattern())).collect()
+    }
+}

@@ -1,0 +1,110 @@
+//! What pages call the domain's values.
+
+use super::ui::{Say, Ui};
+use crate::domain::access::Role;
+use crate::domain::audit::Action;
+use crate::domain::delivery::Status;
+use crate::domain::figures::Range;
+use crate::domain::token::TokenKind;
+use crate::msg;
+
+macro_rules! labels {
+    ($($type:ty { $($variant:ident => $message:expr,)+ })+) => {$(
+        impl Say for $type {
+            fn say(&self, ui: &Ui) -> String {
+                ui.say(match self { $(Self::$variant => $message,)+ })
+            }
+        }
+    )+};
+}
+
+labels! {
+    Status {
+        Pending => msg!("status-pending"),
+        Succeeded => msg!("status-succeeded"),
+        Retrying => msg!("status-retrying"),
+        Failed => msg!("status-failed"),
+        Skipped => msg!("status-skipped"),
+    }
+    Role {
+        Member => msg!("role-member"),
+        Admin => msg!("role-admin"),
+        Owner => msg!("role-owner"),
+    }
+    Range {
+        Day => msg!("range-day"),
+        Week => msg!("range-week"),
+        Month => msg!("range-month"),
+    }
+    TokenKind {
+        Read => msg!("token-kind-read"),
+        Write => msg!("token-kind-write"),
+        Publish => msg!("token-kind-publish"),
+    }
+    Action {
+        WorkspaceCreated => msg!("audit-workspace-created"),
+        WorkspaceRenamed => msg!("audit-workspace-renamed"),
+        MemberInvited => msg!("audit-member-invited"),
+        InvitationRevoked => msg!("audit-invitation-revoked"),
+        MemberJoined => msg!("audit-member-joined"),
+        RoleChanged => msg!("audit-role-changed"),
+        MemberRemoved => msg!("audit-member-removed"),
+        ResetLinkCreated => msg!("audit-reset-link-created"),
+        EndpointCreated => msg!("audit-endpoint-created"),
+        EndpointUpdated => msg!("audit-endpoint-updated"),
+        EndpointEnabled => msg!("audit-endpoint-enabled"),
+        EndpointDisabled => msg!("audit-endpoint-disabled"),
+        EndpointRemoved => msg!("audit-endpoint-removed"),
+        SecretRevealed => msg!("audit-secret-revealed"),
+        SecretRotated => msg!("audit-secret-rotated"),
+        TokenCreated => msg!("audit-token-created"),
+        TokenRevoked => msg!("audit-token-revoked"),
+        TypeCreated => msg!("audit-type-created"),
+        TypeUpdated => msg!("audit-type-updated"),
+        TypeRemoved => msg!("audit-type-removed"),
+    }
+}
+
+/// A company's own modules are shown as they were named.
+pub fn module(ui: &Ui, module: &str) -> String {
+    match module {
+        "SERVICE_DESK" => "ServiceDesk".to_owned(),
+        "AGENTS" => "Steel Agents".to_owned(),
+        "COMMUNICATION" => ui.say(msg!("module-communication")),
+        "PLATFORM" => ui.say(msg!("module-platform")),
+        own => own.to_owned(),
+    }
+}
+
+/// An audit entry's detail: a role, the fields that changed, or a hint of a token.
+pub fn audit_detail(ui: &Ui, detail: &str) -> String {
+    let word = |word| match (word, Role::from_name(word)) {
+        (_, Some(role)) => ui.say(role),
+        ("url", _) => "URL".to_owned(),
+        ("description", _) => ui.say(msg!("description")),
+        ("events", _) => ui.say(msg!("events")),
+        ("auto", _) => ui.say(msg!("audit-automatic")),
+        _ => word.to_owned(),
+    };
+    detail.split(", ").map(word).collect::<Vec<_>>().join(", ")
+}
+
+/// `Firefox, Windows`: enough for someone to recognise her own session.
+pub fn browser(user_agent: &str) -> String {
+    const BROWSERS: [(&str, &str); 5] =
+        [("Edg", "Edge"), ("OPR/", "Opera"), ("Firefox/", "Firefox"), ("Chrome/", "Chrome"), ("Safari/", "Safari")];
+    const SYSTEMS: [(&str, &str); 6] = [
+        ("Android", "Android"),
+        ("iPhone", "iPhone"),
+        ("iPad", "iPad"),
+        ("Windows", "Windows"),
+        ("Mac OS", "macOS"),
+        ("Linux", "Linux"),
+    ];
+    let first = |names: &[(&str, &'static str)]| {
+        names.iter().find(|(mark, _)| user_agent.contains(mark)).map(|(_, name)| *name)
+    };
+    first(&BROWSERS)
+        .zip(first(&SYSTEMS))
+        .map_or_else(|| user_agent.chars().take(40).collect(), |(browser, system)| format!("{browser}, {system}"))
+}

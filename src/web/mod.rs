@@ -1,0 +1,43 @@
+//! The pages. A handler parses, calls one operation and renders a template from `templates/`.
+//!
+//! Every link and form works without JavaScript. With it, htmx shows some pages in a dialog and
+//! refreshes parts of others, from the same templates.
+
+mod assets;
+mod chart;
+mod cookies;
+mod form;
+mod labels;
+mod notice;
+mod pages;
+mod respond;
+mod routes;
+mod snippets;
+mod ui;
+mod visit;
+
+use actix_web::middleware::{Compress, DefaultHeaders};
+use actix_web::web::{self, ServiceConfig};
+
+pub use routes::{Route, routes};
+
+use crate::http;
+
+const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
+    form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+
+/// Takes every path that is left, so it comes last.
+pub fn configure(config: &mut ServiceConfig) {
+    let headers = DefaultHeaders::new()
+        .add(("Content-Security-Policy", CONTENT_SECURITY_POLICY))
+        .add(("Cache-Control", "no-store"))
+        .add(("X-Content-Type-Options", "nosniff"))
+        // One-time links have their secret in the URL.
+        .add(("Referrer-Policy", "same-origin"));
+    let mut scope = web::scope("").route("/static/{name}", web::get().to(assets::serve));
+    for (path, routes) in http::grouped(routes(), |route| route.path) {
+        let resource = web::resource(path).default_service(routes::not_found());
+        scope = scope.service(routes.into_iter().fold(resource, |resource, route| resource.route(route.handler)));
+    }
+    config.service(scope.default_service(routes::not_found()).wrap(headers).wrap(Compress::default()));
+}

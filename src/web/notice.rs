@@ -1,0 +1,31 @@
+//! How an action ended, told on the page that follows it.
+
+use crate::domain::named_enum;
+use crate::i18n::Message;
+use crate::msg;
+
+named_enum! {
+    pub enum Notice {
+        Saved = "saved",
+        Removed = "removed",
+        Revoked = "revoked",
+        SwitchedOn = "on",
+        SwitchedOff = "off",
+        PasswordChanged = "password",
+        SessionEnded = "session",
+    }
+}
+
+impl Notice {
+    pub fn message(self) -> Message {
+        match self {
+            Self::Saved => msg!("notice-saved"),
+            Self::Removed => msg!("notice-removed"),
+            Self::Revoked => msg!("notice-revoked"),
+            Self::SwitchedOn => msg!("notice-switched-on"),
+            Self::SwitchedOff => msg!("notice-switched-off"),
+            Self::PasswordChanged => msg!("notice-password-changed"),
+            Self::SessionEnded => msg!("notice-session-ended"),
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! An endpoint's buttons. Each returns to the page that it was pressed on.
+
+use super::prelude::*;
+use crate::app::endpoints::{self, EndpointChange};
+use crate::app::secrets::{self, Rotation};
+use crate::domain::secret::Secret;
+
+pub const LIST: &str = "/ajustes/webhooks";
+
+#[derive(Template)]
+#[template(path = "endpoints/rotate.html")]
+struct RotateForm<'a> {
+    ui: &'a Ui,
+    form: Form,
+    label: String,
+    back: &'a str,
+}
+
+pub fn hand_over_secret(visit: &Visit, secret: &Secret) -> Result<HttpResponse> {
+    visit.hand_over(&Handover {
+        title: msg!("signing-secret"),
+        advice: msg!("signing-secret-advice"),
+        value: secret.expose(),
+        back: visit.next_or(LIST),
+    })
+}
+
+pub async fn test(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    let delivery = app::deliveries::ping(&visit.app, grant, visit.id()?).await?.delivery;
+    Ok(visit.go(&format!("{}?teste={}#{}", visit.next_or(LIST), delivery.id, delivery.endpoint)))
+}
+
+pub async fn switch(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    let active = visit.fields.get("active") == Some("true");
+    endpoints::update(
+        &visit.app,
+        grant,
+        visit.id()?,
+        EndpointChange { active: Some(active), ..EndpointChange::default() },
+    )
+    .await?;
+    visit.done(visit.next_or(LIST), if active { Notice::SwitchedOn } else { Notice::SwitchedOff })
+}
+
+pub async fn reveal(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    hand_over_secret(visit, &secrets::reveal(&visit.app, grant, visit.id()?).await?.secret)
+}
+
+pub async fn confirm_rotate(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    let label = endpoints::get(&visit.app, grant.also()?, visit.id()?).await?.label();
+    let form = Form::filled(Params::default().with("when", "overlap"));
+    visit.dialog(msg!("rotate-secret"), RotateForm { ui: &visit.ui, form, label, back: visit.next_or(LIST) })
+}
+
+pub async fn rotate(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    let rotation = Rotation { overlap_seconds: (visit.fields.get("when") == Some("now")).then_some(0) };
+    hand_over_secret(visit, &secrets::rotate(&visit.app, grant, visit.id()?, rotation).await?.secret)
+}
+
+pub async fn confirm_remove(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    let name = endpoints::get(&visit.app, grant.also()?, visit.id()?).await?.label();
+    let (title, consequence) = (msg!("remove-named", name = name), msg!("remove-webhook-consequence"));
+    visit.confirm(&Question {
+        title,
+        consequence,
+        items: Vec::new(),
+        button: msg!("remove"),
+        back: visit.next_or(LIST),
+    })
+}
+
+pub async fn remove(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    endpoints::remove(&visit.app, grant, visit.id()?).await?;
+    visit.done(LIST, Notice::Removed)
+}

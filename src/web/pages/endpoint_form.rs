@@ -1,0 +1,97 @@
+//! Novo webhook, and Editar.
+
+use super::catalogue::{Module, by_module};
+use super::endpoint_actions::{LIST, hand_over_secret};
+use super::prelude::*;
+use crate::app::endpoints::{self, EndpointChange, NewEndpoint};
+
+#[derive(Template)]
+#[template(path = "endpoints/form.html")]
+struct EndpointForm<'a> {
+    ui: &'a Ui,
+    form: &'a Form,
+    is_new: bool,
+    back: &'a str,
+    modules: Vec<Module>,
+}
+
+impl EndpointForm<'_> {
+    fn has_ticked(&self, module: &Module) -> bool {
+        module.types.iter().any(|summary| self.form.has("events", summary.name.as_str()))
+    }
+
+    /// What is filled in is never hidden.
+    fn has_advanced(&self) -> bool {
+        ["patterns", "secret"].iter().any(|name| self.form.values.get(name).is_some())
+    }
+}
+
+async fn render(visit: &Visit, grant: Grant<Manage>, form: &Form) -> Result<HttpResponse> {
+    let mut types = app::catalogue::list(&visit.app, grant.also()?).await?;
+    types.retain(|summary| !summary.name.is_reserved());
+    let is_new = visit.segment("id").is_empty();
+    let content =
+        EndpointForm { ui: &visit.ui, form, is_new, back: visit.next_or(LIST), modules: by_module(&visit.ui, types) };
+    visit.form_dialog(if is_new { msg!("new-webhook") } else { msg!("edit-webhook") }, form, content)
+}
+
+/// The boxes that were ticked, and the patterns typed under Avançado.
+fn events(visit: &Visit) -> Vec<String> {
+    if visit.fields.all("events").any(|pattern| pattern == "*") {
+        return vec!["*".to_owned()];
+    }
+    let typed = visit.fields.raw("patterns").split([',', ';', ' ']).filter(|pattern| !pattern.is_empty());
+    visit.fields.all("events").chain(typed).map(str::to_owned).collect()
+}
+
+pub async fn new(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    render(visit, grant, &Form::default()).await
+}
+
+pub async fn create(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    let secret = visit.fields.get("secret").map(|_| visit.secret_field("secret"));
+    let new = NewEndpoint {
+        url: visit.field("url"),
+        events: events(visit),
+        description: Some(visit.field("description")),
+        active: None,
+        secret,
+    };
+    match endpoints::create(&visit.app, grant.clone(), new).await {
+        Ok(created) => hand_over_secret(visit, &created.secret),
+        Err(error) => render(visit, grant, &visit.refused(error)?).await,
+    }
+}
+
+pub async fn edit(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    let endpoint = endpoints::get(&visit.app, grant.also()?, visit.id()?).await?;
+    let types = app::catalogue::list(&visit.app, grant.also()?).await?;
+    let has_box = |pattern: &&str| {
+        *pattern == "*" || types.iter().any(|summary| summary.name.as_str().eq_ignore_ascii_case(pattern))
+    };
+    let (ticked, typed): (Vec<_>, Vec<_>) =
+        endpoint.events.as_slice().iter().map(|pattern| pattern.as_str()).partition(has_box);
+    let values = Params::default()
+        .with("url", &endpoint.url)
+        .with("description", endpoint.description.clone().unwrap_or_default())
+        .with("patterns", typed.join(", "));
+    render(
+        visit,
+        grant,
+        &Form::filled(ticked.into_iter().fold(values, |values, pattern| values.with("events", pattern))),
+    )
+    .await
+}
+
+pub async fn update(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    let change = EndpointChange {
+        url: Some(visit.field("url")),
+        events: Some(events(visit)),
+        description: Some(Some(visit.field("description"))),
+        active: None,
+    };
+    match endpoints::update(&visit.app, grant.clone(), visit.id()?, change).await {
+        Ok(_) => visit.done(visit.next_or(LIST), Notice::Saved),
+        Err(error) => render(visit, grant, &visit.refused(error)?).await,
+    }
+}

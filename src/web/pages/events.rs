@@ -1,0 +1,73 @@
+//! Atividade › Eventos
+
+use actix_web::http::header::{ContentDisposition, ContentType};
+
+use super::deliveries::Rows;
+use super::period;
+use super::prelude::*;
+use crate::app::events::{self, EventDetail, Filter, Findings, Search};
+use crate::domain::catalogue::TypeSummary;
+use crate::domain::delivery::Status;
+use crate::domain::event_type::EventType;
+use crate::domain::id::EventId;
+use crate::domain::json;
+use crate::domain::search::Needle;
+use crate::web::snippets::SHOWN_BYTES;
+
+#[derive(Template)]
+#[template(path = "activity/events.html")]
+struct EventList<'a> {
+    ui: &'a Ui,
+    form: Form,
+    types: Vec<TypeSummary>,
+    findings: Findings,
+}
+
+#[derive(Template)]
+#[template(path = "activity/event.html")]
+struct EventPage<'a> {
+    ui: &'a Ui,
+    detail: &'a EventDetail,
+    rows: Rows<'a>,
+    body: (String, bool),
+}
+
+/// How many of an event's deliveries have each status.
+fn tally(statuses: &[Status]) -> Vec<(Status, usize)> {
+    let count = |status: &Status| (*status, statuses.iter().filter(|other| *other == status).count());
+    Status::ALL.iter().map(count).filter(|(_, count)| *count > 0).collect()
+}
+
+pub async fn list(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {
+    let id = visit.query.get("q").and_then(EventId::parse);
+    let filter = Filter {
+        types: Vec::from_iter(visit.query.parsed("eventType", EventType::parse)?),
+        period: period::chosen(visit)?.unwrap_or_default(),
+    };
+    let search = Search { id, filter, text: visit.query.parsed("q", Needle::new)?.filter(|_| id.is_none()) };
+    let types = app::catalogue::list(&visit.app, grant.also()?).await?;
+    let findings = events::search(&visit.app, grant, search, visit.query.paging()?).await?;
+    visit.page(msg!("events"), EventList { ui: &visit.ui, form: Form::filled(visit.query.clone()), types, findings })
+}
+
+async fn find(visit: &Visit, grant: Grant<Inspect>) -> Result<EventDetail> {
+    events::get(&visit.app, grant, EventId::parse(visit.segment("id")).ok_or_else(Error::not_found)?).await
+}
+
+pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {
+    let detail = &find(visit, grant.clone()).await?;
+    let endpoints = app::endpoints::list_all(&visit.app, grant).await?;
+    let rows = Rows::new(visit, &detail.deliveries, &endpoints);
+    visit.page(
+        detail.event.id.to_string(),
+        EventPage { ui: &visit.ui, detail, rows, body: json::pretty(&detail.body, SHOWN_BYTES) },
+    )
+}
+
+pub async fn download(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {
+    let EventDetail { event, body, .. } = find(visit, grant).await?;
+    Ok(HttpResponse::Ok()
+        .content_type(ContentType::json())
+        .insert_header(ContentDisposition::attachment(format!("{}.json", event.id)))
+        .body(body))
+}

@@ -1,0 +1,43 @@
+//! `/entrar` and `/sair`
+
+use std::time::Duration;
+
+use super::prelude::*;
+use crate::web::cookies;
+
+#[derive(Template)]
+#[template(path = "entry/login.html")]
+struct LoginForm<'a> {
+    ui: &'a Ui,
+    form: &'a Form,
+    needs_setup: bool,
+}
+
+async fn render(visit: &Visit, form: &Form) -> Result<HttpResponse> {
+    visit.form_dialog(
+        msg!("log-in"),
+        form,
+        LoginForm { ui: &visit.ui, form, needs_setup: app::setup::is_needed(&visit.app).await? },
+    )
+}
+
+pub async fn form(visit: &Visit) -> Result<HttpResponse> {
+    if visit.visitor.is_some() { Ok(visit.go(visit.next_or("/"))) } else { render(visit, &Form::default()).await }
+}
+
+pub async fn log_in(visit: &Visit) -> Result<HttpResponse> {
+    match app::sessions::log_in(&visit.app, &visit.field("email"), visit.secret_field("password"), visit.client()).await
+    {
+        Ok(entry) => Ok(cookies::enter(visit, visit.go(visit.next_or("/")), &entry)),
+        Err(error) => render(visit, &visit.refused(error)?).await,
+    }
+}
+
+pub async fn home(visit: &Visit, _: Grant<Browse>) -> Result<HttpResponse> {
+    Ok(visit.go(if visit.ui.is_admin { "/ajustes/webhooks" } else { "/ajustes/catalogo" }))
+}
+
+pub async fn log_out(visit: &Visit, grant: Grant<Personal>) -> Result<HttpResponse> {
+    app::sessions::end(&visit.app, grant, visit.visitor()?.session.id).await?;
+    Ok(cookies::set(visit, visit.go("/entrar"), cookies::SESSION, "", Duration::ZERO))
+}

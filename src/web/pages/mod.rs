@@ -1,0 +1,34 @@
+//! One file for each page, with its actions.
+
+pub mod account;
+pub mod audit;
+pub mod catalogue;
+pub mod deliveries;
+pub mod endpoint_actions;
+pub mod endpoint_form;
+pub mod endpoints;
+pub mod events;
+pub mod links;
+pub mod login;
+pub mod members;
+pub mod overview;
+mod period;
+pub mod setup;
+pub mod tokens;
+pub mod workspaces;
+
+/// What nearly every page uses.
+mod prelude {
+    pub use actix_web::HttpResponse;
+    pub use askama::Template;
+
+    pub use crate::app::{self, Error, Result};
+    pub use crate::domain::access::{Administer, Browse, Grant, Inspect, Manage, Own, Personal};
+    pub use crate::http::Params;
+    pub use crate::msg;
+    pub use crate::web::form::Form;
+    pub use crate::web::notice::Notice;
+    pub use crate::web::respond::{Handover, Question};
+    pub use crate::web::ui::Ui;
+    pub use crate::web::visit::Visit;
+}

@@ -1,0 +1,34 @@
+//! Atividade › Visão geral
+
+use super::period;
+use super::prelude::*;
+use crate::app::activity::{self, Overview, Standing};
+use crate::domain::delivery::Status;
+use crate::domain::figures::Range;
+use crate::web::chart::Chart;
+use crate::web::snippets;
+use crate::{api, explain};
+
+#[derive(Template)]
+#[template(path = "activity/overview.html")]
+struct OverviewPage<'a> {
+    ui: &'a Ui,
+    overview: &'a Overview,
+    troubled: Vec<&'a Standing>,
+    queued: i64,
+    publish_line: String,
+}
+
+pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {
+    let overview = &activity::overview(&visit.app, grant, period::range(visit), &visit.ui.zone).await?;
+    let is_troubled =
+        |standing: &&Standing| standing.endpoint.failing_since.is_some() || standing.failed + standing.skipped > 0;
+    let page = OverviewPage {
+        ui: &visit.ui,
+        overview,
+        troubled: overview.endpoints.iter().filter(is_troubled).collect(),
+        queued: overview.endpoints.iter().map(|standing| standing.queued).sum(),
+        publish_line: snippets::publish(&visit.site.url(visit.host(), api::PREFIX), "$STEEL_TOKEN"),
+    };
+    visit.page(msg!("overview"), page)
+}

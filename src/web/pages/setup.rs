@@ -1,0 +1,45 @@
+//! `/instalar`: the first owner.
+
+use super::prelude::*;
+use crate::app::account::NewAccount;
+use crate::app::setup::{self, Setup};
+use crate::domain::secret::Secret;
+use crate::web::cookies;
+
+#[derive(Template)]
+#[template(path = "entry/setup.html")]
+struct SetupForm<'a> {
+    ui: &'a Ui,
+    form: &'a Form,
+}
+
+pub(super) fn link(visit: &Visit) -> Secret {
+    Secret::new(visit.query.get("token").unwrap_or_default())
+}
+
+pub(super) fn new_account(visit: &Visit) -> NewAccount {
+    let time_zone = visit.fields.get("timeZone").map(str::to_owned);
+    NewAccount {
+        email: visit.field("email"),
+        name: visit.field("name"),
+        password: visit.secret_field("password"),
+        time_zone,
+    }
+}
+
+async fn render(visit: &Visit, form: &Form) -> Result<HttpResponse> {
+    setup::check_link(&visit.app, link(visit)).await?;
+    visit.form_dialog(msg!("setup-title"), form, SetupForm { ui: &visit.ui, form })
+}
+
+pub async fn form(visit: &Visit) -> Result<HttpResponse> {
+    render(visit, &Form::default()).await
+}
+
+pub async fn claim(visit: &Visit) -> Result<HttpResponse> {
+    let input = Setup { owner: new_account(visit), workspace: visit.field("workspace") };
+    match setup::claim(&visit.app, link(visit), input, visit.client()).await {
+        Ok(entry) => Ok(cookies::enter(visit, visit.go("/ajustes/webhooks"), &entry)),
+        Err(error) => render(visit, &visit.refused(error)?).await,
+    }
+}

@@ -1,0 +1,178 @@
+//! The kinds of answer: a page in the layout, a dialog, a redirect, an error.
+
+use std::time::Duration;
+
+use actix_web::http::header::{ContentType, LOCATION};
+use actix_web::{HttpResponse, HttpResponseBuilder};
+use askama::Template;
+
+use super::form::Form;
+use super::notice::Notice;
+use super::ui::{Say, Ui};
+use super::visit::Visit;
+use super::{assets, cookies};
+use crate::app::sessions::Visitor;
+use crate::app::{Error, Result};
+use crate::domain::time::MINUTE;
+use crate::http::{self, Params};
+use crate::i18n::Message;
+use crate::msg;
+
+#[derive(Template)]
+#[template(path = "layout.html")]
+struct Layout<'a> {
+    ui: &'a Ui,
+    title: String,
+    /// Absent on the pages that come before logging in, which have no sidebar.
+    visitor: Option<&'a Visitor>,
+    notice: Option<Message>,
+    /// Whether the content is that of a dialog.
+    narrow: bool,
+    version: &'a str,
+    content: String,
+}
+
+#[derive(Template)]
+#[template(path = "dialog.html")]
+struct Dialog<'a> {
+    title: &'a str,
+    content: &'a str,
+}
+
+#[derive(Template)]
+#[template(path = "error.html")]
+struct ErrorText<'a> {
+    ui: &'a Ui,
+    text: String,
+}
+
+/// Asks before something that cannot be undone. It posts to the address that it was opened at.
+#[derive(Template)]
+#[template(path = "confirm.html")]
+struct Confirm<'a> {
+    ui: &'a Ui,
+    form: Form,
+    question: &'a Question<'a>,
+}
+
+pub struct Question<'a> {
+    pub title: Message,
+    pub consequence: Message,
+    pub items: Vec<String>,
+    pub button: Message,
+    pub back: &'a str,
+}
+
+/// Shows something to be copied, such as a new secret.
+#[derive(Template)]
+#[template(path = "handover.html")]
+struct HandoverText<'a> {
+    ui: &'a Ui,
+    handover: &'a Handover<'a>,
+}
+
+pub struct Handover<'a> {
+    pub title: Message,
+    pub advice: Message,
+    pub value: &'a str,
+    pub back: &'a str,
+}
+
+fn render(template: impl Template) -> String {
+    template.render().expect("templates write to a string, and call nothing that fails")
+}
+
+impl Visit {
+    pub fn page(&self, title: impl Say, content: impl Template) -> Result<HttpResponse> {
+        Ok(self.in_layout(HttpResponse::Ok(), self.ui.say(&title), false, render(content)))
+    }
+
+    /// In the open dialog if htmx asked, and otherwise as a page of its own.
+    pub fn dialog(&self, title: impl Say, content: impl Template) -> Result<HttpResponse> {
+        Ok(self.in_dialog(HttpResponse::Ok(), self.ui.say(&title), &render(content)))
+    }
+
+    /// A dialog whose status tells whether its form was refused.
+    pub fn form_dialog(&self, title: impl Say, form: &Form, content: impl Template) -> Result<HttpResponse> {
+        Ok(self.in_dialog(
+            form.error.as_ref().map_or_else(HttpResponse::Ok, http::refusal),
+            self.ui.say(&title),
+            &render(content),
+        ))
+    }
+
+    pub fn confirm(&self, question: &Question<'_>) -> Result<HttpResponse> {
+        self.dialog(&question.title, Confirm { ui: &self.ui, form: Form::default(), question })
+    }
+
+    pub fn hand_over(&self, handover: &Handover<'_>) -> Result<HttpResponse> {
+        self.dialog(&handover.title, HandoverText { ui: &self.ui, handover })
+    }
+
+    pub fn error_page(&self, error: &Error) -> HttpResponse {
+        // A refresh that nobody asked for fails in silence, and the next one tries again.
+        if self.header("hx-source").is_some_and(|source| source.ends_with("#live")) {
+            return HttpResponse::NoContent().finish();
+        }
+        let title = if error.code.http_status() == 404 { msg!("error-not-found") } else { msg!("error-title") };
+        let content = render(ErrorText { ui: &self.ui, text: error.text(self.ui.language) });
+        self.in_dialog(http::refusal(error), self.ui.say(&title), &content)
+    }
+
+    fn in_dialog(&self, mut response: HttpResponseBuilder, title: String, content: &str) -> HttpResponse {
+        let content = render(Dialog { title: &title, content });
+        if !self.is_htmx() {
+            return self.in_layout(response, title, true, content);
+        }
+        for header in [("HX-Retarget", "#dialog"), ("HX-Reswap", "innerHTML"), ("HX-Reselect", ".dialog")] {
+            response.insert_header(header);
+        }
+        response.content_type(ContentType::html()).body(content)
+    }
+
+    fn in_layout(
+        &self,
+        mut response: HttpResponseBuilder,
+        title: String,
+        narrow: bool,
+        content: String,
+    ) -> HttpResponse {
+        let notice = cookies::read(self, cookies::NOTICE)
+            .and_then(|name| Notice::from_name(name.expose()))
+            .filter(|_| !self.is_htmx());
+        let layout = Layout {
+            ui: &self.ui,
+            title,
+            visitor: self.visitor.as_ref(),
+            notice: notice.map(Notice::message),
+            narrow,
+            version: &assets::VERSION,
+            content,
+        };
+        let response = response.content_type(ContentType::html()).body(render(layout));
+        if notice.is_some() { cookies::set(self, response, cookies::NOTICE, "", Duration::ZERO) } else { response }
+    }
+
+    /// htmx follows a redirect and takes its part from the new page, which a dialog must not do.
+    pub fn go(&self, path: &str) -> HttpResponse {
+        self.redirect(path, self.is_for_dialog())
+    }
+
+    pub fn done(&self, path: &str, notice: Notice) -> Result<HttpResponse> {
+        Ok(cookies::set(self, self.redirect(path, self.is_htmx()), cookies::NOTICE, notice.name(), MINUTE))
+    }
+
+    /// After logging in, the visitor is back at the page that she asked for.
+    pub fn to_login(&self) -> HttpResponse {
+        let next = if self.is_post() { "" } else { &self.ui.here };
+        self.redirect(&format!("/entrar?{}", Params::default().with("next", next).encode()), self.is_htmx())
+    }
+
+    fn redirect(&self, path: &str, leave_htmx: bool) -> HttpResponse {
+        let location = format!("{}{path}", self.site.base());
+        match leave_htmx {
+            true => HttpResponse::Ok().insert_header(("HX-Redirect", location)).finish(),
+            false => HttpResponse::SeeOther().insert_header((LOCATION, location)).finish(),
+        }
+    }
+}

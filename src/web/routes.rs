@@ -1,0 +1,125 @@
+//! Every page and action. What a route demands of its visitor is the type of its handler's grant.
+
+use actix_web::http::Method;
+use actix_web::{HttpRequest, HttpResponse, web};
+
+use super::pages::*;
+use super::visit::Visit;
+use crate::app::{App, Error, Result};
+use crate::domain::access::{Grant, Permission};
+use crate::site::Site;
+
+pub struct Route {
+    pub method: Method,
+    pub path: &'static str,
+    pub(super) handler: actix_web::Route,
+}
+
+const GET: Method = Method::GET;
+const POST: Method = Method::POST;
+
+pub fn routes() -> Vec<Route> {
+    vec![
+        open(GET, "/instalar", setup::form),
+        open(POST, "/instalar", setup::claim),
+        open(GET, "/entrar", login::form),
+        open(POST, "/entrar", login::log_in),
+        open(GET, "/convite", links::invitation),
+        open(POST, "/convite", links::accept),
+        open(GET, "/nova-senha", links::reset),
+        open(POST, "/nova-senha", links::choose_password),
+        page(GET, "/", login::home),
+        page(POST, "/sair", login::log_out),
+        page(GET, "/atividade", overview::show),
+        page(GET, "/atividade/eventos", events::list),
+        page(GET, "/atividade/eventos/{id}", events::show),
+        page(GET, "/atividade/eventos/{id}/corpo", events::download),
+        page(GET, "/atividade/entregas", deliveries::list),
+        page(GET, "/atividade/entregas/{id}", deliveries::show),
+        page(POST, "/atividade/entregas/{id}/reenviar", deliveries::resend),
+        page(GET, "/ajustes/integracoes", tokens::list),
+        page(GET, "/ajustes/integracoes/novo", tokens::form),
+        page(POST, "/ajustes/integracoes/novo", tokens::create),
+        page(GET, "/ajustes/integracoes/{id}/revogar", tokens::confirm_revoke),
+        page(POST, "/ajustes/integracoes/{id}/revogar", tokens::revoke),
+        page(GET, "/ajustes/webhooks", endpoints::list),
+        page(GET, "/ajustes/webhooks/novo", endpoint_form::new),
+        page(POST, "/ajustes/webhooks/novo", endpoint_form::create),
+        page(GET, "/ajustes/webhooks/{id}", endpoints::show),
+        page(GET, "/ajustes/webhooks/{id}/editar", endpoint_form::edit),
+        page(POST, "/ajustes/webhooks/{id}/editar", endpoint_form::update),
+        page(POST, "/ajustes/webhooks/{id}/teste", endpoint_actions::test),
+        page(POST, "/ajustes/webhooks/{id}/ativo", endpoint_actions::switch),
+        page(POST, "/ajustes/webhooks/{id}/revelar", endpoint_actions::reveal),
+        page(GET, "/ajustes/webhooks/{id}/trocar", endpoint_actions::confirm_rotate),
+        page(POST, "/ajustes/webhooks/{id}/trocar", endpoint_actions::rotate),
+        page(GET, "/ajustes/webhooks/{id}/remover", endpoint_actions::confirm_remove),
+        page(POST, "/ajustes/webhooks/{id}/remover", endpoint_actions::remove),
+        page(GET, "/ajustes/catalogo", catalogue::list),
+        page(GET, "/ajustes/catalogo/novo", catalogue::new),
+        page(POST, "/ajustes/catalogo/novo", catalogue::create),
+        page(GET, "/ajustes/catalogo/limpar", catalogue::confirm_tidy),
+        page(POST, "/ajustes/catalogo/limpar", catalogue::tidy),
+        page(GET, "/ajustes/catalogo/tipos/{type}", catalogue::show),
+        page(GET, "/ajustes/catalogo/tipos/{type}/editar", catalogue::edit),
+        page(POST, "/ajustes/catalogo/tipos/{type}/editar", catalogue::update),
+        page(GET, "/ajustes/catalogo/tipos/{type}/remover", catalogue::confirm_remove),
+        page(POST, "/ajustes/catalogo/tipos/{type}/remover", catalogue::remove),
+        page(GET, "/ajustes/membros", members::list),
+        page(GET, "/ajustes/membros/convidar", members::invitation_form),
+        page(POST, "/ajustes/membros/convidar", members::invite),
+        page(POST, "/ajustes/membros/convites/{id}/cancelar", members::revoke_invitation),
+        page(GET, "/ajustes/membros/{id}/papel", members::role_form),
+        page(POST, "/ajustes/membros/{id}/papel", members::change_role),
+        page(POST, "/ajustes/membros/{id}/senha", members::reset_link),
+        page(GET, "/ajustes/membros/{id}/remover", members::confirm_remove),
+        page(POST, "/ajustes/membros/{id}/remover", members::remove),
+        page(GET, "/ajustes/auditoria", audit::list),
+        page(GET, "/conta", account::show),
+        page(POST, "/conta", account::update),
+        page(GET, "/conta/senha", account::password_form),
+        page(POST, "/conta/senha", account::change_password),
+        page(POST, "/conta/sessoes/{id}/encerrar", account::end_session),
+        page(GET, "/workspaces/novo", workspaces::new),
+        page(POST, "/workspaces/novo", workspaces::create),
+        page(GET, "/workspaces/renomear", workspaces::rename_form),
+        page(POST, "/workspaces/renomear", workspaces::rename),
+        page(POST, "/workspaces/{id}/abrir", workspaces::switch),
+    ]
+}
+
+pub(super) fn not_found() -> actix_web::Route {
+    serve(async |_: &Visit| Err(Error::not_found()))
+}
+
+/// For someone who is logged in. A form must carry her token, which another site cannot know.
+fn page<P: Permission>(
+    method: Method,
+    path: &'static str,
+    handler: impl AsyncFn(&Visit, Grant<P>) -> Result<HttpResponse> + Copy + 'static,
+) -> Route {
+    open(method, path, async move |visit: &Visit| {
+        let Some(visitor) = &visit.visitor else { return Ok(visit.to_login()) };
+        visit.check_form_token()?;
+        handler(visit, visitor.actor.may()?).await
+    })
+}
+
+fn open(
+    method: Method,
+    path: &'static str,
+    handler: impl AsyncFn(&Visit) -> Result<HttpResponse> + Copy + 'static,
+) -> Route {
+    Route { handler: serve(handler).method(method.clone()), method, path }
+}
+
+fn serve(handler: impl AsyncFn(&Visit) -> Result<HttpResponse> + Copy + 'static) -> actix_web::Route {
+    web::to(move |app: web::Data<App>, site: web::Data<Site>, request: HttpRequest, payload: web::Payload| async move {
+        let mut visit = Visit::new(app, site, request);
+        let answer = match visit.receive(payload).await {
+            Ok(()) => handler(&visit).await,
+            Err(error) => Err(error),
+        };
+        answer.unwrap_or_else(|error| visit.error_page(&error))
+    })
+}

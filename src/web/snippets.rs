@@ -1,0 +1,34 @@
+//! Shell lines to copy. Users' text goes into them only as quoted words.
+
+use crate::domain::event::Event;
+
+/// Beyond this a body is too long to show, or to paste into a terminal.
+pub const SHOWN_BYTES: usize = 32 * 1024;
+
+fn quoted(word: &str) -> String {
+    format!("'{}'", word.replace('\'', r"'\''"))
+}
+
+pub fn publish(api_url: &str, key: &str) -> String {
+    let url = quoted(&format!("{api_url}/events"));
+    format!(
+        "curl {url} \\\n  -H \"Authorization: Bearer {key}\" \\\n  -d '{{\"type\": \"order.paid\", \"data\": {{\"order\": 4812}}}}'"
+    )
+}
+
+/// Repeats a delivery. It signs when it is run, so it holds no secret and never goes stale.
+pub fn repeat(url: &str, event: &Event, body: &str) -> String {
+    let body = if body.len() <= SHOWN_BYTES { quoted(body) } else { format!("$(cat {}.json)", event.id) };
+    let test = if event.origin.is_test() { " -H 'Steel-Webhook-Test: true'" } else { "" };
+    format!(
+        "body={body}\n\
+         now=$(date +%s)\n\
+         signature=$(printf '%s.%s' \"$now\" \"$body\" | openssl dgst -sha256 -hmac \"$STEEL_WEBHOOK_SECRET\" | sed 's/.* //')\n\
+         printf '%s' \"$body\" | curl --globoff --include --url {url} \\\n  \
+         -H 'Content-Type: application/json' -H 'User-Agent: Steel-Webhooks/1.0'{test} \\\n  \
+         -H 'Steel-Webhook-Id: {id}' -H \"Steel-Webhook-Timestamp: $now\" \\\n  \
+         -H \"Steel-Signature: v1=$signature\" --data-binary @-",
+        url = quoted(url),
+        id = event.id,
+    )
+}

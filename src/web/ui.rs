@@ -1,0 +1,212 @@
+//! What every template needs: the reader's language, clock and number forms, and where she is.
+
+use std::fmt;
+use std::time::Duration;
+
+use actix_web::HttpRequest;
+use jiff::ZonedDateTime;
+use jiff::tz::TimeZone;
+
+use crate::app::sessions::Visitor;
+use crate::domain::access::{Administer, Own};
+use crate::domain::account::Preferences;
+use crate::domain::delivery::Delivery;
+use crate::domain::secret::Secret;
+use crate::domain::time::Timestamp;
+use crate::http::{self, Params};
+use crate::i18n::{Language, Message};
+use crate::msg;
+use crate::site::Site;
+
+pub struct Ui {
+    pub language: Language,
+    pub zone: TimeZone,
+    pub now: Timestamp,
+    /// What every link starts with.
+    pub base: String,
+    /// This page's path, and that with its query; both without the base.
+    pub path: String,
+    pub here: String,
+    pub csrf: String,
+    pub is_admin: bool,
+    pub is_owner: bool,
+}
+
+/// Something that has a name or a text in each language.
+pub trait Say {
+    fn say(&self, ui: &Ui) -> String;
+}
+
+impl Say for Message {
+    fn say(&self, ui: &Ui) -> String {
+        self.text(ui.language)
+    }
+}
+
+impl Say for String {
+    fn say(&self, _: &Ui) -> String {
+        self.clone()
+    }
+}
+
+impl<T: Say> Say for &T {
+    fn say(&self, ui: &Ui) -> String {
+        T::say(self, ui)
+    }
+}
+
+/// A whole number, or a reference to one, as templates pass them.
+pub trait Whole {
+    fn whole(&self) -> i64;
+}
+
+macro_rules! whole {
+    ($($number:ty),*) => {$(
+        impl Whole for $number {
+            fn whole(&self) -> i64 {
+                i64::try_from(*self).unwrap_or(i64::MAX)
+            }
+        }
+    )*};
+}
+whole!(i32, i64, u64, u32, usize);
+
+impl<T: Whole> Whole for &T {
+    fn whole(&self) -> i64 {
+        T::whole(self)
+    }
+}
+
+/// A message that a template is filling in.
+pub struct Text(Message, Language);
+
+impl Text {
+    pub fn with(self, name: &'static str, value: impl fmt::Display) -> Self {
+        Self(self.0.with(name, value.to_string()), self.1)
+    }
+
+    pub fn count(self, count: impl Whole) -> Self {
+        Self(self.0.with("count", count.whole()), self.1)
+    }
+}
+
+impl fmt::Display for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.text(self.1))
+    }
+}
+
+impl Ui {
+    pub fn new(site: &Site, request: &HttpRequest) -> Self {
+        let path = request
+            .path()
+            .strip_prefix(site.base())
+            .filter(|rest| rest.starts_with('/'))
+            .unwrap_or(request.path())
+            .to_owned();
+        let here =
+            if request.query_string().is_empty() { path.clone() } else { format!("{path}?{}", request.query_string()) };
+        let (language, zone, base) = (http::language(request), Preferences::default().zone(), site.base().to_owned());
+        Self {
+            language,
+            zone,
+            now: Timestamp::now(),
+            base,
+            path,
+            here,
+            csrf: String::new(),
+            is_admin: false,
+            is_owner: false,
+        }
+    }
+
+    pub fn personalise(&mut self, visitor: &Visitor, session: &Secret) {
+        self.language = visitor.preferences.language.unwrap_or(self.language);
+        self.zone = visitor.preferences.zone();
+        self.is_admin = visitor.actor.may::<Administer>().is_ok();
+        self.is_owner = visitor.actor.may::<Own>().is_ok();
+        // With the workspace in it, a form left open in another tab cannot act on the wrong one.
+        self.csrf =
+            const_hex::encode(&Secret::new(format!("{} {}", session.expose(), visitor.session.workspace)).hash()[..16]);
+    }
+
+    pub fn t(&self, id: &'static str) -> Text {
+        Text(Message::new(id), self.language)
+    }
+
+    pub fn say(&self, what: impl Say) -> String {
+        what.say(self)
+    }
+
+    pub fn number(&self, number: impl Whole) -> String {
+        self.language.number(number.whole())
+    }
+
+    /// The items to show, and the rest.
+    pub fn shorten<'a, T>(&self, items: &'a [T], most: impl Whole) -> (&'a [T], &'a [T]) {
+        items.split_at(items.len().min(most.whole() as usize))
+    }
+
+    pub fn is_under(&self, section: &str) -> bool {
+        self.path.starts_with(section)
+    }
+
+    /// This page's address with one parameter replaced, from the first page of its list.
+    pub fn here_with(&self, name: &str, value: &str) -> String {
+        let query = Params::parse(self.here.split_once('?').map_or("", |(_, query)| query).as_bytes());
+        format!("{}{}?{}", self.base, self.path, query.without("cursor").without(name).with(name, value).encode())
+    }
+
+    pub fn local(&self, at: &Timestamp) -> ZonedDateTime {
+        jiff::Timestamp::from(*at).to_zoned_datetime(self.zone.clone())
+    }
+
+    /// `pattern` is a message, since each language writes dates its own way.
+    pub fn format(&self, at: &Timestamp, pattern: Message) -> String {
+        self.local(at).strftime(&self.say(pattern)).to_string()
+    }
+
+    pub fn exact(&self, at: &Timestamp) -> String {
+        self.format(at, msg!("format-exact"))
+    }
+
+    pub fn date(&self, at: &Timestamp) -> String {
+        self.format(at, msg!("format-date"))
+    }
+
+    /// `hoje, 09:41`, or with the date.
+    pub fn moment(&self, at: &Timestamp) -> String {
+        let (day, today) = (self.local(at).date(), self.local(&self.now).date());
+        let pattern = match (today - day).get_days() {
+            0 => msg!("format-today"),
+            1 => msg!("format-yesterday"),
+            _ => msg!("format-moment"),
+        };
+        self.format(at, pattern)
+    }
+
+    /// `há 12 s` or `em 2 min` within a week, and the date beyond it.
+    pub fn relative(&self, at: &Timestamp) -> String {
+        match (self.now.since(*at), at.since(self.now)) {
+            (past, future) if past.max(future).as_secs() >= 7 * 86_400 => self.date(at),
+            (past, future) if past.max(future).as_secs() == 0 => self.say(msg!("just-now")),
+            (past, Duration::ZERO) => self.say(msg!("time-ago", span = self.span(past))),
+            (_, future) => self.say(msg!("time-ahead", span = self.span(future))),
+        }
+    }
+
+    /// `próxima em 2 min`, unless it is due already.
+    pub fn next_attempt(&self, delivery: &Delivery) -> String {
+        let due = delivery.next_attempt_at().filter(|at| *at > self.now);
+        due.map_or_else(String::new, |at| self.say(msg!("next-attempt", when = self.relative(&at))))
+    }
+
+    pub fn span(&self, span: Duration) -> String {
+        match span.as_secs() {
+            seconds @ ..60 => format!("{seconds} s"),
+            seconds @ ..3_600 => format!("{} min", seconds / 60),
+            seconds @ ..172_800 => format!("{} h", seconds / 3_600),
+            seconds => self.say(msg!("days", count = seconds / 86_400)),
+        }
+    }
+}

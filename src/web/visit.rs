@@ -1,0 +1,130 @@
+//! One request for a page: who is asking, from where, and with what.
+
+use std::net::Ipv4Addr;
+
+use actix_web::http::Method;
+use actix_web::{HttpRequest, web};
+
+use super::cookies;
+use super::form::Form;
+use super::ui::Ui;
+use crate::app::sessions::{self, Client, Visitor};
+use crate::app::{App, Code, Error, Result};
+use crate::domain::id::Id;
+use crate::domain::limits;
+use crate::domain::secret::Secret;
+use crate::http::{self, Params};
+use crate::msg;
+use crate::site::Site;
+
+pub struct Visit {
+    pub app: web::Data<App>,
+    pub site: web::Data<Site>,
+    pub request: HttpRequest,
+    pub query: Params,
+    pub fields: Params,
+    pub visitor: Option<Visitor>,
+    pub ui: Ui,
+}
+
+impl Visit {
+    pub fn new(app: web::Data<App>, site: web::Data<Site>, request: HttpRequest) -> Self {
+        let (query, ui) = (Params::parse(request.query_string().as_bytes()), Ui::new(&site, &request));
+        Self { app, site, request, query, fields: Params::default(), visitor: None, ui }
+    }
+
+    /// Finds out who it is, and reads the form if there is one.
+    pub async fn receive(&mut self, payload: web::Payload) -> Result<()> {
+        if let Some(secret) = cookies::read(self, cookies::SESSION) {
+            self.visitor = sessions::recognise(&self.app, &secret).await?;
+            self.visitor.iter().for_each(|visitor| self.ui.personalise(visitor, &secret));
+        }
+        if self.is_post() {
+            self.check_origin()?;
+            self.fields = Params::parse(&http::read_body(&self.request, payload, limits::REQUEST_BYTES).await?.bytes);
+        }
+        Ok(())
+    }
+
+    pub fn is_post(&self) -> bool {
+        self.request.method() == Method::POST
+    }
+
+    /// Browsers say where a form comes from. This also guards the forms that come before a session.
+    fn check_origin(&self) -> Result<()> {
+        let is_ours = match (self.header("sec-fetch-site"), self.header("origin")) {
+            (Some(site), _) => matches!(site, "same-origin" | "none"),
+            (None, Some(origin)) => {
+                origin == self.site.origin(self.host()) || origin.split_once("://").map(|(_, host)| host) == self.host()
+            }
+            (None, None) => true,
+        };
+        if is_ours { Ok(()) } else { Err(Error::new(Code::Forbidden, msg!("form-from-elsewhere"))) }
+    }
+
+    pub fn check_form_token(&self) -> Result<()> {
+        // Compared as hashes, so that the time taken tells nothing.
+        let is_right = Secret::new(self.fields.raw("csrf")).hash() == Secret::new(&self.ui.csrf).hash();
+        if is_right || !self.is_post() { Ok(()) } else { Err(Error::new(Code::Forbidden, msg!("form-outdated"))) }
+    }
+
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.request.headers().get(name)?.to_str().ok()
+    }
+
+    pub fn host(&self) -> Option<&str> {
+        self.header("host")
+    }
+
+    pub fn is_htmx(&self) -> bool {
+        self.header("hx-request").is_some() && self.header("hx-history-restore-request").is_none()
+    }
+
+    pub fn is_for_dialog(&self) -> bool {
+        self.header("hx-target").is_some_and(|target| target.ends_with("#dialog"))
+    }
+
+    pub fn visitor(&self) -> Result<&Visitor> {
+        self.visitor.as_ref().ok_or_else(Error::not_found)
+    }
+
+    pub fn client(&self) -> Client {
+        Client {
+            address: self.request.peer_addr().map_or(Ipv4Addr::UNSPECIFIED.into(), |peer| peer.ip()),
+            user_agent: self.header("user-agent").unwrap_or_default().to_owned(),
+            device: cookies::read(self, cookies::DEVICE),
+        }
+    }
+
+    pub fn segment(&self, name: &str) -> &str {
+        self.request.match_info().get(name).unwrap_or_default()
+    }
+
+    pub fn id<I: Id>(&self) -> Result<I> {
+        I::parse(self.segment("id")).ok_or_else(Error::not_found)
+    }
+
+    pub fn field(&self, name: &str) -> String {
+        self.fields.raw(name).to_owned()
+    }
+
+    pub fn secret_field(&self, name: &str) -> Secret {
+        Secret::new(self.fields.raw(name))
+    }
+
+    /// The form as it was sent, with why it was refused. What no field can mend stays an error.
+    pub fn refused(&self, error: Error) -> Result<Form> {
+        match error.code {
+            Code::NotFound | Code::EndpointNotFound | Code::DeliveryNotFound => Err(error),
+            _ => Ok(Form::refused(self.fields.clone(), error)),
+        }
+    }
+
+    /// Where a form asked to go next, if that is one of our pages.
+    pub fn next_or<'a>(&'a self, default: &'a str) -> &'a str {
+        let is_ours = |path: &&str| {
+            path.starts_with('/') && !path.starts_with("//") && path.bytes().all(|b| b.is_ascii_graphic() && b != b'\\')
+        };
+        self.fields.get("next").or(self.query.get("next")).filter(is_ours).unwrap_or(default)
+    }
+}

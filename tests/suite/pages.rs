@@ -1,0 +1,98 @@
+//! What the pages show, read over plain HTTP.
+
+use std::process::Command;
+
+use crate::support::person::{Person, find};
+use crate::support::{Recorder, Server, eventually, json, text};
+
+#[tokio::test]
+async fn a_search_finds_text_in_any_case_and_escaping_within_its_filters() {
+    let server = Server::start();
+    let owner = Person::owner(&server.origin).await;
+    let event = server.publish_as("order.paid", r#"{"order":4812,"name":"JO\u00c3O","path":"a\/b (50%)"}"#).await;
+    server.publish_many(1_500).await;
+    // Follows the link to older events, as a reader without JavaScript would.
+    let finds = async |query: &str| {
+        let mut page = owner.get(&format!("/atividade/eventos?{query}")).await.text;
+        while page.contains("A busca já voltou") && !page.contains("/eventos/evt_") {
+            page = owner.get(&find(r#"href="([^"]*cursor=pos[^"]*)""#, &page).replace("&#38;", "&")).await.text;
+        }
+        page.contains(&format!("/eventos/{event}"))
+    };
+    for query in ["q=4812", "q=jo%C3%A3o", "q=a/b+(50%25)", &format!("q=+{event}"), "eventType=order.paid&periodo=1h"] {
+        assert!(finds(query).await, "{query}");
+    }
+    for query in ["q=4813", "q=4812&eventType=order.step1", "q=4812&dia=2020-01-01", "q=.*", ""] {
+        assert!(!finds(query).await, "{query}");
+    }
+    assert!(owner.get(&format!("/atividade/eventos/{event}")).await.text.contains("Nenhum webhook assinava"));
+}
+
+#[tokio::test]
+async fn a_key_shows_its_last_use_and_why_it_was_last_refused() {
+    let server = Server::start();
+    let (owner, key) =
+        (Person::owner(&server.origin).await, server.with_token(text(&server.credentials["publishKey"])));
+    key.post("/events", json!({ "type": "a.b", "data": {} })).await.data(202);
+    key.post("/events", json!({ "type": "a.b" })).await.refused(422, "VALIDATION_ERROR");
+    let page = eventually(async || {
+        Some(owner.get("/ajustes/integracoes").await.text)
+            .filter(|page| page.contains("data: Este campo é obrigatório."))
+    })
+    .await;
+    assert!(page.contains(r#"data-label="Último uso"><time"#));
+}
+
+#[tokio::test]
+async fn counts_plurals_and_numbers_follow_the_language_and_the_button_is_disabled_at_twenty() {
+    let server = Server::start();
+    let owner = Person::owner(&server.origin).await;
+    server.endpoint_with(json!({ "url": "http://127.0.0.1:1/", "events": ["*"], "active": false })).await;
+    let list = async || owner.get("/ajustes/webhooks").await.text;
+    server.publish().await;
+    assert!(list().await.contains("1 evento não foi enviado"));
+    server.publish_many(1_203).await;
+    assert!(list().await.contains("1.204 eventos não foram enviados") && list().await.contains("cabem mais 19"));
+
+    owner.post("/conta", &[("name", "Dona"), ("language", "en"), ("timeZone", "asia/tokyo")]).await;
+    assert!(list().await.contains("1,204 events were not sent") && !list().await.contains(" disabled>"));
+    for _ in 0..19 {
+        server.endpoint("http://127.0.0.1:1/").await;
+    }
+    assert!(list().await.contains(" disabled>New webhook"));
+}
+
+#[tokio::test]
+async fn a_form_left_open_does_not_act_on_the_workspace_that_another_tab_switched_to() {
+    let server = Server::start();
+    let owner = Person::owner(&server.origin).await;
+    let csrf = owner.csrf().await;
+    owner.post("/workspaces/novo", &[("name", "Outra")]).await;
+    assert_eq!(owner.send(owner.form("/ajustes/catalogo/limpar", &[("csrf", &csrf)])).await.status, 403);
+}
+
+#[tokio::test]
+#[ignore = "needs curl and openssl"]
+async fn the_copied_curl_repeats_the_delivery_and_runs_none_of_its_text() {
+    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let endpoint = server.endpoint(&format!("{}/[1-2]/'$(id)", receiver.url)).await;
+    let event = server.publish_as("a.b", r#"{"x":"it's $(touch pwned) `id` \\ %s <é>"}"#).await;
+    let id = text(&server.delivery_when(&event, "SUCCEEDED", 1).await["id"]).to_owned();
+    let page = Person::owner(&server.origin).await.get(&format!("/atividade/entregas/{id}")).await.text;
+    let entities = [("&#34;", "\""), ("&#39;", "'"), ("&#60;", "<"), ("&#62;", ">"), ("&#38;", "&")];
+    let script = entities
+        .iter()
+        .fold(find(r"(?s)\n(body=.*?)</pre>", &page), |script, (entity, letter)| script.replace(entity, letter));
+    assert!(!script.contains(&endpoint.secret));
+
+    let mut shell = Command::new("sh");
+    shell
+        .args(["-c", &script])
+        .current_dir(server.process.root.path())
+        .env("STEEL_WEBHOOK_SECRET", &endpoint.secret)
+        .env("no_proxy", "*");
+    assert!(tokio::task::spawn_blocking(move || shell.output()).await.unwrap().unwrap().status.success());
+    let (original, repeat) = (receiver.request(1).await, receiver.request(2).await);
+    assert!(repeat.body == original.body && repeat.id() == event && repeat.is_signed_by(&[&endpoint.secret]));
+    assert_eq!(repeat.head.lines().next(), original.head.lines().next());
+}

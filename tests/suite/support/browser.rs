@@ -1,0 +1,200 @@
+//! Headless Chromium, driven over WebDriver as a person would use it: by what is written on the page.
+
+use std::io::{BufRead, BufReader};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use base64::Engine;
+use nix::sys::signal::{Signal, killpg};
+use nix::unistd::{Pid, geteuid};
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use super::api::{Answer, Api};
+use super::{eventually, text};
+
+/// Where `scripts/test` puts it.
+const AXE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/target/tools/node_modules/axe-core/axe.min.js");
+
+pub struct Browser {
+    driver: Child,
+    /// Its origin is the WebDriver session's URL.
+    session: Api,
+    site: String,
+    _profile: tempfile::TempDir,
+}
+
+impl Browser {
+    pub async fn start(site: &str, javascript: bool) -> Self {
+        let mut driver =
+            Command::new("chromedriver").arg("--port=0").stdout(Stdio::piped()).process_group(0).spawn().unwrap();
+        let mut lines = BufReader::new(driver.stdout.take().unwrap()).lines().map_while(Result::ok);
+        let port = lines
+            .find_map(|line| Some(line.split_once("successfully on port ")?.1.trim_end_matches('.').to_owned()))
+            .unwrap();
+        std::thread::spawn(move || lines.count());
+        let profile = tempfile::tempdir().unwrap();
+        // No name resolves, so the browser reaches nothing but loopback.
+        let mut arguments = [
+            "--headless",
+            "--disable-gpu",
+            "--disable-quic",
+            "--no-first-run",
+            "--disable-background-networking",
+            "--disable-component-update",
+            "--disable-sync",
+            "--no-proxy-server",
+            "--hide-scrollbars",
+            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.*",
+        ]
+        .map(String::from)
+        .to_vec();
+        arguments.push(format!("--user-data-dir={}", profile.path().display()));
+        arguments.extend(geteuid().is_root().then(|| "--no-sandbox".to_owned()));
+        let preferences = json!({ "intl.accept_languages": "pt-BR", "profile.managed_default_content_settings.javascript": if javascript { 1 } else { 2 } });
+        let options = json!({ "goog:chromeOptions": { "args": arguments, "prefs": preferences }, "goog:loggingPrefs": { "browser": "ALL" } });
+
+        let session = Api::new(format!("http://127.0.0.1:{port}/session"), None);
+        let mut browser = Self { driver, session, site: site.to_owned(), _profile: profile };
+        let created = browser.command("", json!({ "capabilities": { "alwaysMatch": options } })).await;
+        browser.session.origin += &format!("/{}", text(&created["sessionId"]));
+        browser.emulate(1280, "light").await;
+        browser
+    }
+
+    async fn attempt(&self, path: &str, body: Value) -> Result<Value, Value> {
+        let request = self.session.client.request(Method::POST, format!("{}{path}", self.session.origin));
+        let mut answer = Answer::to(request.body(body.to_string())).await;
+        if answer.status == 200 { Ok(answer.json["value"].take()) } else { Err(answer.json) }
+    }
+
+    async fn command(&self, path: &str, body: Value) -> Value {
+        self.attempt(path, body).await.unwrap()
+    }
+
+    async fn devtools(&self, command: &str, parameters: Value) -> Value {
+        self.command("/goog/cdp/execute", json!({ "cmd": command, "params": parameters })).await
+    }
+
+    pub async fn evaluate(&self, expression: &str) -> Value {
+        let parameters = json!({ "cmd": "Runtime.evaluate", "params": { "expression": expression, "returnByValue": true, "awaitPromise": true } });
+        self.attempt("/goog/cdp/execute", parameters).await.unwrap_or_default()["result"]["value"].take()
+    }
+
+    pub async fn emulate(&self, width: u32, theme: &str) {
+        self.devtools(
+            "Emulation.setDeviceMetricsOverride",
+            json!({ "width": width, "height": 820, "deviceScaleFactor": 1, "mobile": false }),
+        )
+        .await;
+        self.devtools(
+            "Emulation.setEmulatedMedia",
+            json!({ "features": [{ "name": "prefers-color-scheme", "value": theme }] }),
+        )
+        .await;
+    }
+
+    /// Takes a path or a whole URL.
+    pub async fn open(&self, path: &str) {
+        self.command(
+            "/url",
+            json!({ "url": if path.starts_with('/') { format!("{}{path}", self.site) } else { path.to_owned() } }),
+        )
+        .await;
+    }
+
+    /// Acts on the first match that takes it, in the open dialog if there is one, waiting for one to appear.
+    async fn act(&self, xpath: &str, actions: &[(&str, Value)]) {
+        let xpath = format!("(//dialog[@open] | //body[not(.//dialog[@open])]){xpath}");
+        let on_some_match = async || {
+            'elements: for element in
+                self.attempt("/elements", json!({ "using": "xpath", "value": xpath })).await.ok()?.as_array()?
+            {
+                let id = text(element.as_object()?.values().next()?);
+                for (action, body) in actions {
+                    let Ok(_) = self.attempt(&format!("/element/{id}/{action}"), body.clone()).await else {
+                        continue 'elements;
+                    };
+                }
+                return Some(());
+            }
+            None
+        };
+        eprintln!("at {xpath}");
+        eventually(on_some_match).await;
+    }
+
+    pub async fn click(&self, words: &str) {
+        let named = format!(
+            "normalize-space()='{words}' or normalize-space(text())='{words}' or normalize-space(span/text())='{words}'"
+        );
+        self.act(
+            &format!("//*[self::a or self::button or self::summary or self::label or self::option][{named}]"),
+            &[("click", json!({}))],
+        )
+        .await;
+    }
+
+    pub async fn fill(&self, label: &str, value: &str) {
+        let field = format!("//*[@id = //label[normalize-space()='{label}']/@for or @aria-label='{label}']");
+        self.act(&field, &[("clear", json!({})), ("value", json!({ "text": value }))]).await;
+    }
+
+    /// Waits for the words to show, and returns all the text of the page.
+    pub async fn sees(&self, words: &str) -> String {
+        eprintln!("looking for {words}");
+        let loaded = "document.readyState == 'complete' && document.body.innerText";
+        eventually(async || self.evaluate(loaded).await.as_str().filter(|page| page.contains(words)).map(str::to_owned))
+            .await
+    }
+
+    /// Takes the secret or link that a dialog hands over, and closes it.
+    pub async fn take_handover(&self) -> String {
+        self.sees("Concluir").await;
+        let value = text(&self.evaluate("document.querySelector('.handover code').textContent").await).to_owned();
+        self.click("Concluir").await;
+        value
+    }
+
+    /// A CSP violation, which any request to another origin would be, is a console error too.
+    pub async fn assert_console_is_clean(&self) {
+        let log = self.command("/se/log", json!({ "type": "browser" })).await;
+        let is_refused_form = |entry: &Value| {
+            ["status of 422", "status of 401", "status of 404"]
+                .iter()
+                .any(|status| text(&entry["message"]).contains(status))
+                && !text(&entry["message"]).contains("/static/")
+        };
+        let errors: Vec<_> = log
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|entry| entry["level"] == "SEVERE" && !is_refused_form(entry))
+            .collect();
+        assert!(errors.is_empty(), "{errors:#?}");
+    }
+
+    /// What axe-core finds serious or critical, and whether anything is wider than the window.
+    pub async fn faults(&self) -> Vec<Value> {
+        if self.evaluate("typeof axe").await == "undefined" {
+            self.evaluate(&std::fs::read_to_string(AXE).expect("scripts/test installs axe-core")).await;
+        }
+        let check = "axe.run({ resultTypes: ['violations'], preload: false }).then(({ violations }) => [
+            ...violations.filter(v => ['serious', 'critical'].includes(v.impact)).map(v => `${v.id}: ${v.nodes[0].html}`),
+            ...[document.documentElement, document.querySelector('dialog')].filter(e => e.scrollWidth > e.clientWidth).map(e => `${e.tagName} overflows`)])";
+        self.evaluate(check).await.as_array().unwrap().clone()
+    }
+
+    pub async fn screenshot(&self, file: &Path) {
+        let picture = self.devtools("Page.captureScreenshot", json!({})).await;
+        std::fs::write(file, base64::prelude::BASE64_STANDARD.decode(text(&picture["data"])).unwrap()).unwrap();
+    }
+}
+
+impl Drop for Browser {
+    fn drop(&mut self) {
+        killpg(Pid::from_raw(self.driver.id() as i32), Signal::SIGKILL).ok();
+        self.driver.wait().ok();
+    }
+}

@@ -1,0 +1,104 @@
+//! Someone who uses the pages over plain HTTP, with her own cookies.
+
+use std::collections::HashMap;
+
+use parking_lot::Mutex;
+use regex::Regex;
+use reqwest::{Method, RequestBuilder};
+
+use super::api::{Answer, Api};
+use super::process::{EMAIL, PASSWORD};
+
+pub struct Person {
+    pub api: Api,
+    pub cookies: Mutex<HashMap<String, String>>,
+}
+
+/// The first group of the first match.
+#[track_caller]
+pub fn find(pattern: &str, page: &str) -> String {
+    Regex::new(pattern).unwrap().captures(page).unwrap_or_else(|| panic!("no {pattern} in {page}"))[1].to_owned()
+}
+
+/// The secret or link that a dialog hands over.
+#[track_caller]
+pub fn handover(answer: &Answer) -> String {
+    find(r#"class="handover">.*?<code>(.*?)</code>"#, &answer.text)
+}
+
+impl Person {
+    pub fn new(origin: &str) -> Self {
+        Self { api: Api::new(origin.to_owned(), None), cookies: Mutex::default() }
+    }
+
+    pub async fn owner(origin: &str) -> Self {
+        let person = Self::new(origin);
+        assert_eq!(person.log_in(EMAIL, PASSWORD).await.status, 303);
+        person
+    }
+
+    pub async fn log_in(&self, email: &str, password: &str) -> Answer {
+        self.send(self.form("/entrar", &[("email", email), ("password", password)])).await
+    }
+
+    /// Takes a path or a whole URL.
+    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        let cookies =
+            self.cookies.lock().iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join("; ");
+        let url = if path.starts_with('/') { format!("{}{path}", self.api.origin) } else { path.to_owned() };
+        self.api.client.request(method, url).header("Cookie", cookies)
+    }
+
+    pub fn form(&self, path: &str, fields: &[(&str, &str)]) -> RequestBuilder {
+        self.request(Method::POST, path)
+            .body(url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish())
+    }
+
+    pub async fn send(&self, request: RequestBuilder) -> Answer {
+        let answer = Answer::to(request).await;
+        for cookie in answer.headers.get_all("set-cookie") {
+            let (name, value) = cookie.to_str().unwrap().split(';').next().unwrap().split_once('=').unwrap();
+            self.cookies.lock().insert(name.to_owned(), value.to_owned());
+        }
+        answer
+    }
+
+    pub async fn get(&self, path: &str) -> Answer {
+        self.send(self.request(Method::GET, path)).await
+    }
+
+    pub async fn is_logged_in(&self) -> bool {
+        self.get("/conta/senha").await.status == 200
+    }
+
+    pub async fn csrf(&self) -> String {
+        if self.is_logged_in().await {
+            find(r#"name="csrf" value="(\w+)""#, &self.get("/conta/senha").await.text)
+        } else {
+            String::new()
+        }
+    }
+
+    pub async fn post(&self, path: &str, fields: &[(&str, &str)]) -> Answer {
+        self.send(self.form(path, &[fields, &[("csrf", &self.csrf().await)]].concat())).await
+    }
+
+    pub async fn invitation(&self, email: &str, role: &str) -> String {
+        handover(&self.post("/ajustes/membros/convidar", &[("email", email), ("role", role)]).await)
+    }
+
+    /// Invites someone, who accepts with the usual password.
+    pub async fn welcome(&self, email: &str, role: &str) -> Self {
+        let person = Self::new(&self.api.origin);
+        assert_eq!(person.post(&self.invitation(email, role).await, &[("password", PASSWORD)]).await.status, 303);
+        person
+    }
+
+    /// The path of a member's actions.
+    pub async fn member(&self, email: &str) -> String {
+        find(
+            &format!(r"(?s)<small>{email}</small></td>.*?(/ajustes/membros/usr_\w+)"),
+            &self.get("/ajustes/membros").await.text,
+        )
+    }
+}

@@ -3,6 +3,9 @@
 const dialog = /** @type {HTMLDialogElement} */ (document.getElementById("dialog"));
 const toast = /** @type {HTMLElement} */ (document.getElementById("toast"));
 
+// A refresh leaves open what the reader has opened.
+/** @type {any} */ (window).htmx.config.morphIgnore.push("open");
+
 /** @param {string | undefined} text */
 function tell(text) {
   toast.textContent = text ?? "";

@@ -93,7 +93,7 @@ invitation-intro = This invitation is for { $email }, with the role { $role }.
 existing-password-help = You already have an account with this address. Use its password.
 accept-invitation = Accept invitation
 new-password = New password
-reset-intro = Choose a new password for { $email }.
+reset-intro = Choose a new password for { $email }. The account's sessions and personal tokens will end.
 
 ## Overview
 
@@ -387,7 +387,7 @@ audit-workspace-created = Created the workspace
 audit-workspace-renamed = Renamed the workspace to
 audit-member-invited = Invited
 audit-invitation-revoked = Cancelled the invitation of
-audit-member-joined = Accepted the invitation for
+audit-member-joined = Joined the workspace as
 audit-role-changed = Changed the role of
 audit-member-removed = Removed
 audit-reset-link-created = Made a password reset link for
@@ -419,3 +419,5 @@ end-session = End
 new-workspace = New workspace
 rename-workspace = Rename workspace
 workspace-help = Each workspace has its own webhooks, events, keys and members.
+other-browser = Another browser
+no-such-page = This page does not exist. Check the address.

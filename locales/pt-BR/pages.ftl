@@ -93,7 +93,7 @@ invitation-intro = Este convite é para { $email }, com o papel de { $role }.
 existing-password-help = Você já tem uma conta com este e-mail. Use a senha dela.
 accept-invitation = Aceitar convite
 new-password = Nova senha
-reset-intro = Escolha uma nova senha para { $email }.
+reset-intro = Escolha uma nova senha para { $email }. As sessões e os tokens pessoais da conta serão encerrados.
 
 ## Overview
 
@@ -178,7 +178,7 @@ no-attempts = Nenhuma tentativa foi feita.
 copy-as-curl = Copiar como curl
 copy-as-curl-help = Repete esta entrega a partir do seu terminal. Antes, ponha o segredo do endpoint na variável STEEL_WEBHOOK_SECRET.
 no-deliveries = Nenhuma entrega ainda
-no-deliveries-help = Elas aparecem aqui assim que o seu software publica um evento assinado por um webhook, ou quando você envia um teste.
+no-deliveries-help = Elas aparecem aqui assim que o seu software publica um evento que algum webhook recebe, ou quando você envia um teste.
 no-matches = Nada com esses filtros
 no-matches-help = Tente um período maior ou outra situação.
 clear-filters = Limpar filtros
@@ -266,8 +266,8 @@ failed-count =
     }
 skipped-count =
     { $n ->
-        [1] { $count } evento não foi enviado enquanto ele estava desligado.
-       *[other] { $count } eventos não foram enviados enquanto ele estava desligado.
+        [1] { $count } evento não foi enviado enquanto o webhook estava desativado.
+       *[other] { $count } eventos não foram enviados enquanto o webhook estava desativado.
     }
 see-undelivered = Ver quais
 on-hold = O destino pediu uma pausa até { $time }. Um teste com sucesso a encerra antes.
@@ -351,7 +351,7 @@ tidy-title =
         [1] Remover { $count } tipo inicial?
        *[other] Remover { $count } tipos iniciais?
     }
-tidy-consequence = Saem os tipos que vieram com o workspace, nunca foram publicados e nenhum webhook assina pelo nome.
+tidy-consequence = Saem os tipos iniciais que nunca foram publicados e que nenhum webhook assina pelo nome.
 
 ## Members
 
@@ -391,7 +391,7 @@ audit-workspace-created = Criou o workspace
 audit-workspace-renamed = Renomeou o workspace para
 audit-member-invited = Convidou
 audit-invitation-revoked = Cancelou o convite de
-audit-member-joined = Aceitou o convite para
+audit-member-joined = Entrou no workspace como
 audit-role-changed = Mudou o papel de
 audit-member-removed = Removeu
 audit-reset-link-created = Gerou um link de nova senha para
@@ -423,3 +423,5 @@ end-session = Encerrar
 new-workspace = Novo workspace
 rename-workspace = Renomear workspace
 workspace-help = Cada workspace tem os próprios webhooks, eventos, chaves e membros.
+other-browser = Outro navegador
+no-such-page = Esta página não existe. Confira o endereço.

@@ -39,9 +39,14 @@ impl Newcomer {
         Ok(Self { email, name, password_hash: passwords::hash(new.password).await?, preferences })
     }
 
+    /// Someone who has left every workspace starts over in her old account, which the audit log names.
     pub fn insert(self, tx: &mut Tx) -> store::Result<User> {
-        let user = User { id: tx.new_id().0, name: self.name, email: self.email };
-        users::insert(tx, &user, &self.password_hash)?;
+        let former = users::by_email(tx, &self.email)?.map(|(user, _)| user.id);
+        let user = User { id: former.unwrap_or_else(|| tx.new_id().0), name: self.name, email: self.email };
+        match former {
+            Some(_) => users::set_password(tx, &user, &self.password_hash)?,
+            None => users::insert(tx, &user, &self.password_hash)?,
+        }
         users::set_profile(tx, user.id, &user.name, &self.preferences)?;
         Ok(user)
     }

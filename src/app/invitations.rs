@@ -19,7 +19,7 @@ pub struct Invitation {
     pub link: Link,
     pub workspace: Workspace,
     pub role: Role,
-    /// Then its password is asked for: a link alone never opens an existing account.
+    /// Then its password is asked for: a link alone never opens an account that is in a workspace.
     pub has_account: bool,
 }
 
@@ -30,34 +30,36 @@ pub async fn create(app: &App, grant: Grant<Administer>, email: &str, role: Role
         if members::list(tx, grant.workspace())?.iter().any(|member| member.user.email == email) {
             return Err(Problem::new("taken", msg!("already-a-member")).at("email").into());
         }
+        pending(tx, &grant, |link| link.email == email)?;
         audit::record(tx, &grant, Action::MemberInvited, Subject::named(&email).with_detail(role.name()))?;
         Ok(links::issue(tx, LinkPurpose::Invitation, &email, Some((grant.workspace(), role)), grant.user())?)
     };
     app.store.write(write).await
 }
 
+/// An invitation that is about to be replaced or revoked, which takes the right to make it.
+fn pending(db: &Db, grant: &Grant<Administer>, is_meant: impl Fn(&Link) -> bool) -> Result<Option<Link>> {
+    let link = store::links::invitations(db, grant.workspace())?.into_iter().find(is_meant);
+    link.iter().flat_map(|link| link.invites_to).try_for_each(|(_, role)| check_manages(grant, role))?;
+    Ok(link)
+}
+
 pub async fn revoke(app: &App, grant: Grant<Administer>, id: LinkId) -> Result<()> {
     let write = move |tx: &mut Tx| {
-        let link = store::links::invitations(tx, grant.workspace())?
-            .into_iter()
-            .find(|link| link.id == id)
-            .ok_or_else(Error::not_found)?;
+        let link = pending(tx, &grant, |link| link.id == id)?.ok_or_else(Error::not_found)?;
         store::links::delete(tx, id)?;
         Ok(audit::record(tx, &grant, Action::InvitationRevoked, Subject::named(link.email))?)
     };
     app.store.write(write).await
 }
 
-/// An invitation is good only while its issuer could still make it.
 fn find(db: &Db, secret: &Secret) -> Result<Invitation> {
     let link = links::find(db, LinkPurpose::Invitation, secret)?;
-    let dead = || links::dead(LinkPurpose::Invitation);
-    let ((workspace, role), issuer) = link.invites_to.zip(link.issuer).ok_or_else(dead)?;
-    members::find(db, workspace, issuer)?.filter(|issuer| issuer.role.manages(role)).ok_or_else(dead)?;
+    let (workspace, role) = link.invites_to.ok_or_else(|| links::dead(LinkPurpose::Invitation))?;
     Ok(Invitation {
         workspace: workspaces::get(db, workspace)?,
         role,
-        has_account: users::by_email(db, &link.email)?.is_some(),
+        has_account: users::is_in_use(db, &link.email)?,
         link,
     })
 }

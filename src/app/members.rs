@@ -41,6 +41,7 @@ pub async fn change_role(app: &App, grant: Grant<Administer>, user: UserId, role
         let member = find(tx, &grant, user)?;
         check_manages(&grant, member.role.max(role))?;
         members::save(tx, grant.workspace(), user, role)?;
+        end_invitations(tx, &grant, user, role)?;
         check_has_owner(tx, &grant)?;
         Ok(audit::record(
             tx,
@@ -58,10 +59,21 @@ pub async fn remove(app: &App, grant: Grant<Administer>, user: UserId) -> Result
         let member = find(tx, &grant, user)?;
         check_manages(&grant, member.role)?;
         members::delete(tx, grant.workspace(), user)?;
+        end_invitations(tx, &grant, user, Role::Member)?;
         check_has_owner(tx, &grant)?;
         Ok(audit::record(tx, &grant, Action::MemberRemoved, Subject::new(user, member.user.email))?)
     };
     app.store.write(write).await
+}
+
+/// An invitation is good only while its issuer could still make it.
+fn end_invitations(tx: &Tx, grant: &Grant<Administer>, issuer: UserId, her_role: Role) -> Result<()> {
+    let is_beyond_her =
+        |link: &&Link| link.issuer == Some(issuer) && link.invites_to.is_some_and(|(_, role)| !her_role.manages(role));
+    Ok(links::invitations(tx, grant.workspace())?
+        .iter()
+        .filter(is_beyond_her)
+        .try_for_each(|link| links::delete(tx, link.id))?)
 }
 
 fn check_has_owner(db: &Db, grant: &Grant<Administer>) -> Result<()> {

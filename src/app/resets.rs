@@ -56,7 +56,13 @@ pub async fn create_as_operator(app: &App, email: String) -> Result<Secret> {
 
 pub async fn set_as_operator(app: &App, email: String, password: Secret) -> Result<()> {
     let password_hash = passwords::hash(password).await?;
-    app.store.write(move |tx| Ok(users::set_password(tx, &user_by_email(tx, &email)?, &password_hash)?)).await
+    app.store.write(move |tx| Ok(replace_password(tx, &user_by_email(tx, &email)?, &password_hash)?)).await
+}
+
+/// Whoever held the account before may have made tokens, so they go too.
+fn replace_password(tx: &Tx, user: &User, password_hash: &str) -> store::Result<()> {
+    store::tokens::delete_personal(tx, user.id)?;
+    users::set_password(tx, user, password_hash)
 }
 
 /// A link is good only while its issuer could still make it.
@@ -79,7 +85,7 @@ pub async fn complete(app: &App, secret: Secret, password: Secret, client: Clien
     let password_hash = passwords::hash(password).await?;
     let write = move |tx: &mut Tx| {
         let user = find(tx, &secret)?;
-        users::set_password(tx, &user, &password_hash)?;
+        replace_password(tx, &user, &password_hash)?;
         let belongs = !workspaces::of_user(tx, user.id)?.is_empty();
         belongs.then(|| sessions::open(tx, &user.email, None, &client)).transpose()
     };

@@ -70,9 +70,17 @@ fn wrong_login() -> Error {
     Error::new(Code::Unauthorized, msg!("wrong-login"))
 }
 
-/// The hash has a random salt and never leaves the server, so this cannot be guessed.
-fn device_cookie(password_hash: &str) -> Secret {
-    Secret::new(const_hex::encode(Secret::new(password_hash).hash()))
+/// The hash has a random salt and never leaves the server, so this cannot be guessed. The nonce
+/// gives each browser an allowance of its own.
+fn device_cookie(password_hash: &str, nonce: &str) -> Secret {
+    Secret::new(format!("{nonce}.{}", const_hex::encode(Secret::new(format!("{nonce} {password_hash}")).hash())))
+}
+
+fn is_known_device(password_hash: &str, cookie: &Secret) -> bool {
+    cookie
+        .expose()
+        .split_once('.')
+        .is_some_and(|(nonce, _)| device_cookie(password_hash, nonce).hash() == cookie.hash())
 }
 
 /// One customer of IPv6 has a whole /64.
@@ -87,13 +95,13 @@ pub(super) async fn check_password(app: &App, email: &str, password: Secret, cli
     let (email, address) = (email.trim().to_lowercase(), network(client.address));
     let (account, lookup) = (Secret::new(&email).hash(), email.clone());
     let password_hash = app.store.read(move |db| users::by_email(db, &lookup)).await?.map(|(_, hash)| hash);
-    let is_known = password_hash
+    let known = client
+        .device
         .as_ref()
-        .zip(client.device.as_ref())
-        .is_some_and(|(hash, device)| device_cookie(hash).hash() == device.hash());
-    let guessers = match is_known {
-        true => vec![(Guesser::KnownDevice(account), PER_ACCOUNT)],
-        false => {
+        .filter(|cookie| password_hash.as_ref().is_some_and(|hash| is_known_device(hash, cookie)));
+    let guessers = match known {
+        Some(cookie) => vec![(Guesser::KnownDevice(cookie.hash()), PER_ACCOUNT)],
+        None => {
             vec![(Guesser::AddressAtAccount(address, account), PER_ACCOUNT), (Guesser::Address(address), PER_ADDRESS)]
         }
     };
@@ -122,7 +130,7 @@ pub(super) fn open(tx: &mut Tx, email: &str, workspace: Option<WorkspaceId>, cli
         &Session { id, workspace, user: user.id, user_agent, address, created_at: now, last_seen_at: now },
         &secret.hash(),
     )?;
-    Ok(Entry { session: secret, device: device_cookie(&password_hash) })
+    Ok(Entry { session: secret, device: device_cookie(&password_hash, &id.to_string()) })
 }
 
 /// Read anew for every page, so that a removal or a reset from the shell holds at once.

@@ -84,7 +84,7 @@ impl Admin {
             }
             Command::ResetPassword { email, password_stdin: true, installation } => {
                 resets::set_as_operator(&installation.open()?.0, email, password_from_stdin()?).await?;
-                "The password is changed, and the account's sessions have ended.".to_owned()
+                "The password is changed, and the account's sessions and personal tokens have ended.".to_owned()
             }
             Command::ResetPassword { email, installation, .. } => {
                 let (app, site) = installation.open()?;

@@ -7,6 +7,7 @@ use crate::domain::access::Grant;
 use crate::domain::account::Exposure;
 use crate::domain::audit::{Action, Entry};
 use crate::domain::id::{AuditId, Id, UserId, WorkspaceId};
+use crate::domain::time::Timestamp;
 
 /// Whom an entry names.
 pub struct Author {
@@ -84,19 +85,20 @@ pub fn list(db: &Db, workspace: WorkspaceId, before: Option<AuditId>, limit: usi
     })
 }
 
-/// Who has seen each secret and key that is still in use.
+/// Who has seen each secret and key that still works, if only through an overlap.
 pub fn exposures(db: &Db, workspace: WorkspaceId) -> Result<Vec<Exposure>> {
-    let sql = "SELECT DISTINCT u.id, u.email, p.id, coalesce(p.description, p.url), p.secret_hint
+    let sql = "SELECT DISTINCT u.id, u.email, p.id, coalesce(p.description, p.url), iif(s.expires_at, '…', p.secret_hint)
                FROM endpoints p
-               JOIN secrets s ON s.owner = p.id AND s.purpose = 'signing' AND s.expires_at IS NULL
+               JOIN secrets s ON s.owner = p.id AND s.purpose = 'signing' AND (s.expires_at IS NULL OR s.expires_at > ?2)
                CROSS JOIN audit_entries a ON a.target = p.id AND a.target != 0 AND a.id > s.id
+                 AND NOT EXISTS (SELECT 1 FROM secrets WHERE owner = p.id AND purpose = 'signing' AND id BETWEEN s.id + 1 AND a.id)
                JOIN users u ON u.id = a.user
                WHERE p.workspace = ?1 AND a.action IN ('endpoint.created', 'secret.revealed', 'secret.rotated')
                UNION ALL
                SELECT u.id, u.email, NULL, t.name, t.hint
                FROM tokens t CROSS JOIN audit_entries a ON a.target = t.id AND a.target != 0 JOIN users u ON u.id = a.user
                WHERE t.workspace = ?1 AND t.user IS NULL AND a.action = 'token.created'";
-    db.all(sql, [workspace], |row| {
+    db.all(sql, params![workspace, Timestamp::now()], |row| {
         Ok(Exposure {
             user: row.get(0)?,
             email: row.get(1)?,

@@ -3,7 +3,7 @@
 use rusqlite::{Row, params};
 
 use super::{Db, Result, Tx};
-use crate::domain::id::{TokenId, WorkspaceId};
+use crate::domain::id::{TokenId, UserId, WorkspaceId};
 use crate::domain::secret::SecretHash;
 use crate::domain::time::Timestamp;
 use crate::domain::token::{Token, Usage};
@@ -57,4 +57,9 @@ pub fn note_use(tx: &Tx, id: TokenId, now: Timestamp) -> Result<()> {
 pub fn note_refusal(tx: &Tx, id: TokenId, now: Timestamp, reason: impl Fn(Language) -> String) -> Result<()> {
     let sql = "UPDATE tokens SET last_refused_at = ?, refusal_pt = ?, refusal_en = ? WHERE id = ?";
     tx.run(sql, params![now, reason(Language::Portuguese), reason(Language::English), id]).map(drop)
+}
+
+/// In every workspace.
+pub fn delete_personal(tx: &Tx, user: UserId) -> Result<()> {
+    tx.run("DELETE FROM tokens WHERE user = ?", [user]).map(drop)
 }

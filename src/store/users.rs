@@ -20,6 +20,11 @@ pub fn by_email(db: &Db, email: &str) -> Result<Option<(User, String)>> {
     db.optional("SELECT * FROM users WHERE email = ?", [email], |row| Ok((user(row)?, row.get("password_hash")?)))
 }
 
+/// Whether it is the address of someone who belongs to a workspace.
+pub fn is_in_use(db: &Db, email: &str) -> Result<bool> {
+    db.value("SELECT EXISTS (SELECT 1 FROM users JOIN members ON user = id WHERE email = ?)", [email])
+}
+
 pub fn preferences(db: &Db, id: UserId) -> Result<Preferences> {
     db.one("SELECT language, time_zone FROM users WHERE id = ?", [id], |row| {
         Ok(Preferences { language: row.get(0)?, time_zone: row.get(1)? })

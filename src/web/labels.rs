@@ -90,7 +90,7 @@ pub fn audit_detail(ui: &Ui, detail: &str) -> String {
 }
 
 /// `Firefox, Windows`: enough for someone to recognise her own session.
-pub fn browser(user_agent: &str) -> String {
+pub fn browser(ui: &Ui, user_agent: &str) -> String {
     const BROWSERS: [(&str, &str); 5] =
         [("Edg", "Edge"), ("OPR/", "Opera"), ("Firefox/", "Firefox"), ("Chrome/", "Chrome"), ("Safari/", "Safari")];
     const SYSTEMS: [(&str, &str); 6] = [
@@ -106,5 +106,5 @@ pub fn browser(user_agent: &str) -> String {
     };
     first(&BROWSERS)
         .zip(first(&SYSTEMS))
-        .map_or_else(|| user_agent.chars().take(40).collect(), |(browser, system)| format!("{browser}, {system}"))
+        .map_or_else(|| ui.say(msg!("other-browser")), |(browser, system)| format!("{browser}, {system}"))
 }

@@ -5,8 +5,9 @@ use actix_web::{HttpRequest, HttpResponse, web};
 
 use super::pages::*;
 use super::visit::Visit;
-use crate::app::{App, Error, Result};
+use crate::app::{App, Code, Error, Result};
 use crate::domain::access::{Grant, Permission};
+use crate::msg;
 use crate::site::Site;
 
 pub struct Route {
@@ -89,7 +90,7 @@ pub fn routes() -> Vec<Route> {
 }
 
 pub(super) fn not_found() -> actix_web::Route {
-    serve(async |_: &Visit| Err(Error::not_found()))
+    serve(async |_: &Visit| Err(Error::new(Code::NotFound, msg!("no-such-page"))))
 }
 
 /// For someone who is logged in. A form must carry her token, which another site cannot know.

@@ -1,6 +1,7 @@
 //! Shell lines to copy. Users' text goes into them only as quoted words.
 
 use crate::domain::event::Event;
+use crate::domain::event_type::Subscriptions;
 
 /// Beyond this a body is too long to show, or to paste into a terminal.
 pub const SHOWN_BYTES: usize = 32 * 1024;
@@ -9,10 +10,15 @@ fn quoted(word: &str) -> String {
     format!("'{}'", word.replace('\'', r"'\''"))
 }
 
-pub fn publish(api_url: &str, key: &str) -> String {
+/// Publishes a type that `events` subscribes to, so that the first try arrives.
+pub fn publish(api_url: &str, key: &str, events: Option<&Subscriptions>) -> String {
+    let event_type = match events.map_or("*", |events| events.as_slice()[0].as_str()) {
+        "*" => "order.paid".to_owned(),
+        pattern => pattern.replace('*', "example"),
+    };
     let url = quoted(&format!("{api_url}/events"));
     format!(
-        "curl {url} \\\n  -H \"Authorization: Bearer {key}\" \\\n  -d '{{\"type\": \"order.paid\", \"data\": {{\"order\": 4812}}}}'"
+        "curl {url} \\\n  -H \"Authorization: Bearer {key}\" \\\n  -d '{{\"type\": \"{event_type}\", \"data\": {{\"order\": 4812}}}}'"
     )
 }
 

@@ -65,7 +65,16 @@ impl Visit {
     pub fn check_form_token(&self) -> Result<()> {
         // Compared as hashes, so that the time taken tells nothing.
         let is_right = Secret::new(self.fields.raw("csrf")).hash() == Secret::new(&self.ui.csrf).hash();
-        if is_right || !self.is_post() { Ok(()) } else { Err(Error::new(Code::Forbidden, msg!("form-outdated"))) }
+        // A page left open while another tab switched workspace must not fetch the new one's forms.
+        let is_current = self
+            .header("steel-workspace")
+            .and_then(Id::parse)
+            .is_none_or(|shown| self.visitor().is_ok_and(|visitor| visitor.session.workspace == shown));
+        if is_current && (is_right || !self.is_post()) {
+            Ok(())
+        } else {
+            Err(Error::new(Code::Forbidden, msg!("form-outdated")))
+        }
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {

@@ -165,7 +165,15 @@ async fn a_removed_member_is_cut_off_at_once_and_what_she_saw_is_listed_until_re
     let listed = async || owner.get("/ajustes/membros").await.text;
     assert!(listed().await.contains(&format!("whsec_…{}", &endpoint.secret[46..])) && listed().await.contains("Loja"));
     server.post(&format!("{}/secret", endpoint.path), "").await.data(200);
-    assert!(!listed().await.contains("whsec_"));
+    assert!(listed().await.contains(&endpoint.id), "it still signs through the overlap");
+    server.post(&format!("{}/secret", endpoint.path), r#"{"overlapSeconds":0}"#).await.data(200);
+    assert!(!listed().await.contains(&endpoint.id));
+
+    let returning = Person::new(&server.origin);
+    returning
+        .post(&owner.invitation("admin@example.com", "MEMBER").await, &[("password", "a password that she remembers")])
+        .await;
+    assert!(returning.is_logged_in().await);
 }
 
 #[tokio::test]
@@ -181,4 +189,37 @@ async fn links_and_cookies_follow_the_public_url() {
     assert!(person.invitation("x@example.com", "MEMBER").await.starts_with("https://example.com/steel/convite?token="));
     let page = person.get("/ajustes/webhooks").await.text;
     assert_eq!(page.matches("=\"/").count(), page.matches("=\"/steel/").count());
+}
+
+#[tokio::test]
+async fn a_reset_ends_the_tokens_that_whoever_held_the_account_made() {
+    let server = Server::start();
+    printed(&server.process, &["admin", "reset-password", "--email", EMAIL, "--password-stdin"], "a new password");
+    server.get("/me").await.refused(401, "UNAUTHORIZED");
+}
+
+#[tokio::test]
+async fn guesses_at_one_of_her_browsers_leave_her_others_alone() {
+    let server = Server::start();
+    let (office, home) = (Person::owner(&server.origin).await, Person::owner(&server.origin).await);
+    while office.log_in(EMAIL, "wrong password").await.status != 429 {}
+    assert_eq!(home.log_in(EMAIL, PASSWORD).await.status, 303);
+}
+
+#[tokio::test]
+async fn an_admin_cannot_undo_an_invitation_to_an_owner_and_her_own_end_with_her_role() {
+    let server = Server::start();
+    let owner = Person::owner(&server.origin).await;
+    let admin = owner.welcome("admin@example.com", "ADMIN").await;
+    owner.invitation("partner@example.com", "OWNER").await;
+    let link = crate::support::person::find(r"(lnk_\w+)", &owner.get("/ajustes/membros").await.text);
+    assert_eq!(admin.post(&format!("/ajustes/membros/convites/{link}/cancelar"), &[]).await.status, 403);
+    assert_eq!(
+        admin.post("/ajustes/membros/convidar", &[("email", "partner@example.com"), ("role", "MEMBER")]).await.status,
+        403
+    );
+
+    admin.invitation("friend@example.com", "MEMBER").await;
+    owner.post(&format!("{}/papel", owner.member("admin@example.com").await), &[("role", "MEMBER")]).await;
+    assert!(!owner.get("/ajustes/membros").await.text.contains("friend@example.com"));
 }

@@ -301,3 +301,34 @@ async fn markup_from_anyone_shows_as_text_and_long_numbers_keep_their_digits() {
     }
     browser.assert_console_is_clean().await;
 }
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn a_double_click_acts_once_a_refresh_closes_nothing_and_a_stale_tab_is_told_so() {
+    let (server, receiver) = (Server::start(), Recorder::answering(500).await);
+    let browser = log_in(&server).await;
+    browser.click("Novo webhook").await;
+    browser.fill("URL do endpoint", &receiver.url).await;
+    browser.click("CRM").await;
+    browser.click("crm.deal.won").await;
+    browser
+        .evaluate("{ const form = document.querySelector('dialog form'); form.requestSubmit(); form.requestSubmit() }")
+        .await;
+    browser.take_handover().await;
+    browser.sees("1 de 20 endpoints").await;
+    browser.click("Visão geral").await;
+    browser.sees(r#""type": "crm.deal.won""#).await;
+
+    let delivery = server.delivery_when(&server.publish_as("crm.deal.won", "{}").await, "RETRYING", 1).await;
+    browser.open(&format!("/atividade/entregas/{}", text(&delivery["id"]))).await;
+    browser.evaluate("document.querySelector('.attempt').open = true").await;
+    server.resend(&delivery).await;
+    assert!(browser.sees("manual").await.contains("http_500"));
+
+    let switch = "fetch('/workspaces/novo', { method: 'POST', body: new URLSearchParams({ name: 'Outra', csrf: document.querySelector('[name=csrf]').value }) })";
+    browser.click("Webhooks").await;
+    browser.sees("Novo webhook").await;
+    browser.evaluate(switch).await;
+    browser.click("Novo webhook").await;
+    browser.sees("ficou desatualizada").await;
+}

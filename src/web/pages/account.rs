@@ -29,7 +29,8 @@ async fn render(visit: &Visit, grant: Grant<Personal>, form: &Form) -> Result<Ht
     let is_offered = |name: &String| {
         name == "UTC" || name == form.value("timeZone") || name.contains('/') && !name.starts_with("Etc/")
     };
-    let mut zones: Vec<_> = jiff::tz::db().available().map(|name| name.to_string()).filter(is_offered).collect();
+    let mut zones: Vec<_> =
+        jiff::tz::TimeZoneDatabase::bundled().available().map(|name| name.to_string()).filter(is_offered).collect();
     zones.sort();
     let sessions = sessions::list(&visit.app, grant.clone()).await?;
     let page = AccountPage {

@@ -28,7 +28,11 @@ pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
         overview,
         troubled: overview.endpoints.iter().filter(is_troubled).collect(),
         queued: overview.endpoints.iter().map(|standing| standing.queued).sum(),
-        publish_line: snippets::publish(&visit.site.url(visit.host(), api::PREFIX), "$STEEL_TOKEN"),
+        publish_line: snippets::publish(
+            &visit.site.url(visit.host(), api::PREFIX),
+            "$STEEL_TOKEN",
+            overview.endpoints.first().map(|first| &first.endpoint.events),
+        ),
     };
     visit.page(msg!("overview"), page)
 }

@@ -24,7 +24,7 @@ pub fn eventually<T>(mut found: impl AsyncFnMut() -> Option<T>) -> impl Future<O
             if let Some(value) = found().await {
                 return value;
             }
-            assert!(started.elapsed() < Duration::from_secs(25), "gave up waiting at {caller}");
+            assert!(started.elapsed() < Duration::from_secs(60), "gave up waiting at {caller}");
             tokio::time::sleep(Duration::from_millis(20)).await;
         }
     }

@@ -83,6 +83,8 @@ CREATE TABLE tokens (
     name TEXT NOT NULL,
     hash BLOB NOT NULL UNIQUE,
     hint TEXT NOT NULL,
+    -- The comma-separated patterns that a feed key may read.
+    types TEXT,
     created_at INTEGER NOT NULL,
     expires_at INTEGER,
     last_used_at INTEGER,
@@ -90,6 +92,7 @@ CREATE TABLE tokens (
     refusal_pt TEXT,
     refusal_en TEXT,
     CHECK ((user IS NULL) = (expires_at IS NULL)),
+    CHECK ((kind = 'feed') = (types IS NOT NULL)),
     FOREIGN KEY (workspace, user) REFERENCES members ON DELETE CASCADE
 ) STRICT;
 CREATE INDEX tokens_by_workspace ON tokens (workspace, user);
@@ -161,7 +164,7 @@ CREATE TABLE events (
     nonce INTEGER NOT NULL,
     workspace INTEGER NOT NULL,
     type INTEGER NOT NULL,
-    -- 0 published, 1 ping.
+    -- 0 published, 1 ping, 2 trigger.
     origin INTEGER NOT NULL,
     created_at INTEGER NOT NULL,
     idempotency_key TEXT,

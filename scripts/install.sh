@@ -25,3 +25,15 @@ install_node_tools() {
   mkdir -p target/tools
   npm install --silent --no-audit --no-fund --prefix target/tools axe-core@4 oxlint@1 typescript@5 @types/node@20
 }
+
+# Installs these packages, unless they are there, into a Python environment under target/.
+install_python_tools() {
+  local environment=target/tools/python package
+  if [[ ! -x $environment/bin/pip ]]; then
+    python3 -c 'import ensurepip' 2>/dev/null || install_programs "ensurepip:python3-venv:Python's tools"
+    python3 -m venv "$environment"
+  fi
+  for package in "$@"; do
+    "$environment/bin/python" -c "import $package" 2>/dev/null || "$environment/bin/pip" install --quiet "$package"
+  done
+}

@@ -1,5 +1,6 @@
 //! What the API and the pages read from a request in the same way.
 
+use std::net::{IpAddr, Ipv4Addr};
 use std::time::Duration;
 
 use actix_web::http::StatusCode;
@@ -173,4 +174,13 @@ pub async fn read_body(request: &HttpRequest, mut payload: web::Payload, limit: 
         Ok(Body { bytes: bytes.into(), _memory: memory })
     };
     timeout(BODY_TIME, read).await.map_err(|_| cut_short())?
+}
+
+/// Who is asking, as far as the network tells.
+pub fn client_address(request: &HttpRequest) -> IpAddr {
+    request.peer_addr().map_or(Ipv4Addr::UNSPECIFIED.into(), |peer| peer.ip())
+}
+
+pub fn header<'a>(request: &'a HttpRequest, name: &str) -> Option<&'a str> {
+    request.headers().get(name)?.to_str().ok()
 }

@@ -2,6 +2,7 @@
 //! `cargo bench -- WORD` runs only the scenarios whose name contains the word.
 #![allow(clippy::unwrap_used)]
 
+mod cli;
 mod load;
 mod pages;
 mod relay;
@@ -25,6 +26,9 @@ fn main() {
     let wanted = |name: &str| arguments.is_empty() || arguments.iter().any(|word| name.contains(word));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
     runtime.block_on(throughput::run(&wanted));
+    if wanted("command line") {
+        runtime.block_on(cli::run());
+    }
     if wanted("pages") {
         runtime.block_on(pages::run());
     }

@@ -47,11 +47,15 @@ impl Subject {
 
     /// `VmRSS` is the resident memory now, and `VmHWM` its peak.
     pub fn megabytes(&self, field: &str) -> f64 {
-        let pid = self.relay.as_ref().map_or_else(|| self.process.pid(), Child::id);
-        let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
-        let line = status.lines().find(|line| line.starts_with(field)).unwrap();
-        line.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap() * 1_024.0 / 1e6
+        megabytes_of(self.relay.as_ref().map_or_else(|| self.process.pid(), Child::id), field).unwrap()
     }
+}
+
+/// `None` once the process has ended.
+pub fn megabytes_of(pid: u32, field: &str) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+    let line = status.lines().find(|line| line.starts_with(field))?;
+    Some(line.split_whitespace().nth(1)?.parse::<f64>().ok()? * 1_024.0 / 1e6)
 }
 
 impl Drop for Subject {

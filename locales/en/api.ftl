@@ -100,3 +100,41 @@ owners-only = Only an owner can appoint, change or remove an owner.
 last-owner = A workspace needs at least one owner. Appoint another first.
 already-a-member = This person already belongs to the workspace.
 reset-not-allowed = This person's password opens more than yours does. Ask an owner, or use steel admin reset-password on the server.
+
+## The feed and device login
+cursor-expired = This position is gone: its events expired, or a backup was restored. Start again with no cursor, or with since.
+type-not-in-key = This key cannot read { $name } events. Create another in Settings › Integrations.
+device-code-unknown = This code is unknown or has expired. Check it in the terminal, or run steel login again.
+device-code-expired = This login request has expired or was used already. Start another.
+device-pending = The login has not been approved yet.
+device-slow-down = Wait for the stated interval between polls.
+device-denied = The login was denied.
+
+## The API's description
+api-intro = Send the token as Authorization: Bearer. A success has its result in data; an error has message and error.code.
+api-error = An error, with its cause
+api-publish = Publishes an event. Repeating its idempotencyKey makes no second one
+api-batch = Publishes up to 1,000 events: all or none
+api-feed = Reads events in order, from cursor. With wait, it waits that many seconds for the next one
+api-event = Shows an event and its deliveries
+api-types = Lists the catalogue of events
+api-type = Shows a type, with its example and schema
+api-put-type = Adds or changes a type. What is absent stays as it is
+api-remove-type = Takes a type out of the catalogue
+api-endpoints = Lists the endpoints, oldest first
+api-create-endpoint = Registers an endpoint and returns its secret
+api-endpoint = Shows an endpoint
+api-update-endpoint = Changes an endpoint, or switches it on or off
+api-remove-endpoint = Removes an endpoint. Its log stays
+api-test = Sends a steel.ping and waits for the outcome
+api-reveal = Reveals the secret. It is audited
+api-rotate = Replaces the secret. The old one still signs for overlapSeconds (a day by default)
+api-deliveries = Lists deliveries, newest first
+api-delivery = Shows a delivery and each attempt
+api-retry = Asks for one more attempt
+api-trigger = Sends a type's example to listeners and, if one is given, to an endpoint
+api-listen = Streams events as server-sent events. Last-Event-ID resumes where it stopped
+api-me = Shows whose token it is
+api-revoke = Revokes the caller's token
+api-device = Starts a login, which a person approves in her browser
+api-device-token = Hands over the token, once, after the approval

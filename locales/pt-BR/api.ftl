@@ -100,3 +100,41 @@ owners-only = Só um dono pode nomear, alterar ou remover outro dono.
 last-owner = O workspace precisa de pelo menos um dono. Nomeie outro antes.
 already-a-member = Esta pessoa já faz parte do workspace.
 reset-not-allowed = A senha desta pessoa dá acessos que você não tem. Peça a um dono, ou use steel admin reset-password no servidor.
+
+## The feed and device login
+cursor-expired = Esta posição não existe mais: os eventos expiraram ou um backup foi restaurado. Recomece sem cursor, ou com since.
+type-not-in-key = Esta chave não lê eventos { $name }. Crie outra em Ajustes › Integrações.
+device-code-unknown = Este código não existe ou já expirou. Confira-o no terminal, ou rode steel login de novo.
+device-code-expired = Este pedido de login expirou ou já foi usado. Peça outro.
+device-pending = O login ainda não foi aprovado.
+device-slow-down = Espere o intervalo indicado entre as consultas.
+device-denied = O login foi recusado.
+
+## The API's description
+api-intro = Envie o token em Authorization: Bearer. Um sucesso traz o resultado em data; um erro traz message e error.code.
+api-error = Um erro, com a causa
+api-publish = Publica um evento. Repetir a idempotencyKey não cria outro
+api-batch = Publica até 1.000 eventos: todos ou nenhum
+api-feed = Lê os eventos em ordem, a partir de cursor. Com wait, espera esses segundos pelo próximo
+api-event = Mostra um evento e as suas entregas
+api-types = Lista o catálogo de eventos
+api-type = Mostra um tipo, com exemplo e schema
+api-put-type = Cria ou altera um tipo. O que não for enviado fica como está
+api-remove-type = Tira um tipo do catálogo
+api-endpoints = Lista os endpoints, do mais antigo ao mais novo
+api-create-endpoint = Cadastra um endpoint e devolve o seu segredo
+api-endpoint = Mostra um endpoint
+api-update-endpoint = Altera, ativa ou desativa um endpoint
+api-remove-endpoint = Remove um endpoint. O log continua
+api-test = Envia um steel.ping e espera o resultado
+api-reveal = Revela o segredo. Fica na auditoria
+api-rotate = Troca o segredo. O anterior ainda assina por overlapSeconds (um dia, por padrão)
+api-deliveries = Lista as entregas, da mais nova à mais antiga
+api-delivery = Mostra uma entrega e cada tentativa
+api-retry = Pede mais uma tentativa
+api-trigger = Envia o exemplo de um tipo a quem escuta e, se indicado, a um endpoint
+api-listen = Transmite os eventos como server-sent events. Last-Event-ID retoma de onde parou
+api-me = Mostra de quem é o token
+api-revoke = Revoga o próprio token
+api-device = Começa um login, que uma pessoa aprova no navegador
+api-device-token = Entrega o token, uma vez, depois da aprovação

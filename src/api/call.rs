@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use actix_web::http::header::AUTHORIZATION;
 use actix_web::{HttpRequest, web};
 use serde::de::DeserializeOwned;
 
@@ -15,6 +14,7 @@ use crate::domain::secret::Secret;
 use crate::http::{self, Params};
 use crate::i18n::Language;
 use crate::msg;
+use crate::site::Site;
 
 pub struct Call {
     pub app: web::Data<App>,
@@ -28,13 +28,21 @@ impl Call {
     }
 
     /// Only the bearer token counts here, never a cookie.
+    pub fn token(&self) -> Result<Secret> {
+        match http::header(&self.request, "authorization").and_then(|value| value.trim().split_once(' ')) {
+            Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => Ok(Secret::new(token.trim())),
+            _ => Err(Error::new(Code::Unauthorized, msg!("token-missing"))),
+        }
+    }
+
     pub async fn actor(&self) -> Result<Arc<Actor>> {
-        let header =
-            self.request.headers().get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.trim().split_once(' '));
-        let Some((_, token)) = header.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) else {
-            return Err(Error::new(Code::Unauthorized, msg!("token-missing")));
-        };
-        app::tokens::authenticate(&self.app, &Secret::new(token.trim())).await
+        app::tokens::authenticate(&self.app, &self.token()?).await
+    }
+
+    /// The address of one of our pages, for this caller.
+    pub fn link(&self, path: &str) -> String {
+        let site = self.request.app_data::<web::Data<Site>>().expect("the server provides the site");
+        site.url(http::header(&self.request, "host"), path)
     }
 
     pub fn language(&self) -> Language {

@@ -1,48 +1,50 @@
 //! `/webhooks/events`
 
-use actix_web::HttpResponse;
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::call::Call;
-use super::reply;
+use super::reply::Data;
 use crate::app::{Result, catalogue};
 use crate::domain::access::{Browse, Grant, Manage};
 use crate::domain::catalogue::{TypeDefinition, TypeSummary};
 use crate::domain::json;
 use crate::i18n::Language;
 
-#[derive(Serialize)]
-struct SummaryView<'a> {
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "TypeSummary")]
+pub struct SummaryView {
     #[serde(rename = "type")]
-    name: &'a str,
-    module: &'a str,
-    description: &'a str,
+    name: String,
+    module: String,
+    description: String,
     subscribable: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct TypeView<'a> {
+#[schemars(rename = "TypeDefinition")]
+pub struct TypeView {
     #[serde(flatten)]
-    summary: SummaryView<'a>,
+    summary: SummaryView,
     example: Option<Box<RawValue>>,
     schema: Option<Box<RawValue>>,
     enforce_schema: bool,
 }
 
-fn summary_view(summary: &TypeSummary, language: Language) -> SummaryView<'_> {
+fn summary_view(summary: &TypeSummary, language: Language) -> SummaryView {
     let TypeSummary { name, module, .. } = summary;
     SummaryView {
-        name: name.as_str(),
-        module,
-        description: summary.description_in(language),
+        name: name.to_string(),
+        module: module.clone(),
+        description: summary.description_in(language).to_owned(),
         subscribable: !name.is_reserved(),
     }
 }
 
-fn answer(call: &Call, TypeDefinition { summary, example, schema }: TypeDefinition) -> Result<HttpResponse> {
-    Ok(reply::ok(TypeView {
+fn answer(call: &Call, TypeDefinition { summary, example, schema }: TypeDefinition) -> Result<Data<TypeView>> {
+    Ok(Data(TypeView {
         summary: summary_view(&summary, call.language()),
         example: example.map(json::raw).transpose()?,
         schema: schema.map(json::raw).transpose()?,
@@ -50,20 +52,20 @@ fn answer(call: &Call, TypeDefinition { summary, example, schema }: TypeDefiniti
     }))
 }
 
-pub async fn list(call: Call, grant: Grant<Browse>) -> Result<HttpResponse> {
+pub async fn list(call: Call, grant: Grant<Browse>) -> Result<Data<Vec<SummaryView>>> {
     let (types, language) = (catalogue::list(&call.app, grant).await?, call.language());
-    Ok(reply::ok(types.iter().map(|summary| summary_view(summary, language)).collect::<Vec<_>>()))
+    Ok(Data(types.iter().map(|summary| summary_view(summary, language)).collect::<Vec<_>>()))
 }
 
-pub async fn show(call: Call, grant: Grant<Browse>) -> Result<HttpResponse> {
+pub async fn show(call: Call, grant: Grant<Browse>) -> Result<Data<TypeView>> {
     answer(&call, catalogue::get(&call.app, grant, call.segment("type")).await?)
 }
 
-pub async fn put(mut call: Call, grant: Grant<Manage>) -> Result<HttpResponse> {
+pub async fn put(mut call: Call, grant: Grant<Manage>) -> Result<Data<TypeView>> {
     let change = call.input().await?;
     answer(&call, catalogue::put(&call.app, grant, call.segment("type"), change).await?)
 }
 
-pub async fn remove(call: Call, grant: Grant<Manage>) -> Result<HttpResponse> {
+pub async fn remove(call: Call, grant: Grant<Manage>) -> Result<Data<TypeView>> {
     answer(&call, catalogue::remove(&call.app, grant, call.segment("type")).await?)
 }

@@ -1,10 +1,10 @@
 //! `/webhooks/deliveries`
 
-use actix_web::HttpResponse;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::call::Call;
-use super::reply;
+use super::reply::Data;
 use crate::app::Result;
 use crate::app::deliveries::{self, Sent, not_found};
 use crate::app::page::Page;
@@ -16,8 +16,9 @@ use crate::domain::id::{DeliveryId, EndpointId, EventId};
 use crate::domain::time::Timestamp;
 use crate::http;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "Delivery")]
 pub struct DeliveryView {
     id: DeliveryId,
     endpoint_id: EndpointId,
@@ -61,38 +62,38 @@ impl From<Sent> for DeliveryView {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct DeliveryWithLog {
+pub struct DeliveryWithLog {
     #[serde(flatten)]
     delivery: DeliveryView,
     attempt_log: Vec<NumberedAttempt>,
 }
 
-#[derive(Serialize)]
-struct NumberedAttempt {
+#[derive(Serialize, JsonSchema)]
+pub struct NumberedAttempt {
     number: u32,
     #[serde(flatten)]
     attempt: Attempt,
 }
 
-pub async fn list(call: Call, grant: Grant<Inspect>) -> Result<HttpResponse> {
+pub async fn list(call: Call, grant: Grant<Inspect>) -> Result<Data<Page<DeliveryView>>> {
     let paging = call.query().paging()?;
     let page = match http::delivery_filter(&call.query())? {
         Some(filter) => deliveries::list_with_bodies(&call.app, grant, filter, paging).await?,
         None => Page::empty(),
     };
-    Ok(reply::ok(page.map(DeliveryView::from)))
+    Ok(Data(page.map(DeliveryView::from)))
 }
 
-pub async fn show(call: Call, grant: Grant<Inspect>) -> Result<HttpResponse> {
+pub async fn show(call: Call, grant: Grant<Inspect>) -> Result<Data<DeliveryWithLog>> {
     let (sent, attempts) = deliveries::get(&call.app, grant, call.id(not_found)?).await?;
     let attempt_log =
         attempts.into_iter().zip(1..).map(|(attempt, number)| NumberedAttempt { number, attempt }).collect();
-    Ok(reply::ok(DeliveryWithLog { delivery: sent.into(), attempt_log }))
+    Ok(Data(DeliveryWithLog { delivery: sent.into(), attempt_log }))
 }
 
-pub async fn retry(mut call: Call, grant: Grant<Manage>) -> Result<HttpResponse> {
+pub async fn retry(mut call: Call, grant: Grant<Manage>) -> Result<Data<DeliveryView, 202>> {
     call.no_input().await?;
-    Ok(reply::accepted(DeliveryView::from(deliveries::resend(&call.app, grant, call.id(not_found)?).await?)))
+    Ok(Data(DeliveryView::from(deliveries::resend(&call.app, grant, call.id(not_found)?).await?)))
 }

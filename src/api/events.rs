@@ -1,36 +1,41 @@
 //! `/events`
 
-use actix_web::HttpResponse;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::call::Call;
 use super::deliveries::DeliveryView;
 use super::fields::{self, Capped};
-use super::reply;
+use super::reply::Data;
+use super::schemas::Envelope;
 use crate::app::deliveries::Sent;
 use crate::app::publish::{self, Draft, NewEvent, Receipt};
+use crate::app::trigger::{self, Triggered};
 use crate::app::{Code, Error, Result, events};
-use crate::domain::access::{Grant, Inspect, Publish};
+use crate::domain::access::{Grant, Inspect, Manage, Publish};
 use crate::domain::id::EventId;
 use crate::domain::problem::Problem;
 use crate::domain::{json, limits, text};
 use crate::{http, msg};
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Batch<'a> {
+pub struct Batch<'a> {
     #[serde(borrow)]
+    #[schemars(with = "Vec<NewEvent<'a>>", length(min = 1, max = limits::BATCH_EVENTS))]
     events: Capped<&'a RawValue, { limits::BATCH_EVENTS }>,
 }
 
-#[derive(Serialize)]
-struct Receipts {
+#[derive(Serialize, JsonSchema)]
+pub struct Receipts {
     items: Vec<Receipt>,
 }
 
-#[derive(Serialize)]
-struct EventView {
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "EventWithDeliveries")]
+pub struct EventView {
+    #[schemars(with = "Envelope")]
     event: Box<RawValue>,
     deliveries: Vec<DeliveryView>,
 }
@@ -41,7 +46,7 @@ fn header_key(call: &Call) -> Result<Option<String>> {
     Ok(key.transpose().map_err(|_| Problem::new("invalid_encoding", msg!("header-not-utf8")).at("idempotencyKey"))?)
 }
 
-pub async fn publish(mut call: Call, grant: Grant<Publish>) -> Result<HttpResponse> {
+pub async fn publish(mut call: Call, grant: Grant<Publish>) -> Result<Data<Receipt, 202>> {
     let body = call.body(limits::EVENT_BYTES).await?;
     let mut event: NewEvent<'_> = body.parse()?;
     if let Some(key) = header_key(&call)?
@@ -49,10 +54,10 @@ pub async fn publish(mut call: Call, grant: Grant<Publish>) -> Result<HttpRespon
     {
         return Err(Problem::new("conflicting_keys", msg!("idempotency-keys-differ")).at("idempotencyKey").into());
     }
-    Ok(reply::accepted(publish::one(&call.app, grant, Draft::new(&event)?).await?))
+    Ok(Data(publish::one(&call.app, grant, Draft::new(&event)?).await?))
 }
 
-pub async fn publish_batch(mut call: Call, grant: Grant<Publish>) -> Result<HttpResponse> {
+pub async fn publish_batch(mut call: Call, grant: Grant<Publish>) -> Result<Data<Receipts, 202>> {
     // Ignoring it would let a publisher believe that sending the batch again is safe.
     if header_key(&call)?.is_some() {
         return Err(Problem::new("header_not_allowed", msg!("idempotency-header-in-batch")).into());
@@ -70,13 +75,18 @@ pub async fn publish_batch(mut call: Call, grant: Grant<Publish>) -> Result<Http
         text if text.len() > limits::EVENT_BYTES => Err(http::too_large(limits::EVENT_BYTES)),
         text => Ok(Draft::new(&fields::parse(text)?)?),
     })?;
-    Ok(reply::accepted(Receipts { items: publish::batch(&call.app, grant, drafts).await? }))
+    Ok(Data(Receipts { items: publish::batch(&call.app, grant, drafts).await? }))
 }
 
-pub async fn show(call: Call, grant: Grant<Inspect>) -> Result<HttpResponse> {
+pub async fn show(call: Call, grant: Grant<Inspect>) -> Result<Data<EventView>> {
     let id = EventId::parse(call.segment("id")).ok_or_else(Error::not_found)?;
     let detail = events::get(&call.app, grant, id).await?;
     let deliveries =
         detail.deliveries.into_iter().map(|delivery| Sent { delivery, body: detail.body.clone() }.into()).collect();
-    Ok(reply::ok(EventView { event: json::raw(detail.body)?, deliveries }))
+    Ok(Data(EventView { event: json::raw(detail.body)?, deliveries }))
+}
+
+pub async fn trigger(mut call: Call, grant: Grant<Manage>) -> Result<Data<Triggered, 202>> {
+    let asked = call.input().await?;
+    Ok(Data(trigger::send(&call.app, grant, asked).await?))
 }

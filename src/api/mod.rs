@@ -7,16 +7,22 @@ mod catalogue;
 mod deliveries;
 mod endpoints;
 mod events;
+mod feed;
 mod fields;
+pub mod listen;
+pub mod openapi;
 mod reply;
 mod routes;
+mod schemas;
 
 use actix_web::web::{self, Data, ServiceConfig};
 use actix_web::{HttpRequest, HttpResponse};
 
 pub use routes::{Route, routes};
 
+use self::reply::Reply;
 use crate::app::{self, App, Code, Error};
+use crate::site::Site;
 use crate::{http, msg};
 
 pub const PREFIX: &str = "/api/v1";
@@ -29,14 +35,20 @@ pub fn configure(config: &mut ServiceConfig) {
         config.service(routes.into_iter().fold(resource, |resource, route| resource.route(route.handler)));
     }
     config.service(web::scope("/api").default_service(web::to(unknown_route)));
+    config.route(openapi::PATH, web::get().to(describe));
     config.service(web::resource("/healthz").get(health).head(health));
 }
 
 async fn health(app: Data<App>, request: HttpRequest) -> HttpResponse {
     match app::health::check(&app).await {
-        Ok(()) => reply::ok(serde_json::json!({ "status": "ok" })),
+        Ok(()) => reply::Data::<_>(serde_json::json!({ "status": "ok" })).respond(),
         Err(error) => reply::error(&error, http::language(&request)),
     }
+}
+
+async fn describe(site: Data<Site>, request: HttpRequest) -> HttpResponse {
+    HttpResponse::Ok()
+        .json(openapi::document(&site.url(http::header(&request, "host"), PREFIX), http::language(&request)))
 }
 
 async fn unknown_route(request: HttpRequest) -> HttpResponse {

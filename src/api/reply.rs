@@ -3,14 +3,16 @@
 use actix_web::HttpResponse;
 use actix_web::http::StatusCode;
 use actix_web::http::header::{CACHE_CONTROL, HeaderValue, WWW_AUTHENTICATE};
+use schemars::{JsonSchema, SchemaGenerator};
 use serde::Serialize;
+use serde_json::{Value, json};
 
 use crate::app::{Code, Error};
 use crate::domain::problem::Step;
 use crate::http;
 use crate::i18n::Language;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Success<T> {
     success: bool,
@@ -18,8 +20,9 @@ struct Success<T> {
     data: T,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "Error")]
 struct Failure<'a> {
     success: bool,
     status_code: u16,
@@ -27,7 +30,7 @@ struct Failure<'a> {
     error: Cause<'a>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Cause<'a> {
     code: Code,
     details: Vec<Detail<'a>>,
@@ -35,28 +38,47 @@ struct Cause<'a> {
     hint: Option<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Detail<'a> {
     code: &'a str,
     path: &'a [Step],
     message: String,
 }
 
-pub fn ok(data: impl Serialize) -> HttpResponse {
-    success(StatusCode::OK, data)
+/// What a handler returns. Its type is also what the OpenAPI document says of the route.
+pub trait Reply {
+    fn respond(self) -> HttpResponse;
+    /// The status, and OpenAPI's `content` for it.
+    fn describe(schemas: &mut SchemaGenerator) -> (u16, Value);
 }
 
-pub fn created(data: impl Serialize) -> HttpResponse {
-    success(StatusCode::CREATED, data)
+/// A success, in the envelope.
+pub struct Data<T, const STATUS: u16 = 200>(pub T);
+
+impl<T: Serialize + JsonSchema, const STATUS: u16> Reply for Data<T, STATUS> {
+    fn respond(self) -> HttpResponse {
+        HttpResponse::build(StatusCode::from_u16(STATUS).expect("a valid status"))
+            .insert_header((CACHE_CONTROL, HeaderValue::from_static("no-store")))
+            .json(Success { success: true, status_code: STATUS, data: self.0 })
+    }
+
+    fn describe(schemas: &mut SchemaGenerator) -> (u16, Value) {
+        (STATUS, json!({ "application/json": { "schema": Success::<T>::json_schema(schemas) } }))
+    }
 }
 
-pub fn accepted(data: impl Serialize) -> HttpResponse {
-    success(StatusCode::ACCEPTED, data)
+impl Reply for () {
+    fn respond(self) -> HttpResponse {
+        HttpResponse::NoContent().finish()
+    }
+
+    fn describe(_: &mut SchemaGenerator) -> (u16, Value) {
+        (204, json!({}))
+    }
 }
 
-fn success(status: StatusCode, data: impl Serialize) -> HttpResponse {
-    let envelope = Success { success: true, status_code: status.as_u16(), data };
-    HttpResponse::build(status).insert_header((CACHE_CONTROL, HeaderValue::from_static("no-store"))).json(envelope)
+pub fn describe_error(schemas: &mut SchemaGenerator) -> Value {
+    json!({ "application/json": { "schema": schemas.subschema_for::<Failure<'_>>() } })
 }
 
 pub fn error(error: &Error, language: Language) -> HttpResponse {

@@ -1,60 +1,109 @@
 //! Every route of the API. What a route demands of its caller is the type of its handler's grant.
 
 use actix_web::http::Method;
-use actix_web::{HttpRequest, HttpResponse, web};
+use actix_web::{HttpRequest, web};
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde_json::Value;
 
 use super::call::Call;
-use super::{account, catalogue, deliveries, endpoints, events, reply};
-use crate::app::{App, Result, usage};
-use crate::domain::access::{Grant, Permission};
-use crate::http;
+use super::reply::{self, Reply};
+use super::{account, catalogue, deliveries, endpoints, events, feed, listen};
+use crate::app::{self, App, Result, usage};
+use crate::domain::access::{Grant, Permission, Scope};
+use crate::i18n::Message;
+use crate::{http, msg};
 
 pub struct Route {
     pub method: Method,
     pub path: &'static str,
     pub(super) handler: actix_web::Route,
+    pub(super) summary: Message,
+    /// A token needs one of them; a route with none needs no token.
+    pub(super) scopes: &'static [Scope],
+    pub(super) query: &'static [&'static str],
+    pub(super) input: Option<fn(&mut SchemaGenerator) -> Schema>,
+    pub(super) output: fn(&mut SchemaGenerator) -> (u16, Value),
 }
 
+const GET: Method = Method::GET;
+const POST: Method = Method::POST;
+const PUT: Method = Method::PUT;
+const PATCH: Method = Method::PATCH;
+const DELETE: Method = Method::DELETE;
+
+#[rustfmt::skip]
 pub fn routes() -> Vec<Route> {
     vec![
-        route(Method::POST, "/events", events::publish),
-        route(Method::POST, "/events/batch", events::publish_batch),
-        route(Method::GET, "/events/{id}", events::show),
-        route(Method::GET, "/webhooks/events", catalogue::list),
-        route(Method::GET, "/webhooks/events/{type}", catalogue::show),
-        route(Method::PUT, "/webhooks/events/{type}", catalogue::put),
-        route(Method::DELETE, "/webhooks/events/{type}", catalogue::remove),
-        route(Method::GET, "/webhooks/endpoints", endpoints::list),
-        route(Method::POST, "/webhooks/endpoints", endpoints::create),
-        route(Method::GET, "/webhooks/endpoints/{id}", endpoints::show),
-        route(Method::PATCH, "/webhooks/endpoints/{id}", endpoints::update),
-        route(Method::DELETE, "/webhooks/endpoints/{id}", endpoints::remove),
-        route(Method::POST, "/webhooks/endpoints/{id}/test", endpoints::test),
-        route(Method::GET, "/webhooks/endpoints/{id}/secret", endpoints::reveal),
-        route(Method::POST, "/webhooks/endpoints/{id}/secret", endpoints::rotate),
-        route(Method::GET, "/webhooks/deliveries", deliveries::list),
-        route(Method::GET, "/webhooks/deliveries/{id}", deliveries::show),
-        route(Method::POST, "/webhooks/deliveries/{id}/retry", deliveries::retry),
-        route(Method::GET, "/me", account::me),
-        route(Method::DELETE, "/auth/token", account::revoke),
+        route(POST, "/events", events::publish, msg!("api-publish")).takes::<app::publish::NewEvent<'_>>(),
+        route(POST, "/events/batch", events::publish_batch, msg!("api-batch")).takes::<events::Batch<'_>>(),
+        route(GET, "/events", feed::read, msg!("api-feed")).query(&["types", "since", "cursor", "limit", "wait"]),
+        route(GET, "/events/{id}", events::show, msg!("api-event")),
+
+        route(GET, "/webhooks/events", catalogue::list, msg!("api-types")),
+        route(GET, "/webhooks/events/{type}", catalogue::show, msg!("api-type")),
+        route(PUT, "/webhooks/events/{type}", catalogue::put, msg!("api-put-type")).takes::<app::catalogue::TypeChange>(),
+        route(DELETE, "/webhooks/events/{type}", catalogue::remove, msg!("api-remove-type")),
+
+        route(GET, "/webhooks/endpoints", endpoints::list, msg!("api-endpoints")).query(&["cursor", "limit"]),
+        route(POST, "/webhooks/endpoints", endpoints::create, msg!("api-create-endpoint")).takes::<app::endpoints::NewEndpoint>(),
+        route(GET, "/webhooks/endpoints/{id}", endpoints::show, msg!("api-endpoint")),
+        route(PATCH, "/webhooks/endpoints/{id}", endpoints::update, msg!("api-update-endpoint")).takes::<app::endpoints::EndpointChange>(),
+        route(DELETE, "/webhooks/endpoints/{id}", endpoints::remove, msg!("api-remove-endpoint")),
+        route(POST, "/webhooks/endpoints/{id}/test", endpoints::test, msg!("api-test")),
+        route(GET, "/webhooks/endpoints/{id}/secret", endpoints::reveal, msg!("api-reveal")),
+        route(POST, "/webhooks/endpoints/{id}/secret", endpoints::rotate, msg!("api-rotate")).takes::<app::secrets::Rotation>(),
+
+        route(GET, "/webhooks/deliveries", deliveries::list, msg!("api-deliveries"))
+            .query(&["endpointId", "status", "eventId", "eventType", "since", "until", "cursor", "limit"]),
+        route(GET, "/webhooks/deliveries/{id}", deliveries::show, msg!("api-delivery")),
+        route(POST, "/webhooks/deliveries/{id}/retry", deliveries::retry, msg!("api-retry")),
+
+        route(POST, "/webhooks/trigger", events::trigger, msg!("api-trigger")).takes::<app::trigger::Trigger>(),
+        route(GET, "/webhooks/listen", listen::stream, msg!("api-listen")).query(&["events"]),
+
+        route(GET, "/me", account::me, msg!("api-me")),
+        route(DELETE, "/auth/token", account::revoke, msg!("api-revoke")),
+        open(POST, "/auth/device", account::start_login, msg!("api-device")).takes::<app::devices::NewRequest>(),
+        open(POST, "/auth/device/token", account::finish_login, msg!("api-device-token")).takes::<account::DevicePoll>(),
     ]
 }
 
 /// The caller is checked before a byte of the body is read.
-fn route<P: Permission>(
+fn route<P: Permission, R: Reply>(
     method: Method,
     path: &'static str,
-    handler: impl AsyncFn(Call, Grant<P>) -> Result<HttpResponse> + Copy + 'static,
+    handler: impl AsyncFn(Call, Grant<P>) -> Result<R> + Copy + 'static,
+    summary: Message,
+) -> Route {
+    let checked = async move |call: Call| {
+        let (app, actor) = (call.app.clone(), call.actor().await?);
+        let answer = async { handler(call, actor.may()?).await }.await;
+        usage::note(&app, &actor, answer.as_ref().err());
+        answer
+    };
+    Route { scopes: P::SCOPES, ..open(method, path, checked, summary) }
+}
+
+fn open<R: Reply>(
+    method: Method,
+    path: &'static str,
+    handler: impl AsyncFn(Call) -> Result<R> + Copy + 'static,
+    summary: Message,
 ) -> Route {
     let serve = move |app: web::Data<App>, request: HttpRequest, payload: web::Payload| async move {
-        let call = Call::new(app, request.clone(), payload);
-        let answer = async {
-            let (app, actor) = (call.app.clone(), call.actor().await?);
-            let answer = async { handler(call, actor.may()?).await }.await;
-            usage::note(&app, &actor, answer.as_ref().err());
-            answer
-        };
-        answer.await.unwrap_or_else(|error| reply::error(&error, http::language(&request)))
+        let answer = handler(Call::new(app, request.clone(), payload)).await;
+        answer.map_or_else(|error| reply::error(&error, http::language(&request)), R::respond)
     };
-    Route { handler: web::method(method.clone()).to(serve), method, path }
+    let handler = web::method(method.clone()).to(serve);
+    Route { handler, method, path, summary, scopes: &[], query: &[], input: None, output: R::describe }
+}
+
+impl Route {
+    fn takes<T: JsonSchema>(self) -> Self {
+        Self { input: Some(T::json_schema), ..self }
+    }
+
+    fn query(self, query: &'static [&'static str]) -> Self {
+        Self { query, ..self }
+    }
 }

@@ -1,6 +1,7 @@
 //! Reading and editing the catalogue of event types.
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -18,15 +19,17 @@ use crate::store::audit::{self, Subject};
 use crate::store::{self, Db, Tx, endpoints, event_types};
 
 /// What is absent stays as it is.
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct TypeChange {
     pub module: Option<String>,
     #[serde(deserialize_with = "given")]
     pub description: Option<Option<String>>,
     #[serde(deserialize_with = "given")]
+    #[schemars(with = "Option<json::Object>")]
     pub example: Option<Option<Box<RawValue>>>,
     #[serde(deserialize_with = "given")]
+    #[schemars(with = "Option<json::Object>")]
     pub schema: Option<Option<Box<RawValue>>>,
     pub enforce_schema: Option<bool>,
 }

@@ -1,5 +1,6 @@
 //! Creating, reading, changing and removing endpoints.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::page::{Page, Paging};
@@ -17,7 +18,7 @@ use crate::msg;
 use crate::store::audit::{self, Subject};
 use crate::store::{Db, Tx, endpoints, event_types, queue, secrets};
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewEndpoint {
     pub url: String,
@@ -27,7 +28,13 @@ pub struct NewEndpoint {
     pub secret: Option<Secret>,
 }
 
-#[derive(Default, Deserialize)]
+impl NewEndpoint {
+    pub fn new(url: String, events: Vec<String>) -> Self {
+        Self { url, events, description: None, active: None, secret: None }
+    }
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct EndpointChange {
     #[serde(deserialize_with = "given")]
@@ -40,7 +47,7 @@ pub struct EndpointChange {
     pub active: Option<bool>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct EndpointWithSecret {
     pub endpoint: Endpoint,
     pub secret: Secret,

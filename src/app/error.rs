@@ -14,6 +14,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 named_enum! {
     pub enum Code {
         Unauthorized = "UNAUTHORIZED",
+        AccessDenied = "ACCESS_DENIED",
         Forbidden = "FORBIDDEN",
         ScopeRequired = "API_TOKEN_SCOPE_REQUIRED",
         EndpointNotFound = "WEBHOOK_ENDPOINT_NOT_FOUND",
@@ -23,10 +24,14 @@ named_enum! {
         RequestTimeout = "REQUEST_TIMEOUT",
         EndpointLimitReached = "WEBHOOK_ENDPOINT_LIMIT_REACHED",
         IdempotencyConflict = "IDEMPOTENCY_CONFLICT",
+        CursorExpired = "CURSOR_EXPIRED",
+        ExpiredToken = "EXPIRED_TOKEN",
         PayloadTooLarge = "PAYLOAD_TOO_LARGE",
         Validation = "VALIDATION_ERROR",
         UrlNotAllowed = "WEBHOOK_URL_NOT_ALLOWED",
+        AuthorizationPending = "AUTHORIZATION_PENDING",
         RateLimited = "RATE_LIMITED",
+        SlowDown = "SLOW_DOWN",
         StorageUnavailable = "STORAGE_UNAVAILABLE",
         Overloaded = "OVERLOADED",
     }
@@ -36,14 +41,16 @@ impl Code {
     pub fn http_status(self) -> u16 {
         match self {
             Self::Unauthorized => 401,
-            Self::Forbidden | Self::ScopeRequired => 403,
+            Self::Forbidden | Self::ScopeRequired | Self::AccessDenied => 403,
             Self::EndpointNotFound | Self::DeliveryNotFound | Self::NotFound => 404,
             Self::MethodNotAllowed => 405,
             Self::RequestTimeout => 408,
             Self::EndpointLimitReached | Self::IdempotencyConflict => 409,
+            Self::CursorExpired | Self::ExpiredToken => 410,
             Self::PayloadTooLarge => 413,
             Self::Validation | Self::UrlNotAllowed => 422,
-            Self::RateLimited => 429,
+            Self::AuthorizationPending => 428,
+            Self::RateLimited | Self::SlowDown => 429,
             Self::StorageUnavailable | Self::Overloaded => 503,
         }
     }

@@ -1,4 +1,4 @@
-//! What the three kinds of one-time link have in common.
+//! What the kinds of secret link have in common.
 
 use super::{Code, Error, Result};
 use crate::domain::access::Role;

@@ -5,13 +5,17 @@ pub mod account;
 pub mod activity;
 pub mod audit;
 pub mod catalogue;
+pub mod checker;
 pub mod deliveries;
+pub mod devices;
 pub mod endpoints;
 mod error;
 pub mod events;
+pub mod feed;
 pub mod health;
 pub mod invitations;
 mod links;
+pub mod listen;
 pub mod members;
 pub mod page;
 mod passwords;
@@ -22,6 +26,7 @@ pub mod secrets;
 pub mod sessions;
 pub mod setup;
 pub mod tokens;
+pub mod trigger;
 pub mod usage;
 pub mod workspaces;
 
@@ -29,7 +34,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Deserializer};
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, watch};
 
 pub use error::{Code, Error, Result};
 
@@ -46,7 +51,9 @@ pub struct App {
     keyring: Arc<Keyring>,
     guard: Guard,
     logins: Mutex<Throttle<sessions::Guesser>>,
+    devices: Mutex<devices::Requests>,
     usage: usage::Notes,
+    stopping: watch::Sender<bool>,
     actors: Cache<SecretHash, Arc<Actor>>,
     schemas: Cache<WorkspaceId, Arc<schemas::EnforcedSchemas>>,
 }
@@ -58,10 +65,21 @@ impl App {
             keyring,
             guard,
             logins: Mutex::default(),
+            devices: Mutex::default(),
             usage: usage::Notes::default(),
+            stopping: watch::Sender::new(false),
             actors: Cache::default(),
             schemas: Cache::default(),
         }
+    }
+
+    /// Ends streams and long polls, which would otherwise hold up the server's stop.
+    pub fn end_waits(&self) {
+        self.stopping.send_replace(true);
+    }
+
+    async fn waits_ended(&self) {
+        self.stopping.subscribe().wait_for(|stopping| *stopping).await.ok();
     }
 }
 

@@ -1,5 +1,6 @@
 //! Lists, a page at a time.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::domain::id::Id;
@@ -26,8 +27,9 @@ impl<I: Id> Paging<I> {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "{T}Page")]
 pub struct Page<T> {
     pub items: Vec<T>,
     pub next_cursor: Option<String>,

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -21,12 +22,13 @@ use crate::store::audit::{self, Subject};
 use crate::store::routes::{self, Route};
 use crate::store::{self, LaneSignal, Tx, deliveries, event_types, events, queue};
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct NewEvent<'a> {
     #[serde(rename = "type")]
     pub event_type: String,
     #[serde(borrow)]
+    #[schemars(with = "json::Object")]
     pub data: &'a RawValue,
     pub idempotency_key: Option<String>,
 }
@@ -49,7 +51,7 @@ impl Draft {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Receipt {
     pub event: EventName,
     /// How many endpoints subscribe to it, switched off or not.
@@ -57,7 +59,7 @@ pub struct Receipt {
     pub duplicate: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct EventName {
     pub id: EventId,
     #[serde(rename = "type")]

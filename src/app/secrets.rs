@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::endpoints::{EndpointWithSecret, find, subject};
@@ -16,7 +17,7 @@ use crate::domain::{limits, text};
 use crate::msg;
 use crate::store::{Tx, audit, endpoints, secrets};
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Rotation {
     /// How long the replaced secret goes on signing. Zero ends every earlier secret at once.
@@ -42,12 +43,12 @@ pub async fn rotate(app: &App, grant: Grant<Manage>, id: EndpointId, rotation: R
     let keyring = app.keyring.clone();
     let write = move |tx: &mut Tx| {
         let (mut endpoint, secret, now) = (find(tx, &grant, id)?, Secret::for_signing(), Timestamp::now());
-        endpoint.secret_hint = secret.signing_hint();
+        let replaced = std::mem::replace(&mut endpoint.secret_hint, secret.signing_hint());
         endpoint.updated_at = now;
         secrets::retire_signing(tx, id, now, now + overlap)?;
         secrets::add_signing(tx, &keyring, id, &secret)?;
         endpoints::save(tx, &endpoint)?;
-        audit::record(tx, &grant, Action::SecretRotated, subject(&endpoint))?;
+        audit::record(tx, &grant, Action::SecretRotated, subject(&endpoint).with_detail(replaced))?;
         Ok(EndpointWithSecret { endpoint, secret })
     };
     app.store.write(write).await

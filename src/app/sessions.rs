@@ -4,9 +4,9 @@ use std::net::{IpAddr, Ipv6Addr};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{App, Code, Error, Result, passwords};
+use super::{App, Code, Error, Result, links, passwords};
 use crate::domain::access::{Actor, Grant, Personal, Role, User, Workspace};
-use crate::domain::account::{Preferences, Session};
+use crate::domain::account::{LinkPurpose, Preferences, Session};
 use crate::domain::id::{SessionId, WorkspaceId};
 use crate::domain::secret::{Secret, SecretHash};
 use crate::domain::throttle::Allowance;
@@ -116,6 +116,15 @@ pub(super) async fn check_password(app: &App, email: &str, password: Secret, cli
 pub async fn log_in(app: &App, email: &str, password: Secret, client: Client) -> Result<Entry> {
     let proof = check_password(app, email, password, &client).await?.ok_or_else(wrong_login)?;
     app.store.write(move |tx| open(tx, &proof.still_valid(tx)?.email, None, &client)).await
+}
+
+/// A link that logs `email` in with no password, for an installation that is thrown away.
+pub async fn demo_link(app: &App, email: String) -> Result<Secret> {
+    Ok(app.store.write(move |tx| links::issue(tx, LinkPurpose::Demo, &email, None, None)).await?)
+}
+
+pub async fn log_in_to_demo(app: &App, link: Secret, client: Client) -> Result<Entry> {
+    app.store.write(move |tx| open(tx, &links::find(tx, LinkPurpose::Demo, &link)?.email, None, &client)).await
 }
 
 /// Starts in `workspace`, or else in the first that she joined.

@@ -2,12 +2,13 @@
 
 use super::account::{NewAccount, Newcomer};
 use super::sessions::{self, Client, Entry};
+use super::tokens::NewToken;
 use super::{App, Code, Error, Result, links, tokens, workspaces};
 use crate::domain::access::{User, Workspace};
 use crate::domain::account::LinkPurpose;
 use crate::domain::problem::At;
 use crate::domain::secret::Secret;
-use crate::domain::token::{self, TokenKind};
+use crate::domain::token::TokenKind;
 use crate::domain::{limits, text};
 use crate::msg;
 use crate::store::audit::Author;
@@ -63,7 +64,7 @@ pub async fn init(app: &App, setup: Setup) -> Result<Installed> {
     let write = |tx: &mut Tx| {
         let (owner, workspace) = install(tx)?;
         let mut mint = |kind| {
-            tokens::mint(tx, Author::person(workspace.id, owner.id), owner.id, kind, "steel init", token::DEFAULT_DAYS)
+            tokens::mint(tx, Author::person(workspace.id, owner.id), owner.id, &NewToken::named("steel init", kind))
         };
         Ok(Installed { token: mint(TokenKind::Write)?.1, publish_key: mint(TokenKind::Publish)?.1, owner, workspace })
     };

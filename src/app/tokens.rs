@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::{App, Code, Error, Result, resets, usage};
 use crate::domain::access::{Actor, Administer, Browse, Grant, Personal, Workspace};
 use crate::domain::audit::Action;
+use crate::domain::event_type::Subscriptions;
 use crate::domain::id::{TokenId, UserId};
 use crate::domain::problem::At;
 use crate::domain::secret::{Secret, SecretHash};
@@ -16,7 +17,7 @@ use crate::domain::{limits, text};
 use crate::i18n::Language;
 use crate::msg;
 use crate::store::audit::{self, Author, Subject};
-use crate::store::{self, Db, Tx, members, tokens, workspaces};
+use crate::store::{Db, Tx, members, tokens, workspaces};
 
 pub async fn authenticate(app: &App, secret: &Secret) -> Result<Arc<Actor>> {
     let hash = secret.hash();
@@ -36,16 +37,12 @@ fn load_actor(db: &Db, hash: &SecretHash) -> Result<Arc<Actor>> {
     Ok(Arc::new(Actor { workspace: workspaces::get(db, token.workspace)?, member, token: Some(token) }))
 }
 
-/// `user` and `days` matter only to a personal token.
-pub fn mint(
-    tx: &mut Tx,
-    author: Author,
-    user: UserId,
-    kind: TokenKind,
-    name: &str,
-    days: i64,
-) -> store::Result<(Token, Secret)> {
-    let (id, now) = tx.new_id();
+/// `user` matters only to a personal token.
+pub fn mint(tx: &mut Tx, author: Author, user: UserId, new: &NewToken) -> Result<(Token, Secret)> {
+    let name = text::required(&new.name, limits::NAME_CHARS).at("name")?;
+    let days = text::in_range(new.days.or(Some(token::DEFAULT_DAYS)), limits::TOKEN_DAYS).at("days")?;
+    let types = || Subscriptions::parse_list([new.types.as_str()]).and_then(|types| types.ok_or_else(text::missing));
+    let (kind, (id, now)) = (new.kind, tx.new_id());
     let secret = Secret::random(kind.prefix());
     let token = Token {
         id,
@@ -54,6 +51,7 @@ pub fn mint(
         kind,
         name: name.to_owned(),
         hint: secret.hint(kind.prefix()),
+        types: (kind == TokenKind::Feed).then(types).transpose().at("types")?,
         created_at: now,
         expires_at: kind.is_personal().then(|| now + DAY * days as u32),
     };
@@ -65,14 +63,15 @@ pub fn mint(
 pub struct NewToken {
     pub name: String,
     pub kind: TokenKind,
+    /// How long a personal token lasts.
     pub days: Option<i64>,
+    /// The patterns that a feed key may read, in one line.
+    pub types: String,
 }
 
 impl NewToken {
-    fn mint(&self, tx: &mut Tx, author: Author, user: UserId) -> Result<(Token, Secret)> {
-        let name = text::required(&self.name, limits::NAME_CHARS).at("name")?;
-        let days = text::in_range(self.days.or(Some(token::DEFAULT_DAYS)), limits::TOKEN_DAYS).at("days")?;
-        Ok(mint(tx, author, user, self.kind, name, days)?)
+    pub fn named(name: impl Into<String>, kind: TokenKind) -> Self {
+        Self { name: name.into(), kind, days: None, types: String::new() }
     }
 }
 
@@ -82,7 +81,7 @@ pub async fn create(app: &App, grant: Grant<Personal>, new: NewToken) -> Result<
         grant.also::<Administer>()?;
     }
     let user = grant.member()?.user.id;
-    app.store.write(move |tx| new.mint(tx, Author::from(&grant), user)).await
+    app.store.write(move |tx| mint(tx, Author::from(&grant), user, &new)).await
 }
 
 /// For the server's shell. `workspace` is a slug or an id, and may be left out by someone who has only one.
@@ -104,7 +103,7 @@ pub async fn create_as_operator(
                 msg!("choose-workspace", slugs = hers.iter().map(|found| &found.slug).join(", ")),
             ));
         };
-        new.mint(tx, Author::system(chosen.id), user.id)
+        mint(tx, Author::system(chosen.id), user.id, &new)
     };
     app.store.write(write).await
 }

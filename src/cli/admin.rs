@@ -48,12 +48,15 @@ enum Command {
         /// A slug or id, if she has more than one
         #[arg(long)]
         workspace: Option<String>,
-        /// read or write for a personal token; publish for a key, which never expires
-        #[arg(long, default_value = "write", value_parser = |name: &str| TokenKind::from_name(name).ok_or("use read, write or publish"))]
+        /// read or write for a personal token; publish or feed for a key, which never expires
+        #[arg(long, default_value = "write", value_parser = |name: &str| TokenKind::from_name(name).ok_or("use read, write, publish or feed"))]
         kind: TokenKind,
         /// How long a personal token lasts [default: 90]
         #[arg(long)]
         days: Option<i64>,
+        /// The types that a feed key reads, such as order.paid,crm.*
+        #[arg(long, default_value = "", hide_default_value = true)]
+        types: String,
         /// What the list of tokens calls it
         #[arg(long, default_value = "steel admin")]
         name: String,
@@ -90,12 +93,12 @@ impl Admin {
                 let (app, site) = installation.open()?;
                 site.reset_link(None, &resets::create_as_operator(&app, email).await?)
             }
-            Command::Token { email, workspace, kind, days, name, installation } => {
+            Command::Token { email, workspace, kind, days, types, name, installation } => {
                 let (token, secret) = tokens::create_as_operator(
                     &installation.open()?.0,
                     email,
                     workspace,
-                    NewToken { name, kind, days },
+                    NewToken { name, kind, days, types },
                 )
                 .await?;
                 format!(

@@ -1,6 +1,8 @@
-//! The command line.
+//! The command line. `client/` talks to a server over HTTP; the rest runs where the data is.
 
 mod admin;
+mod client;
+mod demo;
 mod init;
 
 use std::io::{self, IsTerminal};
@@ -16,14 +18,26 @@ use crate::server::settings::Settings;
 
 /// Stores your software's events, and delivers them as signed webhooks.
 #[derive(Parser)]
-#[command(name = "steel", version)]
+#[command(name = "steel", version, after_help = client::EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    #[command(flatten)]
+    options: client::Options,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    #[command(flatten)]
+    Local(Box<Local>),
+    #[command(flatten)]
+    Client(Box<client::Command>),
+}
+
+#[derive(Subcommand)]
+enum Local {
+    /// Try everything in a throwaway installation, with example receivers and events
+    Demo(demo::Demo),
     /// Run the server, creating its data folder if need be
     Serve(Settings),
     /// Create the first owner and workspace, and print their credentials as JSON
@@ -33,13 +47,23 @@ enum Command {
 }
 
 pub fn run() -> ExitCode {
-    let command = Cli::parse().command;
+    let is_local = || std::env::args_os().nth(1).is_none_or(|name| Local::has_subcommand(&name.to_string_lossy()));
+    match Cli::try_parse() {
+        Ok(Cli { command: Command::Local(command), .. }) => run_local(*command),
+        Ok(Cli { command: Command::Client(command), options }) => client::run(*command, &options),
+        Err(error) if is_local() => error.exit(),
+        Err(error) => client::refuse_usage(&error),
+    }
+}
+
+fn run_local(command: Local) -> ExitCode {
     start_logging();
     let result = actix_web::rt::System::new().block_on(async {
         match command {
-            Command::Serve(settings) => server::serve(settings).await,
-            Command::Init(init) => init.run().await,
-            Command::Admin(admin) => admin.run().await,
+            Local::Demo(demo) => demo.run().await,
+            Local::Serve(settings) => server::serve(settings).await,
+            Local::Init(init) => init.run().await,
+            Local::Admin(admin) => admin.run().await,
         }
     });
     result.map_or_else(

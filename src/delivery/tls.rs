@@ -20,6 +20,10 @@ pub fn client_config(ca_file: Option<&Path>) -> anyhow::Result<ClientConfig> {
             "no trusted certificates, so no https:// endpoint will work: install ca-certificates, or set STEEL_CA_FILE"
         );
     }
+    trusting(roots)
+}
+
+pub fn trusting(roots: RootCertStore) -> anyhow::Result<ClientConfig> {
     let builder = ClientConfig::builder_with_provider(Arc::new(rustls::crypto::aws_lc_rs::default_provider()));
     Ok(builder.with_safe_default_protocol_versions()?.with_root_certificates(roots).with_no_client_auth())
 }

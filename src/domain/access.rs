@@ -4,6 +4,7 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::id::{UserId, WorkspaceId};
@@ -36,17 +37,18 @@ named_enum! {
         Read = "api:read",
         Write = "api:write",
         Publish = "events:publish",
+        Feed = "events:read",
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct User {
     pub id: UserId,
     pub name: String,
     pub email: String,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Workspace {
     pub id: WorkspaceId,
     pub slug: String,
@@ -102,6 +104,8 @@ permissions! {
     /// Changes, and secrets.
     Manage: Admin, [Write];
     Publish: Admin, [Write, Publish];
+    /// The polling feed.
+    Follow: Admin, [Read, Feed];
     /// One's own password, sessions and tokens. This and the next two are for people, never for tokens.
     Personal: Member, [];
     /// Members, keys and the audit log.

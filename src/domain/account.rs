@@ -42,6 +42,8 @@ named_enum! {
         Setup = "setup",
         Invitation = "invitation",
         Reset = "reset",
+        /// Logs in, any number of times. Only `steel demo` makes one.
+        Demo = "demo",
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::address::Refusal;
@@ -9,7 +10,7 @@ use super::named_enum;
 use super::time::Timestamp;
 
 /// An attempt as the log keeps it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Attempt {
     #[serde(rename = "attemptedAt")]

@@ -1,5 +1,6 @@
 //! A URL that receives events.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use url::Url;
 
@@ -17,7 +18,7 @@ named_enum! {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Endpoint {
     pub id: EndpointId,

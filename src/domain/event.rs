@@ -13,6 +13,8 @@ use super::time::Timestamp;
 pub enum Origin {
     Published,
     Ping,
+    /// An example, for listeners and at most one endpoint.
+    Trigger,
 }
 
 impl Origin {

@@ -5,6 +5,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::problem::{At, Problem};
@@ -14,7 +15,7 @@ use crate::msg;
 pub const PING: &str = "steel.ping";
 const RESERVED_PREFIX: &str = "steel.";
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 pub struct EventType(Arc<str>);
 
 impl EventType {
@@ -67,7 +68,7 @@ fn reserved() -> Problem {
 }
 
 /// An exact type, `prefix.*` or `*`.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Subscription(String);
 
 impl Subscription {
@@ -106,7 +107,7 @@ impl PartialEq for Subscription {
 }
 
 /// At least one subscription, none repeated.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Subscriptions(Vec<Subscription>);
 
 impl Subscriptions {
@@ -125,6 +126,12 @@ impl Subscriptions {
             }
         }
         Ok(Self(subscriptions))
+    }
+
+    /// Patterns as people type them in one line. `None` if there are none.
+    pub fn parse_list<'a>(lines: impl IntoIterator<Item = &'a str>) -> Result<Option<Self>, Problem> {
+        let patterns: Vec<_> = lines.into_iter().flat_map(text::words).collect();
+        (!patterns.is_empty()).then(|| Self::parse(&patterns)).transpose()
     }
 
     pub fn matches(&self, event_type: &EventType) -> bool {

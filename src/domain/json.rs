@@ -9,6 +9,9 @@ use super::limits;
 use super::problem::Problem;
 use crate::msg;
 
+/// What the API's description calls raw text that must be an object.
+pub type Object = serde_json::Map<String, serde_json::Value>;
+
 /// The strings, numbers, words and punctuation of valid JSON, without the space between them.
 pub fn tokens(json: &str) -> impl Iterator<Item = &str> {
     let mut rest = json;

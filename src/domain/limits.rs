@@ -33,6 +33,8 @@ pub const TOKEN_DAYS: RangeInclusive<i64> = 1..=365;
 pub const PAGE_ITEMS: RangeInclusive<i64> = 1..=100;
 pub const PAGE_BYTES: usize = 2 * MIB;
 
+pub const FEED_WAIT_SECONDS: RangeInclusive<i64> = 0..=60;
+
 pub const ATTEMPT_TIME: Duration = Duration::from_secs(10);
 pub const KEPT_REPLY_BYTES: usize = 1_024;
 pub const RETRY_AFTER: Duration = Duration::from_secs(3_600);

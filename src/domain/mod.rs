@@ -7,6 +7,7 @@ pub mod attempt;
 pub mod audit;
 pub mod catalogue;
 pub mod delivery;
+pub mod diagnosis;
 pub mod endpoint;
 pub mod event;
 pub mod event_type;

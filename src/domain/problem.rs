@@ -1,5 +1,6 @@
 //! What is wrong with one piece of input, and where.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::i18n::Message;
@@ -13,7 +14,7 @@ pub struct Problem {
 }
 
 /// One step on the way to a value: a field's name or a position in a list.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Step {
     Field(String),

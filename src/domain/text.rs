@@ -72,3 +72,8 @@ pub fn excerpt(text: &str) -> String {
 pub fn slug(name: &str) -> String {
     slug::slugify(name)
 }
+
+/// The items of a typed list, whether commas, semicolons or spaces part them.
+pub fn words(list: &str) -> impl Iterator<Item = &str> {
+    list.split(|c: char| c == ',' || c == ';' || c.is_whitespace()).filter(|word| !word.is_empty())
+}

@@ -1,6 +1,7 @@
 //! Credentials for the API.
 
 use super::access::Scope;
+use super::event_type::Subscriptions;
 use super::id::{TokenId, UserId, WorkspaceId};
 use super::named_enum;
 use super::time::Timestamp;
@@ -15,6 +16,8 @@ named_enum! {
         Write = "write",
         /// A workspace's key. It never expires, so that production outlasts whoever made it.
         Publish = "publish",
+        /// Like a publish key, but for reading some types from the feed.
+        Feed = "feed",
     }
 }
 
@@ -24,7 +27,11 @@ impl TokenKind {
     }
 
     pub fn prefix(self) -> &'static str {
-        if self.is_personal() { "stl_pat_" } else { "stl_pub_" }
+        match self {
+            Self::Read | Self::Write => "stl_pat_",
+            Self::Publish => "stl_pub_",
+            Self::Feed => "stl_feed_",
+        }
     }
 
     pub fn scopes(self) -> &'static [Scope] {
@@ -32,6 +39,7 @@ impl TokenKind {
             Self::Read => &[Scope::Read],
             Self::Write => &[Scope::Read, Scope::Write],
             Self::Publish => &[Scope::Publish],
+            Self::Feed => &[Scope::Feed],
         }
     }
 }
@@ -45,6 +53,8 @@ pub struct Token {
     pub kind: TokenKind,
     pub name: String,
     pub hint: String,
+    /// What a feed key may read.
+    pub types: Option<Subscriptions>,
     pub created_at: Timestamp,
     pub expires_at: Option<Timestamp>,
 }

@@ -2,13 +2,15 @@
 
 pub mod settings;
 
-use std::net::TcpListener;
+use std::net::{SocketAddr, TcpListener};
 use std::time::Duration;
 
 use actix_web::HttpServer;
+use actix_web::dev::{Server, ServerHandle};
 use actix_web::web::{Data, ServiceConfig};
 use anyhow::Context as _;
 use tokio::signal::unix::{SignalKind, signal};
+use tokio::task::JoinHandle;
 
 use self::settings::Settings;
 use crate::app::{App, setup};
@@ -17,6 +19,7 @@ use crate::delivery::dispatcher::Dispatcher;
 use crate::delivery::{Context, tls};
 use crate::domain::limits;
 use crate::site::Site;
+use crate::store::folder::Lock;
 use crate::{api, store, web};
 
 /// Long enough for an attempt in flight, and for its outcome to be stored.
@@ -24,13 +27,34 @@ const STOP_TIME: Duration = limits::ATTEMPT_TIME.saturating_add(Duration::from_s
 /// Longer than clients and proxies keep theirs, so that we are not the side that closes under a request.
 const KEEP_ALIVE: Duration = Duration::from_secs(95);
 
+/// A server that is answering and sending.
+pub struct Running {
+    pub app: Data<App>,
+    pub site: Data<Site>,
+    handle: ServerHandle,
+    server: JoinHandle<std::io::Result<()>>,
+    dispatcher: Dispatcher,
+    stop_requests: StopRequests,
+    address: SocketAddr,
+    _lock: Lock,
+}
+
 pub async fn serve(settings: Settings) -> anyhow::Result<()> {
-    let mut stop_requests = StopRequests::listen()?;
+    let running = start(settings).await?;
+    if setup::is_needed(&running.app).await? {
+        let link = running.site.setup_link(&setup::link(&running.app).await?);
+        println!("To create the owner's account, open this link. It works once, within 24 hours:\n\n  {link}\n");
+    }
+    running.until_stopped().await
+}
+
+pub async fn start(settings: Settings) -> anyhow::Result<Running> {
+    let stop_requests = StopRequests::listen()?;
     // Every endpoint has connections of its own.
     rlimit::increase_nofile_limit(u64::MAX).context("cannot raise the limit on open files")?;
     let network = Network { guard: settings.guard(), tls: tls::client_config(settings.ca_file.as_deref())? };
     let folder = settings.storage.folder()?;
-    let _lock = folder.lock_for_serving()?;
+    let lock = folder.lock_for_serving()?;
     let store::Opened { store, keyring, signals } = store::open(&folder)?;
     let listener = bind(&settings.address.listen)?;
     let address = listener.local_addr()?;
@@ -38,14 +62,14 @@ pub async fn serve(settings: Settings) -> anyhow::Result<()> {
     let app = Data::new(App::new(store.clone(), keyring.clone(), network.guard.clone()));
     let attempts = settings.retry_schedule.len() + 1;
     let site = Data::new(Site::new(settings.address.public_url.clone(), &address.to_string(), attempts));
-    if setup::is_needed(&app).await? {
-        println!(
-            "To create the owner's account, open this link. It works once, within 24 hours:\n\n  {}\n",
-            site.setup_link(&setup::link(&app).await?)
-        );
-    }
-    let context = Context { store: store.clone(), keyring, network, policy: settings.retry_policy() };
+    let context = Context { store, keyring, network, policy: settings.retry_policy() };
     let dispatcher = Dispatcher::start(context, signals).await?;
+    let server = open_doors(app.clone(), site.clone(), listener)?;
+    let (handle, server) = (server.handle(), actix_web::rt::spawn(server));
+    Ok(Running { app, site, handle, server, dispatcher, stop_requests, address, _lock: lock })
+}
+
+fn open_doors(app: Data<App>, site: Data<Site>, listener: TcpListener) -> std::io::Result<Server> {
     let doors = move || {
         // A proxy may or may not strip the path of the public URL, so both forms are served.
         let all = |config: &mut ServiceConfig| {
@@ -56,33 +80,32 @@ pub async fn serve(settings: Settings) -> anyhow::Result<()> {
         if site.base().is_empty() { app } else { app.service(actix_web::web::scope(site.base()).configure(all)) }
             .configure(all)
     };
-    let server = HttpServer::new(doors)
-        .disable_signals()
-        .keep_alive(KEEP_ALIVE)
-        .shutdown_timeout(STOP_TIME.as_secs())
-        .listen(listener)?
-        .run();
-    let handle = server.handle();
-    let mut server = actix_web::rt::spawn(server);
-    tracing::info!("listening on http://{address}");
+    let server = HttpServer::new(doors).disable_signals().keep_alive(KEEP_ALIVE).shutdown_timeout(STOP_TIME.as_secs());
+    Ok(server.listen(listener)?.run())
+}
 
-    tokio::select! {
-        ended = &mut server => anyhow::bail!("the HTTP server ended: {ended:?}"),
-        () = stop_requests.next() => tracing::info!("stopping once the attempts in flight are on record; ask again to stop now"),
-    }
-    let stop = async {
-        // A request in progress may be waiting for a ping, so the dispatcher outlasts the requests.
-        handle.stop(true).await;
-        tokio::time::timeout(STOP_TIME, dispatcher.stop())
-            .await
-            .context("some outcomes could not be stored; they will be sent again")?;
-        store.close().await;
-        tracing::info!("stopped");
-        Ok(())
-    };
-    tokio::select! {
-        stopped = stop => stopped,
-        () = stop_requests.next() => anyhow::bail!("stopped at once; attempts in flight will be made again"),
+impl Running {
+    pub async fn until_stopped(mut self) -> anyhow::Result<()> {
+        tracing::info!("listening on http://{}", self.address);
+        tokio::select! {
+            ended = &mut self.server => anyhow::bail!("the HTTP server ended: {ended:?}"),
+            () = self.stop_requests.next() => tracing::info!("stopping once the attempts in flight are on record; ask again to stop now"),
+        }
+        let stop = async {
+            self.app.end_waits();
+            // A request in progress may be waiting for a ping, so the dispatcher outlasts the requests.
+            self.handle.stop(true).await;
+            tokio::time::timeout(STOP_TIME, self.dispatcher.stop())
+                .await
+                .context("some outcomes could not be stored; they will be sent again")?;
+            self.app.store.close().await;
+            tracing::info!("stopped");
+            Ok(())
+        };
+        tokio::select! {
+            stopped = stop => stopped,
+            () = self.stop_requests.next() => anyhow::bail!("stopped at once; attempts in flight will be made again"),
+        }
     }
 }
 

@@ -123,7 +123,7 @@ fn schedule(text: &str) -> Result<List<Duration>, String> {
         .ok_or_else(|| "give at least one wait, like 1m".to_owned())
 }
 
-fn duration(text: &str) -> Result<Duration, String> {
+pub fn duration(text: &str) -> Result<Duration, String> {
     // In lower case, since the parser would read `1M` as a month.
     let parsed =
         humantime::parse_duration(&text.trim().to_lowercase()).ok().filter(|duration| *duration <= DAY * 36_500);

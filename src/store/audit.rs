@@ -108,3 +108,10 @@ pub fn exposures(db: &Db, workspace: WorkspaceId) -> Result<Vec<Exposure>> {
         })
     })
 }
+
+/// Whether an entry about `target` has this action and detail.
+pub fn mentions(db: &Db, target: impl Id, action: Action, detail: &str) -> Result<bool> {
+    let sql =
+        "SELECT EXISTS (SELECT 1 FROM audit_entries WHERE target = ? AND target != 0 AND action = ? AND detail = ?)";
+    db.value(sql, params![target.key(), action, detail])
+}

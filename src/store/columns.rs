@@ -56,7 +56,7 @@ macro_rules! numbers {
 keys!(AuditId, LinkId, SessionId, DeliveryId, EndpointId, EventKey, SecretId, TokenId, UserId, WorkspaceId);
 names!(Action, LinkPurpose, DisabledReason, Role, SkipReason, TokenKind);
 numbers!(Status { Pending = 0, Succeeded = 1, Retrying = 2, Failed = 3, Skipped = 4 });
-numbers!(Origin { Published = 0, Ping = 1 });
+numbers!(Origin { Published = 0, Ping = 1, Trigger = 2 });
 
 column!(Timestamp, |time| time.millis(), |value| Some(Self::from_millis(value.as_i64()?)));
 column!(Language, |language| language.tag(), |value| Self::from_tag(value.as_str()?));

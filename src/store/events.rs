@@ -47,6 +47,7 @@ fn event_and_data(row: &Row) -> rusqlite::Result<(Event, String)> {
 pub fn insert(tx: &mut Tx, route: &Route, origin: Origin, data: &str, idempotency_key: Option<&str>) -> Result<Event> {
     let (key, created_at) = tx.new_id();
     let id = EventId::random(key);
+    tx.state.has_events = true;
     let sql = "INSERT INTO events (id, nonce, workspace, type, origin, created_at, idempotency_key, data) VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
     tx.run(sql, params![key, id.nonce, route.workspace, route.type_key, origin, created_at, idempotency_key, data])?;
     Ok(Event { id, workspace: route.workspace, event_type: route.event_type.clone(), origin, created_at })
@@ -58,6 +59,10 @@ pub fn find(db: &Db, workspace: WorkspaceId, id: EventId) -> Result<Option<(Even
         params![workspace, id.key, id.nonce],
         event_and_data,
     )
+}
+
+pub fn get(db: &Db, key: EventKey) -> Result<(Event, String)> {
+    db.one(select_event_and_data!("e.id = ?"), [key], event_and_data)
 }
 
 pub fn by_idempotency_key(db: &Db, workspace: WorkspaceId, key: &str) -> Result<Option<(Event, String)>> {
@@ -152,6 +157,6 @@ pub fn with_data<T>(db: &Db, key: EventKey, look: impl FnOnce(&str) -> T) -> Res
 
 pub fn any_published(db: &Db, workspace: WorkspaceId) -> Result<bool> {
     let sql = "SELECT EXISTS (SELECT 1 FROM events
-                              WHERE type IN (SELECT id FROM event_types WHERE workspace = ? AND name NOT LIKE 'steel.%'))";
+                              WHERE type IN (SELECT id FROM event_types WHERE workspace = ? AND name NOT LIKE 'steel.%') AND origin = 0)";
     db.value(sql, [workspace])
 }

@@ -8,6 +8,7 @@ pub mod deliveries;
 pub mod endpoints;
 pub mod event_types;
 pub mod events;
+pub mod feed;
 pub mod folder;
 pub mod installation;
 pub mod links;
@@ -55,6 +56,7 @@ pub struct Store {
     turns_to_read: Arc<Semaphore>,
     /// Rises with every commit that includes a [`Store::write`].
     revision: watch::Receiver<u64>,
+    news: watch::Receiver<()>,
 }
 
 impl Store {
@@ -123,6 +125,13 @@ impl Store {
             }
             revision.changed().await.map_err(|_| Error::NotCommitted)?;
         }
+    }
+
+    /// Changes with every later commit that stores an event or includes a [`write`](Self::write).
+    pub fn news(&self) -> watch::Receiver<()> {
+        let mut news = self.news.clone();
+        news.mark_unchanged();
+        news
     }
 
     /// Commits what is waiting, moves the WAL into the database file and stops the writer.

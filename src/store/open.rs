@@ -88,11 +88,14 @@ pub fn open(folder: &Folder) -> Result<Opened, OpenError> {
         .test_on_check_out(false);
     let (signal_sender, signals) = mpsc::unbounded_channel();
     let (revision_sender, revision) = watch::channel(0);
+    let (news_sender, news) = watch::channel(());
     let store = Store {
-        writer: Writer::start(connection, keys, signal_sender, revision_sender).map_err(OpenError::Thread)?,
+        writer: Writer::start(connection, keys, signal_sender, revision_sender, news_sender)
+            .map_err(OpenError::Thread)?,
         readers: pool.build_unchecked(manager),
         turns_to_read: Arc::new(Semaphore::new(READERS as usize)),
         revision,
+        news,
     };
     Ok(Opened { store, keyring, signals })
 }

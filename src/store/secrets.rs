@@ -3,7 +3,7 @@
 use rusqlite::{Row, params};
 
 use super::{Db, Result, Tx};
-use crate::domain::id::{EndpointId, Id, SecretId};
+use crate::domain::id::{EndpointId, Id, SecretId, UserId, WorkspaceId};
 use crate::domain::keyring::{Keyring, Sealed};
 use crate::domain::limits;
 use crate::domain::secret::Secret;
@@ -48,6 +48,27 @@ pub fn retire_signing(tx: &Tx, endpoint: EndpointId, now: Timestamp, until: Time
                    SELECT id FROM secrets WHERE owner = ?1 AND purpose = 'signing' AND expires_at > ?2 ORDER BY id DESC LIMIT ?3)";
     let kept = if until > now { limits::OVERLAPPING_SECRETS } else { 0 };
     tx.run(sql, params![endpoint, now, kept]).map(drop)
+}
+
+/// What signs a person's `steel listen` in one workspace.
+pub fn listener(db: &Db, workspace: WorkspaceId, user: UserId) -> Result<Option<Sealed>> {
+    let sql = "SELECT * FROM secrets WHERE owner = ? AND purpose = ? ORDER BY id DESC";
+    db.optional(sql, params![user, listener_purpose(workspace)], sealed)
+}
+
+pub fn add_listener(
+    tx: &mut Tx,
+    keyring: &Keyring,
+    workspace: WorkspaceId,
+    user: UserId,
+    secret: &Secret,
+) -> Result<()> {
+    let (id, _) = tx.new_id();
+    insert(tx, user.key(), &listener_purpose(workspace), &keyring.seal(id, secret))
+}
+
+fn listener_purpose(workspace: WorkspaceId) -> String {
+    format!("listener {workspace}")
 }
 
 pub fn erase_all(tx: &Tx, owner: impl Id) -> Result<()> {

@@ -17,6 +17,7 @@ fn token(row: &Row) -> rusqlite::Result<Token> {
         kind: row.get("kind")?,
         name: row.get("name")?,
         hint: row.get("hint")?,
+        types: row.get("types")?,
         created_at: row.get("created_at")?,
         expires_at: row.get("expires_at")?,
     })
@@ -31,9 +32,9 @@ pub fn find(db: &Db, workspace: WorkspaceId, id: TokenId) -> Result<Option<Token
 }
 
 pub fn insert(tx: &Tx, token: &Token, hash: &SecretHash) -> Result<()> {
-    let Token { id, workspace, user, kind, name, hint, created_at, expires_at } = token;
-    let sql = "INSERT INTO tokens (id, workspace, user, kind, name, hash, hint, created_at, expires_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
-    tx.run(sql, params![id, workspace, user, kind, name, hash, hint, created_at, expires_at]).map(drop)
+    let Token { id, workspace, user, kind, name, hint, types, created_at, expires_at } = token;
+    let sql = "INSERT INTO tokens (id, workspace, user, kind, name, hash, hint, types, created_at, expires_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    tx.run(sql, params![id, workspace, user, kind, name, hash, hint, types, created_at, expires_at]).map(drop)
 }
 
 pub fn delete(tx: &Tx, token: &Token) -> Result<()> {

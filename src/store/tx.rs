@@ -40,6 +40,8 @@ pub(super) struct WriterState {
     pub signals: Vec<Signal>,
     /// Whether this batch may have changed something that is cached.
     pub revised: bool,
+    /// Whether this batch stored an event.
+    pub has_events: bool,
     /// Whether a job left changes behind that cannot be undone alone.
     pub spoiled: bool,
 }

@@ -35,6 +35,7 @@ impl Writer {
         keys: KeySequence,
         signals: UnboundedSender<Vec<Signal>>,
         revision: watch::Sender<u64>,
+        news: watch::Sender<()>,
     ) -> io::Result<Self> {
         let (sender, requests) = mpsc::channel();
         crate::vital::spawn("writer", move || {
@@ -44,9 +45,10 @@ impl Writer {
                 tallies: Tallies::default(),
                 signals: Vec::new(),
                 revised: false,
+                has_events: false,
                 spoiled: false,
             };
-            Thread { connection, state, signals, revision }.run(&requests);
+            Thread { connection, state, signals, revision, news }.run(&requests);
         })?;
         Ok(Self(sender))
     }
@@ -77,6 +79,7 @@ struct Thread {
     state: WriterState,
     signals: UnboundedSender<Vec<Signal>>,
     revision: watch::Sender<u64>,
+    news: watch::Sender<()>,
 }
 
 impl Thread {
@@ -120,8 +123,12 @@ impl Thread {
 
     /// Caches and lanes hear first, so that whoever is answered finds the change in force.
     fn announce(&mut self, replies: Vec<Reply>) {
-        if mem::take(&mut self.state.revised) {
+        let revised = mem::take(&mut self.state.revised);
+        if revised {
             self.revision.send_modify(|revision| *revision += 1);
+        }
+        if mem::take(&mut self.state.has_events) || revised {
+            self.news.send_replace(());
         }
         if !self.state.signals.is_empty() {
             // Commands that only change the database have no dispatcher.

@@ -40,6 +40,7 @@ labels! {
         Read => msg!("token-kind-read"),
         Write => msg!("token-kind-write"),
         Publish => msg!("token-kind-publish"),
+        Feed => msg!("token-kind-feed"),
     }
     Action {
         WorkspaceCreated => msg!("audit-workspace-created"),

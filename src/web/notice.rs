@@ -13,12 +13,14 @@ named_enum! {
         SwitchedOff = "off",
         PasswordChanged = "password",
         SessionEnded = "session",
+        Triggered = "triggered",
     }
 }
 
 impl Notice {
     pub fn message(self) -> Message {
         match self {
+            Self::Triggered => msg!("notice-triggered"),
             Self::Saved => msg!("notice-saved"),
             Self::Removed => msg!("notice-removed"),
             Self::Revoked => msg!("notice-revoked"),

@@ -1,7 +1,5 @@
 //! One request for a page: who is asking, from where, and with what.
 
-use std::net::Ipv4Addr;
-
 use actix_web::http::Method;
 use actix_web::{HttpRequest, web};
 
@@ -78,7 +76,7 @@ impl Visit {
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {
-        self.request.headers().get(name)?.to_str().ok()
+        http::header(&self.request, name)
     }
 
     pub fn host(&self) -> Option<&str> {
@@ -99,7 +97,7 @@ impl Visit {
 
     pub fn client(&self) -> Client {
         Client {
-            address: self.request.peer_addr().map_or(Ipv4Addr::UNSPECIFIED.into(), |peer| peer.ip()),
+            address: http::client_address(&self.request),
             user_agent: self.header("user-agent").unwrap_or_default().to_owned(),
             device: cookies::read(self, cookies::DEVICE),
         }

@@ -11,7 +11,9 @@ use crate::support::{Recorder, Server, json, text};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Needs {
+    Nobody,
     AnyMember,
+    FeedReader,
     AdminReading,
     AdminWriting,
     Publisher,
@@ -24,6 +26,11 @@ const EVENT: &str = r#"{"type":"a.b","data":{}}"#;
 const ROUTES: &[(&str, &str, Needs, &str)] = &[
     ("POST", "/events", Publisher, EVENT),
     ("POST", "/events/batch", Publisher, r#"{"events":[{"type":"a.b","data":{}}]}"#),
+    ("GET", "/events", FeedReader, ""),
+    ("POST", "/webhooks/trigger", AdminWriting, r#"{"type":"crm.deal.won"}"#),
+    ("GET", "/webhooks/listen", AdminReading, ""),
+    ("POST", "/auth/device", Nobody, ""),
+    ("POST", "/auth/device/token", Nobody, ""),
     ("GET", "/events/{id}", AdminReading, ""),
     ("GET", "/webhooks/events", AnyMember, ""),
     ("GET", "/webhooks/events/{type}", AnyMember, ""),
@@ -65,7 +72,9 @@ async fn every_route_refuses_no_token_a_weak_role_or_scope_and_another_workspace
     let stranger = server.newcomer(None, TokenKind::Write, 1).await;
     let key = server.with_token(text(&server.credentials["publishKey"]));
 
-    for &(method, pattern, needs, body) in ROUTES {
+    let feed_key = server.newcomer(Some(Role::Admin), TokenKind::Feed, 1).await;
+
+    for &(method, pattern, needs, body) in ROUTES.iter().filter(|route| route.2 != Nobody) {
         let (id, not_found) = match pattern {
             _ if pattern.starts_with("/webhooks/endpoints") => (&endpoint.id, "WEBHOOK_ENDPOINT_NOT_FOUND"),
             _ if pattern.starts_with("/webhooks/deliveries") => (&delivery, "WEBHOOK_DELIVERY_NOT_FOUND"),
@@ -82,7 +91,8 @@ async fn every_route_refuses_no_token_a_weak_role_or_scope_and_another_workspace
             call(api).await.refused(401, "UNAUTHORIZED");
         }
         expect(call(&member).await, needs == AnyMember, "FORBIDDEN");
-        expect(call(&reader).await, matches!(needs, AnyMember | AdminReading), "API_TOKEN_SCOPE_REQUIRED");
+        expect(call(&reader).await, matches!(needs, AnyMember | AdminReading | FeedReader), "API_TOKEN_SCOPE_REQUIRED");
+        expect(call(&feed_key).await, needs == FeedReader, "API_TOKEN_SCOPE_REQUIRED");
         expect(call(&key).await, needs == Publisher, "API_TOKEN_SCOPE_REQUIRED");
 
         let foreign = call(&stranger).await;

@@ -142,7 +142,7 @@ async fn inspect(browser: &Browser, name: &str) -> Vec<String> {
 fn every_page(ids: &[(&str, &str)]) -> Vec<(String, String)> {
     let routes = steel_webhooks::web::routes();
     let has_own_test = |path: &str| {
-        ["/", "/instalar", "/entrar", "/convite", "/nova-senha"].contains(&path) || path.ends_with("/corpo")
+        ["/", "/instalar", "/entrar", "/convite", "/nova-senha", "/demo"].contains(&path) || path.ends_with("/corpo")
     };
     let page = |pattern: &str| {
         let id = if pattern.contains('{') { ids.iter().find(|(prefix, _)| pattern.starts_with(prefix))?.1 } else { "" };
@@ -250,7 +250,9 @@ async fn full_pages_are_accessible_and_fit_a_phone() {
     owner.invitation("bruno@example.com", "MEMBER").await;
 
     let (browser, mut faults) = (log_in(&server).await, Vec::new());
-    for (name, path) in pages_with_ids(&server, &failing.id, &event).await {
+    let device = server.post("/auth/device", json!({ "clientName": "steel CLI" })).await.data(200);
+    let approval = ("device-approval".to_owned(), text(&device["verificationUriComplete"]).to_owned());
+    for (name, path) in pages_with_ids(&server, &failing.id, &event).await.into_iter().chain([approval]) {
         browser.open(&path).await;
         faults.extend(inspect(&browser, &name).await);
     }

@@ -6,8 +6,11 @@ use std::process::Command;
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 
+use crate::support::api::Api;
 use crate::support::eventually;
+use crate::support::person::{Person, find};
 use crate::support::process::{BINARY, own_loopback_address};
+use crate::support::program::Program;
 
 #[tokio::test]
 #[ignore = "needs curl, jq and python3"]
@@ -17,7 +20,7 @@ async fn the_quick_start_gets_a_signed_event_to_the_receiver() {
     let blocks: Vec<_> = section.split("```sh\n").skip(1).map(|rest| rest.split_once("```").unwrap().0).collect();
     let [serve, rest] = blocks[..] else { panic!("expected one block for each of two terminals") };
     let host = own_loopback_address();
-    let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port().to_string();
+    let port = crate::support::program::free_port().to_string();
     let script = format!("({serve}) &\nuntil curl -s 127.0.0.1:8080/healthz; do sleep 0.1; done\n{rest}")
         .replace("cargo run --release --", BINARY)
         .replace("target/release/steel", BINARY)
@@ -36,4 +39,34 @@ async fn the_quick_start_gets_a_signed_event_to_the_receiver() {
     assert!(succeeded);
     eventually(async || std::fs::read_to_string(&output).unwrap().contains("verified order.paid evt_").then_some(()))
         .await;
+}
+
+#[tokio::test]
+async fn the_demo_logs_in_by_link_delivers_for_real_and_leaves_nothing_behind() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut command = Command::new(BINARY);
+    command
+        .arg("demo")
+        .current_dir(&folder)
+        .env("TMPDIR", folder.path())
+        .env("STEEL_DATA_DIR", "real")
+        .env("STEEL_MASTER_KEY_FILE", "real.key");
+    let mut demo = Program::start(&mut command);
+    let said = demo.says("listening on").await;
+
+    let origin = find(r"STEEL_URL=(\S+)", &said);
+    let (visitor, api) = (Person::new(&origin), Api::new(origin.clone(), Some(&find(r"STEEL_TOKEN=(\S+)", &said))));
+    assert_eq!(visitor.get("/demo?token=wrong").await.status, 404);
+    visitor.get(&find(r"(http\S+/demo\S+)", &said)).await;
+    assert!(visitor.get("/ajustes/webhooks").await.text.contains("3 de 20 endpoints"));
+    for status in ["SUCCEEDED", "RETRYING"] {
+        eventually(async || {
+            api.get(&format!("/webhooks/deliveries?status={status}")).await.text.contains("dlv_").then_some(())
+        })
+        .await;
+    }
+
+    demo.signal(Signal::SIGINT);
+    assert_eq!(demo.ended().await.code, Some(0));
+    assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 0);
 }

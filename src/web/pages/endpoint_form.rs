@@ -4,6 +4,7 @@ use super::catalogue::{Module, by_module};
 use super::endpoint_actions::{LIST, hand_over_secret};
 use super::prelude::*;
 use crate::app::endpoints::{self, EndpointChange, NewEndpoint};
+use crate::domain::text;
 
 #[derive(Template)]
 #[template(path = "endpoints/form.html")]
@@ -40,7 +41,7 @@ fn events(visit: &Visit) -> Vec<String> {
     if visit.fields.all("events").any(|pattern| pattern == "*") {
         return vec!["*".to_owned()];
     }
-    let typed = visit.fields.raw("patterns").split([',', ';', ' ']).filter(|pattern| !pattern.is_empty());
+    let typed = text::words(visit.fields.raw("patterns"));
     visit.fields.all("events").chain(typed).map(str::to_owned).collect()
 }
 

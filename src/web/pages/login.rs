@@ -41,3 +41,9 @@ pub async fn log_out(visit: &Visit, grant: Grant<Personal>) -> Result<HttpRespon
     app::sessions::end(&visit.app, grant, visit.visitor()?.session.id).await?;
     Ok(cookies::set(visit, visit.go("/entrar"), cookies::SESSION, "", Duration::ZERO))
 }
+
+/// Where the link that `steel demo` prints leads.
+pub async fn demo(visit: &Visit) -> Result<HttpResponse> {
+    let entry = app::sessions::log_in_to_demo(&visit.app, super::setup::link(visit), visit.client()).await?;
+    Ok(cookies::enter(visit, visit.go("/"), &entry))
+}

@@ -3,11 +3,14 @@
 pub mod account;
 pub mod audit;
 pub mod catalogue;
+pub mod checker;
 pub mod deliveries;
+pub mod device;
 pub mod endpoint_actions;
 pub mod endpoint_form;
 pub mod endpoints;
 pub mod events;
+pub mod help;
 pub mod links;
 pub mod login;
 pub mod members;
@@ -15,6 +18,7 @@ pub mod overview;
 mod period;
 pub mod setup;
 pub mod tokens;
+pub mod trigger;
 pub mod workspaces;
 
 /// What nearly every page uses.

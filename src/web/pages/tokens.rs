@@ -51,9 +51,8 @@ pub async fn form(visit: &Visit, _: Grant<Personal>) -> Result<HttpResponse> {
 
 pub async fn create(visit: &Visit, grant: Grant<Personal>) -> Result<HttpResponse> {
     let days = visit.fields.get("days").map(|days| days.parse().unwrap_or(0));
-    match tokens::create(&visit.app, grant, NewToken { name: visit.field("name"), kind: kind(&visit.fields), days })
-        .await
-    {
+    let new = NewToken { name: visit.field("name"), kind: kind(&visit.fields), days, types: visit.field("types") };
+    match tokens::create(&visit.app, grant, new).await {
         Ok((token, secret)) => {
             let title = msg!("token-created", name = token.name);
             visit.hand_over(&Handover { title, advice: msg!("token-advice"), value: secret.expose(), back: LIST })

@@ -73,9 +73,13 @@ impl Answer {
     }
 
     pub async fn try_to(request: RequestBuilder) -> reqwest::Result<Self> {
-        let response = request.send().await?;
+        let mut response = request.send().await?;
         let (status, headers) = (response.status().as_u16(), response.headers().clone());
-        let text = response.text().await?;
+        // A stream never ends, so its first message stands for it.
+        let text = match headers.get("content-type").is_some_and(|kind| kind == "text/event-stream") {
+            true => String::from_utf8(response.chunk().await?.unwrap().into()).unwrap(),
+            false => response.text().await?,
+        };
         Ok(Self { status, headers, json: serde_json::from_str(&text).unwrap_or_default(), text })
     }
 

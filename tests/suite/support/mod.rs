@@ -3,6 +3,7 @@ pub mod browser;
 pub mod certificates;
 pub mod person;
 pub mod process;
+pub mod program;
 pub mod receiver;
 pub mod recorder;
 pub mod server;

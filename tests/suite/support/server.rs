@@ -144,8 +144,13 @@ impl Server {
                 Some(role) => members::save(tx, home, id, role).map(|()| home)?,
                 None => workspaces::found(tx, id, "Outra".into())?.id,
             };
-            tokens::mint(tx, Author::system(workspace), id, kind, "test", days)
+            let new = tokens::NewToken { types: "*".into(), ..tokens::NewToken::named("test", kind) };
+            tokens::mint(tx, Author::system(workspace), id, &new)
         };
-        self.with_token(opened.store.write(add).await.unwrap().1.expose())
+        let (token, secret) = opened.store.write(add).await.unwrap();
+        if days == 0 {
+            self.database().execute("UPDATE tokens SET expires_at = 0 WHERE id = ?", [token.id.key()]).unwrap();
+        }
+        self.with_token(secret.expose())
     }
 }

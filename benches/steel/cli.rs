@@ -1,0 +1,83 @@
+//! The time of the client commands, and `publish --file` against the batch API that it uses.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::load::{self, Connection};
+use crate::median;
+use crate::subject::{Subject, megabytes_of};
+
+fn steel(subject: &Subject, line: &str) -> Command {
+    let mut command = subject.process.command(&line.split(' ').collect::<Vec<_>>());
+    command.env("STEEL_URL", &subject.address).env("STEEL_TOKEN", &subject.token).stdout(Stdio::null());
+    command
+}
+
+pub async fn run() {
+    let subject = Subject::steel(&["http://127.0.0.1:1/".to_owned()]).await;
+    println!("\n{:<50}{:>10}", "command line", "median ms");
+    for line in [
+        "publish order.paid",
+        "trigger crm.deal.won",
+        "whoami",
+        "webhooks events",
+        "webhooks endpoints list",
+        "webhooks deliveries list",
+    ] {
+        let time = |_| {
+            let started = Instant::now();
+            assert!(steel(&subject, line).status().unwrap().success());
+            started.elapsed().as_secs_f64() * 1e3
+        };
+        println!("  steel {line:<42}{:>10.1}", median((0..31).map(time).collect()));
+    }
+
+    println!("\n{:<24}{:>14}{:>14}{:>10}{:>10}", "publish --file", "CLI events/s", "API events/s", "ratio", "peak MB");
+    for (events, bytes, rounds) in [(10_000, 1_000, 9), (1_000_000, 200, 3)] {
+        let filler = load::filler(bytes);
+        let lines: Vec<_> = (0..events)
+            .map(|number| format!(r#"{{"type":"order.paid","data":{{"number":{number},{filler}}}}}"#))
+            .collect();
+        let (mut cli, mut api, mut peak) = (Vec::new(), Vec::new(), 0.0_f64);
+        for _ in 0..rounds {
+            api.push(events as f64 / through_the_api(&lines).await.as_secs_f64());
+            let (time, megabytes) = through_the_cli(&lines).await;
+            cli.push(events as f64 / time.as_secs_f64());
+            peak = peak.max(megabytes);
+        }
+        let (cli, api) = (median(cli), median(api));
+        println!(
+            "  {:<22}{cli:>14.0}{api:>14.0}{:>9.0}%{peak:>10.1}",
+            format!("{events} of {bytes} B"),
+            100.0 * cli / api
+        );
+    }
+}
+
+/// One batch at a time, each made beforehand.
+async fn through_the_api(lines: &[String]) -> Duration {
+    let subject = Subject::steel(&[]).await;
+    let batches: Vec<_> = lines.chunks(1_000).map(|events| format!(r#"{{"events":[{}]}}"#, events.join(","))).collect();
+    let (mut connection, started) = (Connection::open(&subject).await, Instant::now());
+    for batch in &batches {
+        connection.api("POST", "/events/batch", batch).await;
+    }
+    started.elapsed()
+}
+
+async fn through_the_cli(lines: &[String]) -> (Duration, f64) {
+    let subject = Subject::steel(&[]).await;
+    let mut file = BufWriter::new(File::create(subject.process.root.path().join("events")).unwrap());
+    lines.iter().for_each(|line| writeln!(file, "{line}").unwrap());
+    file.into_inner().unwrap().sync_all().unwrap();
+
+    let started = Instant::now();
+    let mut child = steel(&subject, "publish --file events").spawn().unwrap();
+    let pid = child.id();
+    let sample = move || megabytes_of(pid, "VmHWM").inspect(|_| std::thread::sleep(Duration::from_millis(10)));
+    let peak = std::thread::spawn(move || std::iter::from_fn(sample).fold(0.0, f64::max));
+    assert!(child.wait().unwrap().success());
+    (started.elapsed(), peak.join().unwrap())
+}

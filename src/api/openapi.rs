@@ -1,0 +1,69 @@
+//! The OpenAPI document, made from the table of routes and the types of their handlers.
+
+use schemars::SchemaGenerator;
+use schemars::generate::SchemaSettings;
+use serde_json::{Value, json};
+
+use super::reply;
+use super::routes::{Route, routes};
+use crate::domain::limits;
+use crate::i18n::Language;
+use crate::msg;
+
+pub const PATH: &str = "/dev/api/v1/openapi.json";
+
+pub fn document(server: &str, language: Language) -> Value {
+    let settings =
+        SchemaSettings::draft2020_12().with(|settings| settings.definitions_path = "/components/schemas".into());
+    let mut inputs = settings.clone().with(|settings| settings.inline_subschemas = true).into_generator();
+    let mut outputs = settings.for_serialize().into_generator();
+    let mut paths = json!({});
+    for route in routes() {
+        paths[route.path][route.method.as_str().to_lowercase()] =
+            operation(&route, &mut inputs, &mut outputs, language);
+    }
+    json!({
+        "openapi": "3.1.0",
+        "info": { "title": "Steel Webhooks", "version": env!("CARGO_PKG_VERSION"), "description": msg!("api-intro").text(language) },
+        "servers": [{ "url": server }],
+        "paths": paths,
+        "components": {
+            "schemas": outputs.take_definitions(true),
+            "securitySchemes": { "token": { "type": "http", "scheme": "bearer" } },
+        },
+    })
+}
+
+fn operation(route: &Route, inputs: &mut SchemaGenerator, outputs: &mut SchemaGenerator, language: Language) -> Value {
+    let in_path = route.path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'));
+    let parameters =
+        in_path.map(|name| parameter(name, "path")).chain(route.query.iter().map(|name| parameter(name, "query")));
+    let (status, content) = (route.output)(outputs);
+    let mut operation = json!({
+        "operationId": slug::slugify(format!("{} {}", route.method, route.path)),
+        "summary": route.summary.text(language),
+        "security": Value::from_iter(route.scopes.iter().map(|scope| json!({ "token": [scope] }))),
+        "parameters": Value::from_iter(parameters),
+        "responses": {
+            status.to_string(): { "description": "OK", "content": content },
+            "default": { "description": msg!("api-error").text(language), "content": reply::describe_error(outputs) },
+        },
+    });
+    if let Some(schema) = route.input.map(|input| input(inputs)) {
+        let required = schema.get("required").is_some();
+        operation["requestBody"] =
+            json!({ "required": required, "content": { "application/json": { "schema": schema } } });
+    }
+    operation
+}
+
+fn parameter(name: &str, place: &str) -> Value {
+    let whole = |range: std::ops::RangeInclusive<i64>| json!({ "type": "integer", "minimum": range.start(), "maximum": range.end() });
+    let schema = match name {
+        "limit" => whole(limits::PAGE_ITEMS),
+        "wait" => whole(limits::FEED_WAIT_SECONDS),
+        "since" | "until" => json!({ "type": "string", "format": "date-time" }),
+        _ => json!({ "type": "string" }),
+    };
+    json!({ "name": name, "in": place, "required": place == "path", "schema": schema })
+}

@@ -1,0 +1,164 @@
+//! `steel webhooks endpoints`
+
+use std::io::{self, IsTerminal};
+use std::time::Duration;
+
+use clap::{Args, Subcommand};
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use super::deliveries;
+use super::failure::{Failure, Result};
+use super::output::{self, Output, cell};
+use super::remote::Remote;
+use crate::domain::text;
+use crate::server::settings::duration;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List the endpoints
+    List,
+    /// Show one endpoint
+    Show { id: String },
+    /// Register an endpoint, and print its secret
+    #[command(mut_arg("url", |url| url.required(true)), mut_arg("events", |events| events.required(true)))]
+    #[command(
+        after_help = "Example:\n  steel webhooks endpoints create --url https://erp.example.com/steel --events order.paid,crm.*"
+    )]
+    Create(Fields),
+    /// Change what is given, and keep the rest
+    #[command(after_help = "Example:\n  steel webhooks endpoints update ep_… --inactive")]
+    Update {
+        id: String,
+        #[command(flatten)]
+        fields: Fields,
+    },
+    /// Remove an endpoint; its log stays
+    Delete {
+        id: String,
+        /// Do not ask first
+        #[arg(short, long)]
+        yes: bool,
+    },
+    /// Send a steel.ping, and exit with 1 unless it is delivered
+    Test { id: String },
+    /// Print the signing secret
+    Reveal { id: String },
+    /// Replace the signing secret, and print the new one
+    Rotate {
+        id: String,
+        /// How long the old one also signs, such as 1h; 0s ends it now [default: 24h]
+        #[arg(long, value_name = "DURATION", value_parser = duration)]
+        overlap: Option<Duration>,
+    },
+}
+
+#[derive(Args)]
+pub struct Fields {
+    #[arg(long)]
+    url: Option<String>,
+    /// Types, prefix.* or *
+    #[arg(long, value_name = "TYPE,...")]
+    events: Option<Vec<String>>,
+    #[arg(long)]
+    description: Option<String>,
+    /// Switch it off
+    #[arg(long)]
+    inactive: bool,
+    /// Switch it on
+    #[arg(long, conflicts_with = "inactive")]
+    active: bool,
+}
+
+impl Fields {
+    fn json(&self) -> Value {
+        let events =
+            self.events.as_ref().map(|lists| lists.iter().flat_map(|list| text::words(list)).collect::<Vec<_>>());
+        json!({ "url": self.url, "events": events, "description": self.description, "active": (self.active || self.inactive).then_some(self.active) })
+    }
+}
+
+fn state(endpoint: &Value) -> String {
+    output::status(match (endpoint["active"] == true, endpoint["failingSince"].is_null()) {
+        (false, _) => "disabled",
+        (true, false) => "failing",
+        (true, true) => "active",
+    })
+}
+
+fn table(page: &Value) -> String {
+    let row = |endpoint: &Value| {
+        let events = console::truncate_str(&cell(&endpoint["events"]), 40, "…").into_owned();
+        [cell(&endpoint["id"]), state(endpoint), cell(&endpoint["description"]), cell(&endpoint["url"]), events]
+    };
+    match output::items(&page["items"]).next() {
+        Some(_) => {
+            output::table(["ID", "STATUS", "DESCRIPTION", "URL", "EVENTS"], output::items(&page["items"]).map(row))
+        }
+        None => "No endpoints yet. `steel webhooks endpoints create --help` shows how to add one.".to_owned(),
+    }
+}
+
+fn details(endpoint: &Value) -> String {
+    output::facts([
+        ("Id", cell(&endpoint["id"])),
+        ("Status", state(endpoint)),
+        ("URL", cell(&endpoint["url"])),
+        ("Description", cell(&endpoint["description"])),
+        ("Events", cell(&endpoint["events"])),
+        ("Secret", cell(&endpoint["secretHint"])),
+        ("Last success", output::time(&endpoint["lastSuccessAt"])),
+        ("Failing since", output::time(&endpoint["failingSince"])),
+    ])
+}
+
+fn with_secret(answer: &Value) -> String {
+    format!("{}\n\nGive this secret to the receiver:\n\n  {}", details(&answer["endpoint"]), cell(&answer["secret"]))
+}
+
+impl Command {
+    pub async fn run(self, remote: &Remote, out: &Output) -> Result<()> {
+        let call = async |method, rest: &[&str], body| {
+            remote.send(method, &[&["webhooks", "endpoints"], rest].concat(), body).await
+        };
+        let get = async |rest: &[&str]| remote.get(&[&["webhooks", "endpoints"], rest].concat(), &[]).await;
+        match self {
+            Self::List => out.show(&get(&[]).await?, table),
+            Self::Show { id } => out.show(&get(&[&id]).await?, details),
+            Self::Create(fields) => out.show(&call(Method::POST, &[], fields.json()).await?, with_secret),
+            Self::Update { id, fields } => out.show(&call(Method::PATCH, &[&id], fields.json()).await?, details),
+            Self::Delete { id, yes } => {
+                if !yes {
+                    confirm(out, async || Ok(format!("Remove {}?", cell(&output::value(&get(&[&id]).await?)["url"]))))
+                        .await?;
+                }
+                out.show(&call(Method::DELETE, &[&id], json!({})).await?, |removed| {
+                    format!("Removed {}.", cell(&removed["id"]))
+                })
+            }
+            Self::Test { id } => {
+                let delivery = call(Method::POST, &[&id, "test"], json!({})).await?;
+                out.show(&delivery, deliveries::outcome)?;
+                deliveries::require_delivered(&output::value(&delivery))
+            }
+            Self::Reveal { id } => out.show(&get(&[&id, "secret"]).await?, |answer| cell(&answer["secret"])),
+            Self::Rotate { id, overlap } => {
+                let rotation = json!({ "overlapSeconds": overlap.map(|overlap| overlap.as_secs()) });
+                out.show(&call(Method::POST, &[&id, "secret"], rotation).await?, with_secret)
+            }
+        }
+    }
+}
+
+async fn confirm(out: &Output, question: impl AsyncFnOnce() -> Result<String>) -> Result<()> {
+    if out.json || !io::stdin().is_terminal() {
+        return Err(Failure::usage("This cannot be undone, and there is no terminal to ask on.").hint("Add --yes."));
+    }
+    out.remark(format_args!("{} [y/N]", question().await?));
+    let answer = super::blocking(|| io::stdin().lines().next().transpose()).await?.unwrap_or_default();
+    if ["y", "yes", "s", "sim"].contains(&answer.trim().to_lowercase().as_str()) {
+        Ok(())
+    } else {
+        Err(Failure::cancelled())
+    }
+}

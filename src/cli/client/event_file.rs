@@ -1,0 +1,157 @@
+//! Reads events one at a time from JSON Lines or a JSON array, however large the file.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use indicatif::ProgressBar;
+use serde_json::value::RawValue;
+
+use super::failure::{Failure, Result};
+use crate::domain::limits;
+
+const READ_BYTES: u64 = 256 * 1024;
+/// Files that were joined with `cat` have one in the middle.
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// A file or, for `-`, standard input, as UTF-8. UTF-16 is known by its byte order mark.
+pub struct Source {
+    pub text: Box<dyn Read + Send>,
+    /// Follows the bytes read. It is hidden until someone shows it.
+    pub progress: ProgressBar,
+}
+
+pub fn unreadable(path: &Path, error: &io::Error) -> Failure {
+    Failure::new("IO_ERROR", format!("Cannot read {}: {error}.", path.display()))
+}
+
+impl Source {
+    pub fn open(path: &Path) -> Result<Self> {
+        let progress = ProgressBar::hidden();
+        let bytes: Box<dyn Read + Send> = if path == "-" {
+            Box::new(io::stdin())
+        } else {
+            let file = File::open(path).map_err(|error| unreadable(path, &error))?;
+            progress.set_length(file.metadata()?.len());
+            Box::new(file)
+        };
+        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(progress.wrap_read(bytes));
+        Ok(Self { text: Box::new(text), progress })
+    }
+}
+
+/// What may come next.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Start,
+    Lines,
+    ArrayItem,
+    AfterArrayItem,
+    AfterArray,
+}
+
+pub struct EventFile {
+    path: PathBuf,
+    text: Box<dyn Read + Send>,
+    buffer: Vec<u8>,
+    /// How much of the buffer has been used.
+    at: usize,
+    place: Place,
+    /// Of the event last returned, or of the mistake.
+    pub line: u64,
+    /// Within the event last returned.
+    lines_passed: u64,
+}
+
+fn invalid(message: impl Into<String>) -> Failure {
+    Failure::new("INVALID_FILE", message)
+}
+
+impl EventFile {
+    pub fn new(path: &Path, text: Box<dyn Read + Send>) -> Self {
+        Self { path: path.into(), text, buffer: Vec::new(), at: 0, place: Place::Start, line: 1, lines_passed: 0 }
+    }
+
+    /// Returns whether there was more.
+    fn read_more(&mut self) -> Result<bool> {
+        self.buffer.drain(..std::mem::take(&mut self.at));
+        let read = self.text.by_ref().take(READ_BYTES).read_to_end(&mut self.buffer);
+        Ok(read.map_err(|error| unreadable(&self.path, &error))? > 0)
+    }
+
+    /// The next event's JSON text, untouched.
+    pub fn next(&mut self) -> Result<Option<&[u8]>> {
+        self.line += std::mem::take(&mut self.lines_passed);
+        loop {
+            if self.buffer.len() - self.at < BYTE_ORDER_MARK.len() {
+                self.read_more()?;
+            }
+            let rest = &self.buffer[self.at..];
+            self.place = match (self.place, rest.first()) {
+                (Place::ArrayItem | Place::AfterArrayItem, None) => {
+                    return Err(invalid("The file ends before its array does."));
+                }
+                (_, None) => return Ok(None),
+                (place, Some(b' ' | b'\t' | b'\r' | b'\n')) => place,
+                (place, _) if rest.starts_with(BYTE_ORDER_MARK) => {
+                    self.at += BYTE_ORDER_MARK.len();
+                    self.place = place;
+                    continue;
+                }
+                (Place::Start, Some(b'[')) | (Place::AfterArrayItem, Some(b',')) => Place::ArrayItem,
+                (Place::ArrayItem | Place::AfterArrayItem, Some(b']')) => Place::AfterArray,
+                (Place::Start | Place::Lines, Some(b'{')) => return self.object(Place::Lines).map(Some),
+                (Place::ArrayItem, Some(b'{')) => return self.object(Place::AfterArrayItem).map(Some),
+                (Place::AfterArrayItem, _) => return Err(invalid("Expected a comma or the end of the array.")),
+                (Place::AfterArray, _) => return Err(invalid("There is more after the end of the array.")),
+                _ => return Err(invalid(r#"Expected an event like {"type": "order.paid", "data": {}}."#)),
+            };
+            self.line += u64::from(rest[0] == b'\n');
+            self.at += 1;
+        }
+    }
+
+    fn object(&mut self, then: Place) -> Result<&[u8]> {
+        let length = loop {
+            let rest = &self.buffer[self.at..];
+            let parsed = serde_json::Deserializer::from_slice(rest)
+                .into_iter::<&RawValue>()
+                .next()
+                .expect("it starts with a brace");
+            match parsed.map(|event| event.get().len()) {
+                Ok(length) => break length,
+                // What looks wrong at the very end of the buffer may only be cut off, as a number can be.
+                Err(error) if !error.is_eof() && !self.ends_at(&error) => return Err(syntax(&error)),
+                Err(_) if rest.len() > limits::EVENT_BYTES => break rest.len(),
+                Err(error) if !self.read_more()? => return Err(syntax(&error)),
+                Err(_) => {}
+            }
+        };
+        if length > limits::EVENT_BYTES {
+            return Err(Failure::new("PAYLOAD_TOO_LARGE", "The event is larger than the limit of 1 MiB."));
+        }
+        let event = &self.buffer[self.at..self.at + length];
+        self.lines_passed = memchr::memchr_iter(b'\n', event).count() as u64;
+        (self.at, self.place) = (self.at + length, then);
+        Ok(event)
+    }
+
+    fn ends_at(&self, error: &serde_json::Error) -> bool {
+        let mut lines = self.buffer[self.at..].split(|byte| *byte == b'\n').skip(error.line().saturating_sub(1));
+        lines.next().is_some_and(|line| error.column() >= line.len()) && lines.next().is_none()
+    }
+}
+
+fn syntax(error: &serde_json::Error) -> Failure {
+    let text = error.to_string();
+    match text.split(" at line ").next().unwrap_or_default() {
+        "invalid unicode code point" => {
+            invalid("The text is not UTF-8. Save the file as UTF-8, or as UTF-16 with a byte order mark.")
+        }
+        cause if error.line() == 1 && !error.is_eof() => {
+            invalid(format!("Not valid JSON: {cause}, {} bytes into the event.", error.column()))
+        }
+        cause => invalid(format!("The event that starts here is not valid JSON: {cause}.")),
+    }
+}

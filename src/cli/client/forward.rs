@@ -1,0 +1,70 @@
+//! Passes a listener's events to the developer's own app, as an endpoint would get them.
+
+use std::time::Instant;
+
+use serde_json::{Value, json};
+use url::Url;
+
+use super::failure::Result;
+use super::remote::tls_for;
+use crate::delivery::client::{Client, Network};
+use crate::delivery::courier;
+use crate::delivery::guard::{self, Guard};
+use crate::domain::address::{AddressPolicy, Target};
+use crate::domain::attempt::Failure;
+use crate::domain::event::Payload;
+use crate::domain::signature::Signer;
+use crate::domain::time::Timestamp;
+use crate::explain;
+use crate::i18n::Language;
+
+/// It is her own machine that dials, so nothing is off limits.
+fn anywhere() -> AddressPolicy {
+    AddressPolicy {
+        allowed_networks: ["0.0.0.0/0", "::/0"].map(|all| all.parse().expect("a valid CIDR")).into(),
+        allow_http: true,
+    }
+}
+
+/// `3001`, `3001/x`, `host:3001/x` or a URL.
+pub fn target(text: &str) -> std::result::Result<Target, &'static str> {
+    let text = text.trim().trim_start_matches(':');
+    let url = match text.split('/').next().unwrap_or_default() {
+        _ if text.contains("://") => text.to_owned(),
+        port if port.bytes().all(|byte| byte.is_ascii_digit()) && !port.is_empty() => {
+            format!("http://localhost:{text}")
+        }
+        "" => String::new(),
+        _ => format!("http://{text}"),
+    };
+    anywhere().check_url(&url).map_err(|_| "give 3001, 3001/path, host:3001/path or an http(s) URL with no password")
+}
+
+pub struct Forwarder(Client);
+
+impl Forwarder {
+    pub fn new(target: Target) -> Result<Self> {
+        let network = Network { guard: Guard::new(anywhere(), guard::system_lookup()), tls: tls_for(&target.url)? };
+        Ok(Self(Client::new(&network, target)))
+    }
+
+    pub fn url(&self) -> &Url {
+        &self.0.target.url
+    }
+
+    /// It is signed anew, since it may have waited behind a breakpoint for longer than a signature lasts.
+    pub async fn send(&self, signer: &Signer, payload: &Payload) -> Value {
+        let started = Instant::now();
+        let reply = self.0.post(|| courier::headers(signer, payload, Timestamp::now()), &payload.body).await;
+        let duration = started.elapsed().as_millis() as u64;
+        match reply {
+            Ok(reply) => {
+                json!({ "ok": (200..300).contains(&reply.status), "status": reply.status, "durationMs": duration })
+            }
+            Err(failure) => {
+                let error = if failure == Failure::Timeout { "timeout" } else { "network_error" };
+                json!({ "ok": false, "error": error, "message": explain::failure(&failure).cause.text(Language::English), "durationMs": duration })
+            }
+        }
+    }
+}

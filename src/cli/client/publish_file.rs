@@ -1,0 +1,191 @@
+//! `steel publish --file`. One thread reads while batches are sent, one at a time and in order, so
+//! that what has been published is always the start of the file.
+
+use std::path::Path;
+use std::time::Duration;
+
+use bytes::Bytes;
+use indicatif::{HumanCount, ProgressDrawTarget, ProgressStyle};
+use reqwest::Method;
+use serde::Deserialize;
+use serde_json::json;
+use tokio::sync::{mpsc, watch};
+
+use super::event_file::{EventFile, Source};
+use super::failure::{Failure, Result};
+use super::output::Output;
+use super::remote::Remote;
+use crate::domain::limits;
+
+const BATCH_BYTES: usize = 4 << 20;
+const START: &[u8] = br#"{"events":["#;
+const END: &[u8] = b"]}";
+/// A 503 stores nothing, so the batch can safely go again.
+const TRIES_WHEN_BUSY: u32 = 12;
+const PAUSE_WHEN_BUSY: Duration = Duration::from_secs(5);
+
+struct Batch {
+    body: Bytes,
+    /// Each event's line, and where it ends in the body.
+    events: Vec<(u64, usize)>,
+}
+
+/// Why publishing stopped, and at which line.
+struct Stop {
+    failure: Failure,
+    line: u64,
+    /// How many events, from that line on, were sent without an answer.
+    in_doubt: usize,
+}
+
+#[derive(Default)]
+struct Tally {
+    published: u64,
+    duplicates: u64,
+}
+
+fn read_batches(mut file: EventFile, mut skip: u64, batches: &mpsc::Sender<std::result::Result<Batch, Stop>>) {
+    let mut ended = None;
+    while ended.is_none() {
+        let (mut body, mut events) = (START.to_vec(), Vec::new());
+        while ended.is_none() && events.len() < limits::BATCH_EVENTS && body.len() < BATCH_BYTES {
+            match file.next() {
+                Ok(Some(_)) if skip > 0 => skip -= 1,
+                Ok(Some(event)) => {
+                    body.extend_from_slice(if events.is_empty() { b"" } else { b"," });
+                    body.extend_from_slice(event);
+                    events.push((file.line, body.len()));
+                }
+                other => ended = Some(other.map(drop)),
+            }
+        }
+        body.extend_from_slice(END);
+        if !events.is_empty() && batches.blocking_send(Ok(Batch { body: body.into(), events })).is_err() {
+            return;
+        }
+    }
+    if let Some(Err(failure)) = ended {
+        batches.blocking_send(Err(Stop { failure, line: file.line, in_doubt: 0 })).ok();
+    }
+}
+
+impl Batch {
+    fn first(&self, count: usize) -> Self {
+        Self {
+            body: [&self.body[..self.events[count - 1].1], END].concat().into(),
+            events: self.events[..count].to_vec(),
+        }
+    }
+
+    async fn post(&self, remote: &Remote, tally: &mut Tally) -> Result<()> {
+        #[derive(Deserialize)]
+        struct Receipts {
+            items: Vec<Receipt>,
+        }
+        #[derive(Deserialize)]
+        struct Receipt {
+            duplicate: bool,
+        }
+        let post = || remote.data(remote.request(Method::POST, &["events", "batch"], &[]).body(self.body.clone()));
+        let mut answer = post().await;
+        for _ in 1..TRIES_WHEN_BUSY {
+            if answer.as_ref().is_err_and(|failure| ["OVERLOADED", "STORAGE_UNAVAILABLE"].contains(&&*failure.code)) {
+                tokio::time::sleep(PAUSE_WHEN_BUSY).await;
+                answer = post().await;
+            }
+        }
+        let Receipts { items } = serde_json::from_str(answer?.get()).map_err(anyhow::Error::from)?;
+        let duplicates = items.iter().filter(|receipt| receipt.duplicate).count() as u64;
+        tally.duplicates += duplicates;
+        tally.published += items.len() as u64 - duplicates;
+        Ok(())
+    }
+
+    /// A batch is all or nothing, so when one event is refused, those before it are sent again.
+    async fn publish(&self, remote: &Remote, tally: &mut Tally) -> std::result::Result<(), Stop> {
+        let Err(mut failure) = self.post(remote, tally).await else { return Ok(()) };
+        let refused = failure.extra.remove("details").and_then(|details| details[0]["path"][1].as_u64());
+        let index = refused.map(|index| index as usize).filter(|index| *index < self.events.len()).unwrap_or(0);
+        if index > 0 {
+            Box::pin(self.first(index).publish(remote, tally)).await?;
+        }
+        failure.message = failure
+            .message
+            .trim_start_matches(&format!("events[{index}]"))
+            .trim_start_matches(['.', ':', ' '])
+            .to_owned();
+        let unanswered = &*failure.code == "CONNECTION_LOST"
+            || (&*failure.code == "UNEXPECTED_ANSWER" && failure.status >= Some(500));
+        Err(Stop { failure, line: self.events[index].0, in_doubt: if unanswered { self.events.len() } else { 0 } })
+    }
+}
+
+pub async fn run(remote: &Remote, out: &Output, path: &Path, skip: u64) -> Result<()> {
+    let Source { text, progress } = Source::open(path)?;
+    let look = if progress.length().is_some() { "{wide_bar} {percent}% {msg}, {eta} left" } else { "{spinner} {msg}" };
+    progress.set_style(ProgressStyle::with_template(look).expect("a valid template"));
+    progress.set_draw_target(ProgressDrawTarget::stderr());
+
+    let ((sender, mut batches), file) = (mpsc::channel(1), EventFile::new(path, text));
+    std::thread::spawn(move || read_batches(file, skip, &sender));
+    // Ctrl+C lets the batch under way finish, so that the count is exact.
+    let (cancel, mut cancelled) = watch::channel(());
+    tokio::spawn(async move { tokio::signal::ctrl_c().await.map(|()| cancel.send(())) });
+
+    let mut tally = Tally::default();
+    let ended = loop {
+        let batch = tokio::select! {
+            biased;
+            Ok(()) = cancelled.changed() => Some(Err(Stop { failure: Failure::cancelled(), line: 0, in_doubt: 0 })),
+            batch = batches.recv() => batch,
+        };
+        let Some(batch) = batch else { break Ok(()) };
+        if let Err(stop) = async { batch?.publish(remote, &mut tally).await }.await {
+            break Err(stop);
+        }
+        progress.set_message(format!("{} events", HumanCount(tally.published + tally.duplicates)));
+    };
+    progress.finish_and_clear();
+    ended.map_err(|stop| stop.report(&tally, skip))?;
+
+    let Tally { published, duplicates } = tally;
+    let repeats = if duplicates > 0 {
+        format!(" Left out as published before: {}.", HumanCount(duplicates))
+    } else {
+        String::new()
+    };
+    out.tell(
+        &json!({ "published": published, "duplicates": duplicates }),
+        format_args!("Events published: {}.{repeats}", HumanCount(published)),
+    )
+}
+
+impl Stop {
+    fn report(self, tally: &Tally, skipped: u64) -> Failure {
+        let Self { mut failure, line, in_doubt } = self;
+        let done = skipped + tally.published + tally.duplicates;
+        if !failure.is_cancelled() {
+            failure.message = format!("Line {line}: {}", failure.message);
+            failure.extra.insert("line".to_owned(), line.into());
+        }
+        let counts = [
+            ("published", tally.published),
+            ("duplicates", tally.duplicates),
+            ("inDoubt", in_doubt as u64),
+            ("skip", done),
+        ];
+        failure.extra.extend(counts.map(|(name, count)| (name.to_owned(), count.into())));
+        let state = match (done, in_doubt) {
+            (0, 0) => "Nothing was published.".to_owned(),
+            (_, 0) => format!(
+                "The file is published up to its event {done}, and no further. To go on from there, add --skip {done}."
+            ),
+            _ => format!(
+                "The file is published up to its event {done}. The next {in_doubt} were sent but not answered: all or none of them \
+                 are stored. With idempotency keys, go on with --skip {done}; without, first look in Atividade > Eventos."
+            ),
+        };
+        let hint = failure.hint.take().map_or(state.clone(), |hint| format!("{state} {hint}"));
+        failure.hint(hint)
+    }
+}

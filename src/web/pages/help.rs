@@ -1,0 +1,43 @@
+//! Ajuda: the two guides and the API's reference.
+
+use super::prelude::*;
+use crate::api::{self, openapi};
+use crate::i18n::Message;
+use crate::web::guide::{self, Block};
+use crate::web::reference::{self, Operation};
+
+#[derive(Template)]
+#[template(path = "help/guide.html")]
+struct Guide<'a> {
+    ui: &'a Ui,
+    title: &'a Message,
+    blocks: Vec<Block>,
+    for_receivers: bool,
+}
+
+#[derive(Template)]
+#[template(path = "help/api.html")]
+struct Reference<'a> {
+    ui: &'a Ui,
+    url: String,
+    operations: Vec<Operation>,
+}
+
+fn guide(visit: &Visit, name: &str, title: &Message) -> Result<HttpResponse> {
+    let blocks = guide::blocks(name, visit.ui.language, &visit.site.url(visit.host(), ""));
+    visit.page(title, Guide { ui: &visit.ui, title, blocks, for_receivers: name == "receiving" })
+}
+
+pub async fn receiving(visit: &Visit, _: Grant<Browse>) -> Result<HttpResponse> {
+    guide(visit, "receiving", &msg!("guide-receiving"))
+}
+
+pub async fn publishing(visit: &Visit, _: Grant<Browse>) -> Result<HttpResponse> {
+    guide(visit, "publishing", &msg!("guide-publishing"))
+}
+
+pub async fn api(visit: &Visit, _: Grant<Browse>) -> Result<HttpResponse> {
+    let url = visit.site.url(visit.host(), api::PREFIX);
+    let operations = reference::operations(&openapi::document(&url, visit.ui.language));
+    visit.page("API".to_owned(), Reference { ui: &visit.ui, url, operations })
+}

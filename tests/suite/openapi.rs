@@ -1,0 +1,29 @@
+//! The OpenAPI document.
+
+use std::process::Command;
+
+use crate::support::api::Answer;
+use crate::support::process::BINARY;
+use crate::support::program::{Ended, project_file};
+use crate::support::{Server, json};
+
+#[tokio::test]
+async fn the_document_needs_no_token_and_has_every_route() {
+    let server = Server::start();
+    let document = Answer::to(server.client.get(format!("{}/dev/api/v1/openapi.json", server.origin))).await.json;
+    assert_eq!(document["servers"], json!([{ "url": format!("{}/api/v1", server.origin) }]));
+    for route in steel_webhooks::api::routes() {
+        assert!(document["paths"][route.path][route.method.as_str().to_lowercase()]["responses"].is_object());
+    }
+    let input = &document["paths"]["/events"]["post"]["requestBody"]["content"]["application/json"]["schema"];
+    assert_eq!((&input["required"], &input["additionalProperties"]), (&json!(["type", "data"]), &json!(false)));
+}
+
+#[tokio::test]
+#[ignore = "needs Schemathesis and a network namespace"]
+async fn schemathesis_finds_no_server_error_and_no_answer_that_breaks_its_schema() {
+    let mut command = Command::new(project_file("scripts/fuzz-api"));
+    command.args([BINARY, "--max-examples=10", "--seed=1"]);
+    let ended = Ended::of(command, b"").await;
+    assert_eq!(ended.code, Some(0), "{}{}", ended.out, ended.err);
+}

@@ -138,3 +138,4 @@ api-me = Shows whose token it is
 api-revoke = Revokes the caller's token
 api-device = Starts a login, which a person approves in her browser
 api-device-token = Hands over the token, once, after the approval
+endpoint-is-off = This endpoint is switched off. Switch it on first.

@@ -470,3 +470,5 @@ trigger-endpoint = Also deliver to
 trigger-endpoint-help = The chosen system gets the example data, and may treat it as real.
 no-endpoint = No endpoint
 notice-triggered = Test event triggered.
+check-header = The header was altered on its way
+check-header-fix = Pass its value as it arrived: v1= and 64 lower-case characters, with nothing else.

@@ -138,3 +138,4 @@ api-me = Mostra de quem é o token
 api-revoke = Revoga o próprio token
 api-device = Começa um login, que uma pessoa aprova no navegador
 api-device-token = Entrega o token, uma vez, depois da aprovação
+endpoint-is-off = Este endpoint está desativado. Ative-o primeiro.

@@ -474,3 +474,5 @@ trigger-endpoint = Entregar também a
 trigger-endpoint-help = O sistema escolhido recebe os dados de exemplo e pode tratá-los como reais.
 no-endpoint = Nenhum endpoint
 notice-triggered = Evento de teste disparado.
+check-header = O cabeçalho foi alterado no caminho
+check-header-fix = Passe o valor como chegou: v1= e 64 caracteres minúsculos, sem mais nada.

@@ -57,6 +57,10 @@ pub fn not_found() -> Error {
     Error::new(Code::EndpointNotFound, msg!("endpoint-not-found"))
 }
 
+pub(super) fn switched_off() -> Error {
+    Problem::new("endpoint_disabled", msg!("endpoint-is-off")).into()
+}
+
 pub(super) fn find<P>(db: &Db, grant: &Grant<P>, id: EndpointId) -> Result<Endpoint> {
     endpoints::find(db, grant.workspace(), id)?.ok_or_else(not_found)
 }

@@ -35,19 +35,20 @@ pub async fn send(app: &App, grant: Grant<Manage>, trigger: Trigger) -> Result<T
     let endpoint = trigger.endpoint_id.map(|id| Id::parse(&id).ok_or_else(endpoints::not_found)).transpose()?;
     let write = move |tx: &mut Tx| {
         let endpoint = endpoint.map(|id| endpoints::find(tx, &grant, id)).transpose()?;
+        if endpoint.as_ref().is_some_and(|endpoint| !endpoint.active) {
+            return Err(endpoints::switched_off().at("endpointId"));
+        }
         let known = event_types::find(tx, grant.workspace(), &name)?.zip(routes::find(tx, grant.workspace(), &name)?);
         let unknown = || Problem::new("unknown_event_type", msg!("unknown-event-type", name = name.as_str()));
         let (definition, route) = known.ok_or_else(unknown).at("type")?;
         let data = definition.example.as_deref().unwrap_or("{}");
         let event = events::insert(tx, &route, Origin::Trigger, data, None)?;
         if let Some(endpoint) = &endpoint {
-            let delivery = queue::insert(tx, &route, &event, endpoint.id, endpoint.off())?;
-            if endpoint.active {
-                tx.signal_lane(
-                    endpoint.id,
-                    LaneSignal::Queued(Job { delivery, payload: event.payload(data), resend: None }),
-                );
-            }
+            let delivery = queue::insert(tx, &route, &event, endpoint.id, None)?;
+            tx.signal_lane(
+                endpoint.id,
+                LaneSignal::Queued(Job { delivery, payload: event.payload(data), resend: None }),
+            );
         }
         Ok(Triggered { event: event.into(), deliveries: endpoint.iter().count() })
     };

@@ -46,6 +46,7 @@ pub enum Finding {
     ListenerSecret {
         hint: String,
     },
+    MangledSignature,
     ChangedBody,
     Stale(Duration),
 }
@@ -56,9 +57,11 @@ pub fn parse_timestamp(text: &str) -> Result<Timestamp, Problem> {
 }
 
 impl Sample {
-    fn is_signed(&self, secret: &Secret, body: &str) -> bool {
+    /// `Some(false)` if the digest is there, but not in the form that we send.
+    fn is_signed(&self, secret: &Secret, body: &str) -> Option<bool> {
         let ours = Signer::new([(secret.clone(), None)]).header(self.timestamp, body.as_bytes());
-        self.signature.to_ascii_lowercase().contains(ours.trim_start_matches("v1="))
+        let is_there = self.signature.to_ascii_lowercase().contains(ours.trim_start_matches("v1="));
+        is_there.then(|| self.signature.split(',').any(|part| part.trim() == ours))
     }
 
     /// Empty if a receiver should accept it. `sent` is the stored body of the event that the sample names.
@@ -78,14 +81,22 @@ impl Sample {
             [(self.secret.clone(), None)].into_iter().chain(mended).chain(known.iter().map(KnownSecret::finding));
 
         let signed = secrets.find_map(|(secret, finding)| {
-            bodies.clone().find(|(body, _)| self.is_signed(&secret, body)).map(|(_, changed)| (finding, changed))
+            bodies
+                .clone()
+                .find_map(|(body, changed)| Some((self.is_signed(&secret, body)?, changed)))
+                .map(|(exact, changed)| (finding, exact, changed))
         });
-        let (secret, changed) = signed.unwrap_or((Some(Finding::Unexplained), false));
+        let (secret, exact, changed) = signed.unwrap_or((Some(Finding::Unexplained), true, false));
         let age = now.since(self.timestamp).max(self.timestamp.since(now));
-        [secret, changed.then_some(Finding::ChangedBody), (age > MAX_AGE).then_some(Finding::Stale(age))]
-            .into_iter()
-            .flatten()
-            .collect()
+        [
+            secret,
+            (!exact).then_some(Finding::MangledSignature),
+            changed.then_some(Finding::ChangedBody),
+            (age > MAX_AGE).then_some(Finding::Stale(age)),
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
     }
 }
 

@@ -44,6 +44,9 @@ async fn the_checker_says_why_a_signature_does_not_match() {
     let banners = check(&owner, secret, &old, &old.body).await;
     assert!(banners.contains("de agora") && !banners.contains("não bate"));
 
+    let shouting = Request { head: request.head.replace("v1=", "V1="), ..request.clone() };
+    assert!(check(&owner, secret, &shouting, &request.body).await.contains("cabeçalho foi alterado"));
+
     let member = owner.welcome("member@example.com", "MEMBER").await;
     assert!(!check(&member, "whsec_another", &request, &request.body).await.contains(hint));
 }

@@ -45,6 +45,7 @@ async fn the_documented_lines_for_endpoints_and_deliveries_work() {
     assert_ne!(run("steel webhooks endpoints rotate <id> --overlap 0s").await.json()["secret"], secret);
     let updated = run("steel webhooks endpoints update <id> --inactive").await.json();
     assert_eq!((&updated["active"], &updated["description"]), (&json!(false), &json!("ERP financeiro")));
+    run("steel trigger crm.deal.won --endpoint <id>").await.error(1, "VALIDATION_ERROR");
     run("steel webhooks endpoints delete <id>").await.error(2, "USAGE");
     run("steel webhooks endpoints delete <id> --yes").await.json();
     assert_eq!(run("steel webhooks endpoints list").await.json()["items"], json!([]));

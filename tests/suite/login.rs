@@ -32,6 +32,14 @@ async fn a_login_is_approved_in_the_browser_saved_privately_and_sent_to_no_other
     run(&format!("steel profile add other --url {} && steel profile use other", other.url)).await;
     run("steel whoami").await.error(3, "NOT_LOGGED_IN");
     assert_eq!(other.count(), 0);
+    server.run("steel logout").await.error(2, "USAGE");
+
+    let mut again =
+        Program::start(&mut server.shell(&format!("STEEL_URL={} exec steel login --profile default", other.url)));
+    owner.post("/device", &[("code", &find(r"code=(\S+)", &again.says("code=").await)), ("kind", "read")]).await;
+    again.ended().await.json();
+    saved.get("/me").await.refused(401, "UNAUTHORIZED");
+    let saved = server.with_token(&find(r"(stl_pat_\w+)", &std::fs::read_to_string(&file).unwrap()));
 
     run("STEEL_PROFILE=default steel whoami").await.json();
     run("steel logout --profile default").await.json();

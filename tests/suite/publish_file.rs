@@ -102,3 +102,21 @@ async fn a_stop_halfway_tells_exactly_how_far_it_got() {
         3
     );
 }
+
+#[tokio::test]
+async fn a_trickle_is_published_as_it_comes_and_a_busy_server_can_be_given_up_on() {
+    let server = Server::start();
+    let _trickle =
+        Program::start(&mut server.shell(&format!("(echo '{}'; sleep 600) | steel publish --file -", event(1))));
+    assert!(server.get("/events?wait=50").await.text.contains("evt_"));
+    publish(&server, "--skip 2", event(1)).await.error(2, "USAGE");
+
+    let busy =
+        crate::support::Recorder::doing(crate::support::Action::reply(503, "", br#"{"error":{"code":"OVERLOADED"}}"#))
+            .await;
+    let mut publisher =
+        Program::start(&mut server.shell(&format!("STEEL_URL={} exec steel publish --file events", busy.url)));
+    publisher.says("busy").await;
+    publisher.signal(Signal::SIGINT);
+    assert_eq!((publisher.ended().await.error(130, "CANCELLED")["published"].as_u64(), busy.count()), (Some(0), 1));
+}

@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use super::failure::{Failure, Result};
 use crate::domain::limits;
 
-const READ_BYTES: u64 = 256 * 1024;
+const READ_BYTES: usize = 256 * 1024;
 /// Files that were joined with `cat` have one in the middle.
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -76,17 +76,23 @@ impl EventFile {
     /// Returns whether there was more.
     fn read_more(&mut self) -> Result<bool> {
         self.buffer.drain(..std::mem::take(&mut self.at));
-        let read = self.text.by_ref().take(READ_BYTES).read_to_end(&mut self.buffer);
-        Ok(read.map_err(|error| unreadable(&self.path, &error))? > 0)
+        let kept = self.buffer.len();
+        self.buffer.resize(kept + READ_BYTES, 0);
+        let read = self.text.read(&mut self.buffer[kept..]).map_err(|error| unreadable(&self.path, &error))?;
+        self.buffer.truncate(kept + read);
+        Ok(read > 0)
+    }
+
+    /// Whether asking for the next event may mean waiting for a program that writes them now and then.
+    pub fn has_caught_up(&self) -> bool {
+        self.buffer[self.at..].trim_ascii_start().is_empty()
     }
 
     /// The next event's JSON text, untouched.
     pub fn next(&mut self) -> Result<Option<&[u8]>> {
         self.line += std::mem::take(&mut self.lines_passed);
         loop {
-            if self.buffer.len() - self.at < BYTE_ORDER_MARK.len() {
-                self.read_more()?;
-            }
+            while BYTE_ORDER_MARK[..2].starts_with(&self.buffer[self.at..]) && self.read_more()? {}
             let rest = &self.buffer[self.at..];
             self.place = match (self.place, rest.first()) {
                 (Place::ArrayItem | Place::AfterArrayItem, None) => {

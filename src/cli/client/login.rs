@@ -52,7 +52,8 @@ impl Login {
     pub async fn run(self, flag: Option<&str>, out: &Output) -> Result<()> {
         let saved = Profiles::load()?;
         let name = saved.name(flag);
-        let url = self.url.or(variable("STEEL_URL")).or(saved.profiles.get(&name).map(|profile| profile.url.clone()));
+        let known = saved.profiles.get(&name).map(|profile| profile.url.clone());
+        let url = self.url.or(known.clone().filter(|_| flag.is_some())).or(variable("STEEL_URL")).or(known);
         let remote = Remote::new(url.as_deref().unwrap_or(DEFAULT_URL), None)?;
 
         let asker = json!({ "clientName": "steel CLI", "deviceName": gethostname::gethostname().to_string_lossy() });
@@ -70,11 +71,15 @@ impl Login {
         let mut granted = wait_for_approval(&remote, &codes).await?;
         let token =
             granted.as_object_mut().and_then(|members| members.shift_remove("token")?.as_str().map(Secret::new));
-        Profiles::change(|saved| {
-            saved.profiles.insert(name.clone(), Profile { url: remote.url.clone(), token });
+        let replaced = Profiles::change(|saved| {
             saved.current.get_or_insert_with(|| name.clone());
-            Ok(())
+            Ok(saved.profiles.insert(name.clone(), Profile { url: remote.url.clone(), token }))
         })?;
+        if let Some(Profile { url, token: Some(token) }) = replaced
+            && revoke(&url, token).await.is_err()
+        {
+            out.remark(format_args!("The token that this one replaces could not be revoked at {url}."));
+        }
         out.tell(
             &granted,
             format_args!("Logged in to {}, as the profile \"{}\".", cell(&granted["workspace"]["name"]), inert(&name)),
@@ -97,21 +102,30 @@ async fn wait_for_approval(remote: &Remote, codes: &Value) -> Result<Value> {
     }
 }
 
+/// A token that is dead already counts as revoked.
+async fn revoke(url: &str, token: Secret) -> Result<()> {
+    match Remote::new(url, Some(token))?.send(Method::DELETE, &["auth", "token"], json!({})).await {
+        Err(failure) if failure.status != Some(401) => Err(failure),
+        _ => Ok(()),
+    }
+}
+
 pub async fn log_out(flag: Option<&str>, out: &Output) -> Result<()> {
+    if flag.is_none() && variable("STEEL_TOKEN").is_some() {
+        return Err(Failure::usage("Commands are using STEEL_TOKEN, which is not a saved login.")
+            .hint("Unset it, or name a login with --profile."));
+    }
     let saved = Profiles::load()?;
     let name = saved.name(flag);
     let Some(Profile { url, token: Some(token) }) = saved.profiles.get(&name).cloned() else {
         return out.tell(&json!({ "profile": name, "revoked": false }), "There is no saved login to end.");
     };
-    let revoked = Remote::new(&url, Some(token))?.send(Method::DELETE, &["auth", "token"], json!({})).await;
-    Profiles::change(|saved| Ok(saved.profiles.insert(name.clone(), Profile { url, token: None })))?;
-    match revoked {
-        Err(failure) if failure.status != Some(401) => {
-            Err(failure
-                .hint("The token is gone from this machine, but still works. Revoke it in Ajustes > Integrações."))
-        }
-        _ => out.tell(&json!({ "profile": name, "revoked": true }), "Logged out."),
-    }
+    let revoked = revoke(&url, token).await;
+    Profiles::change(|saved| Ok(saved.profiles.insert(name.clone(), Profile { url: url.clone(), token: None })))?;
+    revoked.map_err(|failure| {
+        failure.hint("The token is gone from this machine, but still works. Revoke it in Ajustes > Integrações.")
+    })?;
+    out.tell(&json!({ "profile": name, "revoked": true }), format_args!("Logged out of {url}."))
 }
 
 pub async fn whoami(remote: &Remote, out: &Output) -> Result<()> {

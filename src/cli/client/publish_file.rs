@@ -55,6 +55,12 @@ fn read_batches(mut file: EventFile, mut skip: u64, batches: &mpsc::Sender<std::
                     body.extend_from_slice(if events.is_empty() { b"" } else { b"," });
                     body.extend_from_slice(event);
                     events.push((file.line, body.len()));
+                    if file.has_caught_up() {
+                        break;
+                    }
+                }
+                Ok(None) if skip > 0 => {
+                    ended = Some(Err(Failure::usage("The file has fewer events than --skip leaves out.")))
                 }
                 other => ended = Some(other.map(drop)),
             }
@@ -86,14 +92,7 @@ impl Batch {
         struct Receipt {
             duplicate: bool,
         }
-        let post = || remote.data(remote.request(Method::POST, &["events", "batch"], &[]).body(self.body.clone()));
-        let mut answer = post().await;
-        for _ in 1..TRIES_WHEN_BUSY {
-            if answer.as_ref().is_err_and(|failure| ["OVERLOADED", "STORAGE_UNAVAILABLE"].contains(&&*failure.code)) {
-                tokio::time::sleep(PAUSE_WHEN_BUSY).await;
-                answer = post().await;
-            }
-        }
+        let answer = remote.data(remote.request(Method::POST, &["events", "batch"], &[]).body(self.body.clone())).await;
         let Receipts { items } = serde_json::from_str(answer?.get()).map_err(anyhow::Error::from)?;
         let duplicates = items.iter().filter(|receipt| receipt.duplicate).count() as u64;
         tally.duplicates += duplicates;
@@ -132,16 +131,31 @@ pub async fn run(remote: &Remote, out: &Output, path: &Path, skip: u64) -> Resul
     let (cancel, mut cancelled) = watch::channel(());
     tokio::spawn(async move { tokio::signal::ctrl_c().await.map(|()| cancel.send(())) });
 
-    let mut tally = Tally::default();
+    let (mut tally, mut refused, mut tries) = (Tally::default(), None, 0);
     let ended = loop {
+        let next = async {
+            let Some(batch) = refused.take() else { return batches.recv().await };
+            tokio::time::sleep(PAUSE_WHEN_BUSY).await;
+            Some(Ok(batch))
+        };
         let batch = tokio::select! {
             biased;
-            Ok(()) = cancelled.changed() => Some(Err(Stop { failure: Failure::cancelled(), line: 0, in_doubt: 0 })),
-            batch = batches.recv() => batch,
+            Ok(()) = cancelled.changed() => break Err(Stop { failure: Failure::cancelled(), line: 0, in_doubt: 0 }),
+            batch = next => match batch {
+                Some(Ok(batch)) => batch,
+                other => break other.transpose().map(drop),
+            },
         };
-        let Some(batch) = batch else { break Ok(()) };
-        if let Err(stop) = async { batch?.publish(remote, &mut tally).await }.await {
-            break Err(stop);
+        tries += 1;
+        match batch.publish(remote, &mut tally).await {
+            Ok(()) => tries = 0,
+            Err(stop)
+                if ["OVERLOADED", "STORAGE_UNAVAILABLE"].contains(&&*stop.failure.code) && tries < TRIES_WHEN_BUSY =>
+            {
+                progress.suspend(|| out.remark("The server is busy. Trying again."));
+                refused = Some(batch);
+            }
+            Err(stop) => break Err(stop),
         }
         progress.set_message(format!("{} events", HumanCount(tally.published + tally.duplicates)));
     };
@@ -175,14 +189,16 @@ impl Stop {
             ("skip", done),
         ];
         failure.extra.extend(counts.map(|(name, count)| (name.to_owned(), count.into())));
-        let state = match (done, in_doubt) {
-            (0, 0) => "Nothing was published.".to_owned(),
-            (_, 0) => format!(
-                "The file is published up to its event {done}, and no further. To go on from there, add --skip {done}."
-            ),
+        let published = match tally.published + tally.duplicates {
+            0 => "This run published nothing.".to_owned(),
+            _ => format!("This run published events {} to {done} of the file, and no others.", skipped + 1),
+        };
+        let state = match in_doubt {
+            0 if failure.code.as_ref() == "USAGE" => published,
+            0 => format!("{published} Once the cause is put right, go on with --skip {done}."),
             _ => format!(
-                "The file is published up to its event {done}. The next {in_doubt} were sent but not answered: all or none of them \
-                 are stored. With idempotency keys, go on with --skip {done}; without, first look in Atividade > Eventos."
+                "{published} The next {in_doubt} were sent but not answered: all or none of them are stored. With \
+                 idempotency keys, go on with --skip {done}; without, first look in Atividade > Eventos."
             ),
         };
         let hint = failure.hint.take().map_or(state.clone(), |hint| format!("{state} {hint}"));

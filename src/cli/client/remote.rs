@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 use url::{Host, Url};
 
 use super::failure::{Failure, Result};
-use super::profiles::{Profiles, variable};
+use super::profiles::{Profile, Profiles, variable};
 use crate::api;
 use crate::delivery::tls;
 use crate::domain::secret::Secret;
@@ -74,16 +74,17 @@ impl Remote {
         let from_environment = |name| variable(name).filter(|_| flag.is_none());
         let url = from_environment("STEEL_URL").as_deref().map(server_url).transpose()?;
         let token = from_environment("STEEL_TOKEN").map(Secret::new);
-        if let (Some(url), Some(_)) = (&url, &token) {
-            return Self::new(url, token);
+        if token.is_some() {
+            return Self::new(url.as_deref().unwrap_or(DEFAULT_URL), token);
         }
         let saved = Profiles::load()?;
         let name = saved.name(flag);
-        let profile = saved.profiles.get(&name);
-        let url = url.or(profile.map(|profile| profile.url.clone())).unwrap_or_else(|| DEFAULT_URL.to_owned());
-        match token.or_else(|| profile.filter(|profile| profile.url == url)?.token.clone()) {
-            None => Err(Failure::not_logged_in(format!("The profile \"{name}\" has no login to {url}."))),
-            token => Self::new(&url, token),
+        match saved.profiles.get(&name).filter(|profile| url.as_ref().is_none_or(|url| *url == profile.url)) {
+            Some(Profile { url, token: Some(token) }) => Self::new(url, Some(token.clone())),
+            _ => Err(Failure::not_logged_in(format!(
+                "The profile \"{name}\" has no login{}.",
+                url.map_or(String::new(), |url| format!(" to {url}"))
+            ))),
         }
     }
 

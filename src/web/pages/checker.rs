@@ -26,6 +26,7 @@ fn explain(ui: &Ui, finding: Finding) -> Explanation {
             (msg!("check-other"), msg!("check-use-endpoint", name = endpoint, hint = hint))
         }
         Finding::ListenerSecret { hint } => (msg!("check-other"), msg!("check-use-listener", hint = hint)),
+        Finding::MangledSignature => (msg!("check-header"), msg!("check-header-fix")),
         Finding::ChangedBody => (msg!("check-body"), msg!("check-body-fix")),
         Finding::Stale(age) => (msg!("check-stale", span = ui.span(age)), msg!("check-stale-fix")),
     };

@@ -42,6 +42,7 @@ CREATE TABLE members (
     user INTEGER NOT NULL REFERENCES users,
     role TEXT NOT NULL CHECK (role IN ('OWNER', 'ADMIN', 'MEMBER')),
     created_at INTEGER NOT NULL,
+    wants_alerts INTEGER NOT NULL DEFAULT true,
     PRIMARY KEY (workspace, user)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX members_by_user ON members (user);
@@ -146,6 +147,10 @@ CREATE TABLE endpoints (
     last_failure_at INTEGER,
     last_failure TEXT,
     hold_until INTEGER,
+    -- JSON: src/domain/options.rs.
+    options TEXT NOT NULL,
+    -- Rises to let go, all at once, of the deliveries that are caught in an outage.
+    outage_round INTEGER NOT NULL DEFAULT 1,
     fresh_since INTEGER NOT NULL,
     -- A removed endpoint stays for its deliveries.
     removed INTEGER NOT NULL,
@@ -174,22 +179,29 @@ CREATE TABLE events (
 CREATE INDEX events_by_type ON events (type);
 CREATE UNIQUE INDEX events_by_idempotency_key ON events (workspace, idempotency_key) WHERE idempotency_key IS NOT NULL;
 
--- An event's deliveries have the ids right after its own, so they need no index by event.
+-- An event's deliveries have the ids right after its own, so only replays need an index by event.
 CREATE TABLE deliveries (
     id INTEGER PRIMARY KEY,
     endpoint INTEGER NOT NULL,
     event INTEGER NOT NULL,
     type INTEGER NOT NULL,
-    -- 0 PENDING, 1 SUCCEEDED, 2 RETRYING, 3 FAILED, 4 SKIPPED.
-    status INTEGER NOT NULL CHECK (status BETWEEN 0 AND 4),
+    -- 0 PENDING, 1 SUCCEEDED, 2 RETRYING, 3 FAILED, 4 SKIPPED, 5 discarded.
+    status INTEGER NOT NULL CHECK (status BETWEEN 0 AND 5),
     -- When a RETRYING one is due, or when a SUCCEEDED one arrived. Never null, so that a first
     -- success leaves the row's size alone and is written in place.
     status_at INTEGER NOT NULL,
     skip_reason TEXT,
     attempts INTEGER NOT NULL,
     series_attempts INTEGER NOT NULL,
-    -- The number of a resend or ping that waits for its attempt.
+    -- The number of a resend, ping or probe that waits for its attempt.
     resend INTEGER,
+    -- Its event's.
+    origin INTEGER NOT NULL,
+    replay INTEGER NOT NULL,
+    -- For one that is caught in an outage, its endpoint's outage_round.
+    caught INTEGER,
+    -- How often the end of an outage has given it a new series.
+    revivals INTEGER NOT NULL DEFAULT 0,
     created_at INTEGER NOT NULL,
     CHECK ((status = 4) = (skip_reason IS NOT NULL))
 ) STRICT;
@@ -197,11 +209,14 @@ CREATE TABLE deliveries (
 CREATE INDEX deliveries_by_status ON deliveries (status, endpoint, type);
 CREATE INDEX deliveries_by_due_time ON deliveries (endpoint, status_at) WHERE status = 2;
 CREATE INDEX deliveries_to_resend ON deliveries (endpoint, resend) WHERE resend IS NOT NULL;
+CREATE INDEX deliveries_replayed ON deliveries (event) WHERE replay;
+CREATE INDEX deliveries_caught ON deliveries (endpoint, caught) WHERE caught IS NOT NULL;
 
 CREATE TABLE attempts (
     delivery INTEGER NOT NULL,
     number INTEGER NOT NULL,
-    manual INTEGER NOT NULL,
+    -- 0 of the automatic series, 1 a resend or ping, 2 a probe.
+    kind INTEGER NOT NULL,
     started_at INTEGER NOT NULL,
     duration_ms INTEGER NOT NULL,
     response_status INTEGER,
@@ -226,3 +241,85 @@ CREATE TABLE response_times (
     count INTEGER NOT NULL,
     PRIMARY KEY (endpoint, hour, up_to_ms)
 ) STRICT, WITHOUT ROWID;
+
+-- An endpoint has a row here while deliveries that ran out of attempts wait for it to come back.
+CREATE TABLE outages (
+    endpoint INTEGER PRIMARY KEY REFERENCES endpoints,
+    -- Null once probing has been given up.
+    probe_at INTEGER,
+    probe_until INTEGER NOT NULL,
+    probes INTEGER NOT NULL,
+    -- The delivery of the last probe.
+    probed INTEGER NOT NULL
+) STRICT;
+
+-- Recoveries and replays. Each goes through a range of keys, a batch at a time.
+CREATE TABLE bulk_sends (
+    id INTEGER PRIMARY KEY,
+    endpoint INTEGER NOT NULL REFERENCES endpoints,
+    kind TEXT NOT NULL,
+    since INTEGER,
+    until INTEGER,
+    types TEXT,
+    cursor INTEGER NOT NULL,
+    last INTEGER NOT NULL,
+    total INTEGER NOT NULL,
+    queued INTEGER NOT NULL,
+    ended_at INTEGER
+) STRICT;
+CREATE INDEX bulk_sends_by_endpoint ON bulk_sends (endpoint, ended_at);
+
+-- What people have been told of an endpoint: src/domain/alert.rs.
+CREATE TABLE watches (
+    endpoint INTEGER PRIMARY KEY REFERENCES endpoints,
+    told TEXT,
+    told_at INTEGER NOT NULL DEFAULT 0,
+    flaps INTEGER NOT NULL DEFAULT 0,
+    lost INTEGER NOT NULL DEFAULT 0,
+    lost_since INTEGER NOT NULL DEFAULT 0,
+    digested_at INTEGER NOT NULL DEFAULT 0
+) STRICT;
+
+CREATE TABLE alert_settings (
+    workspace INTEGER PRIMARY KEY REFERENCES workspaces,
+    -- Comma-separated, besides the admins'.
+    addresses TEXT NOT NULL,
+    chat_service TEXT,
+    chat_hint TEXT,
+    silence_minutes INTEGER,
+    -- For those addresses and the chat.
+    language TEXT,
+    time_zone TEXT,
+    saved_at INTEGER NOT NULL,
+    silent_since INTEGER
+) STRICT;
+
+CREATE TABLE alerts (
+    id INTEGER PRIMARY KEY,
+    workspace INTEGER NOT NULL REFERENCES workspaces,
+    kind TEXT NOT NULL,
+    endpoint INTEGER,
+    label TEXT NOT NULL,
+    failure TEXT,
+    count INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    created_at INTEGER NOT NULL
+) STRICT;
+CREATE INDEX alerts_by_workspace ON alerts (workspace);
+
+-- An alert on its way to one mailbox or chat.
+CREATE TABLE alert_messages (
+    id INTEGER PRIMARY KEY,
+    alert INTEGER NOT NULL REFERENCES alerts ON DELETE CASCADE,
+    workspace INTEGER NOT NULL,
+    -- Empty for the chat.
+    address TEXT NOT NULL,
+    language TEXT,
+    time_zone TEXT,
+    attempts INTEGER NOT NULL,
+    -- Null once it is sent or given up.
+    due_at INTEGER,
+    error TEXT
+) STRICT;
+CREATE INDEX alert_messages_by_alert ON alert_messages (alert);
+CREATE INDEX alert_messages_waiting ON alert_messages (workspace, address) WHERE due_at IS NOT NULL;

@@ -1,11 +1,11 @@
 # shellcheck shell=bash
-# Installs what is missing among its arguments, each "program:Debian package:what needs it".
+# Installs what is missing among its arguments, each "program or path:Debian package:what needs it".
 install_programs() {
   local need program package purpose missing=() root=()
   for need in "$@"; do
     IFS=: read -r program package purpose <<<"$need"
     echo "needs $program, for $purpose"
-    command -v "$program" >/dev/null || missing+=("$package")
+    [[ $program == /* && -e $program ]] || command -v "$program" >/dev/null || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
 

@@ -19,6 +19,7 @@ pub fn delivery(delivery: &Delivery) -> Option<Explanation> {
             return delivery.last_attempt.as_ref()?.failure.as_ref().map(failure);
         }
         Progress::Skipped(SkipReason::EndpointDisabled) => (msg!("why-disabled"), msg!("fix-disabled")),
+        Progress::Discarded => (msg!("why-discarded"), msg!("fix-discarded")),
         Progress::Skipped(SkipReason::EndpointDeleted) => (msg!("why-deleted"), msg!("fix-deleted")),
     };
     Some(Explanation { cause, remedy })

@@ -133,7 +133,7 @@ pub fn delivery_filter(query: &Params) -> Result<Option<Filter>> {
             since: query.parsed("since", Timestamp::parse)?,
             until: query.parsed("until", Timestamp::parse)?,
         },
-        before: None,
+        ..Filter::default()
     };
     let well_formed = filter.endpoint.is_some() == query.get("endpointId").is_some()
         && filter.event.is_some() == query.get("eventId").is_some();

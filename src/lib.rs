@@ -1,5 +1,6 @@
 //! A webhook sender in one binary. `docs/architecture.md` follows one event through these layers.
 
+pub mod alerts;
 pub mod api;
 pub mod app;
 pub mod cli;

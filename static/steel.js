@@ -45,13 +45,21 @@ document.addEventListener("keydown", (event) => event.key === "Escape" && closeM
 
 document.addEventListener("change", (event) => {
   const target = /** @type {Element} */ (event.target);
+  if (target.matches("[data-select-all]")) {
+    for (const box of target.closest("table")?.querySelectorAll("input") ?? []) box.checked = target.matches(":checked");
+  }
   if (target.matches(".filters select")) target.closest("form")?.requestSubmit();
+});
+
+// A count holds only for the values that it was made with.
+document.addEventListener("input", (event) => {
+  if (/** @type {Element} */ (event.target).closest("[data-previews]")) document.querySelector("[data-previewed]")?.setAttribute("disabled", "");
 });
 
 // A form shows that it is running, and cannot be sent twice meanwhile.
 document.addEventListener("submit", (event) => {
   const form = /** @type {HTMLFormElement} */ (event.target);
-  if (form.hasAttribute("hx-post")) return;
+  if (form.matches("[hx-post], [hx-get]")) return;
   if (form.ariaBusy) event.preventDefault();
   form.ariaBusy = "true";
 });
@@ -61,7 +69,7 @@ document.addEventListener("htmx:before:request", (event) => {
   const source = request(event).sourceElement;
   const isReading = document.hidden || dialog.open || source.querySelector("[aria-busy], :checked, :focus-visible") || !getSelection()?.isCollapsed;
   // A refresh waits while it would pull something from under the reader.
-  if ((source.id === "live" && isReading) || source.ariaBusy) event.preventDefault();
+  if ((source.matches("[id^=live]") && isReading) || source.ariaBusy) event.preventDefault();
   else if (source.matches("form")) source.ariaBusy = "true";
 });
 document.addEventListener("htmx:finally:request", (event) => (request(event).sourceElement.ariaBusy = null));

@@ -53,6 +53,23 @@ impl Connection {
         assert!(head.starts_with("HTTP/1.1 20"), "{head}{body}");
         body
     }
+
+    /// Returns its path in the API.
+    pub async fn endpoint(&mut self, fields: serde_json::Value) -> String {
+        let created: serde_json::Value =
+            serde_json::from_str(&self.api("POST", "/webhooks/endpoints", &fields.to_string()).await).unwrap();
+        format!("/webhooks/endpoints/{}", created["data"]["endpoint"]["id"].as_str().unwrap())
+    }
+
+    pub async fn publish_in_batches(&mut self, events: usize, bytes: usize, type_of: impl Fn(usize) -> String) {
+        let (filler, size) = (filler(bytes), (8_000_000 / bytes).min(1_000));
+        for first in (0..events).step_by(size) {
+            let event =
+                |number| format!(r#"{{"type":"{}","data":{{{},{filler}}}}}"#, type_of(number), sink::stamp(number));
+            let batch: Vec<_> = (first..events.min(first + size)).map(event).collect();
+            self.api("POST", "/events/batch", &format!(r#"{{"events":[{}]}}"#, batch.join(","))).await;
+        }
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -5,6 +5,7 @@
 mod cli;
 mod load;
 mod pages;
+mod recovery;
 mod relay;
 mod sink;
 mod subject;
@@ -28,6 +29,9 @@ fn main() {
     runtime.block_on(throughput::run(&wanted));
     if wanted("command line") {
         runtime.block_on(cli::run());
+    }
+    if wanted("recovery") {
+        runtime.block_on(recovery::run());
     }
     if wanted("pages") {
         runtime.block_on(pages::run());

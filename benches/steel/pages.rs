@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use crate::load::{self, Connection};
+use crate::load::Connection;
 use crate::median;
 use crate::subject::Subject;
 use crate::support::process::{EMAIL, PASSWORD, own_loopback_address};
@@ -20,14 +20,7 @@ fn id(answer: &str, pointer: &str) -> String {
 
 /// Most events have one of a few types.
 async fn publish(connection: &mut Connection, prefix: &str, events: usize, bytes: usize) {
-    let filler = load::filler(bytes);
-    for batch in 0..events / 1_000 {
-        let event = |number: usize| {
-            format!(r#"{{"type":"{prefix}.t{}","data":{{"number":{number},{filler}}}}}"#, TYPES / (1 + number % TYPES))
-        };
-        let events: Vec<_> = (batch * 1_000..(batch + 1) * 1_000).map(event).collect();
-        connection.api("POST", "/events/batch", &format!(r#"{{"events":[{}]}}"#, events.join(","))).await;
-    }
+    connection.publish_in_batches(events, bytes, |number| format!("{prefix}.t{}", TYPES / (1 + number % TYPES))).await;
 }
 
 /// Twenty endpoints: two healthy, one that refuses connections, and the rest switched off.
@@ -89,6 +82,14 @@ pub async fn run() {
         "/ajustes/webhooks/novo",
         "/ajustes/webhooks/@ep",
         "/ajustes/webhooks/@ep?status=SUCCEEDED&grafico=30d",
+        "/ajustes/webhooks/@ep/recuperar",
+        "/ajustes/webhooks/@ep/repetir",
+        "/atividade/nao-entregues",
+        "/ajustes/alertas",
+        "/ajuda/receber",
+        "/ajuda/api",
+        "/api/v1/events",
+        "/api/v1/events?types=order.rare",
         "/ajustes/integracoes",
         "/ajustes/catalogo",
         "/ajustes/membros",

@@ -75,3 +75,8 @@ impl Sink {
         (arrivals.last.unwrap(), arrivals.latencies)
     }
 }
+
+/// In milliseconds, of latencies that are sorted.
+pub fn percentile(latencies: &[Duration], rank: usize) -> f64 {
+    latencies[latencies.len() * rank / 100].as_secs_f64() * 1e3
+}

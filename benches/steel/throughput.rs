@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use crate::load::{self, Load};
 use crate::median;
-use crate::sink::Sink;
+use crate::sink::{Sink, percentile};
 use crate::subject::Subject;
 
 const ROUNDS: usize = 3;
@@ -82,11 +82,11 @@ async fn measure(subject: Subject, sink: &Sink, scenario: &Scenario) -> Figures 
     let (idle, started) = (subject.megabytes("VmRSS"), Instant::now());
     load::publish(&subject, scenario.load).await;
     let (ended, latencies) = sink.wait_for(scenario.load.events * scenario.endpoints).await;
-    let percentile = |rank: usize| latencies[latencies.len() * rank / 100].as_secs_f64() * 1e3;
+
     [
         latencies.len() as f64 / (ended - started).as_secs_f64(),
-        percentile(50),
-        percentile(99),
+        percentile(&latencies, 50),
+        percentile(&latencies, 99),
         idle,
         subject.megabytes("VmHWM"),
     ]

@@ -139,3 +139,13 @@ api-revoke = Revokes the caller's token
 api-device = Starts a login, which a person approves in her browser
 api-device-token = Hands over the token, once, after the approval
 endpoint-is-off = This endpoint is switched off. Switch it on first.
+
+## Bulk sends
+period-reversed = The period ends before it starts.
+already-delivered = This delivery has arrived, so there is nothing to discard.
+secret-is-rotated = A secret can be chosen only on creation. To replace it, use POST …/secret.
+api-recover = Sends again what failed or was not sent, oldest first. dryRun only counts
+api-replay = Sends a period's stored events, delivered before or not. dryRun only counts
+api-bulk-sends = Shows how far the bulk sends have got
+api-bulk-cancel = Cancels the bulk sends
+api-discard = Gives a delivery up

@@ -186,7 +186,6 @@ clear-filters = Clear filters
 ## Why a delivery failed, and what to do
 
 why-disabled = Endpoint switched off
-fix-disabled = The event was kept. Switch the endpoint on and use Resend.
 why-deleted = Endpoint removed
 fix-deleted = It was removed before the sending, so this delivery can no longer be made.
 why-timeout = No answer in time
@@ -472,3 +471,126 @@ no-endpoint = No endpoint
 notice-triggered = Test event triggered.
 check-header = The header was altered on its way
 check-header-fix = Pass its value as it arrived: v1= and 64 lower-case characters, with nothing else.
+
+## Outages and bulk sends
+fix-disabled = The event was kept. When you switch the endpoint on, choose Switch on and send.
+status-discarded = Discarded
+why-discarded = Discarded by an admin
+fix-discarded = No bulk send includes it. If you change your mind, use Resend.
+attempt-automatic = automatic
+attempt-probe = probe
+dead-letters = Undelivered
+dead-letters-intro = What ran out of attempts, or came while its webhook was off. It is kept for you to resend or discard.
+no-dead-letters = Nothing was left behind
+no-dead-letters-help = A delivery that fails for good shows here.
+select-all = Select all
+resend-selected = Resend selected
+resend-all = Resend all
+discard = Discard
+discard-title = { $n ->
+        [1] Discard this delivery?
+       *[other] Discard { $count } deliveries?
+    }
+discard-consequence = What is discarded leaves the queue and every bulk send. Use it when the matter was settled some other way.
+recover = Resend what was not delivered
+recover-intro = “{ $name }” gets what failed or was not sent, oldest first. Leave the dates blank to include it all.
+replay = Replay events
+replay-intro = “{ $name }” gets the period's events, also those that it already has, according to what it subscribes to today.
+since = From
+until = To
+invalid-moment = Give a date and a time.
+only-types = Only these types (optional)
+count-again = Count again
+nothing-to-send = Nothing to send
+send-count = { $n ->
+        [1] Send { $count } event
+       *[other] Send { $count } events
+    }
+send-at-least = Send { $count } events or more
+bulk-recover = Resending what was not delivered.
+bulk-replay = Replaying events.
+bulk-automatic = The system is back, and what was left behind is being sent.
+bulk-progress = { $count } of { $total }.
+bulk-cancel = Stop sending
+outage-waiting = What failed during the outage will be sent again by itself when the system is back.
+next-probe = Next probe
+no-more-probes = Probing has ended; the next event will show whether it is back.
+switch-on-named = Switch on “{ $name }”
+switch-on-question = { $n ->
+        [1] { $count } event did not reach this webhook. Send it now?
+       *[other] { $count } events did not reach this webhook. Send them now, oldest first?
+    }
+switch-on-and-send = Switch on and send
+switch-on-only = Switch on without sending
+auto-recover = Resend by itself after an outage
+auto-recover-help = When the system is back, it gets what ran out of attempts while it was down.
+notice-sending = Sending has begun.
+notice-cancelled = Sending has stopped.
+notice-nothing-new = There is nothing new to send.
+notice-nothing-selected = Tick at least one delivery.
+notice-discarded = Discarded.
+audit-recovered = Resent the undelivered events of
+audit-replayed = Replayed events to
+audit-bulk-cancelled = Stopped a bulk send to
+audit-discarded = Discarded a delivery of
+audit-alerts-changed = Changed the alerts of
+
+## Alerts
+alerts = Alerts
+alerts-intro = You are told when a webhook is failing, before it is disabled, when it is disabled, and when it is back.
+who-is-told = Who is told
+no-mail-server = This server sends no mail. Whoever runs it can set STEEL_SMTP_URL.
+nobody = Nobody
+none = None
+other-addresses = Other addresses (optional)
+chat-url = The chat's webhook URL
+chat-url-help = Create an incoming webhook in the channel, and paste its URL. It is not shown again; if left blank, the current one stays.
+silence = No events
+silence-after = { $n ->
+        [1] Alerts after { $count } minute with no event
+       *[other] Alerts after { $count } minutes with no event
+    }
+silence-off = No alert
+silence-minutes = Alert after how many minutes with no event (optional)
+silence-help = To notice that your software has stopped publishing. A day has 1440.
+history = History
+recent-alerts = Recent alerts
+no-alerts = No alerts so far
+no-alerts-help = They show here even with no mail or chat set up.
+message-sent = sent
+message-waiting = queued
+message-retrying = failed; it will be tried again
+message-failed = not sent
+alert-failing = “{ $name }” is failing
+alert-failing-text = No delivery has reached this webhook since { $time }.
+alert-warning = “{ $name }” will be disabled if it keeps failing
+alert-warning-text = If nothing reaches it, it may be disabled from { $time } on.
+alert-disabled = “{ $name }” was disabled
+alert-disabled-text = It had been failing since { $time }. New events are kept: fix the problem, then choose Switch on and send.
+alert-back = “{ $name }” is working again
+alert-back-text = A delivery arrived on { $time }.
+alert-digest = { $n ->
+        [1] { $count } delivery to “{ $name }” failed for good
+       *[other] { $count } deliveries to “{ $name }” failed for good
+    }
+alert-digest-text = This has happened since { $time }, and will not be sent again by itself. Resend or discard.
+alert-silent = No events in “{ $name }”
+alert-silent-text = Nothing has been published since { $time }. See whether your software is running, and whether its key was refused.
+alert-publishing = Events are back in “{ $name }”
+alert-publishing-text = An event was published on { $time }.
+alert-test = Test alert from “{ $name }”
+alert-test-text = Asked for on { $time }. Real alerts come this same way.
+alert-kept = { $n ->
+        [1] { $count } delivery has not arrived yet, and is kept.
+       *[other] { $count } deliveries have not arrived yet, and are kept.
+    }
+
+## Letters
+letter-invitation = You are invited to a workspace of Steel Webhooks. The link works once, for 7 days:
+letter-reset-subject = A new password for Steel Webhooks
+letter-reset = Choose a new password at this link, which works once, for 24 hours. If you did not ask for it, ignore this mail.
+link-mailed = This link was mailed to { $email }. You can also pass it on yourself.
+link-not-mailed = The mail did not go out ({ $error }). Pass this link on some other way.
+forgot-email = Your account's e-mail
+mail-me-a-link = Send a link
+notice-reset-asked = If there is an account with that address, the link is on its way.

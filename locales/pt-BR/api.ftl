@@ -139,3 +139,13 @@ api-revoke = Revoga o próprio token
 api-device = Começa um login, que uma pessoa aprova no navegador
 api-device-token = Entrega o token, uma vez, depois da aprovação
 endpoint-is-off = Este endpoint está desativado. Ative-o primeiro.
+
+## Bulk sends
+period-reversed = O fim do período vem antes do começo.
+already-delivered = Esta entrega já chegou, então não há o que descartar.
+secret-is-rotated = O segredo só pode ser escolhido no cadastro. Para trocá-lo, use POST …/secret.
+api-recover = Envia de novo o que falhou ou não foi enviado, do mais antigo ao mais novo. dryRun só conta
+api-replay = Envia os eventos guardados de um período, já entregues ou não. dryRun só conta
+api-bulk-sends = Mostra o andamento dos envios em massa
+api-bulk-cancel = Cancela os envios em massa
+api-discard = Desiste de uma entrega

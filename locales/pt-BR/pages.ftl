@@ -186,7 +186,6 @@ clear-filters = Limpar filtros
 ## Why a delivery failed, and what to do
 
 why-disabled = Endpoint desativado
-fix-disabled = O evento ficou guardado. Ative o endpoint e use Reenviar.
 why-deleted = Endpoint removido
 fix-deleted = Ele foi removido antes do envio, e esta entrega não pode mais ser feita.
 why-timeout = Sem resposta a tempo
@@ -476,3 +475,126 @@ no-endpoint = Nenhum endpoint
 notice-triggered = Evento de teste disparado.
 check-header = O cabeçalho foi alterado no caminho
 check-header-fix = Passe o valor como chegou: v1= e 64 caracteres minúsculos, sem mais nada.
+
+## Outages and bulk sends
+fix-disabled = O evento ficou guardado. Ao ativar o endpoint, escolha Ativar e enviar.
+status-discarded = Descartada
+why-discarded = Descartada por um administrador
+fix-discarded = Nenhum envio em massa a inclui. Se mudar de ideia, use Reenviar.
+attempt-automatic = automática
+attempt-probe = sondagem
+dead-letters = Não entregues
+dead-letters-intro = O que esgotou as tentativas ou chegou com o webhook desativado. Fica guardado para você reenviar ou descartar.
+no-dead-letters = Nada ficou para trás
+no-dead-letters-help = Uma entrega que falhar de vez aparece aqui.
+select-all = Selecionar todas
+resend-selected = Reenviar selecionadas
+resend-all = Reenviar tudo
+discard = Descartar
+discard-title = { $n ->
+        [1] Descartar esta entrega?
+       *[other] Descartar { $count } entregas?
+    }
+discard-consequence = O que é descartado sai da fila e de qualquer reenvio em massa. Use quando o caso já foi resolvido de outro jeito.
+recover = Reenviar o que não foi entregue
+recover-intro = “{ $name }” recebe, do mais antigo ao mais novo, o que falhou ou não foi enviado. Deixe as datas em branco para incluir tudo.
+replay = Repetir eventos
+replay-intro = “{ $name }” recebe os eventos do período, inclusive os que já recebeu, conforme os eventos que assina hoje.
+since = De
+until = Até
+invalid-moment = Informe a data e a hora.
+only-types = Só estes tipos (opcional)
+count-again = Recontar
+nothing-to-send = Nada a enviar
+send-count = { $n ->
+        [1] Enviar { $count } evento
+       *[other] Enviar { $count } eventos
+    }
+send-at-least = Enviar { $count } eventos ou mais
+bulk-recover = Reenviando o que não foi entregue.
+bulk-replay = Repetindo eventos.
+bulk-automatic = O sistema voltou, e o que ficou para trás está sendo enviado.
+bulk-progress = { $count } de { $total }.
+bulk-cancel = Parar o envio
+outage-waiting = O que falhou durante a queda será reenviado sozinho quando o sistema voltar.
+next-probe = Próxima sondagem
+no-more-probes = As sondagens acabaram; agora é o próximo evento que vai mostrar se ele voltou.
+switch-on-named = Ativar “{ $name }”
+switch-on-question = { $n ->
+        [1] { $count } evento não chegou a este webhook. Quer enviá-lo agora?
+       *[other] { $count } eventos não chegaram a este webhook. Quer enviá-los agora, do mais antigo ao mais novo?
+    }
+switch-on-and-send = Ativar e enviar
+switch-on-only = Ativar sem enviar
+auto-recover = Reenviar sozinho depois de uma queda
+auto-recover-help = Quando o sistema volta, recebe o que esgotou as tentativas enquanto estava fora do ar.
+notice-sending = Envio iniciado.
+notice-cancelled = Envio interrompido.
+notice-nothing-new = Não há nada novo para enviar.
+notice-nothing-selected = Marque ao menos uma entrega.
+notice-discarded = Descartado.
+audit-recovered = Reenviou as entregas pendentes de
+audit-replayed = Repetiu eventos para
+audit-bulk-cancelled = Parou um envio em massa para
+audit-discarded = Descartou uma entrega de
+audit-alerts-changed = Alterou os alertas de
+
+## Alerts
+alerts = Alertas
+alerts-intro = Avisamos quando um webhook está falhando, antes de desativá-lo, quando é desativado e quando volta.
+who-is-told = Quem é avisado
+no-mail-server = Este servidor não envia e-mail. Quem o administra pode definir STEEL_SMTP_URL.
+nobody = Ninguém
+none = Nenhum
+other-addresses = Outros endereços (opcional)
+chat-url = URL do webhook do chat
+chat-url-help = Crie um webhook de entrada no canal e cole a URL. Ela não é mostrada de novo; em branco, a atual é mantida.
+silence = Falta de eventos
+silence-after = { $n ->
+        [1] Avisa após { $count } minuto sem eventos
+       *[other] Avisa após { $count } minutos sem eventos
+    }
+silence-off = Não avisa
+silence-minutes = Avisar após quantos minutos sem eventos (opcional)
+silence-help = Para perceber que o seu software parou de publicar. Um dia tem 1440.
+history = Histórico
+recent-alerts = Alertas recentes
+no-alerts = Nenhum alerta até agora
+no-alerts-help = Eles aparecem aqui mesmo sem e-mail ou chat configurados.
+message-sent = enviado
+message-waiting = na fila
+message-retrying = falhou; vamos tentar de novo
+message-failed = não foi enviado
+alert-failing = “{ $name }” está falhando
+alert-failing-text = Nenhuma entrega chega a este webhook desde { $time }.
+alert-warning = “{ $name }” será desativado se continuar falhando
+alert-warning-text = Se nada chegar a ele, poderá ser desativado a partir de { $time }.
+alert-disabled = “{ $name }” foi desativado
+alert-disabled-text = Ele falhava desde { $time }. Os novos eventos ficam guardados: corrija o problema e escolha Ativar e enviar.
+alert-back = “{ $name }” voltou a funcionar
+alert-back-text = Uma entrega chegou em { $time }.
+alert-digest = { $n ->
+        [1] { $count } entrega para “{ $name }” falhou de vez
+       *[other] { $count } entregas para “{ $name }” falharam de vez
+    }
+alert-digest-text = Isso aconteceu desde { $time } e não será reenviado sozinho. Reenvie ou descarte.
+alert-silent = Nenhum evento em “{ $name }”
+alert-silent-text = Nada é publicado desde { $time }. Veja se o seu software está no ar e se a chave foi recusada.
+alert-publishing = Os eventos voltaram em “{ $name }”
+alert-publishing-text = Um evento foi publicado em { $time }.
+alert-test = Teste de alerta de “{ $name }”
+alert-test-text = Pedido em { $time }. Os alertas de verdade chegam por este mesmo caminho.
+alert-kept = { $n ->
+        [1] { $count } entrega ainda não chegou e está guardada.
+       *[other] { $count } entregas ainda não chegaram e estão guardadas.
+    }
+
+## Letters
+letter-invitation = Você recebeu um convite para um workspace do Steel Webhooks. O link funciona uma vez, por 7 dias:
+letter-reset-subject = Nova senha do Steel Webhooks
+letter-reset = Escolha uma nova senha neste link, que funciona uma vez, por 24 horas. Se você não pediu, ignore este e-mail.
+link-mailed = Enviamos este link para { $email }. Se preferir, passe-o você também.
+link-not-mailed = O e-mail não saiu ({ $error }). Passe este link à pessoa por outro meio.
+forgot-email = E-mail da sua conta
+mail-me-a-link = Enviar link
+notice-reset-asked = Se houver uma conta com esse e-mail, o link está a caminho.

@@ -47,7 +47,7 @@ impl From<Sent> for DeliveryView {
             event_id: delivery.event.id,
             event_type: delivery.event.event_type.clone(),
             test: delivery.event.origin.is_test(),
-            status: delivery.status(),
+            status: if delivery.status() == Status::Discarded { Status::Skipped } else { delivery.status() },
             attempts: delivery.attempts,
             response_status: last.and_then(|attempt| attempt.response_status),
             response_body: last.and_then(|attempt| attempt.response_body.clone()),
@@ -80,7 +80,10 @@ pub struct NumberedAttempt {
 pub async fn list(call: Call, grant: Grant<Inspect>) -> Result<Data<Page<DeliveryView>>> {
     let paging = call.query().paging()?;
     let page = match http::delivery_filter(&call.query())? {
-        Some(filter) => deliveries::list_with_bodies(&call.app, grant, filter, paging).await?,
+        Some(mut filter) => {
+            filter.statuses.extend(filter.statuses.contains(&Status::Skipped).then_some(Status::Discarded));
+            deliveries::list_with_bodies(&call.app, grant, filter, paging).await?
+        }
         None => Page::empty(),
     };
     Ok(Data(page.map(DeliveryView::from)))
@@ -96,4 +99,9 @@ pub async fn show(call: Call, grant: Grant<Inspect>) -> Result<Data<DeliveryWith
 pub async fn retry(mut call: Call, grant: Grant<Manage>) -> Result<Data<DeliveryView, 202>> {
     call.no_input().await?;
     Ok(Data(DeliveryView::from(deliveries::resend(&call.app, grant, call.id(not_found)?).await?)))
+}
+
+pub async fn discard(mut call: Call, grant: Grant<Manage>) -> Result<Data<DeliveryView>> {
+    call.no_input().await?;
+    Ok(Data(deliveries::discard(&call.app, grant, call.id(not_found)?).await?.into()))
 }

@@ -2,6 +2,7 @@
 
 mod account;
 mod body;
+mod bulk;
 mod call;
 mod catalogue;
 mod deliveries;

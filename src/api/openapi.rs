@@ -49,7 +49,10 @@ fn operation(route: &Route, inputs: &mut SchemaGenerator, outputs: &mut SchemaGe
             "default": { "description": msg!("api-error").text(language), "content": reply::describe_error(outputs) },
         },
     });
-    if let Some(schema) = route.input.map(|input| input(inputs)) {
+    if let Some(mut schema) = route.input.map(|input| input(inputs)) {
+        if !route.required.is_empty() {
+            schema.insert("required".to_owned(), json!(route.required));
+        }
         let required = schema.get("required").is_some();
         operation["requestBody"] =
             json!({ "required": required, "content": { "application/json": { "schema": schema } } });

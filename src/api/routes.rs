@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::call::Call;
 use super::reply::{self, Reply};
-use super::{account, catalogue, deliveries, endpoints, events, feed, listen};
+use super::{account, bulk, catalogue, deliveries, endpoints, events, feed, listen};
 use crate::app::{self, App, Result, usage};
 use crate::domain::access::{Grant, Permission, Scope};
 use crate::i18n::Message;
@@ -22,6 +22,8 @@ pub struct Route {
     pub(super) scopes: &'static [Scope],
     pub(super) query: &'static [&'static str],
     pub(super) input: Option<fn(&mut SchemaGenerator) -> Schema>,
+    /// Fields of the input that this route needs, although its type does not.
+    pub(super) required: &'static [&'static str],
     pub(super) output: fn(&mut SchemaGenerator) -> (u16, Value),
 }
 
@@ -45,18 +47,24 @@ pub fn routes() -> Vec<Route> {
         route(DELETE, "/webhooks/events/{type}", catalogue::remove, msg!("api-remove-type")),
 
         route(GET, "/webhooks/endpoints", endpoints::list, msg!("api-endpoints")).query(&["cursor", "limit"]),
-        route(POST, "/webhooks/endpoints", endpoints::create, msg!("api-create-endpoint")).takes::<app::endpoints::NewEndpoint>(),
+        route(POST, "/webhooks/endpoints", endpoints::create, msg!("api-create-endpoint"))
+            .takes::<app::endpoints::EndpointFields>().requires(&["url", "events"]),
         route(GET, "/webhooks/endpoints/{id}", endpoints::show, msg!("api-endpoint")),
-        route(PATCH, "/webhooks/endpoints/{id}", endpoints::update, msg!("api-update-endpoint")).takes::<app::endpoints::EndpointChange>(),
+        route(PATCH, "/webhooks/endpoints/{id}", endpoints::update, msg!("api-update-endpoint")).takes::<app::endpoints::EndpointFields>(),
         route(DELETE, "/webhooks/endpoints/{id}", endpoints::remove, msg!("api-remove-endpoint")),
         route(POST, "/webhooks/endpoints/{id}/test", endpoints::test, msg!("api-test")),
         route(GET, "/webhooks/endpoints/{id}/secret", endpoints::reveal, msg!("api-reveal")),
         route(POST, "/webhooks/endpoints/{id}/secret", endpoints::rotate, msg!("api-rotate")).takes::<app::secrets::Rotation>(),
+        route(POST, "/webhooks/endpoints/{id}/recover", bulk::recover, msg!("api-recover")).takes::<app::bulk::Recover>(),
+        route(POST, "/webhooks/endpoints/{id}/replay", bulk::replay, msg!("api-replay")).takes::<app::bulk::Replay>(),
+        route(GET, "/webhooks/endpoints/{id}/bulk-sends", bulk::list, msg!("api-bulk-sends")),
+        route(DELETE, "/webhooks/endpoints/{id}/bulk-sends", bulk::cancel, msg!("api-bulk-cancel")),
 
         route(GET, "/webhooks/deliveries", deliveries::list, msg!("api-deliveries"))
             .query(&["endpointId", "status", "eventId", "eventType", "since", "until", "cursor", "limit"]),
         route(GET, "/webhooks/deliveries/{id}", deliveries::show, msg!("api-delivery")),
         route(POST, "/webhooks/deliveries/{id}/retry", deliveries::retry, msg!("api-retry")),
+        route(POST, "/webhooks/deliveries/{id}/discard", deliveries::discard, msg!("api-discard")),
 
         route(POST, "/webhooks/trigger", events::trigger, msg!("api-trigger")).takes::<app::trigger::Trigger>(),
         route(GET, "/webhooks/listen", listen::stream, msg!("api-listen")).query(&["events"]),
@@ -95,12 +103,16 @@ fn open<R: Reply>(
         answer.map_or_else(|error| reply::error(&error, http::language(&request)), R::respond)
     };
     let handler = web::method(method.clone()).to(serve);
-    Route { handler, method, path, summary, scopes: &[], query: &[], input: None, output: R::describe }
+    Route { handler, method, path, summary, scopes: &[], query: &[], input: None, required: &[], output: R::describe }
 }
 
 impl Route {
     fn takes<T: JsonSchema>(self) -> Self {
         Self { input: Some(T::json_schema), ..self }
+    }
+
+    fn requires(self, required: &'static [&'static str]) -> Self {
+        Self { required, ..self }
     }
 
     fn query(self, query: &'static [&'static str]) -> Self {

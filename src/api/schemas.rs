@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
 use crate::domain::attempt::Failure;
-use crate::domain::id::{DeliveryId, EndpointId, EventId, EventKey, TokenId, UserId, WorkspaceId};
+use crate::domain::id::{BulkId, DeliveryId, EndpointId, EventId, EventKey, TokenId, UserId, WorkspaceId};
 use crate::domain::time::Timestamp;
 
 /// What [`envelope`](crate::domain::event::envelope) writes.
@@ -30,6 +30,7 @@ macro_rules! schemas {
 }
 
 schemas! {
+    BulkId => { "type": "string", "pattern": "^blk_" },
     DeliveryId => { "type": "string", "pattern": "^dlv_" },
     EndpointId => { "type": "string", "pattern": "^ep_" },
     EventId => { "type": "string", "pattern": "^evt_" },

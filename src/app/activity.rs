@@ -4,12 +4,14 @@ use jiff::tz::TimeZone;
 
 use super::{App, Result};
 use crate::domain::access::{Grant, Inspect};
+use crate::domain::bulk::BulkSend;
 use crate::domain::delivery::Status;
 use crate::domain::endpoint::Endpoint;
 use crate::domain::figures::{Figures, Range};
 use crate::domain::id::EndpointId;
 use crate::domain::time::Timestamp;
-use crate::store::{self, Db, endpoints, events, rollups};
+use crate::store::outages::{self, Outage};
+use crate::store::{self, Db, bulk, endpoints, events, rollups};
 
 pub struct Standing {
     pub endpoint: Endpoint,
@@ -18,6 +20,8 @@ pub struct Standing {
     pub queued: i64,
     pub failed: i64,
     pub skipped: i64,
+    pub outage: Option<Outage>,
+    pub bulk_sends: Vec<BulkSend>,
 }
 
 pub struct Overview {
@@ -31,7 +35,8 @@ fn standing(db: &Db, endpoint: Endpoint, mut figures: Figures) -> store::Result<
     let total = |statuses| rollups::total(db, endpoint.id, statuses);
     let (queued, failed, skipped) =
         (total(&[Status::Pending, Status::Retrying])?, total(&[Status::Failed])?, total(&[Status::Skipped])?);
-    Ok(Standing { endpoint, figures, queued, failed, skipped })
+    let (outage, bulk_sends) = (outages::find(db, endpoint.id)?, bulk::under_way(db, endpoint.id)?);
+    Ok(Standing { endpoint, figures, queued, failed, skipped, outage, bulk_sends })
 }
 
 pub async fn overview(app: &App, grant: Grant<Inspect>, range: Range, zone: &TimeZone) -> Result<Overview> {
@@ -40,7 +45,7 @@ pub async fn overview(app: &App, grant: Grant<Inspect>, range: Range, zone: &Tim
         let mut overview = Overview {
             figures: empty.clone(),
             endpoints: Vec::new(),
-            has_events: events::any_published(db, grant.workspace())?,
+            has_events: events::last_published_at(db, grant.workspace())?.is_some(),
         };
         for endpoint in endpoints::list(db, grant.workspace())? {
             let standing = standing(db, endpoint, empty.clone())?;

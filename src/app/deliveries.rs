@@ -4,12 +4,15 @@ use super::page::{Page, Paging};
 use super::{App, Code, Error, Result, endpoints};
 use crate::domain::access::{Grant, Inspect, Manage};
 use crate::domain::attempt::Attempt;
-use crate::domain::delivery::Delivery;
+use crate::domain::audit::Action;
+use crate::domain::delivery::{Delivery, Status};
 use crate::domain::event::Origin;
 use crate::domain::event_type::EventType;
 use crate::domain::id::{DeliveryId, EndpointId};
 use crate::domain::limits;
+use crate::domain::problem::Problem;
 use crate::msg;
+use crate::store::audit::{self, Subject};
 pub use crate::store::deliveries::Filter;
 use crate::store::{self, Db, Tx, deliveries, events, queue, routes};
 
@@ -80,6 +83,21 @@ pub async fn resend(app: &App, grant: Grant<Manage>, id: DeliveryId) -> Result<S
         endpoints::find(tx, &grant, delivery.endpoint)?;
         queue::ask_resend(tx, delivery.endpoint, id)?;
         Ok(with_body(tx, delivery)?)
+    };
+    app.store.write(write).await
+}
+
+/// Gives up a delivery that has not arrived. Only a resend of it sends it again.
+pub async fn discard(app: &App, grant: Grant<Manage>, id: DeliveryId) -> Result<Sent> {
+    let write = move |tx: &mut Tx| {
+        let delivery = find(tx, &grant, id)?;
+        match delivery.status() {
+            Status::Succeeded => return Err(Problem::new("already_delivered", msg!("already-delivered")).into()),
+            Status::Discarded => {}
+            _ => audit::record(tx, &grant, Action::DeliveryDiscarded, Subject::new(id, delivery.event.id.to_string()))?,
+        }
+        queue::discard(tx, id)?;
+        Ok(with_body(tx, find(tx, &grant, id)?)?)
     };
     app.store.write(write).await
 }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::page::{Page, Paging};
-use super::{App, Code, Error, Result, given};
+use super::{App, Code, Error, Result, bulk, given};
 use crate::domain::access::{Grant, Inspect, Manage};
 use crate::domain::audit::Action;
 use crate::domain::endpoint::{DisabledReason, Endpoint};
@@ -16,27 +16,12 @@ use crate::domain::time::Timestamp;
 use crate::domain::{limits, text};
 use crate::msg;
 use crate::store::audit::{self, Subject};
-use crate::store::{Db, Tx, endpoints, event_types, queue, secrets};
+use crate::store::{Db, Tx, endpoints, event_types, outages, secrets};
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct NewEndpoint {
-    pub url: String,
-    pub events: Vec<String>,
-    pub description: Option<String>,
-    pub active: Option<bool>,
-    pub secret: Option<Secret>,
-}
-
-impl NewEndpoint {
-    pub fn new(url: String, events: Vec<String>) -> Self {
-        Self { url, events, description: None, active: None, secret: None }
-    }
-}
-
+/// What creates an endpoint, or changes one. What is absent stays as it is.
 #[derive(Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct EndpointChange {
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct EndpointFields {
     #[serde(deserialize_with = "given")]
     pub url: Option<String>,
     #[serde(deserialize_with = "given")]
@@ -45,6 +30,11 @@ pub struct EndpointChange {
     pub description: Option<Option<String>>,
     #[serde(deserialize_with = "given")]
     pub active: Option<bool>,
+    /// Only on creation: a secret that the receiver already has.
+    pub secret: Option<Secret>,
+    /// Only when switching on: also recover what failed or was not sent.
+    pub send_missed: Option<bool>,
+    pub auto_recover: Option<bool>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -84,10 +74,13 @@ pub async fn list_all(app: &App, grant: Grant<Inspect>) -> Result<Vec<Endpoint>>
     Ok(app.store.read(move |db| endpoints::list_all(db, grant.workspace())).await?)
 }
 
-pub async fn create(app: &App, grant: Grant<Manage>, new: NewEndpoint) -> Result<EndpointWithSecret> {
-    let url = allowed_url(app, &new.url).await?;
-    let description = text::optional(new.description.as_deref(), limits::DESCRIPTION_CHARS).at("description")?;
-    let events = Subscriptions::parse(&new.events).at("events")?;
+pub async fn create(app: &App, grant: Grant<Manage>, new: EndpointFields) -> Result<EndpointWithSecret> {
+    let url = new.url.ok_or_else(text::missing).at("url")?;
+    let patterns = new.events.ok_or_else(text::missing).at("events")?;
+    let url = allowed_url(app, &url).await?;
+    let description =
+        text::optional(new.description.flatten().as_deref(), limits::DESCRIPTION_CHARS).at("description")?;
+    let events = Subscriptions::parse(&patterns).at("events")?;
     let secret = new.secret.map(|secret| Secret::parse_for_signing(secret.expose())).transpose().at("secret")?;
     let (secret, keyring) = (secret.unwrap_or_else(Secret::for_signing), app.keyring.clone());
     let write = move |tx: &mut Tx| {
@@ -97,10 +90,11 @@ pub async fn create(app: &App, grant: Grant<Manage>, new: NewEndpoint) -> Result
                 msg!("endpoint-limit", max = limits::ENDPOINTS_PER_WORKSPACE),
             ));
         }
-        check_types_exist(tx, grant.workspace(), &new.events, &[])?;
+        check_types_exist(tx, grant.workspace(), &patterns, &[])?;
         let (id, now) = tx.new_id();
         let mut endpoint = Endpoint::new(id, grant.workspace(), url, events, now);
         endpoint.description = description;
+        endpoint.options.auto_recover = new.auto_recover.unwrap_or(true);
         endpoint.secret_hint = secret.signing_hint();
         endpoint.created_by_id = grant.user();
         if new.active == Some(false) {
@@ -114,7 +108,10 @@ pub async fn create(app: &App, grant: Grant<Manage>, new: NewEndpoint) -> Result
     app.store.write(write).await
 }
 
-pub async fn update(app: &App, grant: Grant<Manage>, id: EndpointId, change: EndpointChange) -> Result<Endpoint> {
+pub async fn update(app: &App, grant: Grant<Manage>, id: EndpointId, change: EndpointFields) -> Result<Endpoint> {
+    if change.secret.is_some() {
+        return Err(Problem::new("unknown_field", msg!("secret-is-rotated")).at("secret").into());
+    }
     let reader = grant.clone();
     let current_url = app.store.read(move |db| find(db, &reader, id)).await?.url;
     // An unchanged URL is not judged again, so that an endpoint whose domain is gone can still be edited.
@@ -133,6 +130,7 @@ pub async fn update(app: &App, grant: Grant<Manage>, id: EndpointId, change: End
         let mut changed = Vec::new();
         if let Some(url) = url {
             endpoint.move_to(url, now);
+            outages::end(tx, id)?;
             changed.push("url");
         }
         if let Some(description) = description.filter(|description| *description != endpoint.description) {
@@ -143,6 +141,11 @@ pub async fn update(app: &App, grant: Grant<Manage>, id: EndpointId, change: End
             check_types_exist(tx, grant.workspace(), &change.events.unwrap_or_default(), endpoint.events.as_slice())?;
             endpoint.events = events;
             changed.push("events");
+        }
+        if let Some(wanted) = change.auto_recover.filter(|wanted| *wanted != endpoint.options.auto_recover) {
+            endpoint.options.auto_recover = wanted;
+            outages::let_go(tx, id)?;
+            changed.push("autoRecover");
         }
         if !changed.is_empty() {
             endpoint.updated_at = now;
@@ -161,7 +164,10 @@ pub async fn update(app: &App, grant: Grant<Manage>, id: EndpointId, change: End
                 subject(&endpoint),
             )?;
         }
-        save_and_skip(tx, &endpoint)?;
+        save(tx, &endpoint)?;
+        if change.send_missed == Some(true) {
+            bulk::recover_all(tx, &grant, &endpoint)?;
+        }
         Ok(endpoint)
     };
     app.store.write(write).await
@@ -172,19 +178,17 @@ pub async fn remove(app: &App, grant: Grant<Manage>, id: EndpointId) -> Result<(
         let endpoint = Endpoint { removed: true, updated_at: Timestamp::now(), ..find(tx, &grant, id)? };
         secrets::erase_all(tx, id)?;
         audit::record(tx, &grant, Action::EndpointRemoved, subject(&endpoint))?;
-        save_and_skip(tx, &endpoint)
+        save(tx, &endpoint)
     };
     app.store.write(write).await
 }
 
-/// A short queue is skipped along with the switch; the endpoint's lane goes on with a long one.
-fn save_and_skip(tx: &mut Tx, endpoint: &Endpoint) -> Result<()> {
+fn save(tx: &mut Tx, endpoint: &Endpoint) -> Result<()> {
     endpoints::save(tx, endpoint)?;
-    queue::skip_some(tx, endpoint)?;
-    Ok(())
+    Ok(endpoint.off().map_or(Ok(()), |_| endpoints::stand_down(tx, endpoint))?)
 }
 
-async fn allowed_url(app: &App, url: &str) -> Result<String> {
+pub(super) async fn allowed_url(app: &App, url: &str) -> Result<String> {
     let url = text::required(url, limits::URL_CHARS).at("url")?;
     app.guard.check(url).await.map_err(|refusal| Error::url_refused(refusal).at("url"))?;
     Ok(url.to_owned())

@@ -25,7 +25,7 @@ pub async fn get(app: &App, grant: Grant<Inspect>, id: EventId) -> Result<EventD
         let (event, data) = events::find(db, grant.workspace(), id)?.ok_or_else(Error::not_found)?;
         let body = event.body(&data);
         let filter = deliveries::Filter { event: Some(id), ..Default::default() };
-        let deliveries = deliveries::list(db, grant.workspace(), &filter, limits::ENDPOINTS_PER_WORKSPACE)?;
+        let deliveries = deliveries::list(db, grant.workspace(), &filter, *limits::PAGE_ITEMS.end() as usize)?;
         let deliveries = deliveries.into_iter().rev().collect();
         Ok(EventDetail { event, body, deliveries })
     };
@@ -82,7 +82,11 @@ fn found(db: &Db, key: EventKey, needle: Option<&Needle>) -> store::Result<Found
     let (event, start) = events::glance(db, key)?;
     let around =
         needle.map(|needle| events::with_data(db, key, |data| needle.find(data).map(str::to_owned))).transpose()?;
-    Ok(Found { event, excerpt: around.flatten().unwrap_or(start), statuses: deliveries::statuses_for_event(db, key)? })
+    Ok(Found {
+        event,
+        excerpt: around.flatten().unwrap_or(start),
+        statuses: deliveries::of_event(db, key)?.iter().map(|brief| brief.status).collect(),
+    })
 }
 
 /// Returns the matches, and the last event read if time ran out.

@@ -9,7 +9,7 @@ use crate::domain::access::{Follow, Grant};
 use crate::domain::event::Event;
 use crate::domain::event_type::{EventType, Subscriptions};
 use crate::domain::id::{EventKey, Id};
-use crate::domain::time::Timestamp;
+use crate::domain::time::{Period, Timestamp};
 use crate::msg;
 use crate::store::feed::{self, Selection};
 use crate::store::{Db, events};
@@ -74,7 +74,7 @@ fn read(db: &Db, grant: &Grant<Follow>, query: &Query) -> Result<Stretch> {
     let selection = Selection {
         workspace: grant.workspace(),
         wants: &wants,
-        since: query.since,
+        period: Period { since: query.since, until: None },
         with_triggers: query.with_triggers,
     };
     let keys = feed::after(db, &selection, query.cursor.unwrap_or(EventKey::from_key(0)), query.limit)?;

@@ -10,6 +10,7 @@ use crate::domain::event_type::Subscriptions;
 use crate::domain::id::EventKey;
 use crate::domain::keyring::Keyring;
 use crate::domain::secret::Secret;
+use crate::store::secrets::Slot;
 use crate::store::{Db, Tx, secrets};
 
 /// How long a stream may be quiet before it shows a sign of life.
@@ -26,7 +27,7 @@ pub struct Listener {
 }
 
 pub(super) fn secret_of<P>(db: &Db, keyring: &Keyring, grant: &Grant<P>) -> Result<Option<Secret>> {
-    Ok(secrets::listener(db, grant.workspace(), grant.member()?.user.id)?.and_then(|sealed| keyring.open(&sealed)))
+    Ok(secrets::open(db, keyring, Slot::Listener(grant.member()?.user.id, grant.workspace()))?)
 }
 
 /// Starts after `cursor`, or else with the next event.
@@ -44,7 +45,7 @@ pub async fn open(
             Some(secret) => secret,
             None => {
                 let secret = Secret::for_signing();
-                secrets::add_listener(tx, &keyring, grant.workspace(), grant.member()?.user.id, &secret)?;
+                secrets::set(tx, &keyring, Slot::Listener(grant.member()?.user.id, grant.workspace()), Some(&secret))?;
                 secret
             }
         };

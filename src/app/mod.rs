@@ -3,7 +3,9 @@
 
 pub mod account;
 pub mod activity;
+pub mod alerts;
 pub mod audit;
+pub mod bulk;
 pub mod catalogue;
 pub mod checker;
 pub mod deliveries;
@@ -14,6 +16,7 @@ pub mod events;
 pub mod feed;
 pub mod health;
 pub mod invitations;
+pub mod letters;
 mod links;
 pub mod listen;
 pub mod members;
@@ -38,6 +41,7 @@ use tokio::sync::{Semaphore, watch};
 
 pub use error::{Code, Error, Result};
 
+use crate::alerts::mail::Mailer;
 use crate::delivery::guard::Guard;
 use crate::domain::access::Actor;
 use crate::domain::id::WorkspaceId;
@@ -50,6 +54,7 @@ pub struct App {
     pub store: Store,
     keyring: Arc<Keyring>,
     guard: Guard,
+    mailer: Option<Mailer>,
     logins: Mutex<Throttle<sessions::Guesser>>,
     devices: Mutex<devices::Requests>,
     usage: usage::Notes,
@@ -59,11 +64,12 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(store: Store, keyring: Arc<Keyring>, guard: Guard) -> Self {
+    pub fn new(store: Store, keyring: Arc<Keyring>, guard: Guard, mailer: Option<Mailer>) -> Self {
         Self {
             store,
             keyring,
             guard,
+            mailer,
             logins: Mutex::default(),
             devices: Mutex::default(),
             usage: usage::Notes::default(),
@@ -71,6 +77,10 @@ impl App {
             actors: Cache::default(),
             schemas: Cache::default(),
         }
+    }
+
+    pub fn has_mail(&self) -> bool {
+        self.mailer.is_some()
     }
 
     /// Ends streams and long polls, which would otherwise hold up the server's stop.

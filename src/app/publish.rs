@@ -106,7 +106,7 @@ fn store_event(tx: &mut Tx, grant: &Grant<Publish>, draft: &Draft) -> Result<Rec
             return Err(Error::of(Code::IdempotencyConflict, problem.at("idempotencyKey")));
         }
         return Ok(Receipt {
-            deliveries: deliveries::statuses_for_event(tx, event.id.key)?.len(),
+            deliveries: deliveries::of_event(tx, event.id.key)?.iter().filter(|brief| !brief.is_replay).count(),
             event: event.into(),
             duplicate: true,
         });
@@ -137,7 +137,7 @@ fn fan_out(tx: &mut Tx, route: &Route, draft: &Draft) -> store::Result<Event> {
         let delivery = queue::insert(tx, route, &event, endpoint, off)?;
         if off.is_none() {
             let payload = payload.get_or_insert_with(|| event.payload(&draft.data)).clone();
-            tx.signal_lane(endpoint, LaneSignal::Queued(Job { delivery, payload, resend: None }));
+            tx.signal_lane(endpoint, LaneSignal::Queued(Job::first(delivery, payload)));
         }
     }
     Ok(event)

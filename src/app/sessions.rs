@@ -40,6 +40,9 @@ pub(super) enum Guesser {
     Address(IpAddr),
     AddressAtAccount(IpAddr, SecretHash),
     KnownDevice(SecretHash),
+    /// These two count requests for a reset link.
+    Mailbox(SecretHash),
+    ResetAsker(IpAddr),
 }
 
 /// Someone who is logged in.

@@ -45,10 +45,7 @@ pub async fn send(app: &App, grant: Grant<Manage>, trigger: Trigger) -> Result<T
         let event = events::insert(tx, &route, Origin::Trigger, data, None)?;
         if let Some(endpoint) = &endpoint {
             let delivery = queue::insert(tx, &route, &event, endpoint.id, None)?;
-            tx.signal_lane(
-                endpoint.id,
-                LaneSignal::Queued(Job { delivery, payload: event.payload(data), resend: None }),
-            );
+            tx.signal_lane(endpoint.id, LaneSignal::Queued(Job::first(delivery, event.payload(data))));
         }
         Ok(Triggered { event: event.into(), deliveries: endpoint.iter().count() })
     };

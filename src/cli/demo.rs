@@ -8,7 +8,7 @@ use clap::{Args, FromArgMatches};
 use rand::seq::IndexedRandom;
 
 use crate::app::account::NewAccount;
-use crate::app::endpoints::{self, NewEndpoint};
+use crate::app::endpoints::{self, EndpointFields};
 use crate::app::publish::{self, Draft, NewEvent};
 use crate::app::setup::{self, Setup};
 use crate::app::{App, sessions, tokens};
@@ -50,9 +50,11 @@ impl Demo {
         let token = setup::init(&app, Setup { owner, workspace: "Demonstração".to_owned() }).await?.token;
         let actor = tokens::authenticate(&app, &token).await?;
         for (path, description, events) in RECEIVERS {
-            let new = NewEndpoint {
-                description: Some(description.to_owned()),
-                ..NewEndpoint::new(format!("{receivers}/{path}"), vec![events.to_owned()])
+            let new = EndpointFields {
+                url: Some(format!("{receivers}/{path}")),
+                events: Some(vec![events.to_owned()]),
+                description: Some(Some(description.to_owned())),
+                ..EndpointFields::default()
             };
             endpoints::create(&app, actor.may().map_err(app::Error::from)?, new).await?;
         }
@@ -78,6 +80,8 @@ impl Demo {
             format!("--listen=127.0.0.1:{}", self.port),
             "--allow-networks=127.0.0.0/8,::1/128".to_owned(),
             "--allow-http".to_owned(),
+            "--probe-interval=20s".to_owned(),
+            "--alert-after=1m".to_owned(),
             "--retry-schedule=2s,4s,8s,16s,30s".to_owned(),
         ];
         Ok(Settings::from_arg_matches(&command.no_binary_name(true).try_get_matches_from(flags)?)?)

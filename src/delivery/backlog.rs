@@ -18,6 +18,8 @@ const RESENDS_AT_ONCE: usize = 16;
 
 pub struct Backlog {
     ready: VecDeque<Job>,
+    /// From a bulk send: these go when nothing else is ready.
+    later: VecDeque<Job>,
     /// Ready, in flight or being recorded, and so not to be loaded again.
     taken: HashSet<DeliveryId>,
     /// Of the bodies that are ready or in flight.
@@ -36,6 +38,7 @@ impl Default for Backlog {
     fn default() -> Self {
         Self {
             ready: VecDeque::new(),
+            later: VecDeque::new(),
             taken: HashSet::new(),
             bytes: 0,
             cursor: DeliveryId::from_key(0),
@@ -60,12 +63,25 @@ impl Backlog {
         }
     }
 
+    pub fn offer_for_later(&mut self, job: Job) {
+        if !self.taken.contains(&job.delivery) {
+            self.take(&job);
+            self.later.push_back(job);
+        }
+    }
+
+    /// How many of a bulk send's are still to start, if there is room in memory for more.
+    pub fn left_for_later(&self, budget: usize) -> Option<usize> {
+        (self.bytes <= budget / 4).then_some(self.later.len())
+    }
+
     pub fn next(&mut self) -> Option<Job> {
-        (self.taken.len() - self.ready.len() < UNRECORDED_ROWS).then(|| self.ready.pop_front())?
+        let unrecorded = self.taken.len() - self.ready.len() - self.later.len();
+        (unrecorded < UNRECORDED_ROWS).then(|| self.ready.pop_front().or_else(|| self.later.pop_front()))?
     }
 
     pub fn has_waiting(&self) -> bool {
-        self.behind || !self.ready.is_empty()
+        self.behind || !self.ready.is_empty() || !self.later.is_empty()
     }
 
     pub fn is_idle(&self) -> bool {
@@ -84,9 +100,10 @@ impl Backlog {
 
     /// The resend takes the place of the automatic attempt that was ready, and the series goes on from it.
     pub fn expect_resend(&mut self, delivery: DeliveryId) {
-        if let Some(job) =
-            self.ready.iter().position(|job| job.delivery == delivery).and_then(|at| self.ready.remove(at))
-        {
+        let remove = |jobs: &mut VecDeque<Job>| {
+            jobs.iter().position(|job| job.delivery == delivery).and_then(|at| jobs.remove(at))
+        };
+        if let Some(job) = remove(&mut self.ready).or_else(|| remove(&mut self.later)) {
             self.release(&job);
         }
         self.resends_asked = true;
@@ -94,7 +111,10 @@ impl Backlog {
 
     /// Forgets what is ready, since its rows may have changed.
     pub fn rewind(&mut self) {
-        std::mem::take(&mut self.ready).iter().for_each(|job| self.release(job));
+        [std::mem::take(&mut self.ready), std::mem::take(&mut self.later)]
+            .iter()
+            .flatten()
+            .for_each(|job| self.release(job));
         self.cursor = DeliveryId::from_key(0);
         self.behind = true;
         self.resends_asked = true;
@@ -102,6 +122,7 @@ impl Backlog {
 
     pub fn shrink(&mut self) {
         self.ready.shrink_to_fit();
+        self.later.shrink_to_fit();
         self.taken.shrink_to_fit();
     }
 

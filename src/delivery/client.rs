@@ -42,6 +42,12 @@ pub struct Reply {
     pub body: String,
 }
 
+impl Reply {
+    pub fn failure(&self) -> Option<Failure> {
+        (!(200..300).contains(&self.status)).then_some(Failure::Http(self.status))
+    }
+}
+
 /// Its connections serve one endpoint alone, so no other can use them up.
 pub struct Client {
     pub target: Target,

@@ -35,6 +35,8 @@ pub struct Outcome {
     pub attempt: Attempt,
     pub hold_until: Option<Timestamp>,
     pub sent_bytes: usize,
+    /// When the last success that was known at the start of this attempt had begun.
+    pub success_before: Option<Timestamp>,
 }
 
 impl Courier {
@@ -57,7 +59,7 @@ impl Courier {
         Self { client, signer: has_current.then(|| Signer::new(opened)).ok_or(Failure::SecretUnreadable) }
     }
 
-    pub async fn attempt(&self, job: Job) -> Outcome {
+    pub async fn attempt(&self, job: Job, success_before: Option<Timestamp>) -> Outcome {
         let (started_at, clock) = (Timestamp::now(), Instant::now());
         let sent = self.send(&job.payload, started_at).await;
         let duration_ms = u32::try_from(clock.elapsed().as_millis()).unwrap_or(u32::MAX);
@@ -67,15 +69,16 @@ impl Courier {
             response_status: None,
             response_body: None,
             failure: None,
-            manual: job.resend.is_some(),
+            kind: job.kind(),
         };
         let mut hold_until = None;
         match sent {
-            Ok(Reply { status, retry_after, body }) => {
+            Ok(reply) => {
+                attempt.failure = reply.failure();
+                let Reply { status, retry_after, body } = reply;
                 hold_until = retry_after.and_then(|value| retry::hold_until(status, &value, attempt.ended_at()));
                 attempt.response_status = Some(status);
                 attempt.response_body = Some(body).filter(|body| !body.is_empty());
-                attempt.failure = (!(200..300).contains(&status)).then_some(Failure::Http(status));
             }
             Err(failure) => attempt.failure = Some(failure),
         }
@@ -87,6 +90,7 @@ impl Courier {
             attempt,
             hold_until: hold_until.filter(|_| !origin.is_test()),
             sent_bytes: body.len(),
+            success_before,
         }
     }
 

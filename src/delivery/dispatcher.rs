@@ -19,18 +19,13 @@ pub struct Dispatcher {
 
 impl Dispatcher {
     /// Takes up whatever an earlier run left queued.
-    pub async fn start(context: Context, signals: Signals) -> anyhow::Result<Self> {
+    pub async fn start(context: Arc<Context>, signals: Signals) -> anyhow::Result<Self> {
         let with_work = context.store.read(queue::endpoints_with_work).await?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let (stop, stopping) = oneshot::channel();
         let (done, stopped) = oneshot::channel();
         crate::vital::spawn("dispatcher", move || {
-            let lanes = Lanes {
-                context: Arc::new(context),
-                at_work: AtWork::default(),
-                inboxes: HashMap::new(),
-                tasks: JoinSet::new(),
-            };
+            let lanes = Lanes { context, at_work: AtWork::default(), inboxes: HashMap::new(), tasks: JoinSet::new() };
             runtime.block_on(lanes.run(with_work, signals, stopping));
             done.send(()).ok();
         })?;

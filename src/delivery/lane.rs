@@ -11,17 +11,20 @@ use super::Context;
 use super::backlog::Backlog;
 use super::client::IDLE_CONNECTION;
 use super::courier::{Courier, Outcome};
+use super::feeder::{self, Feeder};
 use super::settle::{self, PAUSE_AFTER_STORE_ERROR};
 use super::window::Window;
 use crate::domain::delivery::Job;
 use crate::domain::endpoint::Endpoint;
 use crate::domain::id::{DeliveryId, EndpointId};
 use crate::domain::time::{MINUTE, Timestamp};
-use crate::store::{self, LaneSignal, endpoints, queue, secrets};
+use crate::store::{self, LaneSignal, bulk, endpoints, outages, queue, secrets};
 
 /// Bodies in memory: for all lanes at work together, and for any one.
 const ALL_LANES_BYTES: usize = 24 << 20;
 const LANE_BYTES: usize = 8 << 20;
+/// More failures in a row than a few bad events would explain.
+const FAILURES_WHEN_DOWN: u32 = 32;
 
 /// Each lane at work holds a clone, so its count tells how many share the memory.
 pub type AtWork = Arc<()>;
@@ -44,6 +47,10 @@ pub struct Lane {
     /// How many of the attempts take a place in the window; resends and pings take none.
     automatic: usize,
     recordings: JoinSet<()>,
+    feeder: Feeder,
+    probe_at: Option<Timestamp>,
+    last_success: Option<Timestamp>,
+    failures_in_a_row: u32,
 }
 
 struct Gear {
@@ -81,6 +88,10 @@ impl Lane {
             attempts: JoinSet::new(),
             automatic: 0,
             recordings: JoinSet::new(),
+            feeder: Feeder::default(),
+            probe_at: None,
+            last_success: None,
+            failures_in_a_row: 0,
         }
     }
 
@@ -121,6 +132,8 @@ impl Lane {
     fn hear(&mut self, signal: LaneSignal) {
         match signal {
             LaneSignal::Queued(job) => self.backlog.offer(job, self.budget()),
+            LaneSignal::Requeued(job) => self.backlog.offer_for_later(job),
+            LaneSignal::Fed { more } => self.feeder.fed(more),
             LaneSignal::Settled { delivery, retry_at } => {
                 self.backlog.settled(delivery, retry_at);
                 self.holding.take_if(|holding| *holding == delivery);
@@ -142,7 +155,15 @@ impl Lane {
         }
         for outcome in &outcomes {
             self.backlog.sent(outcome.sent_bytes);
-            self.automatic -= usize::from(!outcome.attempt.manual);
+            self.automatic -= usize::from(outcome.attempt.is_of_series());
+            match outcome.attempt.failure {
+                _ if outcome.origin.is_test() => {}
+                Some(_) => self.failures_in_a_row += 1,
+                None => {
+                    (self.failures_in_a_row, self.last_success) =
+                        (0, self.last_success.max(Some(outcome.attempt.started_at)))
+                }
+            }
             self.holding = outcome.hold_until.and(Some(outcome.delivery)).or(self.holding);
             if let Some(gear) = &mut self.gear {
                 gear.window.learn(&outcome.attempt, self.backlog.has_waiting());
@@ -156,7 +177,12 @@ impl Lane {
     async fn catch_up(&mut self, now: Timestamp) -> store::Result<bool> {
         let budget = self.budget();
         let wants_refill = self.backlog.wants_refill(now, budget) && self.may_send(now);
-        let has_work = wants_refill || self.backlog.wants_resends() || !self.backlog.is_idle();
+        let wants_probe = self.probe_at.is_some_and(|due| due <= now);
+        let has_work = wants_refill
+            || wants_probe
+            || self.feeder.has_work
+            || self.backlog.wants_resends()
+            || !self.backlog.is_idle();
         if self.gear_is_stale || (self.gear.is_none() && has_work) {
             return self.load_gear().await.map(|()| true);
         }
@@ -169,6 +195,10 @@ impl Lane {
         } else if self.must_skip {
             self.must_skip =
                 store.append(move |tx| tx.or_spoil(|tx| queue::skip_some(tx, &endpoints::get(tx, id)?))).await?;
+        } else if self.may_send(now) && self.probe_at.is_some_and(|due| due <= now) {
+            let context = self.context.clone();
+            store.append(move |tx| tx.or_spoil(|tx| outages::probe(tx, &context.policy, id))).await?;
+            self.probe_at = None;
         } else if wants_refill {
             self.backlog.refill(store, endpoint, budget).await?;
         } else {
@@ -179,14 +209,29 @@ impl Lane {
 
     async fn load_gear(&mut self) -> store::Result<()> {
         let id = self.id;
-        let read = move |db: &store::Db| store::Result::Ok((endpoints::get(db, id)?, secrets::signing(db, id)?));
-        let (endpoint, secrets) = self.context.store.read(read).await?;
+        let read = move |db: &store::Db| {
+            store::Result::Ok((
+                endpoints::get(db, id)?,
+                secrets::signing(db, id)?,
+                outages::find(db, id)?,
+                bulk::under_way(db, id)?,
+            ))
+        };
+        let (endpoint, secrets, outage, bulk_sends) = self.context.store.read(read).await?;
+        self.probe_at = outage.and_then(|outage| outage.probe_at);
+        self.feeder.has_work = !bulk_sends.is_empty();
+        self.last_success = self.last_success.or(endpoint.last_success_at);
         let previous = self.gear.take();
         let courier =
             Arc::new(Courier::new(&self.context, &endpoint, &secrets, previous.as_ref().map(|gear| &*gear.courier)));
-        self.resends.drain(..).for_each(|job| start(&mut self.attempts, &courier, job));
-        let window =
-            previous.filter(|gear| gear.endpoint.url == endpoint.url).map(|gear| gear.window).unwrap_or_default();
+        self.resends.drain(..).for_each(|job| start(&mut self.attempts, &courier, job, self.last_success));
+        let window = previous
+            .filter(|gear| gear.endpoint.fresh_since == endpoint.fresh_since)
+            .map(|gear| gear.window)
+            .unwrap_or_else(|| {
+                self.failures_in_a_row = 0;
+                Window::default()
+            });
         self.must_skip = endpoint.off().is_some();
         self.gate = if self.must_skip { Gate::Off } else { endpoint.hold_until.map_or(Gate::Open, Gate::HeldUntil) };
         self.gear = Some(Gear { endpoint, courier, window, _share: self.at_work.upgrade() });
@@ -208,7 +253,13 @@ impl Lane {
             && let Some(job) = self.backlog.next()
         {
             self.automatic += 1;
-            start(&mut self.attempts, &gear.courier, job);
+            start(&mut self.attempts, &gear.courier, job, self.last_success);
+        }
+        let (budget, is_down) = (self.budget(), self.failures_in_a_row >= FAILURES_WHEN_DOWN);
+        if let Some(order) =
+            self.backlog.left_for_later(budget).and_then(|left| self.feeder.order(left, budget / 4, is_down))
+        {
+            self.recordings.spawn(feeder::feed(self.context.clone(), self.id, order));
         }
     }
 
@@ -221,9 +272,10 @@ impl Lane {
         let due = match self.gate {
             Gate::Off => None,
             Gate::HeldUntil(until) if until > now => Some(until),
-            Gate::HeldUntil(_) | Gate::Open => self.backlog.wake_at(),
+            Gate::HeldUntil(_) | Gate::Open if self.holding.is_some() => None,
+            Gate::HeldUntil(_) | Gate::Open => self.backlog.wake_at().into_iter().chain(self.probe_at).min(),
         };
-        let idle = (self.gear.is_some() && self.backlog.is_idle()).then_some(IDLE_CONNECTION);
+        let idle = (self.gear.is_some() && self.backlog.is_idle() && !self.feeder.has_work).then_some(IDLE_CONNECTION);
         due.map(|due| due.since(now).min(MINUTE)).into_iter().chain(idle).min()
     }
 
@@ -233,7 +285,7 @@ impl Lane {
     }
 }
 
-fn start(attempts: &mut JoinSet<Outcome>, courier: &Arc<Courier>, job: Job) {
+fn start(attempts: &mut JoinSet<Outcome>, courier: &Arc<Courier>, job: Job, success_before: Option<Timestamp>) {
     let courier = courier.clone();
-    attempts.spawn(async move { courier.attempt(job).await });
+    attempts.spawn(async move { courier.attempt(job, success_before).await });
 }

@@ -5,6 +5,7 @@ mod cause;
 pub mod client;
 pub mod courier;
 pub mod dispatcher;
+mod feeder;
 pub mod guard;
 mod lane;
 mod settle;

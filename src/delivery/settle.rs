@@ -5,13 +5,15 @@ use std::time::Duration;
 
 use super::Context;
 use super::courier::Outcome;
+use crate::domain::attempt::Failure;
 use crate::domain::audit::Action;
 use crate::domain::delivery::Progress;
 use crate::domain::endpoint::{DisabledReason, Endpoint};
 use crate::domain::id::EndpointId;
 use crate::domain::retry::{RetryPolicy, Situation};
+use crate::domain::time::Timestamp;
 use crate::store::audit::{self, Author, Subject};
-use crate::store::{self, LaneSignal, Tx, endpoints, queue, rollups};
+use crate::store::{self, LaneSignal, Tx, endpoints, outages, queue, rollups, watches};
 
 pub const PAUSE_AFTER_STORE_ERROR: Duration = Duration::from_secs(1);
 
@@ -32,21 +34,26 @@ pub async fn record(context: Arc<Context>, endpoint: EndpointId, outcomes: Vec<O
 fn settle(tx: &mut Tx, policy: &RetryPolicy, endpoint_id: EndpointId, outcome: &Outcome) -> store::Result<()> {
     let Outcome { delivery, origin, resend, ref attempt, .. } = *outcome;
     // The usual outcome, an automatic attempt that succeeded, needs nothing of the endpoint.
-    let endpoint =
-        (attempt.failure.is_some() || attempt.manual).then(|| endpoints::get_current(tx, endpoint_id)).transpose()?;
+    let endpoint = (attempt.failure.is_some() || !attempt.is_of_series())
+        .then(|| endpoints::get_current(tx, endpoint_id))
+        .transpose()?;
     let mut standing = queue::standing(tx, delivery)?;
     let before = standing.progress;
     let endpoint_off = endpoint.as_ref().and_then(Endpoint::off);
     let after = policy.next(&Situation { before, attempt, origin, endpoint_off, jitter: rand::random() });
 
+    let ran_out = before.status().is_queued() && after == Progress::Failed;
+    let attempt_before = ran_out.then(|| queue::last_series_attempt(tx, delivery)).transpose()?.flatten();
     queue::record_attempt(tx, &mut standing, attempt)?;
-    queue::advance(tx, &standing, origin, after)?;
+    queue::advance(tx, &standing, after)?;
+    if let Some(endpoint) = endpoint.as_ref().filter(|_| ran_out && !origin.is_test()) {
+        catch_or_lose(tx, policy, endpoint, outcome, attempt_before)?;
+    }
     if let Some(request) = resend {
         queue::finish_resend(tx, delivery, request)?;
         tx.revise();
     }
     if let Some(endpoint) = endpoint.filter(|endpoint| attempt.started_at >= endpoint.fresh_since) {
-        let ran_out = before.status().is_queued() && after == Progress::Failed;
         update_endpoint(tx, policy, endpoint, outcome, ran_out)?;
     }
     if !origin.is_test() {
@@ -54,6 +61,25 @@ fn settle(tx: &mut Tx, policy: &RetryPolicy, endpoint_id: EndpointId, outcome: &
     }
     tx.signal_lane(endpoint_id, LaneSignal::Settled { delivery, retry_at: after.retry_at() });
     Ok(())
+}
+
+/// A delivery that ran out of attempts waits for its endpoint to come back if nothing else got through
+/// between its last two. Otherwise the fault is its own, and people hear of it in the digest.
+fn catch_or_lose(
+    tx: &mut Tx,
+    policy: &RetryPolicy,
+    endpoint: &Endpoint,
+    outcome: &Outcome,
+    attempt_before: Option<Timestamp>,
+) -> store::Result<()> {
+    let Outcome { delivery, ref attempt, success_before, .. } = *outcome;
+    let in_outage = success_before <= attempt_before.or(Some(attempt.started_at))
+        && !attempt.failure.as_ref().is_some_and(Failure::is_final);
+    if !(in_outage && endpoint.options.auto_recover && outages::catch(tx, policy, endpoint.id, delivery)?) {
+        return watches::note_loss(tx, endpoint.id, attempt.ended_at());
+    }
+    let is_over_already = endpoint.last_success_at.max(Some(endpoint.fresh_since)) > Some(attempt.started_at);
+    if is_over_already { outages::end(tx, endpoint.id) } else { Ok(()) }
 }
 
 fn update_endpoint(
@@ -80,7 +106,7 @@ fn update_endpoint(
         let subject = Subject::new(endpoint.id, endpoint.label()).with_detail(DisabledReason::Auto.name());
         audit::record(tx, Author::system(endpoint.workspace_id), Action::EndpointDisabled, subject)?;
         endpoints::save(tx, &endpoint)?;
-        queue::skip_some(tx, &endpoint).map(drop)
+        endpoints::stand_down(tx, &endpoint)
     } else if outcome.hold_until > endpoint.hold_until {
         endpoint.hold_until = outcome.hold_until;
         endpoints::save(tx, &endpoint)

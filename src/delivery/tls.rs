@@ -13,7 +13,9 @@ pub fn client_config(ca_file: Option<&Path>) -> anyhow::Result<ClientConfig> {
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
     if let Some(path) = ca_file {
-        add_file(&mut roots, path).with_context(|| format!("cannot use STEEL_CA_FILE {}", path.display()))?;
+        let added =
+            read_certificates(path).and_then(|found| Ok(found.into_iter().try_for_each(|root| roots.add(root))?));
+        added.with_context(|| format!("cannot use STEEL_CA_FILE {}", path.display()))?;
     }
     if roots.is_empty() {
         tracing::warn!(
@@ -28,14 +30,15 @@ pub fn trusting(roots: RootCertStore) -> anyhow::Result<ClientConfig> {
     Ok(builder.with_safe_default_protocol_versions()?.with_root_certificates(roots).with_no_client_auth())
 }
 
-fn add_file(roots: &mut RootCertStore, path: &Path) -> anyhow::Result<()> {
+pub fn read_certificates(path: &Path) -> anyhow::Result<Vec<CertificateDer<'static>>> {
     let bytes = std::fs::read(path)?;
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    let pem = text.lines().map(str::trim).collect::<Vec<_>>().join("\n");
-    let before = roots.len();
-    for certificate in CertificateDer::pem_slice_iter(pem.as_bytes()) {
-        roots.add(certificate?)?;
-    }
-    ensure!(roots.len() > before, "it holds no certificate in PEM form (-----BEGIN CERTIFICATE-----)");
-    Ok(())
+    let pem = tidy(&encoding_rs::UTF_8.decode(&bytes).0);
+    let certificates: Vec<_> = CertificateDer::pem_slice_iter(pem.as_bytes()).collect::<Result<_, _>>()?;
+    ensure!(!certificates.is_empty(), "it holds no certificate in PEM form (-----BEGIN CERTIFICATE-----)");
+    Ok(certificates)
+}
+
+/// PEM as it is after being pasted or indented.
+pub fn tidy(pem: &str) -> String {
+    pem.trim_start_matches('\u{feff}').lines().map(str::trim).collect::<Vec<_>>().join("\n")
 }

@@ -20,11 +20,25 @@ pub struct Attempt {
     pub response_body: Option<String>,
     #[serde(rename = "error")]
     pub failure: Option<Failure>,
-    /// A resend or a ping, as opposed to one of the automatic series.
-    pub manual: bool,
+    pub kind: AttemptKind,
+}
+
+named_enum! {
+    pub enum AttemptKind {
+        /// One of the series of retries.
+        Automatic = "automatic",
+        /// A resend or a ping.
+        Manual = "manual",
+        /// Asks whether an outage is over.
+        Probe = "probe",
+    }
 }
 
 impl Attempt {
+    pub fn is_of_series(&self) -> bool {
+        self.kind == AttemptKind::Automatic
+    }
+
     pub fn ended_at(&self) -> Timestamp {
         Timestamp::from_millis(self.started_at.millis() + i64::from(self.duration_ms))
     }

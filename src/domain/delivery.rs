@@ -1,6 +1,6 @@
 //! One event on its way to one endpoint.
 
-use super::attempt::Attempt;
+use super::attempt::{Attempt, AttemptKind};
 use super::event::{Event, Payload};
 use super::id::{DeliveryId, EndpointId};
 use super::named_enum;
@@ -13,10 +13,16 @@ named_enum! {
         Retrying = "RETRYING",
         Failed = "FAILED",
         Skipped = "SKIPPED",
+        /// Kept apart so that bulk sends and counts leave it out. The API calls it `SKIPPED`.
+        #[schemars(skip)]
+        Discarded = "DISCARDED",
     }
 }
 
 impl Status {
+    /// The dead letters.
+    pub const UNDELIVERED: &[Self] = &[Self::Failed, Self::Skipped];
+
     pub fn is_queued(self) -> bool {
         matches!(self, Self::Pending | Self::Retrying)
     }
@@ -43,6 +49,7 @@ pub enum Progress {
     },
     Failed,
     Skipped(SkipReason),
+    Discarded,
 }
 
 impl Progress {
@@ -53,6 +60,7 @@ impl Progress {
             Self::Succeeded { .. } => Status::Succeeded,
             Self::Failed => Status::Failed,
             Self::Skipped(_) => Status::Skipped,
+            Self::Discarded => Status::Discarded,
         }
     }
 
@@ -89,6 +97,7 @@ impl Delivery {
         match self.progress {
             Progress::Pending | Progress::Succeeded { .. } => None,
             Progress::Skipped(reason) => Some(reason.name().to_owned()),
+            Progress::Discarded => Some("discarded".to_owned()),
             Progress::Retrying { .. } | Progress::Failed => {
                 Some(self.last_attempt.as_ref()?.failure.as_ref()?.to_string())
             }
@@ -108,4 +117,22 @@ pub struct Job {
     pub payload: Payload,
     /// The request that a resend or ping answers. One made meanwhile has another number, and so gets its own attempt.
     pub resend: Option<i64>,
+}
+
+/// The requests that are not resends, which are numbered by the clock. The lowest goes first.
+pub const PING_REQUEST: i64 = 0;
+pub const PROBE_REQUEST: i64 = 1;
+
+impl Job {
+    pub fn first(delivery: DeliveryId, payload: Payload) -> Self {
+        Self { delivery, payload, resend: None }
+    }
+
+    pub fn kind(&self) -> AttemptKind {
+        match self.resend {
+            None => AttemptKind::Automatic,
+            Some(PROBE_REQUEST) => AttemptKind::Probe,
+            Some(_) => AttemptKind::Manual,
+        }
+    }
 }

@@ -9,6 +9,7 @@ use super::delivery::SkipReason;
 use super::event_type::Subscriptions;
 use super::id::{EndpointId, UserId, WorkspaceId};
 use super::named_enum;
+use super::options::Options;
 use super::time::Timestamp;
 
 named_enum! {
@@ -36,6 +37,8 @@ pub struct Endpoint {
     pub created_by_id: Option<UserId>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
+    #[serde(flatten)]
+    pub options: Options,
     #[serde(skip)]
     pub last_failure: Option<Failure>,
     /// Until when its receiver asked, by `Retry-After`, to be left alone.
@@ -68,6 +71,7 @@ impl Endpoint {
             created_by_id: None,
             created_at: now,
             updated_at: now,
+            options: Options::default(),
             hold_until: None,
             fresh_since: now,
             removed: false,

@@ -31,10 +31,14 @@ pub const OVERLAP_SECONDS: RangeInclusive<i64> = 0..=365 * 86_400;
 pub const TOKEN_DAYS: RangeInclusive<i64> = 1..=365;
 
 pub const PAGE_ITEMS: RangeInclusive<i64> = 1..=100;
+pub const ALERT_ADDRESSES: usize = 20;
+pub const SILENCE_MINUTES: RangeInclusive<i64> = 1..=30 * 1_440;
 pub const PAGE_BYTES: usize = 2 * MIB;
 
 pub const FEED_WAIT_SECONDS: RangeInclusive<i64> = 0..=60;
 
 pub const ATTEMPT_TIME: Duration = Duration::from_secs(10);
+/// How often the end of an outage gives one delivery a new series.
+pub const REVIVALS: u32 = 3;
 pub const KEPT_REPLY_BYTES: usize = 1_024;
 pub const RETRY_AFTER: Duration = Duration::from_secs(3_600);

@@ -6,15 +6,19 @@ use super::attempt::Attempt;
 use super::delivery::{Progress, SkipReason};
 use super::event::Origin;
 use super::limits;
-use super::time::Timestamp;
+use super::time::{HOUR, Timestamp};
 
 const MAX_JITTER: f64 = 0.1;
+/// With the default interval, probes end up an hour apart.
+const SLOWEST_PROBES: u32 = 12;
 
 #[derive(Clone, Debug)]
 pub struct RetryPolicy {
     /// The waits between attempts, so one fewer than there are attempts.
     pub schedule: Vec<Duration>,
     pub disable_after: Duration,
+    /// The first wait between probes.
+    pub probe_interval: Duration,
 }
 
 /// What is known when an attempt is recorded.
@@ -35,14 +39,15 @@ impl RetryPolicy {
         let (made, due) = match (before, &attempt.failure) {
             (Progress::Succeeded { .. }, _) => return before,
             (_, None) => return Progress::Succeeded { at: now },
+            (Progress::Discarded, _) => return before,
             // Switched off while this attempt was under way.
-            (Progress::Skipped(_), _) if !attempt.manual => return before,
+            (Progress::Skipped(_), _) if attempt.is_of_series() => return before,
             (Progress::Skipped(_) | Progress::Failed, _) => return Progress::Failed,
             (_, Some(failure)) if failure.is_final() || origin == Origin::Ping => return Progress::Failed,
             (Progress::Pending, _) => (0, now),
             (Progress::Retrying { series_attempts, at }, _) => (series_attempts, at),
         };
-        let retry = if attempt.manual {
+        let retry = if !attempt.is_of_series() {
             Progress::Retrying { series_attempts: made, at: due }
         } else if let Some(wait) = self.schedule.get(made as usize) {
             Progress::Retrying { series_attempts: made + 1, at: now + wait.mul_f64(1.0 + MAX_JITTER * jitter) }
@@ -50,6 +55,11 @@ impl RetryPolicy {
             return Progress::Failed;
         };
         endpoint_off.map_or(retry, Progress::Skipped)
+    }
+
+    /// The wait after this many probes.
+    pub fn probe_wait(&self, probes: u32) -> Duration {
+        (self.probe_interval * SLOWEST_PROBES.min(2_u32.saturating_pow(probes))).min(HOUR.max(self.probe_interval))
     }
 
     /// Asked only when a delivery has just run out of attempts: time alone disables nothing.

@@ -61,6 +61,12 @@ impl Secret {
         format!("{prefix}…{tail}")
     }
 
+    /// For a URL that is a credential: `https://hooks.slack.com/…a1b2`.
+    pub fn url_hint(&self) -> String {
+        let origin = url::Url::parse(&self.0).map(|url| url.origin().ascii_serialization()).unwrap_or_default();
+        format!("{origin}/{}", self.hint(""))
+    }
+
     pub fn signing_hint(&self) -> String {
         self.hint(SIGNING_PREFIX)
     }

@@ -9,10 +9,12 @@ use actix_web::HttpServer;
 use actix_web::dev::{Server, ServerHandle};
 use actix_web::web::{Data, ServiceConfig};
 use anyhow::Context as _;
+use std::sync::Arc;
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::task::JoinHandle;
+use tokio::task::{JoinHandle, JoinSet};
 
 use self::settings::Settings;
+use crate::alerts::Alerter;
 use crate::app::{App, setup};
 use crate::delivery::client::Network;
 use crate::delivery::dispatcher::Dispatcher;
@@ -34,6 +36,8 @@ pub struct Running {
     handle: ServerHandle,
     server: JoinHandle<std::io::Result<()>>,
     dispatcher: Dispatcher,
+    /// What runs in the background for as long as the server does.
+    chores: JoinSet<()>,
     stop_requests: StopRequests,
     address: SocketAddr,
     _lock: Lock,
@@ -53,20 +57,24 @@ pub async fn start(settings: Settings) -> anyhow::Result<Running> {
     // Every endpoint has connections of its own.
     rlimit::increase_nofile_limit(u64::MAX).context("cannot raise the limit on open files")?;
     let network = Network { guard: settings.guard(), tls: tls::client_config(settings.ca_file.as_deref())? };
+    let mailer = settings.mailer()?;
     let folder = settings.storage.folder()?;
     let lock = folder.lock_for_serving()?;
     let store::Opened { store, keyring, signals } = store::open(&folder)?;
     let listener = bind(&settings.address.listen)?;
     let address = listener.local_addr()?;
 
-    let app = Data::new(App::new(store.clone(), keyring.clone(), network.guard.clone()));
+    let app = Data::new(App::new(store.clone(), keyring.clone(), network.guard.clone(), mailer.clone()));
     let attempts = settings.retry_schedule.len() + 1;
     let site = Data::new(Site::new(settings.address.public_url.clone(), &address.to_string(), attempts));
-    let context = Context { store, keyring, network, policy: settings.retry_policy() };
-    let dispatcher = Dispatcher::start(context, signals).await?;
+    let context = Arc::new(Context { store, keyring, network, policy: settings.retry_policy() });
+    let dispatcher = Dispatcher::start(context.clone(), signals).await?;
+    let alerter = Alerter { context, site: site.clone().into_inner(), mailer, policy: settings.alert_policy() };
+    let mut chores = JoinSet::new();
+    chores.spawn_local(alerter.run());
     let server = open_doors(app.clone(), site.clone(), listener)?;
     let (handle, server) = (server.handle(), actix_web::rt::spawn(server));
-    Ok(Running { app, site, handle, server, dispatcher, stop_requests, address, _lock: lock })
+    Ok(Running { app, site, handle, server, dispatcher, chores, stop_requests, address, _lock: lock })
 }
 
 fn open_doors(app: Data<App>, site: Data<Site>, listener: TcpListener) -> std::io::Result<Server> {
@@ -89,10 +97,12 @@ impl Running {
         tracing::info!("listening on http://{}", self.address);
         tokio::select! {
             ended = &mut self.server => anyhow::bail!("the HTTP server ended: {ended:?}"),
+            ended = self.chores.join_next() => anyhow::bail!("a background task ended: {ended:?}"),
             () = self.stop_requests.next() => tracing::info!("stopping once the attempts in flight are on record; ask again to stop now"),
         }
         let stop = async {
             self.app.end_waits();
+            self.chores.shutdown().await;
             // A request in progress may be waiting for a ping, so the dispatcher outlasts the requests.
             self.handle.stop(true).await;
             tokio::time::timeout(STOP_TIME, self.dispatcher.stop())

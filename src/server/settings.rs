@@ -1,17 +1,21 @@
 //! Every setting, declared once as a flag and an environment variable.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use anyhow::Context;
 use clap::builder::BoolishValueParser;
 use clap::{ArgAction, Args};
 use ipnetwork::IpNetwork;
 use url::Url;
 
+use crate::alerts::mail::Mailer;
 use crate::app::App;
 use crate::delivery::guard::{self, Guard};
 use crate::domain::address::AddressPolicy;
+use crate::domain::alert::AlertPolicy;
 use crate::domain::retry::RetryPolicy;
+use crate::domain::secret::Secret;
 use crate::domain::time::DAY;
 use crate::store::folder::Folder;
 use crate::store::{self, OpenError};
@@ -68,6 +72,21 @@ pub struct Settings {
     /// How long an endpoint fails before running out of attempts disables it
     #[arg(long, env = "STEEL_DISABLE_AFTER", value_name = "DURATION", default_value = "72h", value_parser = duration)]
     pub disable_after: Duration,
+    /// The first wait between probes of an endpoint that is down
+    #[arg(long, env = "STEEL_PROBE_INTERVAL", value_name = "DURATION", default_value = "5m", value_parser = positive_duration)]
+    pub probe_interval: Duration,
+    /// How long an endpoint fails before people are told
+    #[arg(long, env = "STEEL_ALERT_AFTER", value_name = "DURATION", default_value = "15m", value_parser = positive_duration)]
+    pub alert_after: Duration,
+    /// The mail server: smtp://user:password@host:587 (STARTTLS), smtps://…, or smtp://host:25?tls=none
+    #[arg(long, env = "STEEL_SMTP_URL", value_name = "URL", hide_env_values = true)]
+    pub smtp_url: Option<String>,
+    /// A file that holds STEEL_SMTP_URL
+    #[arg(long, env = "STEEL_SMTP_URL_FILE", value_name = "FILE", conflicts_with = "smtp_url")]
+    pub smtp_url_file: Option<PathBuf>,
+    /// The sender of mail, such as "Steel <steel@example.com>"
+    #[arg(long, env = "STEEL_MAIL_FROM", value_name = "ADDRESS")]
+    pub mail_from: Option<String>,
 }
 
 /// A comma-separated value. The alias keeps clap from taking it for a repeated flag.
@@ -81,7 +100,7 @@ impl Storage {
     /// The operations, for a command that sends nothing and so can run beside the server.
     pub fn app(&self) -> Result<App, OpenError> {
         let opened = store::open(&self.folder()?)?;
-        Ok(App::new(opened.store, opened.keyring, Guard::new(AddressPolicy::default(), guard::system_lookup())))
+        Ok(App::new(opened.store, opened.keyring, Guard::new(AddressPolicy::default(), guard::system_lookup()), None))
     }
 }
 
@@ -95,8 +114,33 @@ impl Settings {
     }
 
     pub fn retry_policy(&self) -> RetryPolicy {
-        RetryPolicy { schedule: self.retry_schedule.clone(), disable_after: self.disable_after }
+        RetryPolicy {
+            schedule: self.retry_schedule.clone(),
+            disable_after: self.disable_after,
+            probe_interval: self.probe_interval,
+        }
     }
+
+    pub fn alert_policy(&self) -> AlertPolicy {
+        AlertPolicy { after: self.alert_after, disable_after: self.disable_after }
+    }
+
+    pub fn mailer(&self) -> anyhow::Result<Option<Mailer>> {
+        let url = secret(self.smtp_url.as_deref(), self.smtp_url_file.as_deref())?;
+        url.map(|url| Mailer::new(&url, self.mail_from.as_deref(), self.ca_file.as_deref())).transpose()
+    }
+}
+
+/// A setting that is a secret, or the content of its `_FILE` twin. Blank means unset.
+fn secret(value: Option<&str>, file: Option<&Path>) -> anyhow::Result<Option<Secret>> {
+    let read =
+        file.map(|path| std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))).transpose()?;
+    let read = read.as_deref().map(|bytes| encoding_rs::UTF_8.decode(bytes).0);
+    Ok(value.or(read.as_deref()).map(str::trim).filter(|text| !text.is_empty()).map(Secret::new))
+}
+
+fn positive_duration(text: &str) -> Result<Duration, String> {
+    Some(duration(text)?).filter(|duration| !duration.is_zero()).ok_or_else(|| "it cannot be zero".to_owned())
 }
 
 fn list<T>(text: &str, item: fn(&str) -> Result<T, String>) -> Result<List<T>, String> {

@@ -29,7 +29,7 @@ impl<K: Hash + Eq, V: Clone + Send + 'static> Cache<K, V> {
     where
         E: From<Error> + Send + 'static,
     {
-        let revision = *store.revision.borrow();
+        let revision = *store.bells.revision.borrow();
         if let Some(value) = self.fresh(revision, &key) {
             return Ok(value);
         }

@@ -4,15 +4,20 @@ use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSql, ToSqlOutput, 
 
 use crate::domain::access::Role;
 use crate::domain::account::LinkPurpose;
-use crate::domain::attempt::Failure;
+use crate::domain::alert::AlertKind;
+use crate::domain::attempt::{AttemptKind, Failure};
 use crate::domain::audit::Action;
+use crate::domain::bulk::BulkKind;
+use crate::domain::chat::ChatService;
 use crate::domain::delivery::{SkipReason, Status};
 use crate::domain::endpoint::DisabledReason;
 use crate::domain::event::Origin;
 use crate::domain::event_type::{EventType, Subscription, Subscriptions};
 use crate::domain::id::{
-    AuditId, DeliveryId, EndpointId, EventKey, Id, LinkId, SecretId, SessionId, TokenId, UserId, WorkspaceId,
+    AlertId, AuditId, BulkId, DeliveryId, EndpointId, EventKey, Id, LinkId, SecretId, SessionId, TokenId, UserId,
+    WorkspaceId,
 };
+use crate::domain::options::Options;
 use crate::domain::time::Timestamp;
 use crate::domain::token::TokenKind;
 use crate::i18n::Language;
@@ -53,9 +58,24 @@ macro_rules! numbers {
     };
 }
 
-keys!(AuditId, LinkId, SessionId, DeliveryId, EndpointId, EventKey, SecretId, TokenId, UserId, WorkspaceId);
-names!(Action, LinkPurpose, DisabledReason, Role, SkipReason, TokenKind);
-numbers!(Status { Pending = 0, Succeeded = 1, Retrying = 2, Failed = 3, Skipped = 4 });
+keys!(
+    AlertId,
+    BulkId,
+    AuditId,
+    LinkId,
+    SessionId,
+    DeliveryId,
+    EndpointId,
+    EventKey,
+    SecretId,
+    TokenId,
+    UserId,
+    WorkspaceId
+);
+names!(AlertKind, BulkKind, ChatService, Action, LinkPurpose, DisabledReason, Role, SkipReason, TokenKind);
+numbers!(Status { Pending = 0, Succeeded = 1, Retrying = 2, Failed = 3, Skipped = 4, Discarded = 5 });
+numbers!(AttemptKind { Automatic = 0, Manual = 1, Probe = 2 });
+column!(Options, |options| serde_json::json!(options).to_string(), |value| serde_json::from_str(value.as_str()?).ok());
 numbers!(Origin { Published = 0, Ping = 1, Trigger = 2 });
 
 column!(Timestamp, |time| time.millis(), |value| Some(Self::from_millis(value.as_i64()?)));

@@ -20,10 +20,12 @@ pub struct Filter {
     pub event: Option<EventId>,
     pub event_type: Option<EventType>,
     pub period: Period,
+    /// Leaves out pings, and the deliveries of removed endpoints.
+    pub only_resendable: bool,
     pub before: Option<DeliveryId>,
 }
 
-/// Reads `started_at, duration_ms, response_status, response_body, failure, manual`, starting at column `first`.
+/// Reads `started_at, duration_ms, response_status, response_body, failure, kind`, starting at column `first`.
 fn attempt(row: &Row, first: usize) -> rusqlite::Result<Attempt> {
     Ok(Attempt {
         started_at: row.get(first)?,
@@ -31,7 +33,7 @@ fn attempt(row: &Row, first: usize) -> rusqlite::Result<Attempt> {
         response_status: row.get(first + 2)?,
         response_body: row.get(first + 3)?,
         failure: row.get(first + 4)?,
-        manual: row.get(first + 5)?,
+        kind: row.get(first + 5)?,
     })
 }
 
@@ -39,7 +41,7 @@ pub fn find(db: &Db, workspace: WorkspaceId, id: DeliveryId) -> Result<Option<De
     let sql = concat!(
         "SELECT ", event_columns!(), ", d.endpoint, d.attempts, d.resend IS NOT NULL, p.hold_until, d.created_at,
                 d.status, d.status_at, d.skip_reason, d.series_attempts,
-                a.started_at, a.duration_ms, a.response_status, a.response_body, a.failure, a.manual
+                a.started_at, a.duration_ms, a.response_status, a.response_body, a.failure, a.kind
          FROM deliveries d JOIN events e ON e.id = d.event JOIN event_types t ON t.id = e.type JOIN endpoints p ON p.id = d.endpoint
          LEFT JOIN attempts a ON a.delivery = d.id AND a.number = d.attempts
          WHERE e.workspace = ? AND d.id = ?"
@@ -62,22 +64,34 @@ pub fn find(db: &Db, workspace: WorkspaceId, id: DeliveryId) -> Result<Option<De
 
 /// Oldest first.
 pub fn attempts(db: &Db, delivery: &Delivery) -> Result<Vec<Attempt>> {
-    let sql = "SELECT started_at, duration_ms, response_status, response_body, failure, manual FROM attempts WHERE delivery = ? ORDER BY number";
+    let sql = "SELECT started_at, duration_ms, response_status, response_body, failure, kind FROM attempts WHERE delivery = ? ORDER BY number";
     db.all(sql, [delivery.id], |row| attempt(row, 0))
 }
 
-/// The statuses of the deliveries that publishing an event made.
-pub fn statuses_for_event(db: &Db, event: EventKey) -> Result<Vec<Status>> {
-    let sql = "SELECT status FROM deliveries WHERE id BETWEEN ?1 AND ?1 + ?2 AND event = ?1";
-    db.values(sql, params![event, limits::ENDPOINTS_PER_WORKSPACE])
+/// One of an event's deliveries, in short.
+pub struct Brief {
+    pub id: DeliveryId,
+    pub endpoint: EndpointId,
+    pub status: Status,
+    pub is_replay: bool,
+}
+
+/// Oldest first.
+pub fn of_event(db: &Db, event: EventKey) -> Result<Vec<Brief>> {
+    let sql = "SELECT id, endpoint, status, replay FROM deliveries WHERE id BETWEEN ?1 AND ?1 + ?2 AND event = ?1 AND NOT replay
+               UNION ALL SELECT id, endpoint, status, replay FROM deliveries INDEXED BY deliveries_replayed WHERE event = ?1 AND replay";
+    db.all(sql, params![event, limits::ENDPOINTS_PER_WORKSPACE], |row| {
+        Ok(Brief { id: row.get(0)?, endpoint: row.get(1)?, status: row.get(2)?, is_replay: row.get(3)? })
+    })
 }
 
 /// The part of a log query that applies a [`Filter`].
 macro_rules! matching {
     () => {
         "status IN (SELECT value FROM json_each(:statuses))
-         AND endpoint IN (SELECT id FROM endpoints WHERE workspace = :workspace AND id = coalesce(:endpoint, id))
-         AND type IN (SELECT id FROM event_types WHERE workspace = :workspace AND name = coalesce(:type, name))
+         AND endpoint IN (SELECT id FROM endpoints WHERE workspace = :workspace AND id = coalesce(:endpoint, id) AND NOT (removed AND :resendable))
+         AND type IN (SELECT id FROM event_types WHERE workspace = :workspace AND name = coalesce(:type, name)
+                       AND NOT (name = 'steel.ping' AND :resendable))
          AND id BETWEEN :first AND :last
          AND (:since IS NULL OR created_at >= :since) AND (:until IS NULL OR created_at <= :until)"
     };
@@ -89,24 +103,25 @@ pub fn list(db: &Db, workspace: WorkspaceId, filter: &Filter, limit: usize) -> R
     let statuses = if filter.statuses.is_empty() { Status::ALL } else { &filter.statuses };
     let statuses = serde_json::Value::from_iter(statuses.iter().map(|status| *status as u8)).to_string();
     let keys = id::keys_of(filter.period);
-    let (mut first, mut last) = (*keys.start(), filter.before.map_or(i64::MAX, |id| id.key() - 1).min(*keys.end()));
-    if let Some(event) = filter.event {
-        first = first.max(event.key.key() + 1);
-        last = last.min(event.key.key() + statuses_for_event(db, event.key)?.len() as i64);
-    }
-    let sql = match filter.event {
-        Some(_) => {
-            concat!("SELECT id FROM deliveries NOT INDEXED WHERE ", matching!(), " ORDER BY id DESC LIMIT :limit")
-        }
+    let (first, last) = (*keys.start(), filter.before.map_or(i64::MAX, |id| id.key() - 1).min(*keys.end()));
+    let among = filter.event.map(|event| of_event(db, event.key)).transpose()?;
+    let among = among.map(|briefs| serde_json::Value::from_iter(briefs.iter().map(|brief| brief.id.key())).to_string());
+    let sql = match among {
+        Some(_) => concat!(
+            "SELECT id FROM deliveries NOT INDEXED WHERE id IN (SELECT value FROM json_each(:among)) AND ",
+            matching!(),
+            " ORDER BY id DESC LIMIT :limit"
+        ),
         None => concat!(
-            "SELECT id FROM deliveries INDEXED BY deliveries_by_status WHERE ",
+            "SELECT id FROM deliveries INDEXED BY deliveries_by_status WHERE :among IS NULL AND ",
             matching!(),
             " ORDER BY id DESC LIMIT :limit"
         ),
     };
     let params = named_params! {
-        ":statuses": statuses, ":workspace": workspace, ":endpoint": filter.endpoint, ":type": filter.event_type,
+        ":statuses": statuses, ":workspace": workspace, ":endpoint": filter.endpoint, ":type": filter.event_type, ":among": among,
         ":first": first, ":last": last, ":since": filter.period.since, ":until": filter.period.until, ":limit": limit,
+        ":resendable": filter.only_resendable,
     };
     let mut deliveries = Vec::new();
     for id in db.values(sql, params)? {

@@ -2,7 +2,7 @@
 
 use rusqlite::{Row, params};
 
-use super::{Db, LaneSignal, Result, Tx};
+use super::{Db, LaneSignal, Result, Tx, bulk, outages, queue};
 use crate::domain::endpoint::Endpoint;
 use crate::domain::id::{EndpointId, WorkspaceId};
 use crate::domain::time::Timestamp;
@@ -26,6 +26,7 @@ fn endpoint(row: &Row) -> rusqlite::Result<Endpoint> {
         created_by_id: row.get("created_by")?,
         created_at: row.get("created_at")?,
         updated_at: row.get("updated_at")?,
+        options: row.get("options")?,
         hold_until: row.get("hold_until")?,
         fresh_since: row.get("fresh_since")?,
         removed: row.get("removed")?,
@@ -65,12 +66,12 @@ pub fn get_current(tx: &mut Tx, id: EndpointId) -> Result<Endpoint> {
 pub fn save(tx: &mut Tx, endpoint: &Endpoint) -> Result<()> {
     let Endpoint { id, workspace_id, url, description, events, secret_hint, disabled_at, disabled_reason, .. } =
         endpoint;
-    let Endpoint { hold_until, fresh_since, removed, updated_at, created_by_id, created_at, .. } = endpoint;
+    let Endpoint { hold_until, fresh_since, removed, updated_at, created_by_id, created_at, options, .. } = endpoint;
     let sql = "INSERT INTO endpoints (id, workspace, created_by, created_at, url, description, events, secret_hint, disabled_at,
-                                      disabled_reason, hold_until, fresh_since, removed, updated_at)
-               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)
+                                      disabled_reason, hold_until, fresh_since, removed, updated_at, options)
+               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)
                ON CONFLICT DO UPDATE SET (url, description, events, secret_hint, disabled_at, disabled_reason, hold_until, fresh_since,
-                                          removed, updated_at) = (?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)";
+                                          removed, updated_at, options) = (?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)";
     tx.run(
         sql,
         params![
@@ -87,7 +88,8 @@ pub fn save(tx: &mut Tx, endpoint: &Endpoint) -> Result<()> {
             hold_until,
             fresh_since,
             removed,
-            updated_at
+            updated_at,
+            options
         ],
     )?;
     tx.state.routes.clear();
@@ -95,8 +97,16 @@ pub fn save(tx: &mut Tx, endpoint: &Endpoint) -> Result<()> {
     save_health(tx, endpoint)
 }
 
-pub fn save_health(tx: &Tx, endpoint: &Endpoint) -> Result<()> {
+pub fn save_health(tx: &mut Tx, endpoint: &Endpoint) -> Result<()> {
+    tx.stir();
     let Endpoint { id, failing_since, last_success_at, last_failure_at, last_failure, .. } = endpoint;
     let sql = "UPDATE endpoints SET failing_since = ?, last_success_at = ?, last_failure_at = ?, last_failure = ? WHERE id = ?";
     tx.run(sql, params![failing_since, last_success_at, last_failure_at, last_failure, id]).map(drop)
+}
+
+/// Ends the sending to an endpoint that is off. A short queue is skipped here; its lane goes on with a long one.
+pub fn stand_down(tx: &mut Tx, endpoint: &Endpoint) -> Result<()> {
+    outages::let_go(tx, endpoint.id)?;
+    bulk::cancel(tx, endpoint.id)?;
+    queue::skip_some(tx, endpoint).map(drop)
 }

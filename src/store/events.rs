@@ -9,7 +9,7 @@ use super::{Db, Result, Tx};
 use crate::domain::event::{Event, Origin};
 use crate::domain::event_type::EventType;
 use crate::domain::id::{self, EventId, EventKey, Id, WorkspaceId};
-use crate::domain::time::Period;
+use crate::domain::time::{Period, Timestamp};
 
 /// What [`event`] reads, from `events e` joined with `event_types t`.
 macro_rules! event_columns {
@@ -155,8 +155,9 @@ pub fn with_data<T>(db: &Db, key: EventKey, look: impl FnOnce(&str) -> T) -> Res
     db.one("SELECT data FROM events WHERE id = ?", [key], |row| Ok(look(row.get_ref(0)?.as_str()?)))
 }
 
-pub fn any_published(db: &Db, workspace: WorkspaceId) -> Result<bool> {
-    let sql = "SELECT EXISTS (SELECT 1 FROM events
-                              WHERE type IN (SELECT id FROM event_types WHERE workspace = ? AND name NOT LIKE 'steel.%') AND origin = 0)";
-    db.value(sql, [workspace])
+pub fn last_published_at(db: &Db, workspace: WorkspaceId) -> Result<Option<Timestamp>> {
+    let sql = "SELECT created_at FROM events INDEXED BY events_by_type
+               WHERE type IN (SELECT id FROM event_types WHERE workspace = ? AND name NOT LIKE 'steel.%') AND origin = 0
+               ORDER BY id DESC LIMIT 1";
+    db.optional(sql, [workspace], |row| row.get(0))
 }

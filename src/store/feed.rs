@@ -5,8 +5,8 @@ use rusqlite::params;
 
 use super::{Db, Result};
 use crate::domain::event_type::EventType;
-use crate::domain::id::{EventKey, WorkspaceId};
-use crate::domain::time::Timestamp;
+use crate::domain::id::{self, EventKey, Id, WorkspaceId};
+use crate::domain::time::Period;
 
 /// The place after which the next event will come.
 pub fn head(db: &Db) -> Result<EventKey> {
@@ -16,21 +16,32 @@ pub fn head(db: &Db) -> Result<EventKey> {
 pub struct Selection<'a> {
     pub workspace: WorkspaceId,
     pub wants: &'a dyn Fn(&EventType) -> bool,
-    pub since: Option<Timestamp>,
+    pub period: Period,
     pub with_triggers: bool,
 }
 
 /// Oldest first, and never a ping.
 pub fn after(db: &Db, selection: &Selection<'_>, after: EventKey, limit: usize) -> Result<Vec<EventKey>> {
-    let Selection { workspace, wants, since, with_triggers } = selection;
+    let Selection { workspace, wants, period, with_triggers } = selection;
     let types = db.all("SELECT id, name FROM event_types WHERE workspace = ?", [workspace], |row| {
         Ok((row.get::<_, i64>(0)?, row.get::<_, EventType>(1)?))
     })?;
     let wanted = types.into_iter().filter(|(_, name)| !name.is_reserved() && wants(name)).map(|(key, _)| key);
     let sql = "SELECT id FROM events INDEXED BY events_by_type
-               WHERE type IN (SELECT value FROM json_each(?1)) AND id > max(?2, ?3 * 1000 - 1) AND created_at >= ?3
-                 AND (origin = 0 OR ?4)
-               ORDER BY id LIMIT ?5";
-    let since = since.map_or(0, Timestamp::millis);
-    db.values(sql, params![serde_json::Value::from_iter(wanted).to_string(), after, since, with_triggers, limit])
+               WHERE type IN (SELECT value FROM json_each(?)) AND id BETWEEN ? AND ?
+                 AND created_at BETWEEN coalesce(?, 0) AND coalesce(?, created_at) AND (origin = 0 OR ?)
+               ORDER BY id LIMIT ?";
+    let (types, keys) = (serde_json::Value::from_iter(wanted).to_string(), id::keys_of(*period));
+    db.values(
+        sql,
+        params![
+            types,
+            (after.key() + 1).max(*keys.start()),
+            keys.end(),
+            period.since,
+            period.until,
+            with_triggers,
+            limit
+        ],
+    )
 }

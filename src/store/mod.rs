@@ -1,6 +1,9 @@
 //! The database, and all the SQL. One thread writes; a pool reads.
 
+pub mod alert_settings;
+pub mod alerts;
 pub mod audit;
+pub mod bulk;
 mod cache;
 mod columns;
 mod db;
@@ -14,7 +17,9 @@ pub mod installation;
 pub mod links;
 pub mod members;
 mod open;
+pub mod outages;
 pub mod queue;
+pub mod replay;
 pub mod rollups;
 pub mod routes;
 pub mod secrets;
@@ -22,6 +27,7 @@ pub mod sessions;
 pub mod tokens;
 mod tx;
 pub mod users;
+pub mod watches;
 pub mod workspaces;
 mod writer;
 
@@ -54,9 +60,7 @@ pub struct Store {
     readers: r2d2::Pool<SqliteConnectionManager>,
     /// As many as there are connections, so that waiting for one takes no thread.
     turns_to_read: Arc<Semaphore>,
-    /// Rises with every commit that includes a [`Store::write`].
-    revision: watch::Receiver<u64>,
-    news: watch::Receiver<()>,
+    bells: writer::Bells,
 }
 
 impl Store {
@@ -117,7 +121,7 @@ impl Store {
         &self,
         query: impl Fn(&Db) -> Result<Option<T>> + Clone + Send + 'static,
     ) -> Result<T> {
-        let mut revision = self.revision.clone();
+        let mut revision = self.bells.revision.subscribe();
         loop {
             revision.mark_unchanged();
             if let Some(found) = self.read(query.clone()).await? {
@@ -129,9 +133,12 @@ impl Store {
 
     /// Changes with every later commit that stores an event or includes a [`write`](Self::write).
     pub fn news(&self) -> watch::Receiver<()> {
-        let mut news = self.news.clone();
-        news.mark_unchanged();
-        news
+        self.bells.news.subscribe()
+    }
+
+    /// Changes with every later commit that calls [`Tx::stir`].
+    pub fn trouble(&self) -> watch::Receiver<()> {
+        self.bells.trouble.subscribe()
     }
 
     /// Commits what is waiting, moves the WAL into the database file and stops the writer.

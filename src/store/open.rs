@@ -9,10 +9,10 @@ use r2d2_sqlite::SqliteConnectionManager;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 use rusqlite_migration::{M, Migrations};
-use tokio::sync::{Semaphore, mpsc, watch};
+use tokio::sync::{Semaphore, mpsc};
 
 use super::folder::Folder;
-use super::writer::Writer;
+use super::writer::{Bells, Writer};
 use super::{Db, Signals, Store, secrets};
 use crate::domain::id::KeySequence;
 use crate::domain::keyring::{KeyFileError, Keyring};
@@ -87,15 +87,12 @@ pub fn open(folder: &Folder) -> Result<Opened, OpenError> {
         .max_lifetime(None)
         .test_on_check_out(false);
     let (signal_sender, signals) = mpsc::unbounded_channel();
-    let (revision_sender, revision) = watch::channel(0);
-    let (news_sender, news) = watch::channel(());
+    let bells = Bells::default();
     let store = Store {
-        writer: Writer::start(connection, keys, signal_sender, revision_sender, news_sender)
-            .map_err(OpenError::Thread)?,
+        writer: Writer::start(connection, keys, signal_sender, bells.clone()).map_err(OpenError::Thread)?,
         readers: pool.build_unchecked(manager),
         turns_to_read: Arc::new(Semaphore::new(READERS as usize)),
-        revision,
-        news,
+        bells,
     };
     Ok(Opened { store, keyring, signals })
 }

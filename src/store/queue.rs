@@ -9,7 +9,7 @@ use super::events::{self, event_columns};
 use super::routes::Route;
 use super::{Db, LaneSignal, Result, Tx};
 use crate::domain::attempt::Attempt;
-use crate::domain::delivery::{Job, Progress, SkipReason, Status};
+use crate::domain::delivery::{Job, PING_REQUEST, Progress, SkipReason, Status};
 use crate::domain::endpoint::Endpoint;
 use crate::domain::event::{Event, Origin};
 use crate::domain::id::{DeliveryId, EndpointId, Id};
@@ -26,6 +26,7 @@ pub(super) fn progress(row: &Row, first: usize) -> rusqlite::Result<Progress> {
         Status::Retrying => Progress::Retrying { at: row.get(first + 1)?, series_attempts: row.get(first + 3)? },
         Status::Failed => Progress::Failed,
         Status::Skipped => Progress::Skipped(row.get(first + 2)?),
+        Status::Discarded => Progress::Discarded,
     })
 }
 
@@ -39,9 +40,9 @@ pub fn insert(
 ) -> Result<DeliveryId> {
     let id = DeliveryId::from_key(tx.state.keys.adjacent());
     let status = if skip.is_some() { Status::Skipped } else { Status::Pending };
-    let sql = "INSERT INTO deliveries (id, endpoint, event, type, status, skip_reason, status_at, created_at, attempts, series_attempts)
-               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?7, 0, 0)";
-    tx.run(sql, params![id, endpoint, event.id.key, route.type_key, status, skip, event.created_at])?;
+    let sql = "INSERT INTO deliveries (id, endpoint, event, type, status, skip_reason, status_at, created_at, origin, replay, attempts, series_attempts)
+               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?7, ?8, false, 0, 0)";
+    tx.run(sql, params![id, endpoint, event.id.key, route.type_key, status, skip, event.created_at, event.origin])?;
     if !event.origin.is_test() {
         tx.state.tallies.count(endpoint, event.created_at, status, 1);
     }
@@ -56,10 +57,10 @@ pub fn ask_resend(tx: &mut Tx, endpoint: EndpointId, delivery: DeliveryId) -> Re
 
 /// Someone is waiting for a ping, so it goes before every resend.
 pub fn ask_ping(tx: &mut Tx, endpoint: EndpointId, delivery: DeliveryId) -> Result<()> {
-    ask(tx, endpoint, delivery, 0)
+    ask(tx, endpoint, delivery, PING_REQUEST)
 }
 
-fn ask(tx: &mut Tx, endpoint: EndpointId, delivery: DeliveryId, request: i64) -> Result<()> {
+pub(super) fn ask(tx: &mut Tx, endpoint: EndpointId, delivery: DeliveryId, request: i64) -> Result<()> {
     tx.run("UPDATE deliveries SET resend = ? WHERE id = ?", params![request, delivery])?;
     tx.signal_lane(endpoint, LaneSignal::ResendAsked(delivery));
     Ok(())
@@ -68,7 +69,9 @@ fn ask(tx: &mut Tx, endpoint: EndpointId, delivery: DeliveryId, request: i64) ->
 pub fn endpoints_with_work(db: &Db) -> Result<Vec<EndpointId>> {
     let sql = "SELECT id FROM endpoints e
                WHERE EXISTS (SELECT 1 FROM deliveries WHERE status IN (0, 2) AND endpoint = e.id)
-                  OR EXISTS (SELECT 1 FROM deliveries WHERE endpoint = e.id AND resend IS NOT NULL)";
+                  OR EXISTS (SELECT 1 FROM deliveries WHERE endpoint = e.id AND resend IS NOT NULL)
+                  OR EXISTS (SELECT 1 FROM outages WHERE endpoint = e.id AND probe_at IS NOT NULL)
+                  OR EXISTS (SELECT 1 FROM bulk_sends WHERE endpoint = e.id AND ended_at IS NULL)";
     db.values(sql, [])
 }
 
@@ -115,11 +118,13 @@ pub struct Standing {
     endpoint: EndpointId,
     created_at: Timestamp,
     attempts: u32,
+    origin: Origin,
     pub progress: Progress,
+    pub resend_waiting: bool,
 }
 
 pub fn standing(db: &Db, id: DeliveryId) -> Result<Standing> {
-    let sql = "SELECT endpoint, created_at, attempts, status, status_at, skip_reason, series_attempts FROM deliveries WHERE id = ?";
+    let sql = "SELECT endpoint, created_at, attempts, status, status_at, skip_reason, series_attempts, origin, resend IS NOT NULL FROM deliveries WHERE id = ?";
     db.one(sql, [id], |row| {
         Ok(Standing {
             id,
@@ -127,45 +132,55 @@ pub fn standing(db: &Db, id: DeliveryId) -> Result<Standing> {
             created_at: row.get(1)?,
             attempts: row.get(2)?,
             progress: progress(row, 3)?,
+            origin: row.get(7)?,
+            resend_waiting: row.get(8)?,
         })
     })
 }
 
 pub fn record_attempt(tx: &Tx, standing: &mut Standing, attempt: &Attempt) -> Result<()> {
     standing.attempts += 1;
-    let Attempt { started_at, duration_ms, response_status, response_body, failure, manual } = attempt;
-    let sql = "INSERT INTO attempts (delivery, number, manual, started_at, duration_ms, response_status, failure, response_body)
+    let Attempt { started_at, duration_ms, response_status, response_body, failure, kind } = attempt;
+    let sql = "INSERT INTO attempts (delivery, number, kind, started_at, duration_ms, response_status, failure, response_body)
                VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
     tx.run(
         sql,
-        params![
-            standing.id,
-            standing.attempts,
-            manual,
-            started_at,
-            duration_ms,
-            response_status,
-            failure,
-            response_body
-        ],
+        params![standing.id, standing.attempts, kind, started_at, duration_ms, response_status, failure, response_body],
     )
     .map(drop)
 }
 
-pub fn advance(tx: &mut Tx, standing: &Standing, origin: Origin, progress: Progress) -> Result<()> {
+pub fn advance(tx: &mut Tx, standing: &Standing, progress: Progress) -> Result<()> {
     let (at, series_attempts, skip_reason) = match progress {
         Progress::Retrying { series_attempts, at } => (at, series_attempts, None),
         Progress::Succeeded { at } => (at, 0, None),
         Progress::Skipped(reason) => (standing.created_at, 0, Some(reason)),
-        Progress::Pending | Progress::Failed => (standing.created_at, 0, None),
+        Progress::Pending | Progress::Failed | Progress::Discarded => (standing.created_at, 0, None),
     };
-    let sql = "UPDATE deliveries SET status = ?, status_at = ?, skip_reason = ?, series_attempts = ?, attempts = ? WHERE id = ?";
+    let sql =
+        "UPDATE deliveries SET status = ?1, status_at = ?2, skip_reason = ?3, series_attempts = ?4, attempts = ?5,
+                                     caught = iif(?1 = 3, caught, NULL)
+               WHERE id = ?6";
     tx.run(sql, params![progress.status(), at, skip_reason, series_attempts, standing.attempts, standing.id])?;
-    if !origin.is_test() {
+    if !standing.origin.is_test() {
         tx.state.tallies.count(standing.endpoint, standing.created_at, standing.progress.status(), -1);
         tx.state.tallies.count(standing.endpoint, standing.created_at, progress.status(), 1);
     }
     Ok(())
+}
+
+/// When the latest attempt of a delivery's automatic series began.
+pub fn last_series_attempt(db: &Db, delivery: DeliveryId) -> Result<Option<Timestamp>> {
+    let sql = "SELECT started_at FROM attempts WHERE delivery = ? AND kind = 0 ORDER BY number DESC";
+    db.optional(sql, [delivery], |row| row.get(0))
+}
+
+/// Gives a delivery up, with any resend that waits.
+pub fn discard(tx: &mut Tx, delivery: DeliveryId) -> Result<()> {
+    let standing = standing(tx, delivery)?;
+    advance(tx, &standing, Progress::Discarded)?;
+    tx.signal_lane(standing.endpoint, LaneSignal::Changed);
+    tx.run("UPDATE deliveries SET resend = NULL WHERE id = ?", [delivery]).map(drop)
 }
 
 /// Leaves a newer request standing.
@@ -180,12 +195,11 @@ pub fn skip_some(tx: &mut Tx, endpoint: &Endpoint) -> Result<bool> {
     if endpoint.removed {
         tx.run("UPDATE deliveries SET resend = NULL WHERE endpoint = ? AND resend IS NOT NULL", [endpoint.id])?;
     }
-    let sql = "SELECT d.id, e.origin FROM deliveries d INDEXED BY deliveries_by_status JOIN events e ON e.id = d.event
-               WHERE status IN (0, 2) AND endpoint = ? AND resend IS NULL LIMIT ?";
-    let queued = tx.all(sql, params![endpoint.id, SKIP_BATCH], |row| Ok((row.get(0)?, row.get(1)?)))?;
-    for &(id, origin) in &queued {
+    let sql = "SELECT id FROM deliveries INDEXED BY deliveries_by_status WHERE status IN (0, 2) AND endpoint = ? AND resend IS NULL LIMIT ?";
+    let queued = tx.values(sql, params![endpoint.id, SKIP_BATCH])?;
+    for &id in &queued {
         let standing = standing(tx, id)?;
-        advance(tx, &standing, origin, Progress::Skipped(reason))?;
+        advance(tx, &standing, Progress::Skipped(reason))?;
     }
     Ok(queued.len() == SKIP_BATCH)
 }

@@ -2,10 +2,11 @@
 //! memory and writes each total once.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use rusqlite::params;
 
-use super::{Db, Result, Tx};
+use super::{Db, Result, Tx, outages};
 use crate::domain::attempt::Attempt;
 use crate::domain::delivery::Status;
 use crate::domain::figures::Figures;
@@ -26,7 +27,7 @@ impl Tallies {
         self.deliveries.entry((endpoint, created_at.hour())).or_default()[status as usize] += change;
     }
 
-    pub fn write(self, db: &Db) -> Result<()> {
+    pub fn write(self, db: &mut Tx) -> Result<()> {
         for ((endpoint, hour), changes) in self.deliveries {
             for (status, change) in Status::ALL.iter().zip(changes).filter(|(_, change)| *change != 0) {
                 let sql =
@@ -47,6 +48,7 @@ impl Tallies {
         for (endpoint, (started_at, ended_at)) in self.successes {
             let sql = "UPDATE endpoints SET last_success_at = ?, failing_since = iif(fresh_since <= ?, NULL, failing_since) WHERE id = ?";
             db.run(sql, params![ended_at, started_at, endpoint])?;
+            outages::end(db, endpoint)?;
         }
         Ok(())
     }
@@ -74,14 +76,19 @@ fn bucket(duration_ms: u32) -> u32 {
 
 /// All that an endpoint has in these statuses, however old.
 pub fn total(db: &Db, endpoint: EndpointId, statuses: &[Status]) -> Result<i64> {
-    let sql = "SELECT coalesce(sum(count), 0) FROM delivery_counts WHERE endpoint = ? AND status = ?";
-    statuses.iter().map(|status| db.value::<i64>(sql, params![endpoint, status])).sum()
+    total_in(db, endpoint, statuses, 0..i64::MAX)
+}
+
+/// What it has in these statuses among the deliveries of these hours.
+pub fn total_in(db: &Db, endpoint: EndpointId, statuses: &[Status], hours: Range<i64>) -> Result<i64> {
+    let sql = "SELECT coalesce(sum(count), 0) FROM delivery_counts WHERE endpoint = ? AND status = ? AND hour >= ? AND hour < ?";
+    statuses.iter().map(|status| db.value::<i64>(sql, params![endpoint, status, hours.start, hours.end])).sum()
 }
 
 /// Adds an endpoint's deliveries to `figures`.
 pub fn add_to(db: &Db, endpoint: EndpointId, figures: &mut Figures) -> Result<()> {
     let from = params![endpoint, figures.first_hour()];
-    let sql = "SELECT hour, status, count FROM delivery_counts WHERE endpoint = ? AND status IN (0, 1, 2, 3, 4) AND hour >= ?";
+    let sql = "SELECT hour, status, count FROM delivery_counts WHERE endpoint = ? AND status IN (0, 1, 2, 3, 4, 5) AND hour >= ?";
     let counts = db.all(sql, from, |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))?;
     counts.into_iter().for_each(|(hour, status, count)| figures.add(hour, status, count));
     Ok(())

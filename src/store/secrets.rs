@@ -50,25 +50,37 @@ pub fn retire_signing(tx: &Tx, endpoint: EndpointId, now: Timestamp, until: Time
     tx.run(sql, params![endpoint, now, kept]).map(drop)
 }
 
-/// What signs a person's `steel listen` in one workspace.
-pub fn listener(db: &Db, workspace: WorkspaceId, user: UserId) -> Result<Option<Sealed>> {
-    let sql = "SELECT * FROM secrets WHERE owner = ? AND purpose = ? ORDER BY id DESC";
-    db.optional(sql, params![user, listener_purpose(workspace)], sealed)
+/// A secret of which its owner has at most one.
+#[derive(Clone, Copy)]
+pub enum Slot {
+    /// What signs a person's `steel listen` in one workspace.
+    Listener(UserId, WorkspaceId),
+    AlertChat(WorkspaceId),
 }
 
-pub fn add_listener(
-    tx: &mut Tx,
-    keyring: &Keyring,
-    workspace: WorkspaceId,
-    user: UserId,
-    secret: &Secret,
-) -> Result<()> {
-    let (id, _) = tx.new_id();
-    insert(tx, user.key(), &listener_purpose(workspace), &keyring.seal(id, secret))
+impl Slot {
+    fn place(self) -> (i64, String) {
+        match self {
+            Self::Listener(user, workspace) => (user.key(), format!("listener {workspace}")),
+            Self::AlertChat(workspace) => (workspace.key(), "alert-chat".to_owned()),
+        }
+    }
 }
 
-fn listener_purpose(workspace: WorkspaceId) -> String {
-    format!("listener {workspace}")
+pub fn get(db: &Db, slot: Slot) -> Result<Option<Sealed>> {
+    db.optional("SELECT * FROM secrets WHERE owner = ? AND purpose = ?", slot.place(), sealed)
+}
+
+/// `None` also for one that cannot be decrypted.
+pub fn open(db: &Db, keyring: &Keyring, slot: Slot) -> Result<Option<Secret>> {
+    Ok(get(db, slot)?.and_then(|sealed| keyring.open(&sealed)))
+}
+
+/// With no secret, it empties the slot.
+pub fn set(tx: &mut Tx, keyring: &Keyring, slot: Slot, secret: Option<&Secret>) -> Result<()> {
+    tx.run("DELETE FROM secrets WHERE owner = ? AND purpose = ?", slot.place())?;
+    let ((owner, purpose), (id, _)) = (slot.place(), tx.new_id());
+    secret.map_or(Ok(()), |secret| insert(tx, owner, &purpose, &keyring.seal(id, secret)))
 }
 
 pub fn erase_all(tx: &Tx, owner: impl Id) -> Result<()> {

@@ -22,6 +22,12 @@ pub enum Signal {
 
 pub enum LaneSignal {
     Queued(Job),
+    /// Put in the queue by a bulk send, to go when nothing newer is waiting.
+    Requeued(Job),
+    /// A bulk send's batch is stored.
+    Fed {
+        more: bool,
+    },
     /// An attempt is on record.
     Settled {
         delivery: DeliveryId,
@@ -42,6 +48,8 @@ pub(super) struct WriterState {
     pub revised: bool,
     /// Whether this batch stored an event.
     pub has_events: bool,
+    /// Whether this batch did something that an alert may come of.
+    pub stirred: bool,
     /// Whether a job left changes behind that cannot be undone alone.
     pub spoiled: bool,
 }
@@ -78,6 +86,11 @@ impl Tx<'_> {
     pub fn revise(&mut self) {
         self.state.routes.clear();
         self.state.revised = true;
+    }
+
+    /// Has the endpoints looked over for alerts.
+    pub fn stir(&mut self) {
+        self.state.stirred = true;
     }
 
     /// Runs `change` in a savepoint: if it fails, its rows, counts and signals are undone.

@@ -34,8 +34,7 @@ impl Writer {
         connection: Connection,
         keys: KeySequence,
         signals: UnboundedSender<Vec<Signal>>,
-        revision: watch::Sender<u64>,
-        news: watch::Sender<()>,
+        bells: Bells,
     ) -> io::Result<Self> {
         let (sender, requests) = mpsc::channel();
         crate::vital::spawn("writer", move || {
@@ -46,9 +45,10 @@ impl Writer {
                 signals: Vec::new(),
                 revised: false,
                 has_events: false,
+                stirred: false,
                 spoiled: false,
             };
-            Thread { connection, state, signals, revision, news }.run(&requests);
+            Thread { connection, state, signals, bells }.run(&requests);
         })?;
         Ok(Self(sender))
     }
@@ -78,8 +78,16 @@ struct Thread {
     connection: Connection,
     state: WriterState,
     signals: UnboundedSender<Vec<Signal>>,
-    revision: watch::Sender<u64>,
-    news: watch::Sender<()>,
+    bells: Bells,
+}
+
+/// What the writer rings after a commit, for whoever waits on the [`Store`](super::Store).
+#[derive(Clone, Default)]
+pub(super) struct Bells {
+    /// Rises with every commit that includes a `write`.
+    pub revision: watch::Sender<u64>,
+    pub news: watch::Sender<()>,
+    pub trouble: watch::Sender<()>,
 }
 
 impl Thread {
@@ -125,10 +133,13 @@ impl Thread {
     fn announce(&mut self, replies: Vec<Reply>) {
         let revised = mem::take(&mut self.state.revised);
         if revised {
-            self.revision.send_modify(|revision| *revision += 1);
+            self.bells.revision.send_modify(|revision| *revision += 1);
         }
         if mem::take(&mut self.state.has_events) || revised {
-            self.news.send_replace(());
+            self.bells.news.send_replace(());
+        }
+        if mem::take(&mut self.state.stirred) {
+            self.bells.trouble.send_replace(());
         }
         if !self.state.signals.is_empty() {
             // Commands that only change the database have no dispatcher.

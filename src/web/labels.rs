@@ -2,7 +2,9 @@
 
 use super::ui::{Say, Ui};
 use crate::domain::access::Role;
+use crate::domain::attempt::AttemptKind;
 use crate::domain::audit::Action;
+use crate::domain::bulk::BulkKind;
 use crate::domain::delivery::Status;
 use crate::domain::figures::Range;
 use crate::domain::token::TokenKind;
@@ -25,6 +27,17 @@ labels! {
         Retrying => msg!("status-retrying"),
         Failed => msg!("status-failed"),
         Skipped => msg!("status-skipped"),
+        Discarded => msg!("status-discarded"),
+    }
+    AttemptKind {
+        Automatic => msg!("attempt-automatic"),
+        Manual => msg!("manual"),
+        Probe => msg!("attempt-probe"),
+    }
+    BulkKind {
+        Recover => msg!("bulk-recover"),
+        Replay => msg!("bulk-replay"),
+        Automatic => msg!("bulk-automatic"),
     }
     Role {
         Member => msg!("role-member"),
@@ -56,6 +69,11 @@ labels! {
         EndpointEnabled => msg!("audit-endpoint-enabled"),
         EndpointDisabled => msg!("audit-endpoint-disabled"),
         EndpointRemoved => msg!("audit-endpoint-removed"),
+        Recovered => msg!("audit-recovered"),
+        Replayed => msg!("audit-replayed"),
+        BulkCancelled => msg!("audit-bulk-cancelled"),
+        DeliveryDiscarded => msg!("audit-discarded"),
+        AlertsChanged => msg!("audit-alerts-changed"),
         SecretRevealed => msg!("audit-secret-revealed"),
         SecretRotated => msg!("audit-secret-rotated"),
         TokenCreated => msg!("audit-token-created"),

@@ -14,6 +14,12 @@ named_enum! {
         PasswordChanged = "password",
         SessionEnded = "session",
         Triggered = "triggered",
+        BulkStarted = "sending",
+        BulkCancelled = "cancelled",
+        NothingNew = "nothing-new",
+        NothingSelected = "nothing-selected",
+        Discarded = "discarded",
+        ResetAsked = "reset-asked",
     }
 }
 
@@ -21,6 +27,12 @@ impl Notice {
     pub fn message(self) -> Message {
         match self {
             Self::Triggered => msg!("notice-triggered"),
+            Self::BulkStarted => msg!("notice-sending"),
+            Self::BulkCancelled => msg!("notice-cancelled"),
+            Self::NothingNew => msg!("notice-nothing-new"),
+            Self::NothingSelected => msg!("notice-nothing-selected"),
+            Self::Discarded => msg!("notice-discarded"),
+            Self::ResetAsked => msg!("notice-reset-asked"),
             Self::Saved => msg!("notice-saved"),
             Self::Removed => msg!("notice-removed"),
             Self::Revoked => msg!("notice-revoked"),

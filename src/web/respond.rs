@@ -111,7 +111,7 @@ impl Visit {
 
     pub fn error_page(&self, error: &Error) -> HttpResponse {
         // A refresh that nobody asked for fails in silence, and the next one tries again.
-        if self.header("hx-source").is_some_and(|source| source.ends_with("#live")) {
+        if self.header("hx-source").is_some_and(|source| source.contains("#live")) {
             return HttpResponse::NoContent().finish();
         }
         let title = if error.code.http_status() == 404 { msg!("error-not-found") } else { msg!("error-title") };

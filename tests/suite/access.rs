@@ -39,6 +39,7 @@ const ROUTES: &[(&str, &str, Needs, &str)] = &[
     ("GET", "/webhooks/deliveries", AdminReading, ""),
     ("GET", "/webhooks/deliveries/{id}", AdminReading, ""),
     ("POST", "/webhooks/deliveries/{id}/retry", AdminWriting, ""),
+    ("POST", "/webhooks/deliveries/{id}/discard", AdminWriting, ""),
     ("GET", "/webhooks/endpoints", AdminReading, ""),
     ("POST", "/webhooks/endpoints", AdminWriting, r#"{"url":"http://127.0.0.1:1/","events":["none.*"]}"#),
     ("GET", "/webhooks/endpoints/{id}", AdminReading, ""),
@@ -46,6 +47,10 @@ const ROUTES: &[(&str, &str, Needs, &str)] = &[
     ("POST", "/webhooks/endpoints/{id}/test", AdminWriting, ""),
     ("GET", "/webhooks/endpoints/{id}/secret", AdminWriting, ""),
     ("POST", "/webhooks/endpoints/{id}/secret", AdminWriting, ""),
+    ("POST", "/webhooks/endpoints/{id}/recover", AdminWriting, ""),
+    ("POST", "/webhooks/endpoints/{id}/replay", AdminWriting, r#"{"since":"2020-01-01T00:00:00Z"}"#),
+    ("GET", "/webhooks/endpoints/{id}/bulk-sends", AdminReading, ""),
+    ("DELETE", "/webhooks/endpoints/{id}/bulk-sends", AdminWriting, ""),
     ("DELETE", "/webhooks/endpoints/{id}", AdminWriting, ""),
     ("GET", "/me", AnyMember, ""),
     ("DELETE", "/auth/token", AnyMember, ""),
@@ -60,10 +65,10 @@ fn the_table_covers_every_route() {
 
 #[tokio::test]
 async fn every_route_refuses_no_token_a_weak_role_or_scope_and_another_workspace() {
-    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let (server, receiver) = (Server::start(), Recorder::answering(500).await);
     let endpoint = server.endpoint(&receiver.url).await;
     let event = server.publish_as("private.thing", "{}").await;
-    let delivery = text(&server.delivery_when(&event, "SUCCEEDED", 1).await["id"]).to_owned();
+    let delivery = text(&server.delivery_when(&event, "RETRYING", 1).await["id"]).to_owned();
 
     let nobody = Api::new(server.origin.clone(), None);
     let expired = server.newcomer(Some(Role::Admin), TokenKind::Write, 0).await;

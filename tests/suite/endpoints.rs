@@ -22,6 +22,7 @@ async fn an_endpoint_is_created_listed_edited_and_removed() {
         "events": ["crm.deal.won", "crm.*"], "active": true, "secretHint": format!("whsec_…{}", &secret[46..]),
         "disabledAt": null, "disabledReason": null, "failingSince": null, "lastSuccessAt": null, "lastFailureAt": null,
         "createdById": server.credentials["userId"], "createdAt": endpoint["createdAt"], "updatedAt": endpoint["createdAt"],
+        "autoRecover": true,
     });
     assert_eq!(server.get("/webhooks/endpoints").await.data(200), json!({ "items": [expected], "nextCursor": null }));
 

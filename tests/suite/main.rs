@@ -5,7 +5,9 @@
 mod access;
 mod accounts;
 mod addresses;
+mod alerts;
 mod browser;
+mod bulk;
 mod catalogue;
 mod checker;
 mod cli;
@@ -22,6 +24,7 @@ mod messages;
 mod networking;
 mod openapi;
 mod operating;
+mod outages;
 mod page_access;
 mod pages;
 mod properties;

@@ -41,6 +41,8 @@ async fn a_file_reads_the_same_however_it_was_saved() {
         assert!(stored(&server) == events);
     }
     assert_eq!(Ended::of(server.shell("steel publish --file -"), event(1).as_bytes()).await.json()["published"], 1);
+    let keyed = r#"{"type":"a.b","data":{},"idempotencyKey":"k"}"#.repeat(3);
+    assert_eq!(publish(&server, "", keyed).await.json(), json!({ "published": 1, "duplicates": 2 }));
     assert_eq!(publish(&server, "", "\n").await.json()["published"], 0);
 }
 

@@ -22,6 +22,8 @@ pub enum Command {
     Show { id: String },
     /// Ask for one more attempt
     Retry { id: String },
+    /// Give a delivery up, so that no recovery sends it
+    Discard { id: String },
 }
 
 #[derive(Args)]
@@ -35,10 +37,10 @@ pub struct List {
     event: Option<String>,
     #[arg(long = "type", value_name = "TYPE")]
     event_type: Option<String>,
-    /// A time with its zone, such as 2026-10-18T09:00:00-03:00
-    #[arg(long, value_name = "TIME")]
+    /// A time with its zone, or how long ago, such as 3d
+    #[arg(long, value_name = "WHEN", value_parser = super::bulk::moment)]
     since: Option<String>,
-    #[arg(long, value_name = "TIME")]
+    #[arg(long, value_name = "WHEN", value_parser = super::bulk::moment)]
     until: Option<String>,
     /// How many a page has, up to 100 [default: 25]
     #[arg(long)]
@@ -128,6 +130,10 @@ impl Command {
                 cursor => format!("{}\n\nThere are more: add --cursor {} or --all.", table(page, true), cell(cursor)),
             }),
             Self::Show { id } => out.show(&remote.get(&["webhooks", "deliveries", &id], &[]).await?, details),
+            Self::Discard { id } => out.show(
+                &remote.send(Method::POST, &["webhooks", "deliveries", &id, "discard"], json!({})).await?,
+                outcome,
+            ),
             Self::Retry { id } => out.show(
                 &remote.send(Method::POST, &["webhooks", "deliveries", &id, "retry"], json!({})).await?,
                 |delivery| {

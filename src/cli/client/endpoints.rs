@@ -1,12 +1,12 @@
 //! `steel webhooks endpoints`
 
-use std::io::{self, IsTerminal};
 use std::time::Duration;
 
 use clap::{Args, Subcommand};
 use reqwest::Method;
 use serde_json::{Value, json};
 
+use super::bulk::Bulk;
 use super::deliveries;
 use super::failure::{Failure, Result};
 use super::output::{self, Output, cell};
@@ -51,6 +51,23 @@ pub enum Command {
         #[arg(long, value_name = "DURATION", value_parser = duration)]
         overlap: Option<Duration>,
     },
+    /// Send again what failed or was not sent, oldest first
+    #[command(after_help = "Example:\n  steel webhooks endpoints recover ep_… --since 3d")]
+    Recover(Bulk),
+    /// Send a period's stored events, delivered before or not
+    #[command(mut_arg("since", |since| since.required(true)))]
+    #[command(
+        after_help = "Example:\n  steel webhooks endpoints replay ep_… --since 2026-10-18T00:00:00-03:00 --types order.*"
+    )]
+    Replay {
+        #[command(flatten)]
+        bulk: Bulk,
+        /// Only these, among those that it subscribes to
+        #[arg(long, value_name = "TYPE,...")]
+        types: Option<String>,
+    },
+    /// Stop a recovery or replay
+    Cancel { id: String },
 }
 
 #[derive(Args)]
@@ -68,13 +85,20 @@ pub struct Fields {
     /// Switch it on
     #[arg(long, conflicts_with = "inactive")]
     active: bool,
+    /// With --active, also send what it missed
+    #[arg(long, requires = "active")]
+    send_missed: bool,
+    /// Whether the end of an outage sends what ran out of attempts in it [default: true]
+    #[arg(long, value_name = "BOOL")]
+    auto_recover: Option<bool>,
 }
 
 impl Fields {
     fn json(&self) -> Value {
         let events =
             self.events.as_ref().map(|lists| lists.iter().flat_map(|list| text::words(list)).collect::<Vec<_>>());
-        json!({ "url": self.url, "events": events, "description": self.description, "active": (self.active || self.inactive).then_some(self.active) })
+        json!({ "url": self.url, "events": events, "description": self.description, "active": (self.active || self.inactive).then_some(self.active),
+            "sendMissed": self.send_missed.then_some(true), "autoRecover": self.auto_recover })
     }
 }
 
@@ -128,9 +152,12 @@ impl Command {
             Self::Create(fields) => out.show(&call(Method::POST, &[], fields.json()).await?, with_secret),
             Self::Update { id, fields } => out.show(&call(Method::PATCH, &[&id], fields.json()).await?, details),
             Self::Delete { id, yes } => {
-                if !yes {
-                    confirm(out, async || Ok(format!("Remove {}?", cell(&output::value(&get(&[&id]).await?)["url"]))))
-                        .await?;
+                if !yes && !out.can_ask() {
+                    return Err(
+                        Failure::usage("This cannot be undone, and there is no terminal to ask on.").hint("Add --yes.")
+                    );
+                } else if !yes {
+                    out.confirm(&format!("Remove {}?", cell(&output::value(&get(&[&id]).await?)["url"]))).await?;
                 }
                 out.show(&call(Method::DELETE, &[&id], json!({})).await?, |removed| {
                     format!("Removed {}.", cell(&removed["id"]))
@@ -141,24 +168,18 @@ impl Command {
                 out.show(&delivery, deliveries::outcome)?;
                 deliveries::require_delivered(&output::value(&delivery))
             }
+            Self::Recover(bulk) => bulk.run("recover", None, remote, out).await,
+            Self::Replay { bulk, types } => {
+                bulk.run("replay", types.as_deref().map(|types| text::words(types).collect()), remote, out).await
+            }
+            Self::Cancel { id } => out.show(&call(Method::DELETE, &[&id, "bulk-sends"], json!({})).await?, |stopped| {
+                format!("Bulk sends stopped: {}.", output::items(&stopped["items"]).count())
+            }),
             Self::Reveal { id } => out.show(&get(&[&id, "secret"]).await?, |answer| cell(&answer["secret"])),
             Self::Rotate { id, overlap } => {
                 let rotation = json!({ "overlapSeconds": overlap.map(|overlap| overlap.as_secs()) });
                 out.show(&call(Method::POST, &[&id, "secret"], rotation).await?, with_secret)
             }
         }
-    }
-}
-
-async fn confirm(out: &Output, question: impl AsyncFnOnce() -> Result<String>) -> Result<()> {
-    if out.json || !io::stdin().is_terminal() {
-        return Err(Failure::usage("This cannot be undone, and there is no terminal to ask on.").hint("Add --yes."));
-    }
-    out.remark(format_args!("{} [y/N]", question().await?));
-    let answer = super::blocking(|| io::stdin().lines().next().transpose()).await?.unwrap_or_default();
-    if ["y", "yes", "s", "sim"].contains(&answer.trim().to_lowercase().as_str()) {
-        Ok(())
-    } else {
-        Err(Failure::cancelled())
     }
 }

@@ -59,7 +59,7 @@ impl Forwarder {
         let duration = started.elapsed().as_millis() as u64;
         match reply {
             Ok(reply) => {
-                json!({ "ok": (200..300).contains(&reply.status), "status": reply.status, "durationMs": duration })
+                json!({ "ok": reply.failure().is_none(), "status": reply.status, "durationMs": duration })
             }
             Err(failure) => {
                 let error = if failure == Failure::Timeout { "timeout" } else { "network_error" };

@@ -1,5 +1,6 @@
 //! The commands that work from anywhere, through the API.
 
+mod bulk;
 mod deliveries;
 mod endpoints;
 mod event_file;

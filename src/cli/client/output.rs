@@ -103,6 +103,20 @@ impl Output {
         writeln!(io::stderr(), "{text}").ok();
     }
 
+    pub fn can_ask(&self) -> bool {
+        !self.json && io::stdin().is_terminal()
+    }
+
+    pub async fn confirm(&self, question: &str) -> Result<()> {
+        self.remark(format_args!("{question} [y/N]"));
+        let answer = super::blocking(|| io::stdin().lines().next().transpose()).await?.unwrap_or_default();
+        if ["y", "yes", "s", "sim"].contains(&answer.trim().to_lowercase().as_str()) {
+            Ok(())
+        } else {
+            Err(Failure::cancelled())
+        }
+    }
+
     pub fn json_text(&self, text: &str) -> Result<()> {
         self.line(if self.is_terminal { indented(text) } else { compact(text) })
     }

@@ -7,7 +7,6 @@ use std::time::Duration;
 use bytes::Bytes;
 use indicatif::{HumanCount, ProgressDrawTarget, ProgressStyle};
 use reqwest::Method;
-use serde::Deserialize;
 use serde_json::json;
 use tokio::sync::{mpsc, watch};
 
@@ -84,19 +83,16 @@ impl Batch {
     }
 
     async fn post(&self, remote: &Remote, tally: &mut Tally) -> Result<()> {
-        #[derive(Deserialize)]
-        struct Receipts {
-            items: Vec<Receipt>,
+        let response =
+            remote.open(remote.request(Method::POST, &["events", "batch"], &[]).body(self.body.clone())).await?;
+        if response.status() != 202 {
+            return Err(Failure::refused(response.status().as_u16(), &serde_json::Value::Null));
         }
-        #[derive(Deserialize)]
-        struct Receipt {
-            duplicate: bool,
-        }
-        let answer = remote.data(remote.request(Method::POST, &["events", "batch"], &[]).body(self.body.clone())).await;
-        let Receipts { items } = serde_json::from_str(answer?.get()).map_err(anyhow::Error::from)?;
-        let duplicates = items.iter().filter(|receipt| receipt.duplicate).count() as u64;
-        tally.duplicates += duplicates;
-        tally.published += items.len() as u64 - duplicates;
+        // Counted and not parsed, since the server stands idle meanwhile. Receipts hold nobody's free text.
+        let receipts = response.bytes().await.map_err(|error| remote.unreachable(&error))?;
+        let duplicates = memchr::memmem::find_iter(&receipts, br#""duplicate":true"#).count();
+        tally.duplicates += duplicates as u64;
+        tally.published += (self.events.len() - duplicates) as u64;
         Ok(())
     }
 

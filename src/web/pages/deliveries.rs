@@ -119,7 +119,7 @@ pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
         resent: delivery
             .last_attempt
             .as_ref()
-            .filter(|attempt| attempt.manual && visit.query.get("reenviada").is_some()),
+            .filter(|attempt| !attempt.is_of_series() && visit.query.get("reenviada").is_some()),
         curl: snippets::repeat(&endpoint.url, &delivery.event, &body),
         body: json::pretty(&body, SHOWN_BYTES),
         delivery: &delivery,

@@ -1,7 +1,8 @@
 //! An endpoint's buttons. Each returns to the page that it was pressed on.
 
 use super::prelude::*;
-use crate::app::endpoints::{self, EndpointChange};
+use crate::app::bulk::Recover;
+use crate::app::endpoints::{self, EndpointFields};
 use crate::app::secrets::{self, Rotation};
 use crate::domain::secret::Secret;
 
@@ -13,6 +14,14 @@ struct RotateForm<'a> {
     ui: &'a Ui,
     form: Form,
     label: String,
+    back: &'a str,
+}
+
+#[derive(Template)]
+#[template(path = "endpoints/switch_on.html")]
+struct SwitchOnQuestion<'a> {
+    ui: &'a Ui,
+    missed: i64,
     back: &'a str,
 }
 
@@ -30,16 +39,28 @@ pub async fn test(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
     Ok(visit.go(&format!("{}?teste={}#{}", visit.next_or(LIST), delivery.id, delivery.endpoint)))
 }
 
+/// Switching on an endpoint that has missed something first asks whether to send that.
 pub async fn switch(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
-    let active = visit.fields.get("active") == Some("true");
+    let (id, back, active) = (visit.id()?, visit.next_or(LIST), visit.fields.get("active") == Some("true"));
+    let send_missed = visit.fields.get("sendMissed").map(|answer| answer == "true");
+    if active && send_missed.is_none() {
+        let missed = app::bulk::recover(&visit.app, grant.clone(), id, Recover { dry_run: true, ..Recover::default() })
+            .await?
+            .queued;
+        if missed > 0 {
+            let name = endpoints::get(&visit.app, grant.also()?, id).await?.label();
+            return visit
+                .dialog(msg!("switch-on-named", name = name), SwitchOnQuestion { ui: &visit.ui, missed, back });
+        }
+    }
     endpoints::update(
         &visit.app,
         grant,
-        visit.id()?,
-        EndpointChange { active: Some(active), ..EndpointChange::default() },
+        id,
+        EndpointFields { active: Some(active), send_missed, ..EndpointFields::default() },
     )
     .await?;
-    visit.done(visit.next_or(LIST), if active { Notice::SwitchedOn } else { Notice::SwitchedOff })
+    visit.done(back, if active { Notice::SwitchedOn } else { Notice::SwitchedOff })
 }
 
 pub async fn reveal(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {

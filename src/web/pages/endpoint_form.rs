@@ -3,7 +3,7 @@
 use super::catalogue::{Module, by_module};
 use super::endpoint_actions::{LIST, hand_over_secret};
 use super::prelude::*;
-use crate::app::endpoints::{self, EndpointChange, NewEndpoint};
+use crate::app::endpoints::{self, EndpointFields};
 use crate::domain::text;
 
 #[derive(Template)]
@@ -45,20 +45,23 @@ fn events(visit: &Visit) -> Vec<String> {
     visit.fields.all("events").chain(typed).map(str::to_owned).collect()
 }
 
+fn fields(visit: &Visit) -> EndpointFields {
+    EndpointFields {
+        url: Some(visit.field("url")),
+        events: Some(events(visit)),
+        description: Some(Some(visit.field("description"))),
+        secret: visit.fields.get("secret").map(|_| visit.secret_field("secret")),
+        auto_recover: Some(visit.fields.get("autoRecover").is_some()),
+        ..EndpointFields::default()
+    }
+}
+
 pub async fn new(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
-    render(visit, grant, &Form::default()).await
+    render(visit, grant, &Form::filled(Params::default().with("autoRecover", "true"))).await
 }
 
 pub async fn create(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
-    let secret = visit.fields.get("secret").map(|_| visit.secret_field("secret"));
-    let new = NewEndpoint {
-        url: visit.field("url"),
-        events: events(visit),
-        description: Some(visit.field("description")),
-        active: None,
-        secret,
-    };
-    match endpoints::create(&visit.app, grant.clone(), new).await {
+    match endpoints::create(&visit.app, grant.clone(), fields(visit)).await {
         Ok(created) => hand_over_secret(visit, &created.secret),
         Err(error) => render(visit, grant, &visit.refused(error)?).await,
     }
@@ -75,6 +78,7 @@ pub async fn edit(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
     let values = Params::default()
         .with("url", &endpoint.url)
         .with("description", endpoint.description.clone().unwrap_or_default())
+        .with("autoRecover", endpoint.options.auto_recover.to_string())
         .with("patterns", typed.join(", "));
     render(
         visit,
@@ -85,13 +89,7 @@ pub async fn edit(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
 }
 
 pub async fn update(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
-    let change = EndpointChange {
-        url: Some(visit.field("url")),
-        events: Some(events(visit)),
-        description: Some(Some(visit.field("description"))),
-        active: None,
-    };
-    match endpoints::update(&visit.app, grant.clone(), visit.id()?, change).await {
+    match endpoints::update(&visit.app, grant.clone(), visit.id()?, fields(visit)).await {
         Ok(_) => visit.done(visit.next_or(LIST), Notice::Saved),
         Err(error) => render(visit, grant, &visit.refused(error)?).await,
     }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::prelude::*;
+use crate::app::letters::{self, Letter};
 use crate::web::cookies;
 
 #[derive(Template)]
@@ -11,13 +12,19 @@ struct LoginForm<'a> {
     ui: &'a Ui,
     form: &'a Form,
     needs_setup: bool,
+    has_mail: bool,
 }
 
 async fn render(visit: &Visit, form: &Form) -> Result<HttpResponse> {
     visit.form_dialog(
         msg!("log-in"),
         form,
-        LoginForm { ui: &visit.ui, form, needs_setup: app::setup::is_needed(&visit.app).await? },
+        LoginForm {
+            ui: &visit.ui,
+            form,
+            has_mail: visit.app.has_mail(),
+            needs_setup: app::setup::is_needed(&visit.app).await?,
+        },
     )
 }
 
@@ -46,4 +53,19 @@ pub async fn log_out(visit: &Visit, grant: Grant<Personal>) -> Result<HttpRespon
 pub async fn demo(visit: &Visit) -> Result<HttpResponse> {
     let entry = app::sessions::log_in_to_demo(&visit.app, super::setup::link(visit), visit.client()).await?;
     Ok(cookies::enter(visit, visit.go("/"), &entry))
+}
+
+/// The mail goes in the background, so that the time taken does not tell who has an account.
+pub async fn forgot(visit: &Visit) -> Result<HttpResponse> {
+    let (app, email, language) = (visit.app.clone(), visit.field("email"), visit.ui.language);
+    if let Some(secret) = letters::ask_for_reset(&app, &email, &visit.client()).await? {
+        // Never from `Host`, which the asker chooses.
+        let link = visit.site.reset_link(None, &secret);
+        actix_web::rt::spawn(async move {
+            if let Some(Err(error)) = letters::send(&app, &email, Letter::Reset, &link, language).await {
+                tracing::warn!("a reset link could not be mailed: {error}");
+            }
+        });
+    }
+    visit.done("/entrar", Notice::ResetAsked)
 }

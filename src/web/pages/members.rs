@@ -1,12 +1,14 @@
 //! Ajustes › Membros
 
 use super::prelude::*;
+use crate::app::letters::{self, Letter};
 use crate::app::members::{self, Team};
 use crate::app::{invitations, resets};
 use crate::domain::access::{Member, Role};
 use crate::domain::account::Exposure;
 use crate::domain::id::UserId;
 use crate::domain::text;
+use crate::i18n::Message;
 
 const LIST: &str = "/ajustes/membros";
 
@@ -64,10 +66,14 @@ pub async fn invitation_form(visit: &Visit, _: Grant<Administer>) -> Result<Http
 
 pub async fn invite(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {
     let email = visit.field("email");
-    match async { invitations::create(&visit.app, grant, &email, role(visit)?).await }.await {
+    match async { invitations::create(&visit.app, grant.clone(), &email, role(visit)?).await }.await {
         Ok(secret) => {
-            let (value, advice) =
-                (&visit.site.invitation_link(visit.host(), &secret), msg!("invitation-advice", email = email.trim()));
+            let (value, letter) = (
+                &visit.site.invitation_link(visit.host(), &secret),
+                Letter::Invitation { workspace: &grant.actor().workspace.name },
+            );
+            let advice =
+                mail(visit, &email, letter, value).await.unwrap_or(msg!("invitation-advice", email = email.trim()));
             visit.hand_over(&Handover { title: msg!("invitation-link"), advice, value, back: LIST })
         }
         Err(error) => render_invitation(visit, &visit.refused(error)?),
@@ -103,8 +109,18 @@ pub async fn change_role(visit: &Visit, grant: Grant<Administer>) -> Result<Http
 }
 
 pub async fn reset_link(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {
-    let value = &visit.site.reset_link(visit.host(), &resets::create(&visit.app, grant, visit.id()?).await?);
-    visit.hand_over(&Handover { title: msg!("reset-link"), advice: msg!("reset-advice"), value, back: LIST })
+    let (member, _) = member(visit, grant.clone()).await?;
+    let value = &visit.site.reset_link(visit.host(), &resets::create(&visit.app, grant, member.user.id).await?);
+    let advice = mail(visit, &member.user.email, Letter::Reset, value).await.unwrap_or(msg!("reset-advice"));
+    visit.hand_over(&Handover { title: msg!("reset-link"), advice, value, back: LIST })
+}
+
+/// Mails a link if there is a mail server, and says how that went.
+async fn mail(visit: &Visit, to: &str, letter: Letter<'_>, link: &str) -> Option<Message> {
+    Some(match letters::send(&visit.app, to, letter, link, visit.ui.language).await? {
+        Ok(()) => msg!("link-mailed", email = to.trim()),
+        Err(error) => msg!("link-not-mailed", error = error),
+    })
 }
 
 pub async fn confirm_remove(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {

@@ -1,9 +1,12 @@
 //! One file for each page, with its actions.
 
 pub mod account;
+pub mod alerts;
 pub mod audit;
+pub mod bulk;
 pub mod catalogue;
 pub mod checker;
+pub mod dead_letters;
 pub mod deliveries;
 pub mod device;
 pub mod endpoint_actions;

@@ -3,8 +3,11 @@
 use super::period;
 use super::prelude::*;
 use crate::app::activity::{self, Overview, Standing};
+use crate::app::page::Paging;
+use crate::domain::alert::Raised;
 use crate::domain::delivery::Status;
 use crate::domain::figures::Range;
+use crate::domain::time::DAY;
 use crate::web::chart::Chart;
 use crate::web::snippets;
 use crate::{api, explain};
@@ -16,16 +19,20 @@ struct OverviewPage<'a> {
     overview: &'a Overview,
     troubled: Vec<&'a Standing>,
     queued: i64,
+    alerts: Vec<Raised>,
     publish_line: String,
 }
 
 pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {
+    let mut alerts = app::alerts::list(&visit.app, grant.also()?, Paging { limit: 3, cursor: None }).await?.items;
+    alerts.retain(|raised| visit.ui.now.since(raised.created_at) < DAY * 7);
     let overview = &activity::overview(&visit.app, grant, period::range(visit), &visit.ui.zone).await?;
     let is_troubled =
         |standing: &&Standing| standing.endpoint.failing_since.is_some() || standing.failed + standing.skipped > 0;
     let page = OverviewPage {
         ui: &visit.ui,
         overview,
+        alerts,
         troubled: overview.endpoints.iter().filter(is_troubled).collect(),
         queued: overview.endpoints.iter().map(|standing| standing.queued).sum(),
         publish_line: snippets::publish(

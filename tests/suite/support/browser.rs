@@ -127,10 +127,10 @@ impl Browser {
 
     pub async fn click(&self, words: &str) {
         let named = format!(
-            "normalize-space()='{words}' or normalize-space(text())='{words}' or normalize-space(span/text())='{words}'"
+            "normalize-space()='{words}' or normalize-space(text())='{words}' or normalize-space(span/text())='{words}' or @aria-label='{words}'"
         );
         self.act(
-            &format!("//*[self::a or self::button or self::summary or self::label or self::option][{named}]"),
+            &format!("//*[self::a or self::button or self::summary or self::label or self::option or @type='checkbox'][{named}]"),
             &[("click", json!({}))],
         )
         .await;

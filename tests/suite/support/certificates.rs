@@ -28,7 +28,7 @@ pub fn authority_pem() -> String {
     AUTHORITY.pem()
 }
 
-pub fn server_config(kind: Certificate) -> Arc<ServerConfig> {
+fn issue(kind: Certificate) -> (rcgen::Certificate, KeyPair) {
     let names =
         if kind == Certificate::ForAnotherName { ["other.test", "127.0.0.2"] } else { ["localhost", "127.0.0.1"] };
     let mut params = CertificateParams::new(names.map(String::from)).unwrap();
@@ -37,7 +37,24 @@ pub fn server_config(kind: Certificate) -> Arc<ServerConfig> {
     }
     let key = KeyPair::generate().unwrap();
     let unknown = (kind == Certificate::FromUnknownAuthority).then(|| authority("Unknown authority"));
-    let certificate = params.signed_by(&key, unknown.as_ref().unwrap_or(&AUTHORITY)).unwrap();
+    (params.signed_by(&key, unknown.as_ref().unwrap_or(&AUTHORITY)).unwrap(), key)
+}
+
+/// A valid certificate and its key.
+pub fn pem_pair() -> [String; 2] {
+    let (certificate, key) = issue(Certificate::Valid);
+    [certificate.pem(), key.serialize_pem()]
+}
+
+/// Writes a [`pem_pair`] as `cert.pem` and `key.pem`.
+pub fn write_pair(folder: &std::path::Path) -> [std::path::PathBuf; 2] {
+    let paths = ["cert.pem", "key.pem"].map(|name| folder.join(name));
+    paths.iter().zip(pem_pair()).for_each(|(path, pem)| std::fs::write(path, pem).unwrap());
+    paths
+}
+
+pub fn server_config(kind: Certificate) -> Arc<ServerConfig> {
+    let (certificate, key) = issue(kind);
     let key = PrivatePkcs8KeyDer::from(key.serialize_der());
     let builder =
         ServerConfig::builder_with_provider(Arc::new(default_provider())).with_safe_default_protocol_versions();

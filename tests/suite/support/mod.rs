@@ -1,6 +1,7 @@
 pub mod api;
 pub mod browser;
 pub mod certificates;
+pub mod mail;
 pub mod person;
 pub mod process;
 pub mod program;

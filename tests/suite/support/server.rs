@@ -112,6 +112,17 @@ impl Server {
         eventually(async || self.deliveries("status=PENDING,RETRYING").await.is_empty().then_some(())).await;
     }
 
+    pub async fn until(&self, condition: &str) {
+        eprintln!("waiting until {condition}");
+        eventually(async || self.column::<bool>(&format!("SELECT coalesce(({condition}), false)"))[0].then_some(()))
+            .await;
+    }
+
+    /// The kinds of the alerts so far, oldest first.
+    pub fn alerts(&self) -> Vec<String> {
+        self.column("SELECT kind FROM alerts ORDER BY id")
+    }
+
     pub async fn ping(&self, endpoint: &Endpoint) -> Value {
         self.post(&format!("{}/test", endpoint.path), "").await.data(200)
     }

@@ -1,0 +1,75 @@
+//! Raises the alerts that are due.
+
+use super::Alerter;
+use crate::domain::alert::{Alert, AlertKind, AlertPolicy};
+use crate::domain::delivery::Status;
+use crate::domain::id::EndpointId;
+use crate::domain::time::{MINUTE, Timestamp};
+use crate::store::alert_settings::{self, Vigil};
+use crate::store::{self, Db, Tx, alerts, endpoints, events, rollups, watches, workspaces};
+
+/// Returns whether anything is being watched.
+pub async fn look(alerter: &Alerter) -> store::Result<bool> {
+    let (store, policy, by_mail) = (&alerter.context.store, alerter.policy, alerter.mailer.is_some());
+    let survey = move |db: &Db| {
+        store::Result::Ok((
+            due(db, policy)?.is_empty(),
+            watches::of_interest(db)?.len() + alert_settings::vigils(db)?.len(),
+        ))
+    };
+    let (is_calm, watched) = store.read(survey).await?;
+    if !is_calm {
+        // Asked again where nothing can change in between.
+        store.write(move |tx| due(tx, policy)?.iter().try_for_each(|alert| raise(tx, policy, alert, by_mail))).await?;
+    }
+    Ok(watched > 0)
+}
+
+fn due(db: &Db, policy: AlertPolicy) -> store::Result<Vec<Alert>> {
+    let of_endpoints = watches::of_interest(db)?.into_iter().map(|id| about_endpoint(db, policy, id));
+    let of_publishers = alert_settings::vigils(db)?.into_iter().map(|vigil| about_publisher(db, &vigil));
+    of_endpoints.chain(of_publishers).filter_map(Result::transpose).collect()
+}
+
+fn about_endpoint(db: &Db, policy: AlertPolicy, id: EndpointId) -> store::Result<Option<Alert>> {
+    let (endpoint, watch, now) = (endpoints::get(db, id)?, watches::get(db, id)?, Timestamp::now());
+    let Some((kind, _)) = policy.next(&endpoint, &watch).filter(|(_, due)| *due <= now) else { return Ok(None) };
+    let waiting = rollups::total(db, id, &[Status::Pending, Status::Retrying, Status::Failed, Status::Skipped])?;
+    let since = endpoint.failing_since.unwrap_or(now);
+    let (count, at) = match kind {
+        AlertKind::Digest => (watch.lost, watch.lost_since),
+        AlertKind::AboutToBeDisabled => (waiting, since + policy.disable_after),
+        AlertKind::Back => (waiting, endpoint.last_success_at.unwrap_or(now)),
+        _ => (waiting, since),
+    };
+    let (label, failure) = (endpoint.label(), endpoint.last_failure.filter(|_| kind != AlertKind::Back));
+    Ok(Some(Alert { workspace: endpoint.workspace_id, kind, endpoint: Some(id), label, failure, count, at }))
+}
+
+fn about_publisher(db: &Db, vigil: &Vigil) -> store::Result<Option<Alert>> {
+    let last = events::last_published_at(db, vigil.workspace)?;
+    let quiet_for = Timestamp::now().since(last.unwrap_or_default().max(vigil.saved_at));
+    let kind = match vigil.silent_since {
+        None if quiet_for >= MINUTE * vigil.minutes => AlertKind::Silent,
+        Some(since) if last > Some(since) => AlertKind::PublishingAgain,
+        _ => return Ok(None),
+    };
+    let (label, at) = (workspaces::get(db, vigil.workspace)?.name, last.unwrap_or(vigil.saved_at));
+    Ok(Some(Alert { workspace: vigil.workspace, kind, endpoint: None, label, failure: None, count: 0, at }))
+}
+
+fn raise(tx: &mut Tx, policy: AlertPolicy, alert: &Alert, by_mail: bool) -> store::Result<()> {
+    match alert.endpoint {
+        Some(endpoint) => {
+            let mut watch = watches::get(tx, endpoint)?;
+            policy.note(&mut watch, alert.kind, Timestamp::now());
+            watches::save(tx, endpoint, &watch)?;
+        }
+        None => alert_settings::set_silent_since(
+            tx,
+            alert.workspace,
+            (alert.kind == AlertKind::Silent).then_some(alert.at),
+        )?,
+    }
+    alerts::raise(tx, alert, by_mail).map(drop)
+}

@@ -1,0 +1,54 @@
+//! What an alert says: the same on the page, in mail and in chat.
+
+use itertools::Itertools;
+use jiff::tz::TimeZone;
+
+use crate::domain::alert::{Alert, AlertKind};
+use crate::domain::text;
+use crate::i18n::Language;
+use crate::{explain, msg};
+
+/// Plain text; whoever shows it escapes it.
+pub struct Wording {
+    pub title: String,
+    pub text: String,
+    /// The page to go to.
+    pub path: String,
+}
+
+impl Wording {
+    pub fn of(alert: &Alert, language: Language, zone: &TimeZone) -> Self {
+        let (title, what) = match alert.kind {
+            AlertKind::Failing => (msg!("alert-failing"), msg!("alert-failing-text")),
+            AlertKind::AboutToBeDisabled => (msg!("alert-warning"), msg!("alert-warning-text")),
+            AlertKind::Disabled => (msg!("alert-disabled"), msg!("alert-disabled-text")),
+            AlertKind::Back => (msg!("alert-back"), msg!("alert-back-text")),
+            AlertKind::Digest => (msg!("alert-digest"), msg!("alert-digest-text")),
+            AlertKind::Silent => (msg!("alert-silent"), msg!("alert-silent-text")),
+            AlertKind::PublishingAgain => (msg!("alert-publishing"), msg!("alert-publishing-text")),
+            AlertKind::Test => (msg!("alert-test"), msg!("alert-test-text")),
+        };
+        let time = jiff::Timestamp::from(alert.at)
+            .to_zoned_datetime(zone.clone())
+            .strftime(&msg!("format-moment").text(language))
+            .to_string();
+        let why = alert
+            .failure
+            .as_ref()
+            .map(explain::failure)
+            .map(|why| format!("{}. {}", why.cause.text(language), why.remedy.text(language)));
+        let kept = (alert.count > 0 && alert.kind != AlertKind::Digest)
+            .then(|| msg!("alert-kept", count = alert.count).text(language));
+        let path = match (alert.kind, alert.endpoint) {
+            (AlertKind::Digest, Some(id)) => format!("/atividade/nao-entregues?endpointId={id}"),
+            (_, Some(id)) => format!("/ajustes/webhooks/{id}"),
+            (AlertKind::Test, _) => "/ajustes/alertas".to_owned(),
+            (_, None) => "/ajustes/integracoes".to_owned(),
+        };
+        Self {
+            title: title.with("name", text::one_line(&alert.label)).with("count", alert.count).text(language),
+            text: [Some(what.with("time", time).text(language)), why, kept].into_iter().flatten().join("\n"),
+            path,
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! An endpoint's `/recover`, `/replay` and `/bulk-sends`.
+
+use super::call::Call;
+use super::reply::Data;
+use crate::app::Result;
+use crate::app::bulk::{self, Queued};
+use crate::app::endpoints::not_found;
+use crate::app::page::Page;
+use crate::domain::access::{Grant, Inspect, Manage};
+use crate::domain::bulk::BulkSend;
+
+pub async fn recover(mut call: Call, grant: Grant<Manage>) -> Result<Data<Queued, 202>> {
+    let (id, asked) = (call.id(not_found)?, call.input().await?);
+    Ok(Data(bulk::recover(&call.app, grant, id, asked).await?))
+}
+
+pub async fn replay(mut call: Call, grant: Grant<Manage>) -> Result<Data<Queued, 202>> {
+    let (id, asked) = (call.id(not_found)?, call.input().await?);
+    Ok(Data(bulk::replay(&call.app, grant, id, asked).await?))
+}
+
+pub async fn list(call: Call, grant: Grant<Inspect>) -> Result<Data<Page<BulkSend>>> {
+    Ok(Data(Page { items: bulk::under_way(&call.app, grant, call.id(not_found)?).await?, next_cursor: None }))
+}
+
+pub async fn cancel(call: Call, grant: Grant<Manage>) -> Result<Data<Page<BulkSend>>> {
+    Ok(Data(Page { items: bulk::cancel(&call.app, grant, call.id(not_found)?).await?, next_cursor: None }))
+}

@@ -1,0 +1,141 @@
+//! Recover and replay. These only start a bulk send; the endpoint's lane works through it.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::endpoints::{find, subject, switched_off};
+use super::{App, Result};
+use crate::domain::access::{Grant, Inspect, Manage};
+use crate::domain::audit::Action;
+use crate::domain::bulk::{BulkKind, BulkSend, Selection};
+use crate::domain::endpoint::Endpoint;
+use crate::domain::event_type::Subscriptions;
+use crate::domain::id::{self, EndpointId, Id};
+use crate::domain::problem::{At, Problem};
+use crate::domain::time::{Period, Timestamp};
+use crate::msg;
+use crate::store::{Db, Tx, audit, bulk, feed, outages, replay};
+
+/// How many events one reading counts, so that a long count holds no snapshot open.
+const COUNT_STEP: usize = 5_000;
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Recover {
+    pub since: Option<String>,
+    pub until: Option<String>,
+    /// Only count.
+    pub dry_run: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Replay {
+    pub since: String,
+    pub until: Option<String>,
+    pub types: Option<Vec<String>>,
+    /// Only count.
+    #[serde(default)]
+    pub dry_run: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Queued {
+    /// Zero if the same was asked for already.
+    pub queued: i64,
+}
+
+fn period(since: Option<&str>, until: Option<&str>) -> Result<Period> {
+    let (since, until) =
+        (since.map(Timestamp::parse).transpose().at("since")?, until.map(Timestamp::parse).transpose().at("until")?);
+    if since.zip(until).is_some_and(|(since, until)| since > until) {
+        return Err(Problem::new("invalid_time", msg!("period-reversed")).at("until").into());
+    }
+    Ok(Period { since, until })
+}
+
+pub async fn recover(app: &App, grant: Grant<Manage>, id: EndpointId, asked: Recover) -> Result<Queued> {
+    let (period, reader) = (period(asked.since.as_deref(), asked.until.as_deref())?, grant.clone());
+    let total =
+        app.store.read(move |db| Result::Ok(bulk::count_undelivered(db, &find(db, &reader, id)?, period)?)).await?;
+    if asked.dry_run {
+        return Ok(Queued { queued: total });
+    }
+    let selection = Selection { period, ..Selection::all(BulkKind::Recover) };
+    app.store.write(move |tx| start(tx, &grant, &find(tx, &grant, id)?, &selection, total)).await
+}
+
+pub(super) fn recover_all(tx: &mut Tx, grant: &Grant<Manage>, endpoint: &Endpoint) -> Result<Queued> {
+    let total = bulk::count_undelivered(tx, endpoint, Period::default())?;
+    start(tx, grant, endpoint, &Selection::all(BulkKind::Recover), total)
+}
+
+impl Replay {
+    fn selection(&self) -> Result<Selection> {
+        let types = self.types.as_deref().map(Subscriptions::parse).transpose().at("types")?;
+        Ok(Selection { kind: BulkKind::Replay, period: period(Some(&self.since), self.until.as_deref())?, types })
+    }
+}
+
+pub async fn replay(app: &App, grant: Grant<Manage>, id: EndpointId, asked: Replay) -> Result<Queued> {
+    let (selection, (total, _)) = (asked.selection()?, count_replay(app, &grant, id, &asked, usize::MAX).await?);
+    if asked.dry_run {
+        return Ok(Queued { queued: total });
+    }
+    app.store.write(move |tx| start(tx, &grant, &find(tx, &grant, id)?, &selection, total)).await
+}
+
+/// Counts for at most `steps` readings, and tells whether that was all.
+pub async fn count_replay(
+    app: &App,
+    grant: &Grant<Manage>,
+    id: EndpointId,
+    asked: &Replay,
+    steps: usize,
+) -> Result<(i64, bool)> {
+    let selection = asked.selection()?;
+    let last = app.store.read(feed::head).await?.key();
+    let (mut total, mut cursor) = (0, Some(id::keys_of(selection.period).start().saturating_sub(1)));
+    for _ in 0..steps {
+        let Some(after) = cursor else { break };
+        let (grant, selection) = (grant.clone(), selection.clone());
+        let step =
+            move |db: &Db| Result::Ok(replay::select(db, &find(db, &grant, id)?, &selection, after, last, COUNT_STEP)?);
+        let (keys, next) = app.store.read(step).await?;
+        (total, cursor) = (total + keys.len() as i64, next);
+    }
+    Ok((total, cursor.is_none()))
+}
+
+fn start(tx: &mut Tx, grant: &Grant<Manage>, endpoint: &Endpoint, selection: &Selection, total: i64) -> Result<Queued> {
+    if !endpoint.active {
+        return Err(switched_off());
+    }
+    if total == 0 || bulk::is_repeat(tx, endpoint.id, selection)? {
+        return Ok(Queued { queued: 0 });
+    }
+    bulk::start(tx, endpoint.id, selection, total)?;
+    let action = if selection.kind == BulkKind::Replay { Action::Replayed } else { Action::Recovered };
+    audit::record(tx, grant, action, subject(endpoint).with_detail(total.to_string()))?;
+    Ok(Queued { queued: total })
+}
+
+pub async fn under_way(app: &App, grant: Grant<Inspect>, id: EndpointId) -> Result<Vec<BulkSend>> {
+    app.store.read(move |db| Ok(bulk::under_way(db, find(db, &grant, id)?.id)?)).await
+}
+
+/// Returns what it stopped. The few that have joined the queue still go.
+pub async fn cancel(app: &App, grant: Grant<Manage>, id: EndpointId) -> Result<Vec<BulkSend>> {
+    let write = move |tx: &mut Tx| {
+        let endpoint = find(tx, &grant, id)?;
+        let stopped = bulk::under_way(tx, id)?;
+        if !stopped.is_empty() {
+            bulk::cancel(tx, id)?;
+            // Or the next success would send them after all.
+            outages::let_go(tx, id)?;
+            audit::record(tx, &grant, Action::BulkCancelled, subject(&endpoint))?;
+        }
+        Ok(stopped)
+    };
+    app.store.write(write).await
+}

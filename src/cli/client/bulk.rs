@@ -1,0 +1,76 @@
+//! `steel webhooks endpoints recover` and `replay`.
+
+use std::time::Duration;
+
+use clap::Args;
+use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use super::failure::Result;
+use super::output::{self, Output};
+use super::remote::Remote;
+use crate::domain::time::Timestamp;
+use crate::server::settings::duration;
+
+#[derive(Args)]
+pub struct Bulk {
+    id: String,
+    /// A time with its zone, or how long ago, such as 3d
+    #[arg(long, value_name = "WHEN", value_parser = moment)]
+    since: Option<String>,
+    #[arg(long, value_name = "WHEN", value_parser = moment)]
+    until: Option<String>,
+    /// Only count
+    #[arg(long)]
+    dry_run: bool,
+    /// On a terminal, do not ask first
+    #[arg(short, long)]
+    yes: bool,
+}
+
+/// What is not a duration is left for the server to judge.
+pub fn moment(text: &str) -> std::result::Result<String, std::convert::Infallible> {
+    Ok(duration(text).map_or_else(|_| text.to_owned(), |ago| (Timestamp::now() - ago).to_string()))
+}
+
+impl Bulk {
+    pub async fn run(self, action: &str, types: Option<Vec<&str>>, remote: &Remote, out: &Output) -> Result<()> {
+        let ask = async |dry_run: bool| {
+            let body = json!({ "since": self.since, "until": self.until, "types": types, "dryRun": dry_run });
+            remote.send(Method::POST, &["webhooks", "endpoints", &self.id, action], body).await
+        };
+        let count = |answer: &Value| HumanCount(answer["queued"].as_u64().unwrap_or(0));
+        if self.dry_run {
+            return out.show(&ask(true).await?, |answer| format!("Would send: {}.", count(answer)));
+        }
+        if out.can_ask() && !self.yes {
+            let would_send = count(&output::value(&ask(true).await?));
+            if would_send.0 == 0 {
+                return out.line("There is nothing to send.");
+            }
+            out.confirm(&format!("Events to send: {would_send}. Go ahead?")).await?;
+        }
+        out.show(&ask(false).await?, |answer| format!("Queued: {}.", count(answer)))?;
+        if out.json { Ok(()) } else { self.follow(remote, out).await }
+    }
+
+    async fn follow(&self, remote: &Remote, out: &Output) -> Result<()> {
+        out.remark(format_args!(
+            "It goes on if you leave. To stop it: steel webhooks endpoints cancel {}",
+            output::inert(&self.id)
+        ));
+        let bar = ProgressBar::no_length().with_style(
+            ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len}, {eta} left").expect("a valid template"),
+        );
+        loop {
+            let sends = output::value(&remote.get(&["webhooks", "endpoints", &self.id, "bulk-sends"], &[]).await?);
+            let Some(send) = output::items(&sends["items"]).last() else { break };
+            bar.set_length(send["total"].as_u64().unwrap_or(0));
+            bar.set_position(send["queued"].as_u64().unwrap_or(0));
+            tokio::time::sleep(Duration::from_millis(300)).await;
+        }
+        bar.finish_and_clear();
+        out.line("Done. `steel webhooks deliveries list` shows how each one went.")
+    }
+}

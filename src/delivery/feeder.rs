@@ -1,0 +1,143 @@
+//! Feeds a lane from its endpoint's bulk sends, a batch at a time and only as fast as the lane sends.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::Context;
+use super::settle::PAUSE_AFTER_STORE_ERROR;
+use crate::domain::bulk::{BulkKind, BulkSend};
+use crate::domain::delivery::Job;
+use crate::domain::event::Payload;
+use crate::domain::id::{DeliveryId, EndpointId, EventKey, Id};
+use crate::store::{self, Db, LaneSignal, Tx, bulk, endpoints, events, outages, queue, replay};
+
+const FEWEST_ROWS: usize = 8;
+const MOST_ROWS: usize = 512;
+/// What is queued cannot be cancelled, so a batch should last about this long.
+const BATCH_TIME: Duration = Duration::from_secs(1);
+
+pub struct Feeder {
+    pub has_work: bool,
+    is_busy: bool,
+    rows: usize,
+    fed_at: Instant,
+}
+
+/// What one batch may take.
+#[derive(Clone, Copy)]
+pub struct Order {
+    rows: usize,
+    bytes: usize,
+    /// The receiver has fallen over again, so the rest of an automatic recovery should wait for it.
+    is_down: bool,
+}
+
+impl Default for Feeder {
+    fn default() -> Self {
+        Self { has_work: false, is_busy: false, rows: FEWEST_ROWS, fed_at: Instant::now() }
+    }
+}
+
+impl Feeder {
+    /// The next batch is fetched while the lane still has some of the last one `left`.
+    pub fn order(&mut self, left: usize, bytes: usize, is_down: bool) -> Option<Order> {
+        if !self.has_work || self.is_busy || left > self.rows / 2 {
+            return None;
+        }
+        let is_quick = std::mem::replace(&mut self.fed_at, Instant::now()).elapsed() < BATCH_TIME;
+        self.rows = if is_quick { self.rows * 2 } else { self.rows / 2 }.clamp(FEWEST_ROWS, MOST_ROWS);
+        self.is_busy = true;
+        Some(Order { rows: self.rows, bytes, is_down })
+    }
+
+    pub fn fed(&mut self, more: bool) {
+        (self.is_busy, self.has_work) = (false, more);
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Item {
+    Delivery(DeliveryId),
+    Event(EventKey),
+}
+
+/// Read off the writer's thread, since old rows may have to come from the disk.
+struct Batch {
+    send: BulkSend,
+    items: Vec<(Item, Payload)>,
+    /// Absent for the last batch.
+    cursor: Option<i64>,
+}
+
+/// Ends with a [`LaneSignal::Fed`], unless the lane is gone first.
+pub async fn feed(context: Arc<Context>, endpoint: EndpointId, order: Order) {
+    let once = async || {
+        let (batch, shared) = (context.store.read(move |db| read(db, endpoint, order)).await?, context.clone());
+        let write = move |tx: &mut Tx| {
+            batch.map_or(Ok(()), |batch| store(tx, &shared, endpoint, batch, order))?;
+            let more = !bulk::under_way(tx, endpoint)?.is_empty();
+            tx.signal_lane(endpoint, LaneSignal::Fed { more });
+            Ok(())
+        };
+        context.store.append(|tx| tx.or_spoil(write)).await
+    };
+    while let Err(error) = once().await {
+        tracing::error!(%endpoint, "cannot go on with a bulk send: {error}");
+        tokio::time::sleep(PAUSE_AFTER_STORE_ERROR).await;
+    }
+}
+
+fn read(db: &Db, id: EndpointId, order: Order) -> store::Result<Option<Batch>> {
+    let Some(send) = bulk::under_way(db, id)?.into_iter().next() else { return Ok(None) };
+    let endpoint = endpoints::get(db, id)?;
+    let deliveries = |ids: Vec<DeliveryId>| {
+        let cursor = ids.last().filter(|_| ids.len() == order.rows).map(|id| id.key());
+        (ids.into_iter().map(Item::Delivery).collect::<Vec<_>>(), cursor)
+    };
+    let (selected, mut cursor) = match send.kind {
+        BulkKind::Recover => deliveries(bulk::undelivered(db, &endpoint, &send, order.rows)?),
+        BulkKind::Automatic => deliveries(outages::caught(db, id, send.cursor, order.rows)?),
+        BulkKind::Replay => {
+            let (keys, cursor) = replay::select(db, &endpoint, &send.selection, send.cursor, send.last, order.rows)?;
+            (keys.into_iter().map(Item::Event).collect(), cursor)
+        }
+    };
+    let (mut items, mut bytes) = (Vec::new(), 0);
+    for item in selected {
+        let (key, payload) = match item {
+            Item::Delivery(id) => (id.key(), queue::job(db, id)?.payload),
+            Item::Event(key) => (key.key(), events::get(db, key).map(|(event, data)| event.payload(&data))?),
+        };
+        bytes += payload.body.len();
+        items.push((item, payload));
+        if bytes >= order.bytes {
+            cursor = Some(key);
+            break;
+        }
+    }
+    Ok(Some(Batch { send, items, cursor }))
+}
+
+fn store(tx: &mut Tx, context: &Context, endpoint: EndpointId, batch: Batch, order: Order) -> store::Result<()> {
+    let Batch { send, items, cursor } = batch;
+    let was_cancelled = bulk::under_way(tx, endpoint)?.first().is_none_or(|current| current.id != send.id);
+    if was_cancelled {
+        return Ok(());
+    }
+    if order.is_down && send.kind == BulkKind::Automatic {
+        bulk::end_automatic(tx, endpoint)?;
+        return outages::begin(tx, &context.policy, endpoint);
+    }
+    let mut queued = 0;
+    for (item, payload) in items {
+        let delivery = match item {
+            Item::Delivery(id) => bulk::requeue(tx, id, send.kind)?.then_some(id),
+            Item::Event(key) => replay::queue(tx, endpoint, key)?,
+        };
+        if let Some(delivery) = delivery {
+            tx.signal_lane(endpoint, LaneSignal::Requeued(Job::first(delivery, payload)));
+            queued += 1;
+        }
+    }
+    bulk::advance(tx, &send, cursor, queued)
+}

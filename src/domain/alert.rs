@@ -1,0 +1,138 @@
+//! When people are told about an endpoint: once for each change of its state.
+
+use std::time::Duration;
+
+use super::account::Preferences;
+use super::attempt::Failure;
+use super::chat::ChatService;
+use super::endpoint::Endpoint;
+use super::id::{AlertId, EndpointId, WorkspaceId};
+use super::named_enum;
+use super::time::{DAY, Timestamp};
+
+/// An endpoint that keeps falling over must fail twice as long each time to be reported, up to this many doublings.
+const MOST_FLAPS: u32 = 5;
+/// With the default of 15 minutes, a day.
+const QUIET_PERIOD_IN_DELAYS: u32 = 96;
+
+named_enum! {
+    pub enum AlertKind {
+        Failing = "failing",
+        AboutToBeDisabled = "about_to_be_disabled",
+        Disabled = "disabled",
+        Back = "back",
+        /// Deliveries failed for good although their endpoint works.
+        Digest = "digest",
+        Silent = "silent",
+        PublishingAgain = "publishing_again",
+        Test = "test",
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Alert {
+    pub workspace: WorkspaceId,
+    pub kind: AlertKind,
+    pub endpoint: Option<EndpointId>,
+    /// The endpoint's name, or the workspace's.
+    pub label: String,
+    pub failure: Option<Failure>,
+    pub count: i64,
+    /// Since when it has been so or, for a warning, when it will be.
+    pub at: Timestamp,
+}
+
+/// An alert as the page lists it.
+pub struct Raised {
+    pub id: AlertId,
+    pub alert: Alert,
+    pub created_at: Timestamp,
+    pub messages: Vec<Dispatch>,
+}
+
+/// How an alert's message to one place is doing.
+pub struct Dispatch {
+    /// Empty for the chat.
+    pub address: String,
+    pub is_waiting: bool,
+    pub error: Option<String>,
+}
+
+#[derive(Clone, Default)]
+pub struct AlertSettings {
+    pub addresses: Vec<String>,
+    /// With a hint of its URL.
+    pub chat: Option<(ChatService, String)>,
+    pub silence_minutes: Option<i64>,
+    pub preferences: Preferences,
+}
+
+/// What has been said of an endpoint so far.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Watch {
+    /// The trouble that people know of.
+    pub told: Option<AlertKind>,
+    pub told_at: Timestamp,
+    pub flaps: u32,
+    /// Deliveries that failed for good since the last digest.
+    pub lost: i64,
+    pub lost_since: Timestamp,
+    pub digested_at: Timestamp,
+}
+
+#[derive(Clone, Copy)]
+pub struct AlertPolicy {
+    pub after: Duration,
+    pub disable_after: Duration,
+}
+
+impl AlertPolicy {
+    /// The next alert about an endpoint if nothing changes, and when it is due.
+    pub fn next(&self, endpoint: &Endpoint, watch: &Watch) -> Option<(AlertKind, Timestamp)> {
+        let quiet = self.after * QUIET_PERIOD_IN_DELAYS;
+        if endpoint.off().is_some() {
+            let is_news =
+                endpoint.was_auto_disabled() && !endpoint.removed && endpoint.disabled_at > Some(watch.told_at);
+            return is_news.then_some((AlertKind::Disabled, watch.told_at));
+        }
+        let Some(told) = watch.told else {
+            let failing = endpoint.failing_since.map(|since| {
+                let flaps = if since.since(watch.told_at) < quiet { watch.flaps } else { 0 };
+                (AlertKind::Failing, since + self.after * (1 << flaps))
+            });
+            let digest = (watch.lost > 0)
+                .then(|| (AlertKind::Digest, (watch.lost_since + self.after).max(watch.digested_at + quiet)));
+            return failing.into_iter().chain(digest).min_by_key(|(_, due)| *due);
+        };
+        if endpoint.last_success_at > Some(watch.told_at) {
+            return Some((AlertKind::Back, watch.told_at));
+        }
+        // Switching on, or a new URL, starts the count to disabling over.
+        let since = endpoint.failing_since.filter(|since| told == AlertKind::Failing || *since > watch.told_at)?;
+        Some((
+            AlertKind::AboutToBeDisabled,
+            since + (self.disable_after - DAY.min(self.disable_after / 3)).max(self.after),
+        ))
+    }
+
+    pub fn note(&self, watch: &mut Watch, kind: AlertKind, now: Timestamp) {
+        match kind {
+            AlertKind::Digest => (watch.lost, watch.digested_at) = (0, now),
+            AlertKind::Back => (watch.told, watch.told_at) = (None, now),
+            _ => {
+                if kind == AlertKind::Failing {
+                    let earlier =
+                        if now.since(watch.told_at) < self.after * QUIET_PERIOD_IN_DELAYS { watch.flaps } else { 0 };
+                    watch.flaps = MOST_FLAPS.min(earlier + 1);
+                }
+                (watch.told, watch.told_at) = (Some(kind), now);
+            }
+        }
+    }
+
+    /// When to try a message again that has failed this often. With the default: after a minute,
+    /// then more slowly up to an hour, for about four days.
+    pub fn retry_wait(&self, attempts: u32) -> Option<Duration> {
+        (attempts < 100).then(|| self.after / 15 * 60.min(2_u32.saturating_pow(attempts - 1)))
+    }
+}

@@ -1,0 +1,57 @@
+//! Sending many stored deliveries or events again.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::event_type::Subscriptions;
+use super::id::BulkId;
+use super::named_enum;
+use super::time::Period;
+
+/// A replay that is asked for again this soon after it ended is taken for a double click.
+pub const REPEAT_WINDOW: Duration = Duration::from_secs(60);
+
+named_enum! {
+    pub enum BulkKind {
+        /// Deliveries that failed or were not sent.
+        Recover = "recover",
+        /// Stored events, delivered before or not.
+        Replay = "replay",
+        /// Deliveries that were caught in an outage which has ended.
+        Automatic = "autoRecover",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Selection {
+    pub kind: BulkKind,
+    pub period: Period,
+    /// Narrows a replay.
+    pub types: Option<Subscriptions>,
+}
+
+impl Selection {
+    pub fn all(kind: BulkKind) -> Self {
+        Self { kind, period: Period::default(), types: None }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct BulkSend {
+    pub id: BulkId,
+    pub kind: BulkKind,
+    /// As counted when it began.
+    pub total: i64,
+    /// How many have joined the endpoint's queue so far.
+    pub queued: i64,
+    #[serde(skip)]
+    pub selection: Selection,
+    /// The key of the last delivery, or for a replay the last event, that it has looked at.
+    #[serde(skip)]
+    pub cursor: i64,
+    /// What was stored after it began is none of its business.
+    #[serde(skip)]
+    pub last: i64,
+}

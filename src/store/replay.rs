@@ -1,0 +1,63 @@
+//! What a replay selects, and the deliveries that it makes.
+
+use rusqlite::params;
+
+use super::feed::{self, Selection};
+use super::{Db, Result, Tx, bulk, deliveries};
+use crate::domain::bulk::{self as rules, BulkKind};
+use crate::domain::delivery::Status;
+use crate::domain::endpoint::Endpoint;
+use crate::domain::event_type::EventType;
+use crate::domain::id::{DeliveryId, EndpointId, EventKey, Id};
+
+/// The events of one stretch that a replay would send, and where to go on if there may be more.
+pub fn select(
+    db: &Db,
+    endpoint: &Endpoint,
+    asked: &rules::Selection,
+    after: i64,
+    last: i64,
+    limit: usize,
+) -> Result<(Vec<EventKey>, Option<i64>)> {
+    let wants = |name: &EventType| endpoint.events.matches(name) && asked.types.iter().all(|types| types.matches(name));
+    let selection =
+        Selection { workspace: endpoint.workspace_id, wants: &wants, period: asked.period, with_triggers: false };
+    let mut keys = feed::after(db, &selection, EventKey::from_key(after), limit)?;
+    keys.retain(|key| key.key() <= last);
+    let cursor = keys.last().filter(|_| keys.len() == limit).map(|key| key.key());
+    let mut chosen = Vec::new();
+    for key in keys {
+        chosen.extend(plan(db, endpoint.id, key)?.map(|_| key));
+    }
+    Ok((chosen, cursor))
+}
+
+enum Plan {
+    /// It never arrived, so that same delivery goes again and leaves the dead letters.
+    Again(DeliveryId),
+    New,
+}
+
+/// Nothing for an event that is on its way already, or was discarded.
+fn plan(db: &Db, endpoint: EndpointId, event: EventKey) -> Result<Option<Plan>> {
+    Ok(match deliveries::of_event(db, event)?.iter().rfind(|brief| brief.endpoint == endpoint) {
+        Some(brief) if Status::UNDELIVERED.contains(&brief.status) => Some(Plan::Again(brief.id)),
+        Some(brief) if brief.status != Status::Succeeded => None,
+        _ => Some(Plan::New),
+    })
+}
+
+pub fn queue(tx: &mut Tx, endpoint: EndpointId, event: EventKey) -> Result<Option<DeliveryId>> {
+    match plan(tx, endpoint, event)? {
+        None => Ok(None),
+        Some(Plan::Again(id)) => Ok(bulk::requeue(tx, id, BulkKind::Replay)?.then_some(id)),
+        Some(Plan::New) => {
+            let (id, now) = tx.new_id();
+            let sql = "INSERT INTO deliveries (id, endpoint, event, type, status, status_at, created_at, origin, replay, attempts, series_attempts)
+                       SELECT ?1, ?2, id, type, 0, ?3, ?3, origin, true, 0, 0 FROM events WHERE id = ?4";
+            let added = tx.run(sql, params![id, endpoint, now, event])?;
+            tx.state.tallies.count(endpoint, now, Status::Pending, added as i64);
+            Ok((added == 1).then_some(id))
+        }
+    }
+}

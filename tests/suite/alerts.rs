@@ -1,0 +1,179 @@
+//! Alerts, in the interface, by mail and in chat.
+
+use std::time::Duration;
+
+use crate::support::mail::{self, MailServer};
+use crate::support::person::{Person, find};
+use crate::support::process::EMAIL;
+use crate::support::program::free_port;
+use crate::support::{Action, Recorder, Server, Value, json, text};
+
+const HOSTILE: &str = "ERP\r\nBcc: x@example.com <!everyone> @everyone <users/all> *[a](b)* <b>&";
+
+async fn configure(owner: &Person, fields: &[(&str, &str)]) -> crate::support::api::Answer {
+    let me = find(r"(usr_\w+)", &owner.get("/ajustes/alertas/editar").await.text);
+    owner.post("/ajustes/alertas/editar", &[fields, &[("admins", &me)]].concat()).await
+}
+
+#[tokio::test]
+#[ignore = "needs aiosmtpd"]
+async fn alerts_outlast_a_mail_outage_and_a_crash_and_arrive_in_order_as_plain_text() {
+    let (port, receiver) = (free_port(), Recorder::answering(502).await);
+    let settings = [
+        ("STEEL_SMTP_URL", &*mail::url(port)),
+        mail::FROM,
+        ("STEEL_ALERT_AFTER", "300ms"),
+        ("STEEL_RETRY_SCHEDULE", "1h"),
+    ];
+    let mut server = Server::with(&settings);
+    let owner = Person::owner(&server.origin).await;
+    configure(&owner, &[("addresses", " TI@example.com; dona@example.com ")]).await;
+    let endpoint = server.endpoint_with(json!({ "url": receiver.url, "events": ["*"], "description": HOSTILE })).await;
+    server.publish_many(3).await;
+    server.until("SELECT count(error) = 2 FROM alert_messages").await;
+    assert!(owner.get("/ajustes/alertas").await.text.contains("vamos tentar de novo"));
+    receiver.answer(204);
+    server.publish().await;
+    server.until("SELECT count(*) = 2 FROM alerts").await;
+    server.process.kill_and_restart();
+
+    let mails = MailServer::start(port).await.mails(4).await;
+    for address in [EMAIL, "ti@example.com"] {
+        let [failing, back] = mails.iter().filter(|mail| mail["rcpt"] == json!([address])).collect::<Vec<_>>()[..]
+        else {
+            panic!("{mails:#?}")
+        };
+        assert_eq!(failing["subject"], format!("“{}” está falhando", HOSTILE.replace("\r\n", " ")));
+        assert!(
+            ["(502)", "3 entregas", &format!("/ajustes/webhooks/{}", endpoint.id)]
+                .iter()
+                .all(|part| text(&failing["body"]).contains(part)),
+            "{failing}"
+        );
+        assert!(
+            text(&back["subject"]).ends_with("voltou a funcionar")
+                && text(&back["content-type"]).starts_with("text/plain")
+                && back["bcc"].is_null()
+        );
+    }
+    assert!(!server.process.log().contains("p%40ss"));
+}
+
+#[tokio::test]
+#[ignore = "needs aiosmtpd"]
+async fn invitations_and_resets_are_mailed_and_a_wrong_password_shows_in_the_test() {
+    let port = free_port();
+    let (mailbox, mut server) =
+        (MailServer::start(port).await, Server::with(&[("STEEL_SMTP_URL", &mail::url(port)), mail::FROM]));
+    let (owner, stranger) = (Person::owner(&server.origin).await, Person::new(&server.origin));
+    let link = owner.invitation("ana@example.com", "ADMIN").await;
+    assert!(text(&mailbox.mails(1).await[0]["body"]).contains(&link));
+
+    for email in ["nobody@example.com", " DONA@example.com"] {
+        assert_eq!(
+            stranger.send(stranger.form("/esqueci", &[("email", email)]).header("Host", "evil.example")).await.status,
+            303
+        );
+    }
+    let reset = mailbox.mails(2).await.remove(1);
+    let link = find(&format!(r"({}/nova-senha\S+)", server.origin), text(&reset["body"]));
+    assert_eq!((&reset["rcpt"], stranger.get(&link).await.status), (&json!([EMAIL]), 200));
+
+    server.process.set("STEEL_SMTP_URL", &mail::url(port).replace("word", "wrong"));
+    server.process.kill_and_restart();
+    owner.post("/ajustes/alertas/teste", &[]).await;
+    assert!(owner.get("/ajustes/alertas").await.text.contains("535"));
+}
+
+#[tokio::test]
+async fn each_chat_gets_its_own_format_with_nothing_that_formats_or_mentions() {
+    let (server, chat) = (Server::start(), Recorder::answering(200).await);
+    let (owner, url) = (Person::owner(&server.origin).await, format!("{}/very-secret-path", chat.url));
+    owner.post("/workspaces/renomear", &[("name", HOSTILE)]).await;
+    assert!(
+        configure(&owner, &[("chatService", "slack"), ("url", "https://10.0.0.1/")])
+            .await
+            .text
+            .contains("endereço privado")
+    );
+    let entities = "&lt;!everyone&gt; @everyone &lt;users/all&gt; *[a](b)* &lt;b&gt;&amp;";
+    for (number, (service, pointer, expected)) in (1..).zip([
+        ("slack", "/text", entities),
+        ("discord", "/content", r"\<!everyone\> \@everyone \<users/all\> \*\[a\](b)\* \<b\>&"),
+        ("google-chat", "/cardsV2/0/card/sections/0/widgets/0/textParagraph/text", entities),
+        ("teams", "/attachments/0/content/body/0/inlines/0/text", "ERP Bcc: x@example.com <!everyone>"),
+    ]) {
+        assert_eq!(
+            configure(&owner, &[("chatService", service)]).await.status,
+            422,
+            "another service needs its own URL"
+        );
+        configure(&owner, &[("chatService", service), ("url", &url)]).await;
+        configure(&owner, &[("chatService", service)]).await;
+        owner.post("/ajustes/alertas/teste", &[]).await;
+        let message: Value = serde_json::from_str(&chat.request(number).await.body).unwrap();
+        let said = text(message.pointer(pointer).unwrap());
+        assert!(said.contains(expected) && said.contains("/ajustes/alertas"), "{said}");
+        assert!(service != "discord" || message["allowed_mentions"] == json!({ "parse": [] }));
+    }
+    let pages = owner.get("/ajustes/alertas").await.text + &owner.get("/ajustes/alertas/editar").await.text;
+    let files = std::fs::read_dir(server.process.data_dir())
+        .unwrap()
+        .flat_map(|file| std::fs::read(file.unwrap().path()).unwrap());
+    assert!(!(pages + &String::from_utf8_lossy(&files.collect::<Vec<_>>())).contains("very-secret"));
+}
+
+#[tokio::test]
+async fn a_flapping_endpoint_sends_no_flood() {
+    let (server, receiver) = (
+        Server::with(&[("STEEL_ALERT_AFTER", "100ms"), ("STEEL_RETRY_SCHEDULE", "1h")]),
+        Recorder::answering(500).await,
+    );
+    let endpoint = server.endpoint(&receiver.url).await;
+    for _ in 0..20 {
+        receiver.answer(500);
+        server.delivery_when(&server.publish().await, "RETRYING", 1).await;
+        tokio::time::sleep(Duration::from_millis(250)).await;
+        receiver.answer(204);
+        server.delivery_when(&server.publish().await, "SUCCEEDED", 1).await;
+    }
+    server.until("SELECT kind = 'back' FROM alerts ORDER BY id DESC").await;
+    let alerts = server.alerts();
+    assert!(alerts.len() <= 12 && alerts.chunks(2).all(|pair| pair == ["failing", "back"]), "{alerts:?}");
+    assert!(
+        Person::owner(&server.origin)
+            .await
+            .get("/atividade")
+            .await
+            .text
+            .contains(&format!("{}\"><strong>“127.0.0.1” voltou", endpoint.id))
+    );
+}
+
+#[tokio::test]
+async fn failures_on_a_working_endpoint_make_one_digest_and_a_silent_publisher_one_alert() {
+    let (server, receiver) =
+        (Server::with(&[("STEEL_ALERT_AFTER", "2s"), ("STEEL_RETRY_SCHEDULE", "1s")]), Recorder::answering(204).await);
+    receiver.behave(|request| Action::status(if request.body.contains("poison") { 400 } else { 204 }));
+    server.endpoint(&receiver.url).await;
+    server
+        .post("/events/batch", json!({ "events": vec![json!({ "type": "a.poison", "data": {} }); 3] }))
+        .await
+        .data(202);
+    while server.alerts().is_empty() {
+        server.publish().await;
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+    let owner = Person::owner(&server.origin).await;
+    assert!(owner.get("/ajustes/alertas").await.text.contains("3 entregas para “127.0.0.1” falharam de vez"));
+
+    configure(&owner, &[("silence", "1")]).await;
+    server
+        .database()
+        .execute_batch("UPDATE events SET created_at = created_at - 61000; UPDATE alert_settings SET saved_at = 0")
+        .unwrap();
+    server.until("SELECT count(*) = 2 FROM alerts").await;
+    server.publish().await;
+    server.until("SELECT count(*) = 3 FROM alerts").await;
+    assert_eq!(server.alerts(), ["digest", "silent", "publishing_again"]);
+}

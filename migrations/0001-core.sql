@@ -149,6 +149,7 @@ CREATE TABLE endpoints (
     hold_until INTEGER,
     -- JSON: src/domain/options.rs.
     options TEXT NOT NULL,
+    template INTEGER,
     -- Rises to let go, all at once, of the deliveries that are caught in an outage.
     outage_round INTEGER NOT NULL DEFAULT 1,
     fresh_since INTEGER NOT NULL,
@@ -210,6 +211,7 @@ CREATE INDEX deliveries_by_status ON deliveries (status, endpoint, type);
 CREATE INDEX deliveries_by_due_time ON deliveries (endpoint, status_at) WHERE status = 2;
 CREATE INDEX deliveries_to_resend ON deliveries (endpoint, resend) WHERE resend IS NOT NULL;
 CREATE INDEX deliveries_replayed ON deliveries (event) WHERE replay;
+CREATE INDEX deliveries_replaying ON deliveries (endpoint) WHERE replay AND status IN (0, 2);
 CREATE INDEX deliveries_caught ON deliveries (endpoint, caught) WHERE caught IS NOT NULL;
 
 CREATE TABLE attempts (
@@ -222,6 +224,8 @@ CREATE TABLE attempts (
     response_status INTEGER,
     failure TEXT,
     response_body TEXT,
+    -- What made the body that was sent. Rendering it again gives the same, so the body is not stored.
+    template INTEGER,
     PRIMARY KEY (delivery, number)
 ) STRICT, WITHOUT ROWID;
 
@@ -323,3 +327,18 @@ CREATE TABLE alert_messages (
 ) STRICT;
 CREATE INDEX alert_messages_by_alert ON alert_messages (alert);
 CREATE INDEX alert_messages_waiting ON alert_messages (workspace, address) WHERE due_at IS NOT NULL;
+
+-- Every template that an endpoint has had.
+CREATE TABLE templates (
+    id INTEGER PRIMARY KEY,
+    endpoint INTEGER NOT NULL,
+    source TEXT NOT NULL
+) STRICT;
+
+-- A filter kept an event from an endpoint or, with an error, could not decide and let it pass.
+CREATE TABLE filter_notes (
+    event INTEGER NOT NULL,
+    endpoint INTEGER NOT NULL,
+    error TEXT,
+    PRIMARY KEY (event, endpoint)
+) STRICT, WITHOUT ROWID;

@@ -14,9 +14,17 @@ install_programs() {
     return 1
   fi
   ((EUID == 0)) || root=(sudo)
-  # None of these packages starts a service: the tests run what they need and stop it.
-  "${root[@]}" apt-get update -q
-  "${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends "${missing[@]}"
+  # The tests run what they need and stop it, so no package may start its service.
+  local policy=/usr/sbin/policy-rc.d status=0 ours=
+  [[ -e $policy ]] || ours=1
+  [[ -z $ours ]] || printf '#!/bin/sh\nexit 101\n' | "${root[@]}" install /dev/stdin $policy
+  "${root[@]}" apt-get update -q &&
+    "${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends "${missing[@]}" || status=$?
+  [[ -z $ours ]] || "${root[@]}" rm $policy
+  if [[ " ${missing[*]} " == *" nginx-light "* && -d /run/systemd/system ]]; then
+    "${root[@]}" systemctl disable --quiet nginx
+  fi
+  return $status
 }
 
 # axe-core for the tests, and the linter and type checker of JavaScript.

@@ -31,6 +31,7 @@ pub fn failure(failure: &Failure) -> Explanation {
         Failure::Timeout => (msg!("why-timeout"), msg!("fix-timeout")),
         Failure::Network(cause, _) => network(*cause),
         Failure::UrlNotAllowed(refusal) => (msg!("why-blocked"), refusal.hint().unwrap_or(refusal.message())),
+        Failure::Template(_) => (msg!("why-template"), msg!("fix-template")),
         Failure::SecretUnreadable => (msg!("why-secret"), msg!("secret-unreadable")),
     };
     Explanation { cause, remedy }
@@ -61,6 +62,8 @@ fn network(cause: NetworkCause) -> (Message, Message) {
         NetworkCause::CertificateName => (msg!("why-misnamed"), msg!("fix-misnamed")),
         NetworkCause::CertificateInvalid => (msg!("why-bad-certificate"), msg!("fix-bad-certificate")),
         NetworkCause::Tls => (msg!("why-tls"), msg!("fix-tls")),
+        NetworkCause::Proxy => (msg!("why-proxy"), msg!("fix-proxy")),
+        NetworkCause::OAuth2 => (msg!("why-oauth2"), msg!("fix-oauth2")),
         NetworkCause::Other => (msg!("why-network"), msg!("fix-network")),
     }
 }

@@ -17,8 +17,7 @@ use crate::app::{Code, Error, Result};
 use crate::domain::delivery::Status;
 use crate::domain::event_type::EventType;
 use crate::domain::id::{EventId, Id};
-use crate::domain::problem::Problem;
-use crate::domain::text;
+use crate::domain::problem::{At, Problem};
 use crate::domain::time::{Period, Timestamp};
 use crate::i18n::Language;
 use crate::msg;
@@ -116,10 +115,7 @@ impl Params {
 /// The delivery log's filters, under the names that the API and the pages both use.
 /// `None` if one of them can match nothing.
 pub fn delivery_filter(query: &Params) -> Result<Option<Filter>> {
-    let status = |name| {
-        Status::from_name(name)
-            .ok_or_else(|| text::not_one_of(Status::ALL.iter().map(|status| status.name())).at("status"))
-    };
+    let status = |name| Status::parse(name).at("status");
     let filter = Filter {
         statuses: query
             .all("status")

@@ -9,18 +9,20 @@ pub struct Site {
     public_origin: Option<String>,
     listen_origin: String,
     base: String,
-    /// How many attempts a delivery gets, for pages to say "3 of 6".
-    pub attempts: usize,
+    /// Of the server's schedule, for pages to say "3 of 6".
+    pub retry_waits: usize,
+    pub egress_ips: Vec<String>,
 }
 
 impl Site {
-    pub fn new(public_url: Option<Url>, listen: &str, attempts: usize) -> Self {
+    pub fn new(public_url: Option<Url>, listen: &str) -> Self {
         let listen = listen.trim().replace("0.0.0.0:", "127.0.0.1:").replace("[::]:", "[::1]:");
         Self {
             base: public_url.as_ref().map_or("", |url| url.path().trim_end_matches('/')).to_owned(),
             public_origin: public_url.map(|url| url.origin().ascii_serialization()),
             listen_origin: format!("http://{listen}"),
-            attempts,
+            retry_waits: 0,
+            egress_ips: Vec::new(),
         }
     }
 

@@ -81,6 +81,10 @@ pub struct Load {
     pub per_second: Option<u32>,
 }
 
+impl Load {
+    pub const FLAT_OUT: Self = Self { events: 100_000, bytes: 1_000, publishers: 64, per_second: None };
+}
+
 /// Members of an object, of about this size, shaped like an order.
 pub fn filler(bytes: usize) -> String {
     let item = |number: usize| {

@@ -4,6 +4,7 @@
 
 mod cli;
 mod load;
+mod options;
 mod pages;
 mod recovery;
 mod relay;
@@ -32,6 +33,9 @@ fn main() {
     }
     if wanted("recovery") {
         runtime.block_on(recovery::run());
+    }
+    if wanted("options") {
+        runtime.block_on(options::run());
     }
     if wanted("pages") {
         runtime.block_on(pages::run());

@@ -8,7 +8,7 @@ use crate::sink::{Sink, percentile};
 use crate::subject::Subject;
 
 const ROUNDS: usize = 3;
-const FLAT_OUT: Load = Load { events: 100_000, bytes: 1_000, publishers: 64, per_second: None };
+const FLAT_OUT: Load = Load::FLAT_OUT;
 
 struct Scenario {
     name: &'static str,

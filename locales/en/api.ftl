@@ -149,3 +149,24 @@ api-replay = Sends a period's stored events, delivered before or not. dryRun onl
 api-bulk-sends = Shows how far the bulk sends have got
 api-bulk-cancel = Cancels the bulk sends
 api-discard = Gives a delivery up
+
+## Endpoint options
+api-preview = Tries a filter and a template on a recent or example event, and sends nothing
+header-name-invalid = “{ $name }” is not a header's name: use letters, digits and hyphens.
+header-reserved = The header { $name } is set by Steel, and cannot be replaced.
+header-value-invalid = The value of { $name } must be one line of plain ASCII.
+header-line-invalid = Write one header a line, like this: Name: value
+header-clashes-with-oauth2 = OAuth2 already sends the Authorization header. Use one or the other.
+credentials-do-not-move = The address has moved to another server, and stored credentials do not follow it. Give them again, or remove them.
+pem-no-certificate = There is no PEM certificate here. It starts with -----BEGIN CERTIFICATE-----.
+pem-bad-certificate = The certificate is damaged, or is not X.509 version 3.
+pem-no-key = There is no usable PEM private key here. It must have no passphrase.
+pem-mismatch = This is not the certificate's key.
+secret-not-base64 = Standard Webhooks needs a secret in base 64. Rotate this endpoint's secret first.
+rate-out-of-range = Use a number from 0.01 to 10,000.
+template-syntax = Syntax error at line { $line }, column { $column }: { $cause }.
+template-unknown-name = Line { $line }, column { $column }: there is no “{ $name }”. Use id, type, createdAt, workspaceId or data; text goes in quotes.
+template-unknown-function = Line { $line }, column { $column }: “{ $name }” is not among the functions that are allowed.
+template-not-allowed = Line { $line }, column { $column }: this is not allowed. The blocks that work are if, for and set.
+template-inside-quotes = Line { $line }, column { $column }: a value brings its own quotes, so it cannot stand inside others. To join texts, use "Order " ~ data.id.
+template-fails = The template fails even on an empty event: { $cause }.

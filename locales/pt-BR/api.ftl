@@ -149,3 +149,24 @@ api-replay = Envia os eventos guardados de um período, já entregues ou não. d
 api-bulk-sends = Mostra o andamento dos envios em massa
 api-bulk-cancel = Cancela os envios em massa
 api-discard = Desiste de uma entrega
+
+## Endpoint options
+api-preview = Testa um filtro e um modelo num evento recente ou de exemplo, sem enviar nada
+header-name-invalid = “{ $name }” não é um nome de cabeçalho: use letras, números e hífens.
+header-reserved = O cabeçalho { $name } é definido pelo Steel e não pode ser trocado.
+header-value-invalid = O valor de { $name } deve ter uma linha só, sem acentos.
+header-line-invalid = Escreva um cabeçalho por linha, assim: Nome: valor
+header-clashes-with-oauth2 = O OAuth2 já envia o cabeçalho Authorization. Use um ou outro.
+credentials-do-not-move = O endereço mudou de servidor, e as credenciais guardadas não vão junto. Informe-as de novo ou remova-as.
+pem-no-certificate = Não há um certificado PEM aqui. Ele começa com -----BEGIN CERTIFICATE-----.
+pem-bad-certificate = O certificado está danificado ou não é X.509 versão 3.
+pem-no-key = Não há uma chave privada PEM utilizável aqui. Ela não pode ter senha.
+pem-mismatch = Esta chave não é a do certificado.
+secret-not-base64 = O Standard Webhooks exige um segredo em base 64. Troque o segredo deste endpoint antes.
+rate-out-of-range = Use um número de 0,01 a 10.000.
+template-syntax = Erro de sintaxe na linha { $line }, coluna { $column }: { $cause }.
+template-unknown-name = Linha { $line }, coluna { $column }: “{ $name }” não existe. Use id, type, createdAt, workspaceId ou data; um texto vai entre aspas.
+template-unknown-function = Linha { $line }, coluna { $column }: “{ $name }” não está entre as funções permitidas.
+template-not-allowed = Linha { $line }, coluna { $column }: isto não é permitido. Os blocos aceitos são if, for e set.
+template-inside-quotes = Linha { $line }, coluna { $column }: um valor já traz as próprias aspas, então não pode ficar dentro de outras. Para juntar textos, use "Pedido " ~ data.id.
+template-fails = O modelo falha mesmo com um evento vazio: { $cause }.

@@ -5,9 +5,10 @@ use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
 
 use super::Alerter;
 use super::wording::Wording;
-use crate::delivery::client::Client;
+use crate::delivery::client::{Allowance, Client};
 use crate::domain::alert::AlertKind;
 use crate::domain::attempt::Failure;
+use crate::domain::limits;
 use crate::domain::time::Timestamp;
 use crate::store::alerts::{self, Message};
 use crate::store::secrets::{self, Slot};
@@ -74,8 +75,9 @@ async fn to_chat(
             .map_err(Failure::UrlNotAllowed)?;
         let headers =
             || HeaderMap::from_iter([(CONTENT_TYPE, HeaderValue::from_static("application/json; charset=utf-8"))]);
-        let reply =
-            Client::new(network, target).post(headers, &service.message(&text, Some(link)).to_string().into()).await?;
+        let reply = Client::new(network, target)
+            .post(headers, &service.message(&text, Some(link)).to_string().into(), Allowance::of(limits::ATTEMPT_TIME))
+            .await?;
         reply.failure().map_or(Ok(()), Err)
     };
     Ok(post.await)

@@ -1,7 +1,7 @@
 //! Raises the alerts that are due.
 
 use super::Alerter;
-use crate::domain::alert::{Alert, AlertKind, AlertPolicy};
+use crate::domain::alert::{Alert, AlertKind, AlertPolicy, Watch};
 use crate::domain::delivery::Status;
 use crate::domain::id::EndpointId;
 use crate::domain::time::{MINUTE, Timestamp};
@@ -37,7 +37,7 @@ fn about_endpoint(db: &Db, policy: AlertPolicy, id: EndpointId) -> store::Result
     let waiting = rollups::total(db, id, &[Status::Pending, Status::Retrying, Status::Failed, Status::Skipped])?;
     let since = endpoint.failing_since.unwrap_or(now);
     let (count, at) = match kind {
-        AlertKind::Digest => (watch.lost, watch.lost_since),
+        AlertKind::Digest => (watch.lost.min(rollups::total(db, id, &[Status::Failed])?), watch.lost_since),
         AlertKind::AboutToBeDisabled => (waiting, since + policy.disable_after),
         AlertKind::Back => (waiting, endpoint.last_success_at.unwrap_or(now)),
         _ => (waiting, since),
@@ -62,6 +62,10 @@ fn raise(tx: &mut Tx, policy: AlertPolicy, alert: &Alert, by_mail: bool) -> stor
     match alert.endpoint {
         Some(endpoint) => {
             let mut watch = watches::get(tx, endpoint)?;
+            // All that was lost has been resent or discarded meanwhile.
+            if alert.kind == AlertKind::Digest && alert.count == 0 {
+                return watches::save(tx, endpoint, &Watch { lost: 0, ..watch });
+            }
             policy.note(&mut watch, alert.kind, Timestamp::now());
             watches::save(tx, endpoint, &watch)?;
         }

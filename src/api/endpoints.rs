@@ -8,6 +8,7 @@ use super::deliveries::DeliveryView;
 use super::reply::Data;
 use crate::app::endpoints::{self, EndpointWithSecret, not_found};
 use crate::app::page::Page;
+use crate::app::preview::{self, Preview};
 use crate::app::{Result, deliveries, secrets};
 use crate::domain::access::{Grant, Inspect, Manage};
 use crate::domain::endpoint::Endpoint;
@@ -60,4 +61,9 @@ pub async fn reveal(call: Call, grant: Grant<Manage>) -> Result<Data<Revealed>> 
 pub async fn rotate(mut call: Call, grant: Grant<Manage>) -> Result<Data<EndpointWithSecret>> {
     let (id, rotation) = (call.id(not_found)?, call.input().await?);
     Ok(Data(secrets::rotate(&call.app, grant, id, rotation).await?))
+}
+
+pub async fn preview(mut call: Call, grant: Grant<Manage>) -> Result<Data<Preview>> {
+    let trial = call.input().await?;
+    Ok(Data(preview::run(&call.app, grant, trial).await?))
 }

@@ -9,7 +9,6 @@ use super::deliveries::DeliveryView;
 use super::fields::{self, Capped};
 use super::reply::Data;
 use super::schemas::Envelope;
-use crate::app::deliveries::Sent;
 use crate::app::publish::{self, Draft, NewEvent, Receipt};
 use crate::app::trigger::{self, Triggered};
 use crate::app::{Code, Error, Result, events};
@@ -38,6 +37,7 @@ pub struct EventView {
     #[schemars(with = "Envelope")]
     event: Box<RawValue>,
     deliveries: Vec<DeliveryView>,
+    filters: Vec<events::FilterNote>,
 }
 
 /// Decoded strictly: replacing bytes would make different keys the same.
@@ -82,8 +82,8 @@ pub async fn show(call: Call, grant: Grant<Inspect>) -> Result<Data<EventView>> 
     let id = EventId::parse(call.segment("id")).ok_or_else(Error::not_found)?;
     let detail = events::get(&call.app, grant, id).await?;
     let deliveries =
-        detail.deliveries.into_iter().map(|delivery| Sent { delivery, body: detail.body.clone() }.into()).collect();
-    Ok(Data(EventView { event: json::raw(detail.body)?, deliveries }))
+        events::with_bodies(&call.app, detail.deliveries).await?.into_iter().map(DeliveryView::from).collect();
+    Ok(Data(EventView { event: json::raw(detail.body)?, deliveries, filters: detail.filter_notes }))
 }
 
 pub async fn trigger(mut call: Call, grant: Grant<Manage>) -> Result<Data<Triggered, 202>> {

@@ -18,10 +18,14 @@ use crate::msg;
 const MOST_FIELDS: usize = 64;
 
 pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, Problem> {
+    T::deserialize(object(text)?).map_err(|error| error.0)
+}
+
+fn object<'a>(text: &'a str) -> Result<Object<'a>, Problem> {
     let members: Members<'a> = serde_json::from_str(text).map_err(|error| {
         if error.is_data() { wrong_type(msg!("expected-object")).0 } else { json::syntax_problem(&error) }
     })?;
-    T::deserialize(Object { members: members.0.into_iter(), current: None }).map_err(|error| error.0)
+    Ok(Object { members: members.0.into_iter(), current: None })
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -138,6 +142,19 @@ impl<'de> Deserializer<'de> for Value<'de> {
         if self.0.get() == "null" { visitor.visit_none() } else { visitor.visit_some(self) }
     }
 
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, FieldError> {
+        visitor.visit_map(object(self.0.get()).map_err(FieldError)?)
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        _: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, FieldError> {
+        self.deserialize_map(visitor)
+    }
+
     /// This is how a `RawValue` asks for its text.
     fn deserialize_newtype_struct<V: Visitor<'de>>(
         self,
@@ -148,7 +165,7 @@ impl<'de> Deserializer<'de> for Value<'de> {
     }
 
     forward_to_deserialize_any! {
-        i8 i16 i32 u8 u16 u32 u64 f32 f64 char str bytes byte_buf unit unit_struct tuple tuple_struct map struct enum
+        i8 i16 i32 u8 u16 u32 u64 f32 f64 char str bytes byte_buf unit unit_struct tuple tuple_struct enum
         identifier ignored_any
     }
 }

@@ -66,6 +66,7 @@ pub fn routes() -> Vec<Route> {
         route(POST, "/webhooks/deliveries/{id}/retry", deliveries::retry, msg!("api-retry")),
         route(POST, "/webhooks/deliveries/{id}/discard", deliveries::discard, msg!("api-discard")),
 
+        route(POST, "/webhooks/preview", endpoints::preview, msg!("api-preview")).takes::<app::preview::Trial>(),
         route(POST, "/webhooks/trigger", events::trigger, msg!("api-trigger")).takes::<app::trigger::Trigger>(),
         route(GET, "/webhooks/listen", listen::stream, msg!("api-listen")).query(&["events"]),
 

@@ -5,13 +5,13 @@ use jiff::tz::TimeZone;
 use super::{App, Result};
 use crate::domain::access::{Grant, Inspect};
 use crate::domain::bulk::BulkSend;
-use crate::domain::delivery::Status;
+use crate::domain::delivery::{Delivery, Status};
 use crate::domain::endpoint::Endpoint;
 use crate::domain::figures::{Figures, Range};
 use crate::domain::id::EndpointId;
 use crate::domain::time::Timestamp;
 use crate::store::outages::{self, Outage};
-use crate::store::{self, Db, bulk, endpoints, events, rollups};
+use crate::store::{self, Db, bulk, deliveries, endpoints, events, line, rollups};
 
 pub struct Standing {
     pub endpoint: Endpoint,
@@ -21,6 +21,8 @@ pub struct Standing {
     pub failed: i64,
     pub skipped: i64,
     pub outage: Option<Outage>,
+    /// The failing delivery at the head of an ordered endpoint's line.
+    pub held_by: Option<Delivery>,
     pub bulk_sends: Vec<BulkSend>,
 }
 
@@ -36,7 +38,15 @@ fn standing(db: &Db, endpoint: Endpoint, mut figures: Figures) -> store::Result<
     let (queued, failed, skipped) =
         (total(&[Status::Pending, Status::Retrying])?, total(&[Status::Failed])?, total(&[Status::Skipped])?);
     let (outage, bulk_sends) = (outages::find(db, endpoint.id)?, bulk::under_way(db, endpoint.id)?);
-    Ok(Standing { endpoint, figures, queued, failed, skipped, outage, bulk_sends })
+    let head = endpoint
+        .options
+        .ordered
+        .then(|| line::head(db, &endpoint))
+        .transpose()?
+        .flatten()
+        .filter(|head| head.retry_at.is_some());
+    let held_by = head.map(|head| deliveries::find(db, endpoint.workspace_id, head.delivery)).transpose()?.flatten();
+    Ok(Standing { held_by, endpoint, figures, queued, failed, skipped, outage, bulk_sends })
 }
 
 pub async fn overview(app: &App, grant: Grant<Inspect>, range: Range, zone: &TimeZone) -> Result<Overview> {

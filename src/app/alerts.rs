@@ -63,10 +63,10 @@ pub async fn save(app: &App, grant: Grant<Administer>, change: Change) -> Result
     if change.chat_url.is_some() && change.chat_service.is_none() {
         return Err(text::missing().at("chatService").into());
     }
-    let url = match &change.chat_url {
-        Some(url) => Some(Secret::new(super::endpoints::allowed_url(app, url.expose()).await?)),
-        None => None,
-    };
+    let url = change.chat_url.as_ref().map(|url| Secret::new(url.expose().trim()));
+    if let Some(url) = &url {
+        super::endpoints::check_url(app, url.expose()).await.map_err(|error| error.at("url"))?;
+    }
     let (keyring, workspace) = (app.keyring.clone(), grant.workspace());
     let write = move |tx: &mut Tx| {
         let kept =

@@ -17,7 +17,7 @@ use crate::msg;
 use crate::store::{Db, Tx, audit, bulk, feed, outages, replay};
 
 /// How many events one reading counts, so that a long count holds no snapshot open.
-const COUNT_STEP: usize = 5_000;
+const COUNT_STEP: usize = 500;
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]

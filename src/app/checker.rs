@@ -1,7 +1,5 @@
 //! The signature checker. It names a secret only by its hint, and never shows a signature.
 
-use serde::Deserialize;
-
 use super::{App, Result, listen};
 use crate::domain::access::{Browse, Grant, Inspect};
 use crate::domain::audit::Action;
@@ -42,12 +40,6 @@ fn known_secrets(db: &Db, keyring: &Keyring, grant: &Grant<Inspect>, sample: &Sa
 }
 
 fn sent_body(db: &Db, grant: &Grant<Inspect>, sample: &Sample) -> Result<Option<String>> {
-    #[derive(Deserialize)]
-    struct Named {
-        id: String,
-    }
-    let Some(id) = serde_json::from_str(&sample.body).ok().and_then(|Named { id }| EventId::parse(&id)) else {
-        return Ok(None);
-    };
+    let Some(id) = EventId::parse(&sample.id) else { return Ok(None) };
     Ok(events::find(db, grant.workspace(), id)?.map(|(event, data)| event.body(&data)))
 }

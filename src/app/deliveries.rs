@@ -11,10 +11,11 @@ use crate::domain::event_type::EventType;
 use crate::domain::id::{DeliveryId, EndpointId};
 use crate::domain::limits;
 use crate::domain::problem::Problem;
+use crate::domain::template::Template;
 use crate::msg;
 use crate::store::audit::{self, Subject};
 pub use crate::store::deliveries::Filter;
-use crate::store::{self, Db, Tx, deliveries, events, queue, routes};
+use crate::store::{self, Db, Tx, deliveries, events, queue, routes, templates};
 
 const PING_DATA: &str = r#"{"message":"Teste do Steel Webhooks."}"#;
 
@@ -32,8 +33,15 @@ fn find<P>(db: &Db, grant: &Grant<P>, id: DeliveryId) -> Result<Delivery> {
     deliveries::find(db, grant.workspace(), id)?.ok_or_else(not_found)
 }
 
-fn with_body(db: &Db, delivery: Delivery) -> store::Result<Sent> {
-    Ok(Sent { body: events::body(db, &delivery.event)?, delivery })
+/// Empty where a template failed, since nothing was sent.
+pub(super) fn with_body(db: &Db, delivery: Delivery) -> store::Result<Sent> {
+    let body = events::body(db, &delivery.event)?;
+    let Some(source) = delivery.template.map(|id| templates::source(db, id)).transpose()? else {
+        return Ok(Sent { body, delivery });
+    };
+    let rendered =
+        Template::compile(&source).ok().and_then(|template| template.render(&body.into(), delivery.event.origin).ok());
+    Ok(Sent { body: rendered.unwrap_or_default(), delivery })
 }
 
 pub async fn list(
@@ -124,6 +132,6 @@ pub async fn outcome_of_resend(app: &App, grant: Grant<Manage>, id: DeliveryId) 
         delivery.map(|delivery| with_body(db, delivery)).transpose()
     };
     // It may first wait for another attempt to end.
-    let waited = tokio::time::timeout(limits::ATTEMPT_TIME * 3, app.store.wait_for(settled)).await;
+    let waited = tokio::time::timeout(limits::LONGEST_ATTEMPT * 2, app.store.wait_for(settled)).await;
     Ok(waited.map_err(|_| Error::new(Code::Overloaded, msg!("attempt-still-waiting")))??)
 }

@@ -1,10 +1,12 @@
 //! Creating, reading, changing and removing endpoints.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
+use super::configure::configure;
+pub use super::endpoint_fields::EndpointFields;
 use super::page::{Page, Paging};
-use super::{App, Code, Error, Result, bulk, given};
+use super::{App, Code, Error, Result, bulk};
 use crate::domain::access::{Grant, Inspect, Manage};
 use crate::domain::audit::Action;
 use crate::domain::endpoint::{DisabledReason, Endpoint};
@@ -16,26 +18,7 @@ use crate::domain::time::Timestamp;
 use crate::domain::{limits, text};
 use crate::msg;
 use crate::store::audit::{self, Subject};
-use crate::store::{Db, Tx, endpoints, event_types, outages, secrets};
-
-/// What creates an endpoint, or changes one. What is absent stays as it is.
-#[derive(Default, Deserialize, JsonSchema)]
-#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
-pub struct EndpointFields {
-    #[serde(deserialize_with = "given")]
-    pub url: Option<String>,
-    #[serde(deserialize_with = "given")]
-    pub events: Option<Vec<String>>,
-    #[serde(deserialize_with = "given")]
-    pub description: Option<Option<String>>,
-    #[serde(deserialize_with = "given")]
-    pub active: Option<bool>,
-    /// Only on creation: a secret that the receiver already has.
-    pub secret: Option<Secret>,
-    /// Only when switching on: also recover what failed or was not sent.
-    pub send_missed: Option<bool>,
-    pub auto_recover: Option<bool>,
-}
+use crate::store::{Db, Tx, endpoints, event_types, secrets};
 
 #[derive(Serialize, JsonSchema)]
 pub struct EndpointWithSecret {
@@ -75,14 +58,14 @@ pub async fn list_all(app: &App, grant: Grant<Inspect>) -> Result<Vec<Endpoint>>
 }
 
 pub async fn create(app: &App, grant: Grant<Manage>, new: EndpointFields) -> Result<EndpointWithSecret> {
-    let url = new.url.ok_or_else(text::missing).at("url")?;
-    let patterns = new.events.ok_or_else(text::missing).at("events")?;
-    let url = allowed_url(app, &url).await?;
-    let description =
-        text::optional(new.description.flatten().as_deref(), limits::DESCRIPTION_CHARS).at("description")?;
+    new.url.as_ref().ok_or_else(text::missing).at("url")?;
+    let patterns = new.events.clone().ok_or_else(text::missing).at("events")?;
+    check_urls(app, &new, None).await?;
     let events = Subscriptions::parse(&patterns).at("events")?;
-    let secret = new.secret.map(|secret| Secret::parse_for_signing(secret.expose())).transpose().at("secret")?;
+    let secret =
+        new.secret.as_ref().map(|secret| Secret::parse_for_signing(secret.expose())).transpose().at("secret")?;
     let (secret, keyring) = (secret.unwrap_or_else(Secret::for_signing), app.keyring.clone());
+
     let write = move |tx: &mut Tx| {
         if endpoints::list(tx, grant.workspace())?.len() >= limits::ENDPOINTS_PER_WORKSPACE {
             return Err(Error::new(
@@ -92,16 +75,14 @@ pub async fn create(app: &App, grant: Grant<Manage>, new: EndpointFields) -> Res
         }
         check_types_exist(tx, grant.workspace(), &patterns, &[])?;
         let (id, now) = tx.new_id();
-        let mut endpoint = Endpoint::new(id, grant.workspace(), url, events, now);
-        endpoint.description = description;
-        endpoint.options.auto_recover = new.auto_recover.unwrap_or(true);
-        endpoint.secret_hint = secret.signing_hint();
-        endpoint.created_by_id = grant.user();
+        let mut endpoint = Endpoint::new(id, grant.workspace(), String::new(), events, now);
+        (endpoint.secret_hint, endpoint.created_by_id) = (secret.signing_hint(), grant.user());
         if new.active == Some(false) {
             endpoint.switch_off(DisabledReason::Manual, now);
         }
-        endpoints::save(tx, &endpoint)?;
         secrets::add_signing(tx, &keyring, id, &secret)?;
+        configure(tx, &keyring, &mut endpoint, &new, now)?;
+        endpoints::save(tx, &endpoint)?;
         audit::record(tx, &grant, Action::EndpointCreated, subject(&endpoint))?;
         Ok(EndpointWithSecret { endpoint, secret })
     };
@@ -112,40 +93,22 @@ pub async fn update(app: &App, grant: Grant<Manage>, id: EndpointId, change: End
     if change.secret.is_some() {
         return Err(Problem::new("unknown_field", msg!("secret-is-rotated")).at("secret").into());
     }
-    let reader = grant.clone();
-    let current_url = app.store.read(move |db| find(db, &reader, id)).await?.url;
-    // An unchanged URL is not judged again, so that an endpoint whose domain is gone can still be edited.
-    let url = match change.url.as_deref().filter(|url| url.trim() != current_url) {
-        Some(url) => Some(allowed_url(app, url).await?),
-        None => None,
-    };
-    let description = change
-        .description
-        .map(|text| text::optional(text.as_deref(), limits::DESCRIPTION_CHARS))
-        .transpose()
-        .at("description")?;
+    let (reader, keyring) = (grant.clone(), app.keyring.clone());
+    check_urls(app, &change, Some(&app.store.read(move |db| find(db, &reader, id)).await?)).await?;
     let events = change.events.as_deref().map(Subscriptions::parse).transpose().at("events")?;
+
     let write = move |tx: &mut Tx| {
         let (mut endpoint, now) = (find(tx, &grant, id)?, Timestamp::now());
-        let mut changed = Vec::new();
-        if let Some(url) = url {
-            endpoint.move_to(url, now);
-            outages::end(tx, id)?;
-            changed.push("url");
-        }
-        if let Some(description) = description.filter(|description| *description != endpoint.description) {
-            endpoint.description = description;
-            changed.push("description");
-        }
+        let mut changed = configure(tx, &keyring, &mut endpoint, &change, now)?;
         if let Some(events) = events.filter(|events| *events != endpoint.events) {
-            check_types_exist(tx, grant.workspace(), &change.events.unwrap_or_default(), endpoint.events.as_slice())?;
+            check_types_exist(
+                tx,
+                grant.workspace(),
+                change.events.as_deref().unwrap_or_default(),
+                endpoint.events.as_slice(),
+            )?;
             endpoint.events = events;
-            changed.push("events");
-        }
-        if let Some(wanted) = change.auto_recover.filter(|wanted| *wanted != endpoint.options.auto_recover) {
-            endpoint.options.auto_recover = wanted;
-            outages::let_go(tx, id)?;
-            changed.push("autoRecover");
+            changed.push("events".to_owned());
         }
         if !changed.is_empty() {
             endpoint.updated_at = now;
@@ -173,6 +136,18 @@ pub async fn update(app: &App, grant: Grant<Manage>, id: EndpointId, change: End
     app.store.write(write).await
 }
 
+/// A URL that is unchanged is not judged again, so that an endpoint whose domain is gone can still be edited.
+async fn check_urls(app: &App, fields: &EndpointFields, current: Option<&Endpoint>) -> Result<()> {
+    if let Some(url) = fields.url.as_deref().filter(|url| current.is_none_or(|current| current.url != url.trim())) {
+        check_url(app, url).await.map_err(|error| error.at("url"))?;
+    }
+    let known = current.and_then(|current| current.options.oauth2.as_ref()).map(|client| client.token_url.as_str());
+    if let Some(oauth2) = fields.oauth2.iter().flatten().find(|oauth2| known != Some(oauth2.token_url.trim())) {
+        check_url(app, &oauth2.token_url).await.map_err(|error| error.at("tokenUrl").at("oauth2"))?;
+    }
+    Ok(())
+}
+
 pub async fn remove(app: &App, grant: Grant<Manage>, id: EndpointId) -> Result<()> {
     let write = move |tx: &mut Tx| {
         let endpoint = Endpoint { removed: true, updated_at: Timestamp::now(), ..find(tx, &grant, id)? };
@@ -188,10 +163,8 @@ fn save(tx: &mut Tx, endpoint: &Endpoint) -> Result<()> {
     Ok(endpoint.off().map_or(Ok(()), |_| endpoints::stand_down(tx, endpoint))?)
 }
 
-pub(super) async fn allowed_url(app: &App, url: &str) -> Result<String> {
-    let url = text::required(url, limits::URL_CHARS).at("url")?;
-    app.guard.check(url).await.map_err(|refusal| Error::url_refused(refusal).at("url"))?;
-    Ok(url.to_owned())
+pub(super) async fn check_url(app: &App, url: &str) -> Result<()> {
+    app.guard.check(text::required(url, limits::URL_CHARS)?).await.map_err(Error::url_refused)
 }
 
 /// A subscription that the endpoint already has stays valid, even if its type has left the catalogue.

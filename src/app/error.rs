@@ -110,7 +110,7 @@ impl Error {
     /// The message, led by the field that it is about. Those about a URL name it themselves.
     pub fn text(&self, language: Language) -> String {
         let text = self.problem.message.text(language);
-        if self.problem.path.is_empty() || self.code == Code::UrlNotAllowed {
+        if self.problem.path.is_empty() || (self.code == Code::UrlNotAllowed && self.problem.path.len() == 1) {
             text
         } else {
             format!("{}: {text}", self.problem.place())

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use super::deliveries::{Sent, with_body};
 use super::page::{Page, Paging};
 use super::{App, Error, Result};
 use crate::domain::access::{Grant, Inspect};
@@ -12,12 +13,14 @@ use crate::domain::limits;
 use crate::domain::search::Needle;
 use crate::domain::time::Timestamp;
 pub use crate::store::events::Filter;
-use crate::store::{self, Db, deliveries, events};
+pub use crate::store::filter_notes::FilterNote;
+use crate::store::{self, Db, deliveries, events, filter_notes};
 
 pub struct EventDetail {
     pub event: Event,
     pub body: String,
     pub deliveries: Vec<Delivery>,
+    pub filter_notes: Vec<FilterNote>,
 }
 
 pub async fn get(app: &App, grant: Grant<Inspect>, id: EventId) -> Result<EventDetail> {
@@ -27,9 +30,17 @@ pub async fn get(app: &App, grant: Grant<Inspect>, id: EventId) -> Result<EventD
         let filter = deliveries::Filter { event: Some(id), ..Default::default() };
         let deliveries = deliveries::list(db, grant.workspace(), &filter, *limits::PAGE_ITEMS.end() as usize)?;
         let deliveries = deliveries.into_iter().rev().collect();
-        Ok(EventDetail { event, body, deliveries })
+        Ok(EventDetail { event, body, deliveries, filter_notes: filter_notes::of_event(db, id.key)? })
     };
     app.store.read(read).await
+}
+
+/// Each with the body that its endpoint gets.
+pub async fn with_bodies(app: &App, deliveries: Vec<Delivery>) -> Result<Vec<Sent>> {
+    Ok(app
+        .store
+        .read(move |db| deliveries.into_iter().map(|delivery| with_body(db, delivery)).collect::<store::Result<_>>())
+        .await?)
 }
 
 /// What to look for. An id answers alone; the other parts narrow each other.

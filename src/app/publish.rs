@@ -1,5 +1,6 @@
 //! Publishing: an event and its deliveries are stored together, and only then is the publisher answered.
 
+use std::cell::LazyCell;
 use std::rc::Rc;
 
 use schemars::JsonSchema;
@@ -16,10 +17,12 @@ use crate::domain::event::{Event, Origin};
 use crate::domain::event_type::EventType;
 use crate::domain::id::EventId;
 use crate::domain::problem::{At, Problem};
+use crate::domain::template::Envelope;
 use crate::domain::{json, limits, text};
 use crate::msg;
 use crate::store::audit::{self, Subject};
-use crate::store::routes::{self, Route};
+use crate::store::filter_notes::{self, FilterNote};
+use crate::store::routes::{self, Route, Subscriber};
 use crate::store::{self, LaneSignal, Tx, deliveries, event_types, events, queue};
 
 #[derive(Deserialize, JsonSchema)]
@@ -54,7 +57,7 @@ impl Draft {
 #[derive(Serialize, JsonSchema)]
 pub struct Receipt {
     pub event: EventName,
-    /// How many endpoints subscribe to it, switched off or not.
+    /// How many endpoints it is for, switched off or not.
     pub deliveries: usize,
     pub duplicate: bool,
 }
@@ -112,8 +115,8 @@ fn store_event(tx: &mut Tx, grant: &Grant<Publish>, draft: &Draft) -> Result<Rec
         });
     }
     let route = route(tx, grant, &draft.event_type)?;
-    let event = tx.or_spoil(|tx| fan_out(tx, &route, draft))?;
-    Ok(Receipt { event: event.into(), deliveries: route.endpoints.len(), duplicate: false })
+    let (event, deliveries) = tx.or_spoil(|tx| fan_out(tx, &route, draft))?;
+    Ok(Receipt { event: event.into(), deliveries, duplicate: false })
 }
 
 /// Adds a new type to the catalogue, without an example: real data never becomes one.
@@ -130,15 +133,28 @@ fn route(tx: &mut Tx, grant: &Grant<Publish>, name: &EventType) -> Result<Rc<Rou
     added?.ok_or_else(Error::not_found)
 }
 
-fn fan_out(tx: &mut Tx, route: &Route, draft: &Draft) -> store::Result<Event> {
+/// Returns the event, and how many deliveries it has.
+fn fan_out(tx: &mut Tx, route: &Route, draft: &Draft) -> store::Result<(Event, usize)> {
     let event = events::insert(tx, route, Origin::Published, &draft.data, draft.idempotency_key.as_deref())?;
-    let mut payload = None;
-    for &(endpoint, off) in &route.endpoints {
-        let delivery = queue::insert(tx, route, &event, endpoint, off)?;
-        if off.is_none() {
-            let payload = payload.get_or_insert_with(|| event.payload(&draft.data)).clone();
-            tx.signal_lane(endpoint, LaneSignal::Queued(Job::first(delivery, payload)));
+    let payload = LazyCell::new(|| event.payload(&draft.data));
+    let envelope = LazyCell::new(|| Envelope::new(payload.body.clone()));
+    let mut deliveries = 0;
+    for Subscriber { endpoint, off, filter } in &route.subscribers {
+        let verdict = filter.as_ref().map_or(Ok(true), |filter| filter.passes(&envelope));
+        if verdict != Ok(true) {
+            filter_notes::insert(
+                tx,
+                event.id.key,
+                &FilterNote { endpoint_id: *endpoint, error: verdict.clone().err() },
+            )?;
+        }
+        if verdict != Ok(false) {
+            let delivery = queue::insert(tx, route, &event, *endpoint, *off)?;
+            deliveries += 1;
+            if off.is_none() {
+                tx.signal_lane(*endpoint, LaneSignal::Queued(Job::first(delivery, payload.clone())));
+            }
         }
     }
-    Ok(event)
+    Ok((event, deliveries))
 }

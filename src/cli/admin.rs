@@ -74,7 +74,7 @@ impl Installation {
             "there is no database in {}; set STEEL_DATA_DIR to the server's",
             folder.display()
         );
-        Ok((self.storage.app()?, Site::new(self.address.public_url.clone(), &self.address.listen, 0)))
+        Ok((self.storage.app()?, Site::new(self.address.public_url.clone(), &self.address.listen)))
     }
 }
 

@@ -5,6 +5,7 @@
 
 use std::collections::{HashSet, VecDeque};
 
+use super::turn::{self, Turn};
 use crate::domain::delivery::Job;
 use crate::domain::endpoint::Endpoint;
 use crate::domain::id::{DeliveryId, Id};
@@ -31,6 +32,12 @@ pub struct Backlog {
     resends_asked: bool,
     /// When one of these settles, another resend may be free to start.
     resends_seen: HashSet<DeliveryId>,
+    /// Loaded, and waiting for their turn.
+    resends: Vec<Job>,
+    /// An ordered endpoint holds one delivery at a time, read from disk once the last is on record.
+    is_ordered: bool,
+    /// An ordered endpoint cannot go on without a bulk send's next batch.
+    needs_batch: bool,
 }
 
 impl Default for Backlog {
@@ -46,12 +53,28 @@ impl Default for Backlog {
             retry_at: None,
             resends_asked: true,
             resends_seen: HashSet::new(),
+            resends: Vec::new(),
+            is_ordered: false,
+            needs_batch: false,
         }
     }
 }
 
 impl Backlog {
+    pub fn set_ordered(&mut self, is_ordered: bool) {
+        if std::mem::replace(&mut self.is_ordered, is_ordered) != is_ordered {
+            self.rewind();
+        }
+    }
+
+    /// Has an ordered endpoint's line looked at again.
+    pub fn nudge(&mut self) {
+        self.behind |= self.is_ordered;
+        self.needs_batch = false;
+    }
+
     pub fn offer(&mut self, job: Job, budget: usize) {
+        self.behind |= self.is_ordered;
         if job.delivery <= self.cursor || self.taken.contains(&job.delivery) {
             return;
         }
@@ -64,7 +87,7 @@ impl Backlog {
     }
 
     pub fn offer_for_later(&mut self, job: Job) {
-        if !self.taken.contains(&job.delivery) {
+        if !self.taken.contains(&job.delivery) && !self.is_ordered {
             self.take(&job);
             self.later.push_back(job);
         }
@@ -72,12 +95,24 @@ impl Backlog {
 
     /// How many of a bulk send's are still to start, if there is room in memory for more.
     pub fn left_for_later(&self, budget: usize) -> Option<usize> {
-        (self.bytes <= budget / 4).then_some(self.later.len())
+        if self.is_ordered {
+            return self.needs_batch.then_some(0);
+        }
+        // After a rewind, the last batch is among those on disk or ready.
+        (self.bytes <= budget / 4 && !self.behind).then_some(self.ready.len() + self.later.len())
     }
 
     pub fn next(&mut self) -> Option<Job> {
-        let unrecorded = self.taken.len() - self.ready.len() - self.later.len();
+        let unrecorded = self.taken.len() - self.ready.len() - self.later.len() - self.resends.len();
         (unrecorded < UNRECORDED_ROWS).then(|| self.ready.pop_front().or_else(|| self.later.pop_front()))?
+    }
+
+    pub fn next_resend(&mut self) -> Option<Job> {
+        self.resends.pop()
+    }
+
+    pub fn has_resend(&self) -> bool {
+        !self.resends.is_empty()
     }
 
     pub fn has_waiting(&self) -> bool {
@@ -94,6 +129,7 @@ impl Backlog {
 
     pub fn settled(&mut self, delivery: DeliveryId, retry_at: Option<Timestamp>) {
         self.taken.remove(&delivery);
+        self.nudge();
         self.retry_at = self.retry_at.into_iter().chain(retry_at).min();
         self.resends_asked |= self.resends_seen.remove(&delivery);
     }
@@ -111,13 +147,14 @@ impl Backlog {
 
     /// Forgets what is ready, since its rows may have changed.
     pub fn rewind(&mut self) {
-        [std::mem::take(&mut self.ready), std::mem::take(&mut self.later)]
+        [std::mem::take(&mut self.ready), std::mem::take(&mut self.later), std::mem::take(&mut self.resends).into()]
             .iter()
             .flatten()
             .for_each(|job| self.release(job));
         self.cursor = DeliveryId::from_key(0);
         self.behind = true;
         self.resends_asked = true;
+        self.needs_batch = false;
     }
 
     pub fn shrink(&mut self) {
@@ -134,11 +171,15 @@ impl Backlog {
     pub fn wants_refill(&mut self, now: Timestamp, budget: usize) -> bool {
         // Due retries stop the flow of new deliveries, which would otherwise keep them waiting.
         self.behind |= self.retry_at.is_some_and(|due| due <= now);
-        self.behind && self.ready.len() <= READY_ROWS / 4 && self.bytes <= budget / 2
+        let has_room = self.ready.len() <= READY_ROWS / 4 && self.bytes <= budget / 2;
+        self.behind && if self.is_ordered { self.is_idle() } else { has_room }
     }
 
     /// Loads due retries into half of the room, and first attempts into the rest.
     pub async fn refill(&mut self, store: &Store, endpoint: &Endpoint, budget: usize) -> store::Result<()> {
+        if self.is_ordered {
+            return self.refill_in_order(store, endpoint.clone()).await;
+        }
         let (rows, bytes) = (READY_ROWS - self.ready.len(), budget.saturating_sub(self.bytes).max(2));
         let mut load = Load { jobs: Vec::new(), bytes: 0, taken: self.taken.clone() };
         let (endpoint, mut cursor) = (endpoint.clone(), self.cursor);
@@ -154,12 +195,20 @@ impl Backlog {
         Ok(())
     }
 
+    async fn refill_in_order(&mut self, store: &Store, endpoint: Endpoint) -> store::Result<()> {
+        let Turn { job, wake_at, needs_batch } = store.read(move |db| turn::next(db, &endpoint)).await?;
+        (self.behind, self.retry_at, self.needs_batch) = (false, wake_at, needs_batch);
+        job.iter().for_each(|job| self.take(job));
+        self.ready.extend(job);
+        Ok(())
+    }
+
     pub fn wants_resends(&self) -> bool {
         self.resends_asked
     }
 
-    /// The resends that can start now. One whose delivery is in flight waits for that attempt to settle.
-    pub async fn load_resends(&mut self, store: &Store, endpoint: &Endpoint) -> store::Result<Vec<Job>> {
+    /// Loads the resends that can start now, and returns whether there are any. One whose delivery is in flight waits for that attempt to settle.
+    pub async fn load_resends(&mut self, store: &Store, endpoint: &Endpoint) -> store::Result<bool> {
         let (endpoint, taken) = (endpoint.id, self.taken.clone());
         let read = move |db: &Db| -> store::Result<(_, Vec<Job>)> {
             let asked = queue::resends(db, endpoint, RESENDS_AT_ONCE)?;
@@ -174,7 +223,10 @@ impl Backlog {
         self.resends_asked = false;
         self.resends_seen.extend(asked);
         jobs.iter().for_each(|job| self.take(job));
-        Ok(jobs)
+        let any = !jobs.is_empty();
+        self.resends.extend(jobs);
+        self.resends.sort_by_key(|job| std::cmp::Reverse(job.resend));
+        Ok(any)
     }
 
     fn release(&mut self, job: &Job) {

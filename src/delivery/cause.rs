@@ -9,12 +9,13 @@ use super::guard::Unusable;
 use crate::domain::attempt::{Failure, NetworkCause};
 
 /// The outermost error quotes the URL, which may hold a credential, so it is never the one reported.
-pub fn failure(error: reqwest::Error) -> Failure {
+pub fn failure(error: reqwest::Error, is_proxied: bool) -> Failure {
     let error = error.without_url();
     let root = iter::successors(Some(&error as &(dyn Error + 'static)), |error| inner(*error)).last().unwrap_or(&error);
     let cause = match root.downcast_ref() {
         Some(Unusable::Refused(refusal)) => return Failure::UrlNotAllowed(*refusal),
         Some(Unusable::Unresolved(_)) => NetworkCause::Dns,
+        None if is_proxied && error.is_connect() && !root.is::<rustls::Error>() => NetworkCause::Proxy,
         None => network_cause(root),
     };
     Failure::Network(cause, root.to_string())

@@ -10,7 +10,7 @@ use tokio::time::{Instant, timeout_at};
 use tower::util::MapResponseLayer;
 
 use super::cause;
-use super::guard::{Guard, Resolver};
+use super::guard::{Guard, Proxy, Resolver};
 use crate::domain::address::Target;
 use crate::domain::attempt::{Failure, NetworkCause};
 use crate::domain::limits;
@@ -33,6 +33,20 @@ tokio::task_local! {
 pub struct Network {
     pub guard: Guard,
     pub tls: rustls::ClientConfig,
+    pub proxy: Option<Proxy>,
+}
+
+/// What one request may take.
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    pub deadline: Instant,
+    pub reply_bytes: usize,
+}
+
+impl Allowance {
+    pub fn of(time: Duration) -> Self {
+        Self { deadline: Instant::now() + time, reply_bytes: limits::KEPT_REPLY_BYTES }
+    }
 }
 
 pub struct Reply {
@@ -51,6 +65,7 @@ impl Reply {
 /// Its connections serve one endpoint alone, so no other can use them up.
 pub struct Client {
     pub target: Target,
+    is_proxied: bool,
     pooled: reqwest::Client,
     unpooled: reqwest::Client,
 }
@@ -58,14 +73,21 @@ pub struct Client {
 impl Client {
     pub fn new(network: &Network, target: Target) -> Self {
         let build = |idle_connections| {
-            reqwest::Client::builder()
+            let builder = reqwest::Client::builder().no_proxy();
+            network
+                .proxy
+                .iter()
+                .fold(builder, |builder, proxy| builder.proxy(proxy.by_way_of_resolver()))
                 .tls_backend_preconfigured(network.tls.clone())
-                .dns_resolver(Resolver { guard: network.guard.clone(), scheme: target.scheme })
+                .dns_resolver(Resolver {
+                    guard: network.guard.clone(),
+                    target: target.clone(),
+                    proxy: network.proxy.clone(),
+                })
                 .connector_layer(MapResponseLayer::new(|connection| {
                     DIALLED.try_with(|dialled| dialled.set(true)).ok();
                     connection
                 }))
-                .no_proxy()
                 .redirect(reqwest::redirect::Policy::none())
                 .retry(reqwest::retry::never())
                 .pool_idle_timeout(IDLE_CONNECTION)
@@ -77,13 +99,18 @@ impl Client {
                 .build()
                 .expect("a client with its own TLS settings always builds")
         };
-        Self { pooled: build(usize::MAX), unpooled: build(0), target }
+        Self { pooled: build(usize::MAX), unpooled: build(0), is_proxied: network.proxy.is_some(), target }
     }
 
     /// `headers` is called again if the request has to be repeated.
-    pub async fn post(&self, headers: impl Fn() -> HeaderMap, body: &Bytes) -> Result<Reply, Failure> {
-        let started = Instant::now();
-        let deadline = started + limits::ATTEMPT_TIME;
+    pub async fn post(
+        &self,
+        headers: impl Fn() -> HeaderMap,
+        body: &Bytes,
+        allowance: Allowance,
+    ) -> Result<Reply, Failure> {
+        let (started, Allowance { deadline, reply_bytes }) = (Instant::now(), allowance);
+        let explain = |error| cause::failure(error, self.is_proxied);
         let send = |client: &reqwest::Client| {
             let mut request = Request::new(Method::POST, self.target.url.clone());
             *request.headers_mut() = headers();
@@ -92,35 +119,35 @@ impl Client {
         };
         let exchange = async {
             let failure = match send(&self.pooled).await {
-                Err(error) if !error.is_connect() && !DIALLED.with(Cell::get) => cause::failure(error),
-                sent => return sent.map_err(cause::failure),
+                Err(error) if !error.is_connect() && !DIALLED.with(Cell::get) => explain(error),
+                sent => return sent.map_err(explain),
             };
             match failure {
                 // The receiver closed a waiting connection just as we took it, which is nobody's failure.
                 Failure::Network(NetworkCause::Closed, _) if started.elapsed() < STALE_CONNECTION_SHOWS => {
-                    send(&self.unpooled).await.map_err(cause::failure)
+                    send(&self.unpooled).await.map_err(explain)
                 }
                 _ => Err(failure),
             }
         };
         let response =
             timeout_at(deadline, DIALLED.scope(Cell::new(false), exchange)).await.map_err(|_| Failure::Timeout)??;
-        Ok(read_reply(response, deadline.min(Instant::now() + DRAIN_TIME)).await)
+        Ok(read_reply(response, deadline.min(Instant::now() + DRAIN_TIME), reply_bytes).await)
     }
 }
 
 /// The status has decided by now; whatever the body does only shortens what is kept of it.
-async fn read_reply(mut response: Response, deadline: Instant) -> Reply {
+async fn read_reply(mut response: Response, deadline: Instant, most: usize) -> Reply {
     let status = response.status().as_u16();
     let retry_after = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()).map(str::to_owned);
     let (mut kept, mut drained) = (Vec::new(), 0);
     while drained < DRAINED_BYTES
         && let Ok(Ok(Some(chunk))) = timeout_at(deadline, response.chunk()).await
     {
-        kept.extend_from_slice(&chunk[..chunk.len().min(limits::KEPT_REPLY_BYTES - kept.len())]);
+        kept.extend_from_slice(&chunk[..chunk.len().min(most - kept.len())]);
         drained += chunk.len();
     }
     let mut body = String::from_utf8_lossy(&kept).into_owned();
-    body.truncate(body.floor_char_boundary(limits::KEPT_REPLY_BYTES));
+    body.truncate(body.floor_char_boundary(most));
     Reply { status, retry_after, body }
 }

@@ -1,20 +1,27 @@
-//! Makes one attempt: signs a job, posts it and reports what happened.
+//! Makes one attempt, in stages: shape the body, get a token, sign, post, and mask the reply.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::Duration;
 
-use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, USER_AGENT};
+use bytes::Bytes;
+use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, USER_AGENT};
+use tokio::sync::Semaphore;
+use tokio::time::Instant;
 
-use super::Context;
-use super::client::{Client, Reply};
+use super::client::{Allowance, Client, Network, Reply};
+use super::lane::joined;
+use super::oauth2::{Token, Tokens};
+use super::{Context, tls};
 use crate::domain::attempt::{Attempt, Failure};
+use crate::domain::credentials::{ClientCertificate, Credentials, Mask};
 use crate::domain::delivery::Job;
 use crate::domain::endpoint::Endpoint;
 use crate::domain::event::{Origin, Payload};
-use crate::domain::id::DeliveryId;
+use crate::domain::id::{DeliveryId, TemplateId};
 use crate::domain::keyring::Sealed;
 use crate::domain::retry;
-use crate::domain::signature::Signer;
+use crate::domain::signature::{Scheme, Signer};
+use crate::domain::template::Template;
 use crate::domain::time::Timestamp;
 
 const ID: HeaderName = HeaderName::from_static("steel-webhook-id");
@@ -22,10 +29,31 @@ const TIMESTAMP: HeaderName = HeaderName::from_static("steel-webhook-timestamp")
 const SIGNATURE: HeaderName = HeaderName::from_static("steel-signature");
 const TEST: HeaderName = HeaderName::from_static("steel-webhook-test");
 
-/// An endpoint's URL and secrets as they are now. Either may be unusable, and then every attempt records why.
+/// An endpoint's URL, secrets and options as they are now. If they are unusable, every attempt records why.
 pub struct Courier {
-    client: Result<Arc<Client>, Failure>,
-    signer: Result<Signer, Failure>,
+    kit: Result<Kit, Failure>,
+    template: Option<TemplateId>,
+}
+
+struct Kit {
+    client: Arc<Client>,
+    certificate: Option<ClientCertificate>,
+    timeout: Duration,
+    template: Option<Arc<Template>>,
+    /// With the client for its token URL.
+    oauth2: Option<(Arc<Tokens>, Client)>,
+    signer: Signer,
+    scheme: Option<Scheme>,
+    fixed_headers: HeaderMap,
+    mask: Mask,
+}
+
+/// What a lane reads for its courier.
+pub struct Papers {
+    pub endpoint: Endpoint,
+    pub secrets: Vec<(Sealed, Option<Timestamp>)>,
+    /// Absent if they cannot be decrypted.
+    pub credentials: Option<Credentials>,
 }
 
 pub struct Outcome {
@@ -40,36 +68,23 @@ pub struct Outcome {
 }
 
 impl Courier {
-    /// Keeps the connections of the `previous` courier if the URL is the same.
-    pub fn new(
-        context: &Context,
-        endpoint: &Endpoint,
-        secrets: &[(Sealed, Option<Timestamp>)],
-        previous: Option<&Self>,
-    ) -> Self {
-        let client =
-            context.network.guard.policy.check_url(&endpoint.url).map_err(Failure::UrlNotAllowed).map(|target| {
-                let reusable =
-                    previous.and_then(|courier| courier.client.clone().ok()).filter(|client| client.target == target);
-                reusable.unwrap_or_else(|| Arc::new(Client::new(&context.network, target)))
-            });
-        let opened: Vec<_> =
-            secrets.iter().filter_map(|(sealed, until)| Some((context.keyring.open(sealed)?, *until))).collect();
-        let has_current = opened.iter().any(|(_, until)| until.is_none());
-        Self { client, signer: has_current.then(|| Signer::new(opened)).ok_or(Failure::SecretUnreadable) }
+    /// Keeps the connections of the `previous` courier, and the `tokens`, if they still fit.
+    pub fn new(context: &Context, papers: &Papers, previous: Option<&Self>, tokens: &mut Option<Arc<Tokens>>) -> Self {
+        let previous = previous.and_then(|courier| courier.kit.as_ref().ok());
+        Self { kit: Kit::new(context, papers, previous, tokens), template: papers.endpoint.template }
     }
 
     pub async fn attempt(&self, job: Job, success_before: Option<Timestamp>) -> Outcome {
         let (started_at, clock) = (Timestamp::now(), Instant::now());
-        let sent = self.send(&job.payload, started_at).await;
-        let duration_ms = u32::try_from(clock.elapsed().as_millis()).unwrap_or(u32::MAX);
+        let sent = async { self.kit.as_ref().map_err(Failure::clone)?.send(&job.payload, started_at).await }.await;
         let mut attempt = Attempt {
             started_at,
-            duration_ms,
+            duration_ms: u32::try_from(clock.elapsed().as_millis()).unwrap_or(u32::MAX),
             response_status: None,
             response_body: None,
             failure: None,
             kind: job.kind(),
+            template: self.template,
         };
         let mut hold_until = None;
         match sent {
@@ -93,23 +108,125 @@ impl Courier {
             success_before,
         }
     }
+}
+
+impl Kit {
+    fn new(
+        context: &Context,
+        papers: &Papers,
+        previous: Option<&Self>,
+        tokens: &mut Option<Arc<Tokens>>,
+    ) -> Result<Self, Failure> {
+        let (Endpoint { url, options, .. }, credentials) =
+            (&papers.endpoint, papers.credentials.as_ref().ok_or(Failure::SecretUnreadable)?);
+        let judge = |url: &str| context.network.guard.policy.check_url(url).map_err(Failure::UrlNotAllowed);
+        let target = judge(credentials.url.as_ref().map_or(url, |url| url.expose()))?;
+        let secrets: Vec<_> =
+            papers.secrets.iter().filter_map(|(sealed, until)| Some((context.keyring.open(sealed)?, *until))).collect();
+        if secrets.iter().all(|(_, until)| until.is_some()) {
+            return Err(Failure::SecretUnreadable);
+        }
+
+        let tls =
+            credentials.certificate.as_ref().map(|certificate| tls::presenting(&context.network.tls, certificate));
+        let network = Network {
+            tls: tls.unwrap_or_else(|| Ok(context.network.tls.clone())).map_err(|_| Failure::SecretUnreadable)?,
+            ..context.network.clone()
+        };
+        let reusable = previous.filter(|kit| kit.client.target == target && kit.certificate == credentials.certificate);
+        *tokens = options.oauth2.clone().zip(credentials.client_secret.clone()).map(|(client, secret)| {
+            tokens
+                .take()
+                .filter(|kept| kept.client == client && kept.secret == secret)
+                .unwrap_or_else(|| Arc::new(Tokens::new(client, secret)))
+        });
+        let oauth2 =
+            tokens.clone().map(|tokens| Ok((tokens.clone(), Client::new(&network, judge(&tokens.client.token_url)?))));
+        let template = options.template.as_deref().map(|source| Template::compile(source).map(Arc::new));
+        Ok(Self {
+            client: reusable.map_or_else(|| Arc::new(Client::new(&network, target)), |kit| kit.client.clone()),
+            certificate: credentials.certificate.clone(),
+            timeout: options.timeout(),
+            template: template.transpose().map_err(|problem| Failure::Template(problem.code.to_owned()))?,
+            oauth2: oauth2.transpose()?,
+            signer: Signer::new(secrets),
+            scheme: options.signature,
+            fixed_headers: credentials
+                .headers
+                .iter()
+                .filter_map(|(name, value)| name.parse().ok().zip(value.expose().parse().ok()))
+                .collect(),
+            mask: credentials.mask(),
+        })
+    }
 
     async fn send(&self, payload: &Payload, now: Timestamp) -> Result<Reply, Failure> {
-        let client = self.client.as_ref().map_err(Failure::clone)?;
-        let signer = self.signer.as_ref().map_err(Failure::clone)?;
-        client.post(|| headers(signer, payload, now), &payload.body).await
+        let payload = Payload { body: self.shape(payload).await?, ..*payload };
+        let allowance = Allowance::of(self.timeout);
+        let Some((tokens, server)) = &self.oauth2 else { return self.post(&payload, now, None, allowance).await };
+
+        let (began, token) = (Instant::now(), tokens.get(server, None, allowance.deadline).await?);
+        let reply = self.post(&payload, now, Some(&token), allowance).await?;
+        // A token from before this attempt may have been revoked, which is no fault of the delivery.
+        if reply.status != 401 || token.fetched_at > began {
+            return Ok(reply);
+        }
+        let token = tokens.get(server, Some(&token), allowance.deadline).await?;
+        self.post(&payload, now, Some(&token), allowance).await
+    }
+
+    /// A costly template runs on another thread, and one at a time, so that other endpoints do not notice.
+    async fn shape(&self, payload: &Payload) -> Result<Bytes, Failure> {
+        static TURN: Semaphore = Semaphore::const_new(1);
+        let Some(template) = self.template.clone() else { return Ok(payload.body.clone()) };
+        if let Some(body) = template.render_quickly(&payload.body, payload.origin) {
+            return Ok(body.into());
+        }
+        let (_turn, Payload { body, origin, .. }) = (TURN.acquire().await, payload.clone());
+        joined(tokio::task::spawn_blocking(move || template.render(&body, origin)).await)
+            .map(Bytes::from)
+            .map_err(Failure::Template)
+    }
+
+    async fn post(
+        &self,
+        payload: &Payload,
+        now: Timestamp,
+        token: Option<&Token>,
+        allowance: Allowance,
+    ) -> Result<Reply, Failure> {
+        let all_headers = || {
+            let mut all = headers(&self.signer, payload, now);
+            let more = self
+                .scheme
+                .into_iter()
+                .flat_map(|scheme| self.signer.headers_of(scheme, &payload.event.to_string(), now, &payload.body));
+            all.extend(more.map(|(name, value)| (HeaderName::from_static(name), ascii(value))));
+            all.extend(self.fixed_headers.iter().map(|(name, value)| (name.clone(), value.clone())));
+            all.extend(token.map(|token| (AUTHORIZATION, token.header.clone())));
+            all
+        };
+        let mut reply = self.client.post(all_headers, &payload.body, allowance).await?;
+        if !reply.body.is_empty() {
+            reply.body =
+                token.iter().fold(self.mask.clone(), |mask, token| mask.with(token.secret.expose())).apply(reply.body);
+        }
+        Ok(reply)
     }
 }
 
-/// All that a receiver gets besides the body.
+fn ascii(text: String) -> HeaderValue {
+    HeaderValue::try_from(text).expect("ids and signatures are plain ASCII")
+}
+
+/// All that every receiver gets besides the body.
 pub fn headers(signer: &Signer, payload: &Payload, now: Timestamp) -> HeaderMap {
-    let text = |text: String| HeaderValue::try_from(text).expect("ids and signatures are plain ASCII");
-    let mut headers = HeaderMap::with_capacity(10);
+    let mut headers = HeaderMap::with_capacity(12);
     headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
     headers.insert(USER_AGENT, HeaderValue::from_static("Steel-Webhooks/1.0"));
-    headers.insert(ID, text(payload.event.to_string()));
+    headers.insert(ID, ascii(payload.event.to_string()));
     headers.insert(TIMESTAMP, now.unix_seconds().into());
-    headers.insert(SIGNATURE, text(signer.header(now, &payload.body)));
+    headers.insert(SIGNATURE, ascii(signer.header(now, &payload.body)));
     if payload.origin.is_test() {
         headers.insert(TEST, HeaderValue::from_static("true"));
     }

@@ -52,6 +52,9 @@ impl Feeder {
 
     pub fn fed(&mut self, more: bool) {
         (self.is_busy, self.has_work) = (false, more);
+        if !more {
+            self.rows = FEWEST_ROWS;
+        }
     }
 }
 

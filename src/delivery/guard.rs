@@ -8,8 +8,9 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use tokio::sync::broadcast;
+use url::Url;
 
-use crate::domain::address::{AddressPolicy, Refusal, Scheme};
+use crate::domain::address::{AddressPolicy, Refusal, Scheme, Target};
 use crate::domain::limits;
 
 /// Finds a name's addresses, and may block.
@@ -54,8 +55,7 @@ impl Guard {
 
     /// The host's addresses, if every one of them may be dialled.
     pub async fn resolve(&self, scheme: Scheme, host: &str) -> Result<Vec<IpAddr>, Unusable> {
-        let answer = self.join_lookup(host).recv().await.map_err(|lost| lost.to_string()).flatten();
-        let addresses = answer.map_err(Unusable::Unresolved)?;
+        let addresses = self.look_up(host).await.map_err(Unusable::Unresolved)?;
         if addresses.is_empty() {
             return Err(Unusable::Unresolved("the name has no address".to_owned()));
         }
@@ -64,6 +64,10 @@ impl Guard {
             .try_for_each(|address| self.policy.check_address(scheme, *address))
             .map_err(Unusable::Refused)?;
         Ok(addresses)
+    }
+
+    async fn look_up(&self, host: &str) -> Answer {
+        self.join_lookup(host).recv().await.map_err(|lost| lost.to_string()).flatten()
     }
 
     /// One thread per name, shared by all who ask meanwhile: a name that hangs holds up no other.
@@ -86,16 +90,46 @@ impl Guard {
     }
 }
 
+/// An `http://` proxy that every request goes through.
+#[derive(Clone)]
+pub struct Proxy(Url);
+
+impl Proxy {
+    pub fn parse(url: &str) -> Option<Self> {
+        Url::parse(url).ok().filter(|url| url.scheme() == "http").map(Self)
+    }
+
+    /// Under a name that only our resolver knows, so that no connection is made without asking it.
+    pub(super) fn by_way_of_resolver(&self) -> reqwest::Proxy {
+        let mut url = self.0.clone();
+        url.set_host(Some("egress-proxy.invalid")).expect("a valid name");
+        reqwest::Proxy::all(url).expect("an http:// URL")
+    }
+
+    async fn addresses(&self, guard: &Guard) -> Result<Vec<IpAddr>, String> {
+        guard.look_up(self.0.host_str().unwrap_or_default().trim_matches(['[', ']'])).await
+    }
+}
+
+/// Serves a client that has one target. The target is what it judges, also when it is the proxy that is dialled.
 pub(super) struct Resolver {
     pub guard: Guard,
-    pub scheme: Scheme,
+    pub target: Target,
+    pub proxy: Option<Proxy>,
 }
 
 impl reqwest::dns::Resolve for Resolver {
-    fn resolve(&self, name: reqwest::dns::Name) -> reqwest::dns::Resolving {
-        let (guard, scheme) = (self.guard.clone(), self.scheme);
+    fn resolve(&self, _: reqwest::dns::Name) -> reqwest::dns::Resolving {
+        let (guard, Target { url, scheme }, proxy) = (self.guard.clone(), self.target.clone(), self.proxy.clone());
         Box::pin(async move {
-            let addresses = guard.resolve(scheme, name.as_str()).await?;
+            // An address that is written in the URL was judged with the URL.
+            let mut addresses = match url.domain() {
+                Some(host) => guard.resolve(scheme, host).await?,
+                None => Vec::new(),
+            };
+            if let Some(proxy) = proxy {
+                addresses = proxy.addresses(&guard).await?;
+            }
             Ok(Box::new(addresses.into_iter().map(|address| SocketAddr::new(address, 0))) as reqwest::dns::Addrs)
         })
     }

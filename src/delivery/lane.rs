@@ -10,11 +10,12 @@ use tokio::task::{JoinError, JoinSet};
 use super::Context;
 use super::backlog::Backlog;
 use super::client::IDLE_CONNECTION;
-use super::courier::{Courier, Outcome};
+use super::courier::{Courier, Outcome, Papers};
 use super::feeder::{self, Feeder};
+use super::oauth2::Tokens;
+use super::pace::Pace;
 use super::settle::{self, PAUSE_AFTER_STORE_ERROR};
 use super::window::Window;
-use crate::domain::delivery::Job;
 use crate::domain::endpoint::Endpoint;
 use crate::domain::id::{DeliveryId, EndpointId};
 use crate::domain::time::{MINUTE, Timestamp};
@@ -41,8 +42,8 @@ pub struct Lane {
     must_skip: bool,
     /// An attempt that asked for a hold, which the endpoint's row does not show yet.
     holding: Option<DeliveryId>,
-    /// Loaded, to start as soon as the gear has been read again.
-    resends: Vec<Job>,
+    pace: Pace,
+    tokens: Option<Arc<Tokens>>,
     attempts: JoinSet<Outcome>,
     /// How many of the attempts take a place in the window; resends and pings take none.
     automatic: usize,
@@ -84,7 +85,8 @@ impl Lane {
             backlog: Backlog::default(),
             must_skip: false,
             holding: None,
-            resends: Vec::new(),
+            pace: Pace::default(),
+            tokens: None,
             attempts: JoinSet::new(),
             automatic: 0,
             recordings: JoinSet::new(),
@@ -102,7 +104,7 @@ impl Lane {
             iter::from_fn(|| inbox.try_recv().ok()).for_each(|signal| self.hear(signal));
             self.collect(None);
             let now = Timestamp::now();
-            match self.catch_up(now).await {
+            let turn = match self.catch_up(now).await {
                 Ok(true) => continue,
                 Ok(false) => self.start_ready(now),
                 Err(error) => {
@@ -110,8 +112,8 @@ impl Lane {
                     tokio::time::sleep(PAUSE_AFTER_STORE_ERROR).await;
                     continue;
                 }
-            }
-            let nap = self.nap(now);
+            };
+            let nap = self.nap(now).into_iter().chain(turn).min();
             tokio::select! {
                 biased;
                 signal = inbox.recv() => signal.into_iter().for_each(|signal| self.hear(signal)),
@@ -133,7 +135,10 @@ impl Lane {
         match signal {
             LaneSignal::Queued(job) => self.backlog.offer(job, self.budget()),
             LaneSignal::Requeued(job) => self.backlog.offer_for_later(job),
-            LaneSignal::Fed { more } => self.feeder.fed(more),
+            LaneSignal::Fed { more } => {
+                self.feeder.fed(more);
+                self.backlog.nudge();
+            }
             LaneSignal::Settled { delivery, retry_at } => {
                 self.backlog.settled(delivery, retry_at);
                 self.holding.take_if(|holding| *holding == delivery);
@@ -189,9 +194,8 @@ impl Lane {
         let Some(Gear { endpoint, .. }) = &self.gear else { return Ok(false) };
         let (store, id) = (&self.context.store, self.id);
         if self.backlog.wants_resends() {
-            self.resends = self.backlog.load_resends(store, endpoint).await?;
             // The disk may have shown a resend that was asked after a change that has not been signalled yet.
-            self.gear_is_stale = !self.resends.is_empty();
+            self.gear_is_stale = self.backlog.load_resends(store, endpoint).await?;
         } else if self.must_skip {
             self.must_skip =
                 store.append(move |tx| tx.or_spoil(|tx| queue::skip_some(tx, &endpoints::get(tx, id)?))).await?;
@@ -208,23 +212,30 @@ impl Lane {
     }
 
     async fn load_gear(&mut self) -> store::Result<()> {
-        let id = self.id;
+        let (id, context) = (self.id, self.context.clone());
         let read = move |db: &store::Db| {
-            store::Result::Ok((
-                endpoints::get(db, id)?,
-                secrets::signing(db, id)?,
-                outages::find(db, id)?,
-                bulk::under_way(db, id)?,
-            ))
+            let endpoint = endpoints::get(db, id)?;
+            let papers = Papers {
+                secrets: secrets::signing(db, id)?,
+                credentials: secrets::credentials(db, &context.keyring, &endpoint)?,
+                endpoint,
+            };
+            store::Result::Ok((papers, outages::find(db, id)?, bulk::under_way(db, id)?))
         };
-        let (endpoint, secrets, outage, bulk_sends) = self.context.store.read(read).await?;
+        let (papers, outage, bulk_sends) = self.context.store.read(read).await?;
+        let previous = self.gear.take();
+        let courier = Arc::new(Courier::new(
+            &self.context,
+            &papers,
+            previous.as_ref().map(|gear| &*gear.courier),
+            &mut self.tokens,
+        ));
+        let endpoint = papers.endpoint;
         self.probe_at = outage.and_then(|outage| outage.probe_at);
         self.feeder.has_work = !bulk_sends.is_empty();
         self.last_success = self.last_success.or(endpoint.last_success_at);
-        let previous = self.gear.take();
-        let courier =
-            Arc::new(Courier::new(&self.context, &endpoint, &secrets, previous.as_ref().map(|gear| &*gear.courier)));
-        self.resends.drain(..).for_each(|job| start(&mut self.attempts, &courier, job, self.last_success));
+        self.pace.follow(&endpoint.options);
+        self.backlog.set_ordered(endpoint.options.ordered);
         let window = previous
             .filter(|gear| gear.endpoint.fresh_since == endpoint.fresh_since)
             .map(|gear| gear.window)
@@ -247,20 +258,29 @@ impl Lane {
         }
     }
 
-    fn start_ready(&mut self, now: Timestamp) {
-        let Some(gear) = self.gear.as_ref().filter(|_| self.may_send(now)) else { return };
-        while self.automatic < gear.window.size()
-            && let Some(job) = self.backlog.next()
+    /// Returns how long the next one must wait for the rate limit.
+    fn start_ready(&mut self, now: Timestamp) -> Option<Duration> {
+        let (gear, may_send, mut turn) = (self.gear.as_ref()?, self.may_send(now), self.pace.wait());
+        while turn.is_none()
+            && self.pace.has_place(self.attempts.len())
+            && let Some(job) = self
+                .backlog
+                .next_resend()
+                .or_else(|| (may_send && self.automatic < gear.window.size()).then(|| self.backlog.next())?)
         {
-            self.automatic += 1;
-            start(&mut self.attempts, &gear.courier, job, self.last_success);
+            self.automatic += usize::from(job.resend.is_none());
+            turn = self.pace.note_start();
+            let (courier, success_before) = (gear.courier.clone(), self.last_success);
+            self.attempts.spawn(async move { courier.attempt(job, success_before).await });
         }
         let (budget, is_down) = (self.budget(), self.failures_in_a_row >= FAILURES_WHEN_DOWN);
-        if let Some(order) =
-            self.backlog.left_for_later(budget).and_then(|left| self.feeder.order(left, budget / 4, is_down))
+        if may_send
+            && let Some(order) =
+                self.backlog.left_for_later(budget).and_then(|left| self.feeder.order(left, budget / 4, is_down))
         {
             self.recordings.spawn(feeder::feed(self.context.clone(), self.id, order));
         }
+        turn.filter(|_| self.backlog.has_resend() || (may_send && self.backlog.has_waiting()))
     }
 
     fn budget(&self) -> usize {
@@ -283,9 +303,4 @@ impl Lane {
         self.gear = None;
         self.backlog.shrink();
     }
-}
-
-fn start(attempts: &mut JoinSet<Outcome>, courier: &Arc<Courier>, job: Job, success_before: Option<Timestamp>) {
-    let courier = courier.clone();
-    attempts.spawn(async move { courier.attempt(job, success_before).await });
 }

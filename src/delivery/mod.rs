@@ -8,8 +8,11 @@ pub mod dispatcher;
 mod feeder;
 pub mod guard;
 mod lane;
+mod oauth2;
+mod pace;
 mod settle;
 pub mod tls;
+mod turn;
 mod window;
 
 use std::sync::Arc;

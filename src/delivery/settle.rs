@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use super::Context;
 use super::courier::Outcome;
-use crate::domain::attempt::Failure;
 use crate::domain::audit::Action;
 use crate::domain::delivery::Progress;
 use crate::domain::endpoint::{DisabledReason, Endpoint};
 use crate::domain::id::EndpointId;
-use crate::domain::retry::{RetryPolicy, Situation};
+use crate::domain::options::Options;
+use crate::domain::retry::{self, RetryPolicy, Situation};
 use crate::domain::time::Timestamp;
 use crate::store::audit::{self, Author, Subject};
 use crate::store::{self, LaneSignal, Tx, endpoints, outages, queue, rollups, watches};
@@ -40,7 +40,19 @@ fn settle(tx: &mut Tx, policy: &RetryPolicy, endpoint_id: EndpointId, outcome: &
     let mut standing = queue::standing(tx, delivery)?;
     let before = standing.progress;
     let endpoint_off = endpoint.as_ref().and_then(Endpoint::off);
-    let after = policy.next(&Situation { before, attempt, origin, endpoint_off, jitter: rand::random() });
+    let plain = Options::default();
+    let options = endpoint.as_ref().map_or(&plain, |endpoint| &endpoint.options);
+    let holds_the_line = options.ordered && !standing.is_replay;
+    let after = policy.next(&Situation {
+        before,
+        attempt,
+        origin,
+        options,
+        holds_the_line,
+        endpoint_off,
+        jitter: rand::random(),
+    });
+    let is_past_schedule = matches!(after, Progress::Retrying { series_attempts, .. } if series_attempts > policy.waits(options) && attempt.is_of_series());
 
     let ran_out = before.status().is_queued() && after == Progress::Failed;
     let attempt_before = ran_out.then(|| queue::last_series_attempt(tx, delivery)).transpose()?.flatten();
@@ -54,7 +66,7 @@ fn settle(tx: &mut Tx, policy: &RetryPolicy, endpoint_id: EndpointId, outcome: &
         tx.revise();
     }
     if let Some(endpoint) = endpoint.filter(|endpoint| attempt.started_at >= endpoint.fresh_since) {
-        update_endpoint(tx, policy, endpoint, outcome, ran_out)?;
+        update_endpoint(tx, policy, endpoint, outcome, ran_out || is_past_schedule)?;
     }
     if !origin.is_test() {
         rollups::count_attempt(tx, endpoint_id, attempt);
@@ -74,7 +86,7 @@ fn catch_or_lose(
 ) -> store::Result<()> {
     let Outcome { delivery, ref attempt, success_before, .. } = *outcome;
     let in_outage = success_before <= attempt_before.or(Some(attempt.started_at))
-        && !attempt.failure.as_ref().is_some_and(Failure::is_final);
+        && !attempt.failure.as_ref().is_some_and(|failure| retry::is_final(failure, &endpoint.options));
     if !(in_outage && endpoint.options.auto_recover && outages::catch(tx, policy, endpoint.id, delivery)?) {
         return watches::note_loss(tx, endpoint.id, attempt.ended_at());
     }

@@ -4,9 +4,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
-use rustls::pki_types::CertificateDer;
+use rustls::client::Resumption;
 use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use rustls::{ClientConfig, RootCertStore};
+
+use crate::domain::credentials::ClientCertificate;
+use crate::domain::problem::Problem;
+use crate::msg;
 
 /// The system's roots, and those in `ca_file`. A system without roots still serves a private CA.
 pub fn client_config(ca_file: Option<&Path>) -> anyhow::Result<ClientConfig> {
@@ -41,4 +47,31 @@ pub fn read_certificates(path: &Path) -> anyhow::Result<Vec<CertificateDer<'stat
 /// PEM as it is after being pasted or indented.
 pub fn tidy(pem: &str) -> String {
     pem.trim_start_matches('\u{feff}').lines().map(str::trim).collect::<Vec<_>>().join("\n")
+}
+
+/// A certificate chain and its key, which must belong together.
+pub fn certified_key(certificate_pem: &str, key_pem: &str) -> Result<CertifiedKey, Problem> {
+    let invalid = |message, field| Problem::new("invalid_pem", message).at(field);
+    let chain = CertificateDer::pem_slice_iter(tidy(certificate_pem).as_bytes())
+        .collect::<Result<Vec<_>, _>>()
+        .unwrap_or_default();
+    if chain.is_empty() {
+        return Err(invalid(msg!("pem-no-certificate"), "certificatePem"));
+    }
+    let key =
+        PrivateKeyDer::from_pem_slice(tidy(key_pem).as_bytes()).map_err(|_| invalid(msg!("pem-no-key"), "keyPem"))?;
+    CertifiedKey::from_der(chain, key, &rustls::crypto::aws_lc_rs::default_provider()).map_err(|error| match error {
+        rustls::Error::InconsistentKeys(_) => invalid(msg!("pem-mismatch"), "keyPem"),
+        rustls::Error::InvalidCertificate(_) => invalid(msg!("pem-bad-certificate"), "certificatePem"),
+        _ => invalid(msg!("pem-no-key"), "keyPem"),
+    })
+}
+
+/// With sessions of its own, so that no other endpoint resumes one as this client.
+pub fn presenting(config: &ClientConfig, certificate: &ClientCertificate) -> Result<ClientConfig, Problem> {
+    let mut config = config.clone();
+    let key = certified_key(&certificate.certificate_pem, certificate.key_pem.expose())?;
+    config.client_auth_cert_resolver = Arc::new(SingleCertAndKey::from(key));
+    config.resumption = Resumption::in_memory_sessions(32);
+    Ok(config)
 }

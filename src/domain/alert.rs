@@ -107,8 +107,12 @@ impl AlertPolicy {
         if endpoint.last_success_at > Some(watch.told_at) {
             return Some((AlertKind::Back, watch.told_at));
         }
-        // Switching on, or a new URL, starts the count to disabling over.
-        let since = endpoint.failing_since.filter(|since| told == AlertKind::Failing || *since > watch.told_at)?;
+        let since = endpoint.failing_since?;
+        // Someone switched it on or gave it a new URL, and should hear that it did not help.
+        if endpoint.fresh_since > watch.told_at {
+            return Some((AlertKind::Failing, since + self.after));
+        }
+        let since = Some(since).filter(|_| told == AlertKind::Failing)?;
         Some((
             AlertKind::AboutToBeDisabled,
             since + (self.disable_after - DAY.min(self.disable_after / 3)).max(self.after),
@@ -118,7 +122,8 @@ impl AlertPolicy {
     pub fn note(&self, watch: &mut Watch, kind: AlertKind, now: Timestamp) {
         match kind {
             AlertKind::Digest => (watch.lost, watch.digested_at) = (0, now),
-            AlertKind::Back => (watch.told, watch.told_at) = (None, now),
+            // It says how many have not arrived, so they need no digest.
+            AlertKind::Back => (watch.told, watch.told_at, watch.lost) = (None, now, 0),
             _ => {
                 if kind == AlertKind::Failing {
                     let earlier =

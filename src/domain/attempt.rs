@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::address::Refusal;
+use super::id::TemplateId;
 use super::named_enum;
 use super::time::Timestamp;
 
@@ -21,6 +22,8 @@ pub struct Attempt {
     #[serde(rename = "error")]
     pub failure: Option<Failure>,
     pub kind: AttemptKind,
+    #[serde(skip)]
+    pub template: Option<TemplateId>,
 }
 
 named_enum! {
@@ -53,6 +56,7 @@ pub enum Failure {
     Network(NetworkCause, String),
     UrlNotAllowed(Refusal),
     SecretUnreadable,
+    Template(String),
 }
 
 named_enum! {
@@ -66,16 +70,13 @@ named_enum! {
         CertificateName = "certificate is for another name",
         CertificateInvalid = "certificate invalid",
         Tls = "TLS handshake failed",
+        Proxy = "proxy failed",
+        OAuth2 = "OAuth2 token request failed",
         Other = "request failed",
     }
 }
 
 impl Failure {
-    /// Whether trying again is pointless until a person changes something.
-    pub fn is_final(&self) -> bool {
-        matches!(self, Self::UrlNotAllowed(_) | Self::SecretUnreadable)
-    }
-
     pub fn parse(text: &str) -> Option<Self> {
         match text.split_once(": ") {
             Some(("url_not_allowed", reason)) => Refusal::from_name(reason).map(Self::UrlNotAllowed),
@@ -83,6 +84,7 @@ impl Failure {
                 let (cause, detail) = cause.split_once(": ")?;
                 Some(Self::Network(NetworkCause::from_name(cause)?, detail.to_owned()))
             }
+            Some(("template_error", cause)) => Some(Self::Template(cause.to_owned())),
             _ if text == "timeout" => Some(Self::Timeout),
             _ if text == "secret_unreadable" => Some(Self::SecretUnreadable),
             _ => text.strip_prefix("http_")?.parse().ok().map(Self::Http),
@@ -97,6 +99,7 @@ impl fmt::Display for Failure {
             Self::Timeout => f.write_str("timeout"),
             Self::Network(cause, detail) => write!(f, "network_error: {}: {detail}", cause.name()),
             Self::UrlNotAllowed(refusal) => write!(f, "url_not_allowed: {}", refusal.name()),
+            Self::Template(cause) => write!(f, "template_error: {cause}"),
             Self::SecretUnreadable => f.write_str("secret_unreadable"),
         }
     }

@@ -36,6 +36,34 @@ impl ChatService {
         }
     }
 
+    /// The service whose webhooks have such a URL.
+    pub fn of_url(url: &str) -> Option<Self> {
+        let url = url::Url::parse(url).ok()?;
+        let is_under =
+            |domain: &str| url.domain().is_some_and(|host| host == domain || host.ends_with(&format!(".{domain}")));
+        let domains = [
+            ("hooks.slack.com", Self::Slack),
+            ("discord.com", Self::Discord),
+            ("discordapp.com", Self::Discord),
+            ("chat.googleapis.com", Self::GoogleChat),
+            ("webhook.office.com", Self::Teams),
+            ("logic.azure.com", Self::Teams),
+            ("api.powerplatform.com", Self::Teams),
+        ];
+        domains.into_iter().find(|(domain, _)| is_under(domain)).map(|(_, service)| service)
+    }
+
+    /// The name of the template filter that does [`escape`](Self::escape).
+    pub fn filter_name(self) -> &'static str {
+        if self == Self::GoogleChat { "google_chat" } else { self.name() }
+    }
+
+    /// A template that posts an event's type and data. Escaped, it still fits Discord's 2,000 characters.
+    pub fn preset(self) -> String {
+        let text = format!(r#"{{{{ (type ~ "\n" ~ (data | pretty | truncate(850))) | {} }}}}"#, self.filter_name());
+        format!("{:#}", self.message("TEXT", None)).replace("\"TEXT\"", &text)
+    }
+
     /// Where a link must not be escaped to stay a link.
     pub fn link(self, url: &str) -> String {
         match self {

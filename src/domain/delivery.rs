@@ -2,7 +2,7 @@
 
 use super::attempt::{Attempt, AttemptKind};
 use super::event::{Event, Payload};
-use super::id::{DeliveryId, EndpointId};
+use super::id::{DeliveryId, EndpointId, TemplateId};
 use super::named_enum;
 use super::time::Timestamp;
 
@@ -83,6 +83,8 @@ pub struct Delivery {
     pub attempts: u32,
     pub last_attempt: Option<Attempt>,
     pub resend_waiting: bool,
+    /// What made the body of its last attempt, or would make that of its first.
+    pub template: Option<TemplateId>,
     /// Until when the endpoint asked, by `Retry-After`, to be left alone.
     pub hold_until: Option<Timestamp>,
     pub created_at: Timestamp,

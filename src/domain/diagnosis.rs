@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::json;
 use super::problem::Problem;
 use super::secret::Secret;
-use super::signature::Signer;
+use super::signature::{Scheme, Signer};
 use super::time::Timestamp;
 use crate::msg;
 
@@ -15,7 +15,10 @@ pub const MAX_AGE: Duration = Duration::from_secs(300);
 /// What a receiver has in hand.
 pub struct Sample {
     pub secret: Secret,
-    pub timestamp: Timestamp,
+    /// Absent for the plain `X-Signature`, which has none.
+    pub timestamp: Option<Timestamp>,
+    /// The event's, which Standard Webhooks signs too.
+    pub id: String,
     pub signature: String,
     pub body: String,
 }
@@ -59,9 +62,20 @@ pub fn parse_timestamp(text: &str) -> Result<Timestamp, Problem> {
 impl Sample {
     /// `Some(false)` if the digest is there, but not in the form that we send.
     fn is_signed(&self, secret: &Secret, body: &str) -> Option<bool> {
-        let ours = Signer::new([(secret.clone(), None)]).header(self.timestamp, body.as_bytes());
-        let is_there = self.signature.to_ascii_lowercase().contains(ours.trim_start_matches("v1="));
-        is_there.then(|| self.signature.split(',').any(|part| part.trim() == ours))
+        let (signer, at) = (Signer::new([(secret.clone(), None)]), self.timestamp.unwrap_or_default());
+        let signature_of =
+            |scheme| signer.headers_of(scheme, &self.id, at, body.as_bytes()).pop().map(|(_, value)| value);
+        let mut forms = [
+            Some(signer.header(at, body.as_bytes())),
+            signature_of(Scheme::StandardWebhooks),
+            signature_of(Scheme::Plain),
+        ]
+        .into_iter()
+        .flatten();
+        let digest = |form: &String| form.trim_start_matches("v1=").trim_start_matches("v1,").to_ascii_lowercase();
+        let ours =
+            forms.find(|form| !form.is_empty() && self.signature.to_ascii_lowercase().contains(&digest(form)))?;
+        Some(self.signature.split(if ours.starts_with("v1,") { ' ' } else { ',' }).any(|part| part.trim() == ours))
     }
 
     /// Empty if a receiver should accept it. `sent` is the stored body of the event that the sample names.
@@ -87,7 +101,7 @@ impl Sample {
                 .map(|(exact, changed)| (finding, exact, changed))
         });
         let (secret, exact, changed) = signed.unwrap_or((Some(Finding::Unexplained), true, false));
-        let age = now.since(self.timestamp).max(self.timestamp.since(now));
+        let age = self.timestamp.map_or(Duration::ZERO, |at| now.since(at).max(at.since(now)));
         [
             secret,
             (!exact).then_some(Finding::MangledSignature),

@@ -7,7 +7,7 @@ use url::Url;
 use super::attempt::Failure;
 use super::delivery::SkipReason;
 use super::event_type::Subscriptions;
-use super::id::{EndpointId, UserId, WorkspaceId};
+use super::id::{EndpointId, TemplateId, UserId, WorkspaceId};
 use super::named_enum;
 use super::options::Options;
 use super::time::Timestamp;
@@ -47,6 +47,9 @@ pub struct Endpoint {
     /// Attempts begun before this say nothing about its health: they went to an older URL, say.
     #[serde(skip)]
     pub fresh_since: Timestamp,
+    /// The stored version of `options.template`.
+    #[serde(skip)]
+    pub template: Option<TemplateId>,
     #[serde(skip)]
     pub removed: bool,
 }
@@ -74,6 +77,7 @@ impl Endpoint {
             options: Options::default(),
             hold_until: None,
             fresh_since: now,
+            template: None,
             removed: false,
         }
     }
@@ -111,12 +115,8 @@ impl Endpoint {
         self.start_afresh(now);
     }
 
-    pub fn move_to(&mut self, url: String, now: Timestamp) {
-        self.url = url;
-        self.start_afresh(now);
-    }
-
-    fn start_afresh(&mut self, now: Timestamp) {
+    /// For a new URL, or on being switched on.
+    pub fn start_afresh(&mut self, now: Timestamp) {
         self.failing_since = None;
         self.hold_until = None;
         self.fresh_since = now;

@@ -86,6 +86,7 @@ ids! {
     SecretId = "sec_",
     DeliveryId = "dlv_",
     AuditId = "aud_",
+    TemplateId = "tpl_",
     AlertId = "alr_",
     BulkId = "blk_",
     /// An event's place in the publishing order: its [`EventId`] without the random part.

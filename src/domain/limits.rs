@@ -38,6 +38,17 @@ pub const PAGE_BYTES: usize = 2 * MIB;
 pub const FEED_WAIT_SECONDS: RangeInclusive<i64> = 0..=60;
 
 pub const ATTEMPT_TIME: Duration = Duration::from_secs(10);
+pub const TIMEOUT_SECONDS: RangeInclusive<i64> = 1..=60;
+pub const LONGEST_ATTEMPT: Duration = Duration::from_secs(*TIMEOUT_SECONDS.end() as u64);
+pub const RETRY_WAITS: usize = 50;
+pub const RETRY_WAIT_SECONDS: RangeInclusive<i64> = 1..=7 * 86_400;
+pub const REQUESTS_PER_SECOND: RangeInclusive<f64> = 0.01..=10_000.0;
+pub const CONCURRENCY: RangeInclusive<i64> = 1..=1_000;
+pub const HEADERS: usize = 20;
+pub const CREDENTIAL_CHARS: usize = 8_192;
+pub const FILTER_CHARS: usize = 2_000;
+pub const TEMPLATE_CHARS: usize = 16_000;
+pub const RENDERED_BYTES: usize = 2 * MIB;
 /// How often the end of an outage gives one delivery a new series.
 pub const REVIVALS: u32 = 3;
 pub const KEPT_REPLY_BYTES: usize = 1_024;

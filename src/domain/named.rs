@@ -2,7 +2,7 @@
 macro_rules! named_enum {
     ($(#[$meta:meta])* pub enum $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal,)+ }) => {
         $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, schemars::JsonSchema)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
         pub enum $name {
             $($(#[$doc])* #[serde(rename = $text)] $variant,)+
         }
@@ -19,6 +19,11 @@ macro_rules! named_enum {
             /// Takes the name as people type it: any letter case, stray spaces.
             pub fn from_name(name: &str) -> Option<Self> {
                 Self::ALL.iter().copied().find(|variant| variant.name().eq_ignore_ascii_case(name.trim()))
+            }
+
+            #[allow(dead_code, reason = "not every enum is typed by people")]
+            pub fn parse(name: &str) -> std::result::Result<Self, $crate::domain::problem::Problem> {
+                Self::from_name(name).ok_or_else(|| $crate::domain::text::not_one_of(Self::ALL.iter().map(|variant| variant.name())))
             }
         }
     };

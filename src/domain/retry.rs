@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use super::attempt::Attempt;
+use super::attempt::{Attempt, Failure};
 use super::delivery::{Progress, SkipReason};
 use super::event::Origin;
 use super::limits;
+use super::options::Options;
 use super::time::{HOUR, Timestamp};
 
 const MAX_JITTER: f64 = 0.1;
@@ -26,6 +27,9 @@ pub struct Situation<'a> {
     pub before: Progress,
     pub attempt: &'a Attempt,
     pub origin: Origin,
+    pub options: &'a Options,
+    /// Whether it has a place in an ordered endpoint's line, where it never runs out of attempts.
+    pub holds_the_line: bool,
     /// Why the endpoint takes no automatic attempts now, if so.
     pub endpoint_off: Option<SkipReason>,
     /// A random number from 0 to 1.
@@ -34,7 +38,7 @@ pub struct Situation<'a> {
 
 impl RetryPolicy {
     pub fn next(&self, situation: &Situation<'_>) -> Progress {
-        let Situation { before, attempt, origin, endpoint_off, jitter } = *situation;
+        let Situation { before, attempt, origin, options, holds_the_line, endpoint_off, jitter } = *situation;
         let now = attempt.ended_at();
         let (made, due) = match (before, &attempt.failure) {
             (Progress::Succeeded { .. }, _) => return before,
@@ -43,18 +47,33 @@ impl RetryPolicy {
             // Switched off while this attempt was under way.
             (Progress::Skipped(_), _) if attempt.is_of_series() => return before,
             (Progress::Skipped(_) | Progress::Failed, _) => return Progress::Failed,
-            (_, Some(failure)) if failure.is_final() || origin == Origin::Ping => return Progress::Failed,
+            (_, Some(failure)) if is_final(failure, options) || origin == Origin::Ping => return Progress::Failed,
             (Progress::Pending, _) => (0, now),
             (Progress::Retrying { series_attempts, at }, _) => (series_attempts, at),
         };
         let retry = if !attempt.is_of_series() {
             Progress::Retrying { series_attempts: made, at: due }
-        } else if let Some(wait) = self.schedule.get(made as usize) {
+        } else if let Some(wait) = self
+            .wait(options, made)
+            .or(holds_the_line.then(|| self.probe_wait(made.saturating_sub(self.waits(options)))))
+        {
             Progress::Retrying { series_attempts: made + 1, at: now + wait.mul_f64(1.0 + MAX_JITTER * jitter) }
         } else {
             return Progress::Failed;
         };
         endpoint_off.map_or(retry, Progress::Skipped)
+    }
+
+    /// One fewer than there are attempts.
+    pub fn waits(&self, options: &Options) -> u32 {
+        options.retry_schedule.as_ref().map_or(self.schedule.len(), Vec::len) as u32
+    }
+
+    fn wait(&self, options: &Options, number: u32) -> Option<Duration> {
+        match &options.retry_schedule {
+            Some(own) => own.get(number as usize).map(|seconds| Duration::from_secs((*seconds).into())),
+            None => self.schedule.get(number as usize).copied(),
+        }
     }
 
     /// The wait after this many probes.
@@ -65,6 +84,17 @@ impl RetryPolicy {
     /// Asked only when a delivery has just run out of attempts: time alone disables nothing.
     pub fn should_disable(&self, failing_since: Timestamp, now: Timestamp) -> bool {
         now.since(failing_since) >= self.disable_after
+    }
+}
+
+/// Whether trying again is pointless until a person changes something.
+pub fn is_final(failure: &Failure, options: &Options) -> bool {
+    match failure {
+        Failure::Http(status) => {
+            !options.retry_client_errors && matches!(status, 400..=499) && !matches!(status, 408 | 429)
+        }
+        Failure::UrlNotAllowed(_) | Failure::SecretUnreadable | Failure::Template(_) => true,
+        Failure::Timeout | Failure::Network(..) => false,
     }
 }
 

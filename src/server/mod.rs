@@ -16,16 +16,15 @@ use tokio::task::{JoinHandle, JoinSet};
 use self::settings::Settings;
 use crate::alerts::Alerter;
 use crate::app::{App, setup};
-use crate::delivery::client::Network;
+use crate::delivery::Context;
 use crate::delivery::dispatcher::Dispatcher;
-use crate::delivery::{Context, tls};
 use crate::domain::limits;
 use crate::site::Site;
 use crate::store::folder::Lock;
 use crate::{api, store, web};
 
 /// Long enough for an attempt in flight, and for its outcome to be stored.
-const STOP_TIME: Duration = limits::ATTEMPT_TIME.saturating_add(Duration::from_secs(3));
+const STOP_TIME: Duration = limits::LONGEST_ATTEMPT.saturating_add(Duration::from_secs(3));
 /// Longer than clients and proxies keep theirs, so that we are not the side that closes under a request.
 const KEEP_ALIVE: Duration = Duration::from_secs(95);
 
@@ -56,7 +55,7 @@ pub async fn start(settings: Settings) -> anyhow::Result<Running> {
     let stop_requests = StopRequests::listen()?;
     // Every endpoint has connections of its own.
     rlimit::increase_nofile_limit(u64::MAX).context("cannot raise the limit on open files")?;
-    let network = Network { guard: settings.guard(), tls: tls::client_config(settings.ca_file.as_deref())? };
+    let network = settings.network()?;
     let mailer = settings.mailer()?;
     let folder = settings.storage.folder()?;
     let lock = folder.lock_for_serving()?;
@@ -65,8 +64,10 @@ pub async fn start(settings: Settings) -> anyhow::Result<Running> {
     let address = listener.local_addr()?;
 
     let app = Data::new(App::new(store.clone(), keyring.clone(), network.guard.clone(), mailer.clone()));
-    let attempts = settings.retry_schedule.len() + 1;
-    let site = Data::new(Site::new(settings.address.public_url.clone(), &address.to_string(), attempts));
+    let mut site = Site::new(settings.address.public_url.clone(), &address.to_string());
+    (site.retry_waits, site.egress_ips) =
+        (settings.retry_schedule.len(), settings.egress_ips.clone().unwrap_or_default());
+    let site = Data::new(site);
     let context = Arc::new(Context { store, keyring, network, policy: settings.retry_policy() });
     let dispatcher = Dispatcher::start(context.clone(), signals).await?;
     let alerter = Alerter { context, site: site.clone().into_inner(), mailer, policy: settings.alert_policy() };

@@ -11,7 +11,9 @@ use url::Url;
 
 use crate::alerts::mail::Mailer;
 use crate::app::App;
-use crate::delivery::guard::{self, Guard};
+use crate::delivery::client::Network;
+use crate::delivery::guard::{self, Guard, Proxy};
+use crate::delivery::tls;
 use crate::domain::address::AddressPolicy;
 use crate::domain::alert::AlertPolicy;
 use crate::domain::retry::RetryPolicy;
@@ -65,6 +67,15 @@ pub struct Settings {
     #[arg(long, env = "STEEL_CA_FILE", value_name = "FILE")]
     pub ca_file: Option<PathBuf>,
 
+    /// An http:// proxy for everything that is sent; HTTPS_PROXY and its kin are ignored
+    #[arg(long, env = "STEEL_EGRESS_PROXY", value_name = "URL", hide_env_values = true)]
+    pub egress_proxy: Option<String>,
+    /// A file that holds STEEL_EGRESS_PROXY
+    #[arg(long, env = "STEEL_EGRESS_PROXY_FILE", value_name = "FILE", conflicts_with = "egress_proxy")]
+    pub egress_proxy_file: Option<PathBuf>,
+    /// The addresses that deliveries come from, which the guide shows to receivers
+    #[arg(long, env = "STEEL_EGRESS_IPS", value_name = "IP,...", value_parser = |text: &str| list(text, |item| network(item).map(|_| item.to_owned())))]
+    pub egress_ips: Option<List<String>>,
     /// The waits between attempts; units are ms, s, m, h and d
     #[arg(long, env = "STEEL_RETRY_SCHEDULE", value_name = "WAIT,...", default_value = "1m,2m,4m,8m,16m", value_parser = schedule)]
     pub retry_schedule: List<Duration>,
@@ -105,12 +116,24 @@ impl Storage {
 }
 
 impl Settings {
-    pub fn guard(&self) -> Guard {
+    fn guard(&self) -> Guard {
         let policy = AddressPolicy {
             allowed_networks: self.allow_networks.clone().unwrap_or_default(),
             allow_http: self.allow_http,
         };
         Guard::new(policy, guard::system_lookup())
+    }
+
+    pub fn network(&self) -> anyhow::Result<Network> {
+        let proxy = secret(self.egress_proxy.as_deref(), self.egress_proxy_file.as_deref())?;
+        let proxy = proxy.map(|url| {
+            Proxy::parse(url.expose()).context("STEEL_EGRESS_PROXY must look like http://user:password@host:3128")
+        });
+        Ok(Network {
+            guard: self.guard(),
+            tls: tls::client_config(self.ca_file.as_deref())?,
+            proxy: proxy.transpose()?,
+        })
     }
 
     pub fn retry_policy(&self) -> RetryPolicy {

@@ -14,8 +14,8 @@ use crate::domain::endpoint::DisabledReason;
 use crate::domain::event::Origin;
 use crate::domain::event_type::{EventType, Subscription, Subscriptions};
 use crate::domain::id::{
-    AlertId, AuditId, BulkId, DeliveryId, EndpointId, EventKey, Id, LinkId, SecretId, SessionId, TokenId, UserId,
-    WorkspaceId,
+    AlertId, AuditId, BulkId, DeliveryId, EndpointId, EventKey, Id, LinkId, SecretId, SessionId, TemplateId, TokenId,
+    UserId, WorkspaceId,
 };
 use crate::domain::options::Options;
 use crate::domain::time::Timestamp;
@@ -59,6 +59,7 @@ macro_rules! numbers {
 }
 
 keys!(
+    TemplateId,
     AlertId,
     BulkId,
     AuditId,

@@ -25,7 +25,7 @@ pub struct Filter {
     pub before: Option<DeliveryId>,
 }
 
-/// Reads `started_at, duration_ms, response_status, response_body, failure, kind`, starting at column `first`.
+/// Reads `started_at, duration_ms, response_status, response_body, failure, kind, template`, starting at column `first`.
 fn attempt(row: &Row, first: usize) -> rusqlite::Result<Attempt> {
     Ok(Attempt {
         started_at: row.get(first)?,
@@ -34,6 +34,7 @@ fn attempt(row: &Row, first: usize) -> rusqlite::Result<Attempt> {
         response_body: row.get(first + 3)?,
         failure: row.get(first + 4)?,
         kind: row.get(first + 5)?,
+        template: row.get(first + 6)?,
     })
 }
 
@@ -41,7 +42,7 @@ pub fn find(db: &Db, workspace: WorkspaceId, id: DeliveryId) -> Result<Option<De
     let sql = concat!(
         "SELECT ", event_columns!(), ", d.endpoint, d.attempts, d.resend IS NOT NULL, p.hold_until, d.created_at,
                 d.status, d.status_at, d.skip_reason, d.series_attempts,
-                a.started_at, a.duration_ms, a.response_status, a.response_body, a.failure, a.kind
+                a.started_at, a.duration_ms, a.response_status, a.response_body, a.failure, a.kind, a.template, p.template
          FROM deliveries d JOIN events e ON e.id = d.event JOIN event_types t ON t.id = e.type JOIN endpoints p ON p.id = d.endpoint
          LEFT JOIN attempts a ON a.delivery = d.id AND a.number = d.attempts
          WHERE e.workspace = ? AND d.id = ?"
@@ -56,6 +57,7 @@ pub fn find(db: &Db, workspace: WorkspaceId, id: DeliveryId) -> Result<Option<De
             resend_waiting: row.get(8)?,
             hold_until: row.get(9)?,
             created_at: row.get(10)?,
+            template: row.get(if attempts > 0 { 21 } else { 22 })?,
             progress: queue::progress(row, 11)?,
             last_attempt: (attempts > 0).then(|| attempt(row, 15)).transpose()?,
         })
@@ -64,7 +66,7 @@ pub fn find(db: &Db, workspace: WorkspaceId, id: DeliveryId) -> Result<Option<De
 
 /// Oldest first.
 pub fn attempts(db: &Db, delivery: &Delivery) -> Result<Vec<Attempt>> {
-    let sql = "SELECT started_at, duration_ms, response_status, response_body, failure, kind FROM attempts WHERE delivery = ? ORDER BY number";
+    let sql = "SELECT started_at, duration_ms, response_status, response_body, failure, kind, template FROM attempts WHERE delivery = ? ORDER BY number";
     db.all(sql, [delivery.id], |row| attempt(row, 0))
 }
 

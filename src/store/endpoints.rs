@@ -29,6 +29,7 @@ fn endpoint(row: &Row) -> rusqlite::Result<Endpoint> {
         options: row.get("options")?,
         hold_until: row.get("hold_until")?,
         fresh_since: row.get("fresh_since")?,
+        template: row.get("template")?,
         removed: row.get("removed")?,
     })
 }
@@ -66,12 +67,13 @@ pub fn get_current(tx: &mut Tx, id: EndpointId) -> Result<Endpoint> {
 pub fn save(tx: &mut Tx, endpoint: &Endpoint) -> Result<()> {
     let Endpoint { id, workspace_id, url, description, events, secret_hint, disabled_at, disabled_reason, .. } =
         endpoint;
-    let Endpoint { hold_until, fresh_since, removed, updated_at, created_by_id, created_at, options, .. } = endpoint;
+    let Endpoint { hold_until, fresh_since, removed, updated_at, created_by_id, created_at, options, template, .. } =
+        endpoint;
     let sql = "INSERT INTO endpoints (id, workspace, created_by, created_at, url, description, events, secret_hint, disabled_at,
-                                      disabled_reason, hold_until, fresh_since, removed, updated_at, options)
-               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)
+                                      disabled_reason, hold_until, fresh_since, removed, updated_at, options, template)
+               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16)
                ON CONFLICT DO UPDATE SET (url, description, events, secret_hint, disabled_at, disabled_reason, hold_until, fresh_since,
-                                          removed, updated_at, options) = (?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)";
+                                          removed, updated_at, options, template) = (?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16)";
     tx.run(
         sql,
         params![
@@ -89,7 +91,8 @@ pub fn save(tx: &mut Tx, endpoint: &Endpoint) -> Result<()> {
             fresh_since,
             removed,
             updated_at,
-            options
+            options,
+            template
         ],
     )?;
     tx.state.routes.clear();

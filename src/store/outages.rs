@@ -2,9 +2,9 @@
 
 use rusqlite::params;
 
-use super::{Db, LaneSignal, Result, Tx, bulk, queue, rollups};
+use super::{Db, LaneSignal, Result, Tx, bulk, queue};
 use crate::domain::bulk::{BulkKind, Selection};
-use crate::domain::delivery::{PROBE_REQUEST, Status};
+use crate::domain::delivery::PROBE_REQUEST;
 use crate::domain::id::{DeliveryId, EndpointId};
 use crate::domain::limits;
 use crate::domain::retry::RetryPolicy;
@@ -80,12 +80,8 @@ pub fn probe(tx: &mut Tx, policy: &RetryPolicy, endpoint: EndpointId) -> Result<
 pub fn end(tx: &mut Tx, endpoint: EndpointId) -> Result<()> {
     if forget(tx, endpoint)? {
         bulk::end_automatic(tx, endpoint)?;
-        bulk::start(
-            tx,
-            endpoint,
-            &Selection::all(BulkKind::Automatic),
-            rollups::total(tx, endpoint, &[Status::Failed])?,
-        )?;
+        let count = "SELECT count(*) FROM deliveries WHERE endpoint = ?1 AND caught = (SELECT outage_round FROM endpoints WHERE id = ?1)";
+        bulk::start(tx, endpoint, &Selection::all(BulkKind::Automatic), tx.value(count, [endpoint])?)?;
     }
     Ok(())
 }

@@ -121,10 +121,11 @@ pub struct Standing {
     origin: Origin,
     pub progress: Progress,
     pub resend_waiting: bool,
+    pub is_replay: bool,
 }
 
 pub fn standing(db: &Db, id: DeliveryId) -> Result<Standing> {
-    let sql = "SELECT endpoint, created_at, attempts, status, status_at, skip_reason, series_attempts, origin, resend IS NOT NULL FROM deliveries WHERE id = ?";
+    let sql = "SELECT endpoint, created_at, attempts, status, status_at, skip_reason, series_attempts, origin, resend IS NOT NULL, replay FROM deliveries WHERE id = ?";
     db.one(sql, [id], |row| {
         Ok(Standing {
             id,
@@ -134,18 +135,29 @@ pub fn standing(db: &Db, id: DeliveryId) -> Result<Standing> {
             progress: progress(row, 3)?,
             origin: row.get(7)?,
             resend_waiting: row.get(8)?,
+            is_replay: row.get(9)?,
         })
     })
 }
 
 pub fn record_attempt(tx: &Tx, standing: &mut Standing, attempt: &Attempt) -> Result<()> {
     standing.attempts += 1;
-    let Attempt { started_at, duration_ms, response_status, response_body, failure, kind } = attempt;
-    let sql = "INSERT INTO attempts (delivery, number, kind, started_at, duration_ms, response_status, failure, response_body)
-               VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
+    let Attempt { started_at, duration_ms, response_status, response_body, failure, kind, template } = attempt;
+    let sql = "INSERT INTO attempts (delivery, number, kind, started_at, duration_ms, response_status, failure, response_body, template)
+               VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
     tx.run(
         sql,
-        params![standing.id, standing.attempts, kind, started_at, duration_ms, response_status, failure, response_body],
+        params![
+            standing.id,
+            standing.attempts,
+            kind,
+            started_at,
+            duration_ms,
+            response_status,
+            failure,
+            response_body,
+            template
+        ],
     )
     .map(drop)
 }

@@ -3,12 +3,13 @@
 use rusqlite::params;
 
 use super::feed::{self, Selection};
-use super::{Db, Result, Tx, bulk, deliveries};
+use super::{Db, Result, Tx, bulk, deliveries, events};
 use crate::domain::bulk::{self as rules, BulkKind};
 use crate::domain::delivery::Status;
 use crate::domain::endpoint::Endpoint;
 use crate::domain::event_type::EventType;
 use crate::domain::id::{DeliveryId, EndpointId, EventKey, Id};
+use crate::domain::template::{Envelope, Filter};
 
 /// The events of one stretch that a replay would send, and where to go on if there may be more.
 pub fn select(
@@ -26,8 +27,14 @@ pub fn select(
     keys.retain(|key| key.key() <= last);
     let cursor = keys.last().filter(|_| keys.len() == limit).map(|key| key.key());
     let mut chosen = Vec::new();
+    let filter = endpoint.options.compiled_filter();
     for key in keys {
-        chosen.extend(plan(db, endpoint.id, key)?.map(|_| key));
+        let passes = |filter: &Filter| {
+            events::get(db, key).map(|(event, data)| filter.passes(&Envelope::new(event.body(&data).into())))
+        };
+        if plan(db, endpoint.id, key)?.is_some() && filter.as_ref().map(passes).transpose()? != Some(Ok(false)) {
+            chosen.push(key);
+        }
     }
     Ok((chosen, cursor))
 }

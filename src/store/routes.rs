@@ -9,6 +9,7 @@ use super::{Result, Tx, endpoints};
 use crate::domain::delivery::SkipReason;
 use crate::domain::event_type::EventType;
 use crate::domain::id::{EndpointId, WorkspaceId};
+use crate::domain::template::Filter;
 
 /// Each way of capitalising a name takes an entry, so their number needs a bound of its own.
 const REMEMBERED: usize = 4_096;
@@ -18,8 +19,14 @@ pub struct Route {
     pub(super) type_key: i64,
     /// As the catalogue spells it.
     pub event_type: EventType,
-    /// Each subscribed endpoint, with why it is off if it is.
-    pub endpoints: Vec<(EndpointId, Option<SkipReason>)>,
+    pub subscribers: Vec<Subscriber>,
+}
+
+pub struct Subscriber {
+    pub endpoint: EndpointId,
+    /// Why it is off, if it is.
+    pub off: Option<SkipReason>,
+    pub filter: Option<Filter>,
 }
 
 pub(super) type Routes = HashMap<(WorkspaceId, EventType), Rc<Route>>;
@@ -37,8 +44,14 @@ pub fn find(tx: &mut Tx, workspace: WorkspaceId, name: &EventType) -> Result<Opt
         return Ok(None);
     };
     let subscribed = endpoints::list(tx, workspace)?.into_iter().filter(|endpoint| endpoint.events.matches(name));
-    let endpoints = subscribed.map(|endpoint| (endpoint.id, endpoint.off())).collect();
-    let route = Rc::new(Route { workspace, type_key, event_type, endpoints });
+    let subscribers = subscribed
+        .map(|endpoint| Subscriber {
+            endpoint: endpoint.id,
+            off: endpoint.off(),
+            filter: endpoint.options.compiled_filter(),
+        })
+        .collect();
+    let route = Rc::new(Route { workspace, type_key, event_type, subscribers });
     if tx.state.routes.len() >= REMEMBERED {
         tx.state.routes.clear();
     }

@@ -3,6 +3,8 @@
 use rusqlite::{Row, params};
 
 use super::{Db, Result, Tx};
+use crate::domain::credentials::Credentials;
+use crate::domain::endpoint::Endpoint;
 use crate::domain::id::{EndpointId, Id, SecretId, UserId, WorkspaceId};
 use crate::domain::keyring::{Keyring, Sealed};
 use crate::domain::limits;
@@ -56,12 +58,14 @@ pub enum Slot {
     /// What signs a person's `steel listen` in one workspace.
     Listener(UserId, WorkspaceId),
     AlertChat(WorkspaceId),
+    Credentials(EndpointId),
 }
 
 impl Slot {
     fn place(self) -> (i64, String) {
         match self {
             Self::Listener(user, workspace) => (user.key(), format!("listener {workspace}")),
+            Self::Credentials(endpoint) => (endpoint.key(), "credentials".to_owned()),
             Self::AlertChat(workspace) => (workspace.key(), "alert-chat".to_owned()),
         }
     }
@@ -74,6 +78,19 @@ pub fn get(db: &Db, slot: Slot) -> Result<Option<Sealed>> {
 /// `None` also for one that cannot be decrypted.
 pub fn open(db: &Db, keyring: &Keyring, slot: Slot) -> Result<Option<Secret>> {
     Ok(get(db, slot)?.and_then(|sealed| keyring.open(&sealed)))
+}
+
+/// `None` if it should have some, and they cannot be decrypted.
+pub fn credentials(db: &Db, keyring: &Keyring, endpoint: &Endpoint) -> Result<Option<Credentials>> {
+    if !endpoint.options.has_credentials() {
+        return Ok(Some(Credentials::default()));
+    }
+    Ok(open(db, keyring, Slot::Credentials(endpoint.id))?.and_then(|json| serde_json::from_str(json.expose()).ok()))
+}
+
+pub fn set_credentials(tx: &mut Tx, keyring: &Keyring, endpoint: &Endpoint, credentials: &Credentials) -> Result<()> {
+    let json = endpoint.options.has_credentials().then(|| Secret::new(serde_json::json!(credentials).to_string()));
+    set(tx, keyring, Slot::Credentials(endpoint.id), json.as_ref())
 }
 
 /// With no secret, it empties the slot.

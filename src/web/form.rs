@@ -37,6 +37,9 @@ impl Form {
             .iter()
             .filter_map(|step| if let Step::Field(field) = step { Some(field.as_str()) } else { None });
         let messages = [&error.problem.message].into_iter().chain(&error.hint).map(|message| ui.say(message));
-        (field.collect::<Vec<_>>().join(".") == name).then(|| messages.collect::<Vec<_>>().join(" "))
+        let field = field.collect::<Vec<_>>().join(".");
+        // All headers are typed into one field.
+        (field == name || (name == "headers" && field.starts_with("headers.")))
+            .then(|| messages.collect::<Vec<_>>().join(" "))
     }
 }

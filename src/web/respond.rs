@@ -101,6 +101,15 @@ impl Visit {
         ))
     }
 
+    /// A part of a dialog that is open already.
+    pub fn fragment(&self, title: impl Say, content: impl Template) -> Result<HttpResponse> {
+        if self.is_htmx() {
+            Ok(HttpResponse::Ok().content_type(ContentType::html()).body(render(content)))
+        } else {
+            self.dialog(title, content)
+        }
+    }
+
     pub fn confirm(&self, question: &Question<'_>) -> Result<HttpResponse> {
         self.dialog(&question.title, Confirm { ui: &self.ui, form: Form::default(), question })
     }

@@ -1,5 +1,7 @@
 //! Shell lines to copy. Users' text goes into them only as quoted words.
 
+use crate::domain::credentials::MASK;
+use crate::domain::endpoint::Endpoint;
 use crate::domain::event::Event;
 use crate::domain::event_type::Subscriptions;
 
@@ -23,18 +25,26 @@ pub fn publish(api_url: &str, key: &str, events: Option<&Subscriptions>) -> Stri
 }
 
 /// Repeats a delivery. It signs when it is run, so it holds no secret and never goes stale.
-pub fn repeat(url: &str, event: &Event, body: &str) -> String {
+pub fn repeat(endpoint: &Endpoint, event: &Event, body: &str) -> String {
     let body = if body.len() <= SHOWN_BYTES { quoted(body) } else { format!("$(cat {}.json)", event.id) };
     let test = if event.origin.is_test() { " -H 'Steel-Webhook-Test: true'" } else { "" };
+    let names = endpoint
+        .options
+        .header_names
+        .iter()
+        .map(String::as_str)
+        .chain(endpoint.options.oauth2.as_ref().map(|_| "Authorization"));
+    let masked: String = names.map(|name| format!(" -H {}", quoted(&format!("{name}: {MASK}")))).collect();
+    let certificate = if endpoint.options.has_client_certificate { " --cert client.pem --key client.key" } else { "" };
     format!(
         "body={body}\n\
          now=$(date +%s)\n\
          signature=$(printf '%s.%s' \"$now\" \"$body\" | openssl dgst -sha256 -hmac \"$STEEL_WEBHOOK_SECRET\" | sed 's/.* //')\n\
          printf '%s' \"$body\" | curl --globoff --include --url {url} \\\n  \
-         -H 'Content-Type: application/json' -H 'User-Agent: Steel-Webhooks/1.0'{test} \\\n  \
+         -H 'Content-Type: application/json' -H 'User-Agent: Steel-Webhooks/1.0'{test}{masked}{certificate} \\\n  \
          -H 'Steel-Webhook-Id: {id}' -H \"Steel-Webhook-Timestamp: $now\" \\\n  \
          -H \"Steel-Signature: v1=$signature\" --data-binary @-",
-        url = quoted(url),
+        url = quoted(&endpoint.url),
         id = event.id,
     )
 }

@@ -28,6 +28,7 @@ const ROUTES: &[(&str, &str, Needs, &str)] = &[
     ("POST", "/events/batch", Publisher, r#"{"events":[{"type":"a.b","data":{}}]}"#),
     ("GET", "/events", FeedReader, ""),
     ("POST", "/webhooks/trigger", AdminWriting, r#"{"type":"crm.deal.won"}"#),
+    ("POST", "/webhooks/preview", AdminWriting, ""),
     ("GET", "/webhooks/listen", AdminReading, ""),
     ("POST", "/auth/device", Nobody, ""),
     ("POST", "/auth/device/token", Nobody, ""),

@@ -7,11 +7,12 @@ use std::sync::{Arc, mpsc};
 
 use nix::sys::signal::Signal;
 use parking_lot::Mutex;
-use steel_webhooks::delivery::client::{Client, Network};
+use steel_webhooks::delivery::client::{Allowance, Client, Network};
 use steel_webhooks::delivery::guard::Guard;
 use steel_webhooks::delivery::tls;
 use steel_webhooks::domain::address::{AddressPolicy, Refusal};
 use steel_webhooks::domain::attempt::{Failure, NetworkCause};
+use steel_webhooks::domain::{limits, retry};
 
 use crate::support::{Recorder, Server, json, text};
 
@@ -25,9 +26,9 @@ fn addresses(list: &[&str]) -> io::Result<Vec<IpAddr>> {
 }
 
 async fn post(guard: &Guard, url: &str) -> Result<u16, Failure> {
-    let network = Network { guard: guard.clone(), tls: tls::client_config(None).unwrap() };
+    let network = Network { guard: guard.clone(), tls: tls::client_config(None).unwrap(), proxy: None };
     let client = Client::new(&network, guard.policy.check_url(url).unwrap());
-    client.post(Default::default, &"{}".into()).await.map(|reply| reply.status)
+    client.post(Default::default, &"{}".into(), Allowance::of(limits::ATTEMPT_TIME)).await.map(|reply| reply.status)
 }
 
 #[tokio::test]
@@ -99,7 +100,7 @@ async fn the_address_that_is_dialled_is_judged_again_and_a_dns_hiccup_is_not_fin
     assert_eq!(post(&guard, &url).await, Err(Failure::UrlNotAllowed(Refusal::PrivateHost)));
     let hiccup = post(&guard, &url).await.unwrap_err();
     assert_eq!(hiccup, Failure::Network(NetworkCause::Dns, "try again".into()));
-    assert!(!hiccup.is_final());
+    assert!(!retry::is_final(&hiccup, &Default::default()));
     assert_eq!(receiver.count(), 0);
 }
 

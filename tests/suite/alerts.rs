@@ -117,10 +117,7 @@ async fn each_chat_gets_its_own_format_with_nothing_that_formats_or_mentions() {
         assert!(service != "discord" || message["allowed_mentions"] == json!({ "parse": [] }));
     }
     let pages = owner.get("/ajustes/alertas").await.text + &owner.get("/ajustes/alertas/editar").await.text;
-    let files = std::fs::read_dir(server.process.data_dir())
-        .unwrap()
-        .flat_map(|file| std::fs::read(file.unwrap().path()).unwrap());
-    assert!(!(pages + &String::from_utf8_lossy(&files.collect::<Vec<_>>())).contains("very-secret"));
+    assert!(!(pages + &server.files()).contains("very-secret"));
 }
 
 #[tokio::test]
@@ -176,4 +173,21 @@ async fn failures_on_a_working_endpoint_make_one_digest_and_a_silent_publisher_o
     server.publish().await;
     server.until("SELECT count(*) = 3 FROM alerts").await;
     assert_eq!(server.alerts(), ["digest", "silent", "publishing_again"]);
+}
+
+#[tokio::test]
+async fn a_fix_that_does_not_help_is_reported_and_what_was_recovered_makes_no_digest() {
+    let (server, receiver) = (
+        Server::with(&[("STEEL_ALERT_AFTER", "200ms"), ("STEEL_RETRY_SCHEDULE", "1ms")]),
+        Recorder::answering(500).await,
+    );
+    let endpoint = server.endpoint_with(json!({ "url": receiver.url, "events": ["*"], "autoRecover": false })).await;
+    server.publish().await;
+    server.until("SELECT count(*) = 1 FROM alerts").await;
+    server.patch(&endpoint.path, json!({ "url": format!("{}/2", receiver.url), "sendMissed": true })).await.data(200);
+    server.until("SELECT count(*) = 2 FROM alerts").await;
+    receiver.answer(204);
+    server.post(&format!("{}/recover", endpoint.path), "").await.data(202);
+    server.until("SELECT told IS NULL AND lost = 0 FROM watches").await;
+    assert_eq!(server.alerts(), ["failing", "failing", "back"]);
 }

@@ -396,3 +396,56 @@ async fn an_admin_clears_up_after_an_outage() {
 async fn and_can_do_so_without_javascript() {
     after_an_outage(false).await;
 }
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn options_are_set_under_advanced_with_a_live_preview_and_outlast_another_edit() {
+    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    server.publish_as("order.paid", r#"{"total":10.50}"#).await;
+    let browser = log_in(&server).await;
+    browser.click("Novo webhook").await;
+    browser.fill("URL do endpoint", &receiver.url).await;
+    for words in [
+        "Todos os eventos",
+        "Avançado",
+        "Assinatura e autenticação",
+        "Standard Webhooks",
+        "Ritmo e tentativas",
+        "Entregar em ordem",
+        "Filtro e formato",
+    ] {
+        browser.click(words).await;
+    }
+    for (label, value, sees) in [
+        ("Cabeçalhos fixos", "X-Api-Key: abc123\nHost: x", "com o último order.paid"),
+        ("Requisições por segundo", "2,5", "Prévia"),
+        ("Filtro", "data.total >", "coluna"),
+        ("Filtro", "data.total > 1000", "não passa no filtro"),
+        ("Modelo do corpo", r#"{"valor": {{ data.total }} }"#, r#""valor": 10.50"#),
+    ] {
+        browser.fill(label, value).await;
+        browser.sees(sees).await;
+    }
+    assert_eq!(inspect(&browser, "advanced").await, [""; 0]);
+    browser.click("Cadastrar").await;
+    browser.sees("O cabeçalho Host é definido").await;
+    browser.fill("Cabeçalhos fixos", "X-Api-Key: abc123").await;
+    browser.click("Cadastrar").await;
+    browser.take_handover().await;
+
+    let endpoint = async || server.get("/webhooks/endpoints").await.data(200)["items"][0].take();
+    let before = endpoint().await;
+    browser.sees("1 de 20").await;
+    browser.click("Editar").await;
+    browser.click("Salvar").await;
+    browser.sees("Alterações salvas").await;
+    assert_eq!((&before["rateLimit"], &before["ordered"], &before), (&json!(2.5), &json!(true), &endpoint().await));
+    browser.click("Enviar teste").await;
+    let ping = receiver.request(1).await;
+    assert!(
+        ping.header("X-Api-Key") == Some("abc123")
+            && ping.header("Webhook-Signature").is_some()
+            && ping.body.contains("valor")
+    );
+    browser.assert_console_is_clean().await;
+}

@@ -62,12 +62,14 @@ async fn a_recovery_goes_oldest_first_lets_new_events_pass_survives_a_restart_an
 async fn a_cancelled_recovery_stops_and_leaves_the_rest_for_another() {
     let (server, receiver) = (Server::start(), Recorder::doing(Action::status(204).after(20)).await);
     let (endpoint, events) = with_missed(&server, &receiver, 3_000).await;
-    server
-        .run(&format!(
-            "steel webhooks endpoints recover {0} --since 1h && steel webhooks endpoints cancel {0}",
-            endpoint.id
-        ))
-        .await;
+    assert_eq!(
+        server.run(&format!("steel webhooks endpoints recover {} --since 1h", endpoint.id)).await.json()["queued"],
+        3_000
+    );
+    assert_eq!(
+        server.run(&format!("steel webhooks endpoints cancel {}", endpoint.id)).await.json()["items"][0]["kind"],
+        "recover"
+    );
     until_done(&server).await;
     let sent = receiver.count();
     assert!(sent < 2_000);
@@ -169,4 +171,25 @@ async fn a_terminal_shows_the_count_asks_and_follows_the_progress() {
     assert!(refused.out.contains("1,234") && refused.code == Some(130) && receiver.count() == 0);
     assert!(Ended::of(server.terminal(&recover), b"y\n").await.out.contains("Done."));
     receiver.request(1_234).await;
+}
+
+#[tokio::test]
+async fn a_receiver_that_keeps_asking_for_pauses_is_not_fed_ahead_of_what_it_takes() {
+    let (server, receiver) = (Server::start(), Recorder::doing(Action::reply(429, "Retry-After: 1\r\n", b"")).await);
+    let (endpoint, _) = with_missed(&server, &receiver, 500).await;
+    ask(&server, &endpoint, "recover", json!({})).await;
+    receiver.request(12).await;
+    assert!(server.column::<usize>("SELECT queued FROM bulk_sends")[0] <= 32);
+}
+
+#[tokio::test]
+async fn what_waits_for_a_resend_is_not_also_sent_by_a_recovery() {
+    let (server, receiver) = (Server::start(), Recorder::doing(Action::status(204).after(500)).await);
+    let (endpoint, events) = with_missed(&server, &receiver, 40).await;
+    for delivery in server.deliveries("").await {
+        server.resend(&delivery).await;
+    }
+    ask(&server, &endpoint, "recover", json!({})).await;
+    server.until("NOT EXISTS (SELECT 1 FROM deliveries WHERE status != 1 OR resend IS NOT NULL)").await;
+    assert!(arrivals(&receiver).iter().sorted().eq(&events));
 }

@@ -22,7 +22,9 @@ async fn an_endpoint_is_created_listed_edited_and_removed() {
         "events": ["crm.deal.won", "crm.*"], "active": true, "secretHint": format!("whsec_…{}", &secret[46..]),
         "disabledAt": null, "disabledReason": null, "failingSince": null, "lastSuccessAt": null, "lastFailureAt": null,
         "createdById": server.credentials["userId"], "createdAt": endpoint["createdAt"], "updatedAt": endpoint["createdAt"],
-        "autoRecover": true,
+        "autoRecover": true, "retrySchedule": null, "timeoutSeconds": null, "retryClientErrors": true, "rateLimit": null,
+        "maxConcurrency": null, "ordered": false, "signature": null, "filter": null, "template": null, "preset": null,
+        "headerNames": [], "oauth2": null, "hasClientCertificate": false, "urlIsSecret": false,
     });
     assert_eq!(server.get("/webhooks/endpoints").await.data(200), json!({ "items": [expected], "nextCursor": null }));
 

@@ -44,6 +44,8 @@ const PAGES: &[(&str, &str, Needs)] = &[
     ("GET POST", "/ajustes/integracoes/{id}/revogar", Member),
     ("GET", "/ajustes/webhooks", Admin),
     ("GET POST", "/ajustes/webhooks/novo", Admin),
+    ("POST", "/ajustes/webhooks/previa", Admin),
+    ("GET", "/atividade/entregas/{id}/corpo", Admin),
     ("GET", "/ajustes/webhooks/{id}", Admin),
     ("GET POST", "/ajustes/webhooks/{id}/editar", Admin),
     ("POST", "/ajustes/webhooks/{id}/teste", Admin),

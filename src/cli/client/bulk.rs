@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::failure::Result;
 use super::output::{self, Output};
 use super::remote::Remote;
-use crate::domain::time::Timestamp;
+use crate::domain::time::{MINUTE, Timestamp};
 use crate::server::settings::duration;
 
 #[derive(Args)]
@@ -29,15 +29,19 @@ pub struct Bulk {
     yes: bool,
 }
 
-/// What is not a duration is left for the server to judge.
+/// What is not a duration is left for the server to judge. A long one starts on the minute, so that
+/// the same command run again at once asks for the same period, and is known for a repeat.
 pub fn moment(text: &str) -> std::result::Result<String, std::convert::Infallible> {
-    Ok(duration(text).map_or_else(|_| text.to_owned(), |ago| (Timestamp::now() - ago).to_string()))
+    let Ok(ago) = duration(text) else { return Ok(text.to_owned()) };
+    let (at, grain) = ((Timestamp::now() - ago).millis(), if ago >= MINUTE * 10 { 60_000 } else { 1 });
+    Ok(Timestamp::from_millis(at / grain * grain).to_string())
 }
 
 impl Bulk {
     pub async fn run(self, action: &str, types: Option<Vec<&str>>, remote: &Remote, out: &Output) -> Result<()> {
         let ask = async |dry_run: bool| {
-            let body = json!({ "since": self.since, "until": self.until, "types": types, "dryRun": dry_run });
+            let mut body = json!({ "since": self.since, "until": self.until, "dryRun": dry_run });
+            types.iter().for_each(|types| body["types"] = json!(types));
             remote.send(Method::POST, &["webhooks", "endpoints", &self.id, action], body).await
         };
         let count = |answer: &Value| HumanCount(answer["queued"].as_u64().unwrap_or(0));

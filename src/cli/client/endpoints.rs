@@ -2,15 +2,17 @@
 
 use std::time::Duration;
 
-use clap::{Args, Subcommand};
+use clap::Subcommand;
 use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::bulk::Bulk;
 use super::deliveries;
+use super::endpoint_flags::{Body, Fields};
 use super::failure::{Failure, Result};
 use super::output::{self, Output, cell};
 use super::remote::Remote;
+use crate::domain::options::Options;
 use crate::domain::text;
 use crate::server::settings::duration;
 
@@ -25,13 +27,13 @@ pub enum Command {
     #[command(
         after_help = "Example:\n  steel webhooks endpoints create --url https://erp.example.com/steel --events order.paid,crm.*"
     )]
-    Create(Fields),
+    Create(Box<Fields>),
     /// Change what is given, and keep the rest
     #[command(after_help = "Example:\n  steel webhooks endpoints update ep_… --inactive")]
     Update {
         id: String,
         #[command(flatten)]
-        fields: Fields,
+        fields: Box<Fields>,
     },
     /// Remove an endpoint; its log stays
     Delete {
@@ -66,40 +68,21 @@ pub enum Command {
         #[arg(long, value_name = "TYPE,...")]
         types: Option<String>,
     },
+    /// Try a filter and a template on a recent or example event
+    #[command(
+        after_help = "Example:\n  steel webhooks endpoints preview --events order.paid --filter 'data.total > 1000' --template @body.json"
+    )]
+    Preview {
+        #[arg(long, value_name = "TYPE,...")]
+        events: Vec<String>,
+        /// Use this event
+        #[arg(long, value_name = "ID")]
+        event: Option<String>,
+        #[command(flatten)]
+        body: Body,
+    },
     /// Stop a recovery or replay
     Cancel { id: String },
-}
-
-#[derive(Args)]
-pub struct Fields {
-    #[arg(long)]
-    url: Option<String>,
-    /// Types, prefix.* or *
-    #[arg(long, value_name = "TYPE,...")]
-    events: Option<Vec<String>>,
-    #[arg(long)]
-    description: Option<String>,
-    /// Switch it off
-    #[arg(long)]
-    inactive: bool,
-    /// Switch it on
-    #[arg(long, conflicts_with = "inactive")]
-    active: bool,
-    /// With --active, also send what it missed
-    #[arg(long, requires = "active")]
-    send_missed: bool,
-    /// Whether the end of an outage sends what ran out of attempts in it [default: true]
-    #[arg(long, value_name = "BOOL")]
-    auto_recover: Option<bool>,
-}
-
-impl Fields {
-    fn json(&self) -> Value {
-        let events =
-            self.events.as_ref().map(|lists| lists.iter().flat_map(|list| text::words(list)).collect::<Vec<_>>());
-        json!({ "url": self.url, "events": events, "description": self.description, "active": (self.active || self.inactive).then_some(self.active),
-            "sendMissed": self.send_missed.then_some(true), "autoRecover": self.auto_recover })
-    }
 }
 
 fn state(endpoint: &Value) -> String {
@@ -124,16 +107,37 @@ fn table(page: &Value) -> String {
 }
 
 fn details(endpoint: &Value) -> String {
-    output::facts([
-        ("Id", cell(&endpoint["id"])),
-        ("Status", state(endpoint)),
-        ("URL", cell(&endpoint["url"])),
-        ("Description", cell(&endpoint["description"])),
-        ("Events", cell(&endpoint["events"])),
-        ("Secret", cell(&endpoint["secretHint"])),
-        ("Last success", output::time(&endpoint["lastSuccessAt"])),
-        ("Failing since", output::time(&endpoint["failingSince"])),
-    ])
+    let plain = json!(Options::default());
+    let options = plain.as_object().into_iter().flatten().filter(|(name, default)| endpoint[name] != **default);
+    let options = options.map(|(name, _)| ("Option", format!("{name}: {}", cell(&endpoint[name]))));
+    output::facts(
+        [
+            ("Id", cell(&endpoint["id"])),
+            ("Status", state(endpoint)),
+            ("URL", cell(&endpoint["url"])),
+            ("Description", cell(&endpoint["description"])),
+            ("Events", cell(&endpoint["events"])),
+            ("Secret", cell(&endpoint["secretHint"])),
+            ("Last success", output::time(&endpoint["lastSuccessAt"])),
+            ("Failing since", output::time(&endpoint["failingSince"])),
+        ]
+        .into_iter()
+        .chain(options),
+    )
+}
+
+fn preview(preview: &Value) -> String {
+    let facts = [
+        ("Event", "eventType"),
+        ("Passes", "passes"),
+        ("Filter error", "filterError"),
+        ("Template error", "templateError"),
+    ];
+    let facts = facts
+        .into_iter()
+        .filter(|(_, name)| !preview[name].is_null())
+        .map(|(label, name)| (label, cell(&preview[name])));
+    format!("{}\n\n{}", output::facts(facts), output::indented(preview["body"].as_str().unwrap_or_default()))
 }
 
 fn with_secret(answer: &Value) -> String {
@@ -149,8 +153,8 @@ impl Command {
         match self {
             Self::List => out.show(&get(&[]).await?, table),
             Self::Show { id } => out.show(&get(&[&id]).await?, details),
-            Self::Create(fields) => out.show(&call(Method::POST, &[], fields.json()).await?, with_secret),
-            Self::Update { id, fields } => out.show(&call(Method::PATCH, &[&id], fields.json()).await?, details),
+            Self::Create(fields) => out.show(&call(Method::POST, &[], fields.json()?).await?, with_secret),
+            Self::Update { id, fields } => out.show(&call(Method::PATCH, &[&id], fields.json()?).await?, details),
             Self::Delete { id, yes } => {
                 if !yes && !out.can_ask() {
                     return Err(
@@ -167,6 +171,11 @@ impl Command {
                 let delivery = call(Method::POST, &[&id, "test"], json!({})).await?;
                 out.show(&delivery, deliveries::outcome)?;
                 deliveries::require_delivered(&output::value(&delivery))
+            }
+            Self::Preview { events, event, body } => {
+                let mut trial = body.json()?;
+                trial.extend([("events".to_owned(), json!(events)), ("eventId".to_owned(), json!(event))]);
+                out.show(&remote.send(Method::POST, &["webhooks", "preview"], trial.into()).await?, preview)
             }
             Self::Recover(bulk) => bulk.run("recover", None, remote, out).await,
             Self::Replay { bulk, types } => {

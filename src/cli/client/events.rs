@@ -48,24 +48,25 @@ pub struct Trigger {
     endpoint: Option<String>,
 }
 
-/// JSON that was typed, or read from `@FILE` or `@-`.
-pub async fn json_argument(argument: String) -> Result<Box<RawValue>> {
-    let read = move || -> Result<String> {
-        let Some(path) = argument.strip_prefix('@') else { return Ok(argument) };
-        let mut text = String::new();
-        let read = Source::open(path.as_ref())?.text.take(limits::BATCH_BYTES as u64 + 1).read_to_string(&mut text);
-        match read.map_err(|error| event_file::unreadable(path.as_ref(), &error))? {
-            bytes if bytes > limits::BATCH_BYTES => {
-                Err(Failure::new("PAYLOAD_TOO_LARGE", format!("{path} is larger than any request may be.")))
-            }
-            _ => Ok(text),
+/// Text that was typed, or read from `@FILE` or `@-`.
+pub fn text_argument(argument: &str) -> Result<String> {
+    let Some(path) = argument.strip_prefix('@') else { return Ok(argument.to_owned()) };
+    let mut text = String::new();
+    let read = Source::open(path.as_ref())?.text.take(limits::BATCH_BYTES as u64 + 1).read_to_string(&mut text);
+    match read.map_err(|error| event_file::unreadable(path.as_ref(), &error))? {
+        bytes if bytes > limits::BATCH_BYTES => {
+            Err(Failure::new("PAYLOAD_TOO_LARGE", format!("{path} is larger than any request may be.")))
         }
-    };
+        _ => Ok(text),
+    }
+}
+
+pub async fn json_argument(argument: String) -> Result<Box<RawValue>> {
     let invalid = |error| {
         Failure::usage(format!("The data is not valid JSON: {error}."))
             .hint("If the shell eats its quotes, put it in a file and give @FILE.")
     };
-    RawValue::from_string(super::blocking(read).await?).map_err(invalid)
+    RawValue::from_string(super::blocking(move || text_argument(&argument)).await?).map_err(invalid)
 }
 
 fn name(receipt: &Value) -> String {

@@ -7,12 +7,13 @@ use url::Url;
 
 use super::failure::Result;
 use super::remote::tls_for;
-use crate::delivery::client::{Client, Network};
+use crate::delivery::client::{Allowance, Client, Network};
 use crate::delivery::courier;
 use crate::delivery::guard::{self, Guard};
 use crate::domain::address::{AddressPolicy, Target};
 use crate::domain::attempt::Failure;
 use crate::domain::event::Payload;
+use crate::domain::limits;
 use crate::domain::signature::Signer;
 use crate::domain::time::Timestamp;
 use crate::explain;
@@ -44,7 +45,8 @@ pub struct Forwarder(Client);
 
 impl Forwarder {
     pub fn new(target: Target) -> Result<Self> {
-        let network = Network { guard: Guard::new(anywhere(), guard::system_lookup()), tls: tls_for(&target.url)? };
+        let network =
+            Network { guard: Guard::new(anywhere(), guard::system_lookup()), tls: tls_for(&target.url)?, proxy: None };
         Ok(Self(Client::new(&network, target)))
     }
 
@@ -55,7 +57,14 @@ impl Forwarder {
     /// It is signed anew, since it may have waited behind a breakpoint for longer than a signature lasts.
     pub async fn send(&self, signer: &Signer, payload: &Payload) -> Value {
         let started = Instant::now();
-        let reply = self.0.post(|| courier::headers(signer, payload, Timestamp::now()), &payload.body).await;
+        let reply = self
+            .0
+            .post(
+                || courier::headers(signer, payload, Timestamp::now()),
+                &payload.body,
+                Allowance::of(limits::ATTEMPT_TIME),
+            )
+            .await;
         let duration = started.elapsed().as_millis() as u64;
         match reply {
             Ok(reply) => {

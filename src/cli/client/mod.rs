@@ -2,6 +2,7 @@
 
 mod bulk;
 mod deliveries;
+mod endpoint_flags;
 mod endpoints;
 mod event_file;
 mod events;

@@ -126,9 +126,7 @@ impl Remote {
         self.data(self.request(Method::GET, path, query)).await
     }
 
-    /// Members that are null are left out.
-    pub async fn send(&self, method: Method, path: &[&str], mut body: Value) -> Result<Box<RawValue>> {
-        body.as_object_mut().into_iter().for_each(|members| members.retain(|_, value| !value.is_null()));
+    pub async fn send(&self, method: Method, path: &[&str], body: Value) -> Result<Box<RawValue>> {
         self.data(self.request(method, path, &[]).body(body.to_string())).await
     }
 

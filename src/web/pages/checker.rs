@@ -35,9 +35,14 @@ fn explain(ui: &Ui, finding: Finding) -> Explanation {
 
 fn sample(visit: &Visit) -> Result<Sample> {
     let filled = |name| visit.fields.get(name).map(|_| visit.field(name)).ok_or_else(text::missing).at(name);
+    let signature = visit.fields.get("signature").unwrap_or_default();
+    let typed = visit.fields.get("timestamp").or(signature.split(',').find_map(|part| part.trim().strip_prefix("t=")));
+    let timestamp = typed.map(diagnosis::parse_timestamp).or(signature.starts_with("v1").then(|| Err(text::missing())));
+    let envelope: serde_json::Value = serde_json::from_str(visit.fields.raw("body")).unwrap_or_default();
     Ok(Sample {
         secret: crate::domain::secret::Secret::new(filled("secret")?),
-        timestamp: diagnosis::parse_timestamp(&filled("timestamp")?).at("timestamp")?,
+        timestamp: timestamp.transpose().at("timestamp")?,
+        id: visit.fields.get("id").or(envelope["id"].as_str()).unwrap_or_default().to_owned(),
         signature: filled("signature")?,
         body: filled("body")?,
     })

@@ -18,16 +18,17 @@ use crate::{explain, http};
 pub struct Rows<'a> {
     ui: &'a Ui,
     deliveries: &'a [Delivery],
-    /// Empty on an endpoint's own page, whose rows need not name it.
     endpoints: &'a [Endpoint],
-    series: usize,
+    /// An endpoint's own page need not.
+    names_endpoints: bool,
+    usual_waits: usize,
 }
 
 impl askama::filters::HtmlSafe for Rows<'_> {}
 
 impl<'a> Rows<'a> {
     pub fn new(visit: &'a Visit, deliveries: &'a [Delivery], endpoints: &'a [Endpoint]) -> Self {
-        Self { ui: &visit.ui, deliveries, endpoints, series: visit.site.attempts }
+        Self { ui: &visit.ui, deliveries, endpoints, names_endpoints: true, usual_waits: visit.site.retry_waits }
     }
 
     fn endpoint(&self, delivery: &Delivery) -> Option<&Endpoint> {
@@ -39,9 +40,11 @@ impl<'a> Rows<'a> {
     }
 
     fn attempts(&self, delivery: &Delivery) -> String {
+        let own = self.endpoint(delivery).and_then(|endpoint| endpoint.options.retry_schedule.as_ref());
+        let waits = own.map_or(self.usual_waits, Vec::len);
         match delivery.progress {
-            Progress::Retrying { series_attempts, .. } => {
-                self.ui.say(msg!("attempts-of", made = series_attempts, all = self.series))
+            Progress::Retrying { series_attempts, .. } if series_attempts as usize <= waits => {
+                self.ui.say(msg!("attempts-of", made = series_attempts, all = waits + 1))
             }
             _ => delivery.attempts.to_string(),
         }
@@ -58,6 +61,7 @@ pub struct Log<'a> {
     page: Page<Delivery>,
     endpoints: Vec<Endpoint>,
     types: Vec<TypeSummary>,
+    names_endpoints: bool,
 }
 
 impl askama::filters::HtmlSafe for Log<'_> {}
@@ -71,12 +75,20 @@ impl<'a> Log<'a> {
             page = deliveries::list(&visit.app, grant.clone(), filter, visit.query.paging()?).await?;
         }
         let types = app::catalogue::list(&visit.app, grant.also()?).await?;
-        let endpoints = if only.is_some() { Vec::new() } else { app::endpoints::list_all(&visit.app, grant).await? };
-        Ok(Self { visit, ui: &visit.ui, form: Form::filled(visit.query.clone()), page, endpoints, types })
+        let endpoints = app::endpoints::list_all(&visit.app, grant).await?;
+        Ok(Self {
+            visit,
+            ui: &visit.ui,
+            form: Form::filled(visit.query.clone()),
+            page,
+            endpoints,
+            types,
+            names_endpoints: only.is_none(),
+        })
     }
 
     fn rows(&self) -> Rows<'_> {
-        Rows::new(self.visit, &self.page.items, &self.endpoints)
+        Rows { names_endpoints: self.names_endpoints, ..Rows::new(self.visit, &self.page.items, &self.endpoints) }
     }
 
     fn is_filtered(&self) -> bool {
@@ -104,6 +116,7 @@ struct DeliveryPage<'a> {
     resent: Option<&'a Attempt>,
     body: (String, bool),
     curl: String,
+    filter_error: Option<String>,
 }
 
 pub async fn list(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {
@@ -112,6 +125,7 @@ pub async fn list(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
 
 pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {
     let (Sent { delivery, body }, attempts) = deliveries::get(&visit.app, grant.clone(), visit.id()?).await?;
+    let notes = app::events::get(&visit.app, grant.clone(), delivery.event.id).await?.filter_notes;
     let endpoints = app::endpoints::list_all(&visit.app, grant).await?;
     let endpoint = endpoints.iter().find(|endpoint| endpoint.id == delivery.endpoint).ok_or_else(Error::not_found)?;
     let page = DeliveryPage {
@@ -120,8 +134,9 @@ pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
             .last_attempt
             .as_ref()
             .filter(|attempt| !attempt.is_of_series() && visit.query.get("reenviada").is_some()),
-        curl: snippets::repeat(&endpoint.url, &delivery.event, &body),
+        curl: snippets::repeat(endpoint, &delivery.event, &body),
         body: json::pretty(&body, SHOWN_BYTES),
+        filter_error: notes.into_iter().find(|note| note.endpoint_id == endpoint.id).and_then(|note| note.error),
         delivery: &delivery,
         endpoint,
         attempts,
@@ -135,4 +150,10 @@ pub async fn resend(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse>
     deliveries::resend(&visit.app, grant.clone(), id).await?;
     deliveries::outcome_of_resend(&visit.app, grant, id).await?;
     Ok(visit.go(&format!("/atividade/entregas/{id}?reenviada=1")))
+}
+
+/// The body that the endpoint gets, which a template may have made.
+pub async fn download(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {
+    let (Sent { delivery, body }, _) = deliveries::get(&visit.app, grant, visit.id()?).await?;
+    Ok(super::events::attachment(delivery.event.id, body))
 }

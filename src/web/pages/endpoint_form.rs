@@ -2,9 +2,16 @@
 
 use super::catalogue::{Module, by_module};
 use super::endpoint_actions::{LIST, hand_over_secret};
+use super::endpoint_options;
 use super::prelude::*;
 use crate::app::endpoints::{self, EndpointFields};
+use crate::app::preview::{self, Preview, Trial};
+use crate::domain::chat::ChatService;
+use crate::domain::json;
+use crate::domain::options::Options;
+use crate::domain::signature::Scheme;
 use crate::domain::text;
+use crate::web::snippets::SHOWN_BYTES;
 
 #[derive(Template)]
 #[template(path = "endpoints/form.html")]
@@ -14,6 +21,8 @@ struct EndpointForm<'a> {
     is_new: bool,
     back: &'a str,
     modules: Vec<Module>,
+    /// For saying which credentials are stored.
+    stored: Options,
 }
 
 impl EndpointForm<'_> {
@@ -21,18 +30,63 @@ impl EndpointForm<'_> {
         module.types.iter().any(|summary| self.form.has("events", summary.name.as_str()))
     }
 
-    /// What is filled in is never hidden.
-    fn has_advanced(&self) -> bool {
-        ["patterns", "secret"].iter().any(|name| self.form.values.get(name).is_some())
+    /// What is filled in or was refused is never hidden.
+    fn uses(&self, names: &[&str]) -> bool {
+        names.iter().any(|name| self.form.values.get(name).is_some() || self.form.error_at(self.ui, name).is_some())
     }
+
+    fn uses_authentication(&self) -> bool {
+        let typed = [
+            "signature",
+            "secret",
+            "headers",
+            "oauth2.tokenUrl",
+            "oauth2.clientId",
+            "clientCertificate",
+            "clientCertificate.certificatePem",
+            "clientCertificate.keyPem",
+        ];
+        self.uses(&typed) || !self.stored.header_names.is_empty() || self.stored.has_client_certificate
+    }
+
+    fn uses_pacing(&self) -> bool {
+        self.uses(&[
+            "rateLimit",
+            "maxConcurrency",
+            "timeoutSeconds",
+            "retrySchedule",
+            "ordered",
+            "finalClientErrors",
+            "noAutoRecover",
+        ])
+    }
+
+    fn uses_body(&self) -> bool {
+        self.uses(&["preset", "filter", "template"])
+    }
+}
+
+#[derive(Template)]
+#[template(path = "endpoints/preview.html")]
+struct PreviewText<'a> {
+    ui: &'a Ui,
+    preview: Result<Preview>,
 }
 
 async fn render(visit: &Visit, grant: Grant<Manage>, form: &Form) -> Result<HttpResponse> {
     let mut types = app::catalogue::list(&visit.app, grant.also()?).await?;
     types.retain(|summary| !summary.name.is_reserved());
     let is_new = visit.segment("id").is_empty();
-    let content =
-        EndpointForm { ui: &visit.ui, form, is_new, back: visit.next_or(LIST), modules: by_module(&visit.ui, types) };
+    let stored =
+        if is_new { Options::default() } else { endpoints::get(&visit.app, grant.also()?, visit.id()?).await?.options };
+    let content = EndpointForm {
+        ui: &visit.ui,
+        form,
+        is_new,
+        stored,
+        back: visit.next_or(LIST),
+        modules: by_module(&visit.ui, types),
+    };
     visit.form_dialog(if is_new { msg!("new-webhook") } else { msg!("edit-webhook") }, form, content)
 }
 
@@ -45,23 +99,31 @@ fn events(visit: &Visit) -> Vec<String> {
     visit.fields.all("events").chain(typed).map(str::to_owned).collect()
 }
 
-fn fields(visit: &Visit) -> EndpointFields {
-    EndpointFields {
+fn fields(visit: &Visit) -> Result<EndpointFields> {
+    Ok(EndpointFields {
         url: Some(visit.field("url")),
         events: Some(events(visit)),
         description: Some(Some(visit.field("description"))),
         secret: visit.fields.get("secret").map(|_| visit.secret_field("secret")),
-        auto_recover: Some(visit.fields.get("autoRecover").is_some()),
-        ..EndpointFields::default()
-    }
+        ..endpoint_options::read(&visit.fields)?
+    })
+}
+
+/// Into the open form as it is typed in or, without JavaScript, in a tab of its own.
+pub async fn preview(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    let [filter, template, preset] = ["filter", "template", "preset"].map(|name| Some(visit.field(name)));
+    let preview =
+        preview::run(&visit.app, grant, Trial { filter, template, preset, events: events(visit), event_id: None })
+            .await;
+    visit.fragment(msg!("preview"), PreviewText { ui: &visit.ui, preview })
 }
 
 pub async fn new(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
-    render(visit, grant, &Form::filled(Params::default().with("autoRecover", "true"))).await
+    render(visit, grant, &Form::default()).await
 }
 
 pub async fn create(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
-    match endpoints::create(&visit.app, grant.clone(), fields(visit)).await {
+    match async { endpoints::create(&visit.app, grant.clone(), fields(visit)?).await }.await {
         Ok(created) => hand_over_secret(visit, &created.secret),
         Err(error) => render(visit, grant, &visit.refused(error)?).await,
     }
@@ -75,10 +137,9 @@ pub async fn edit(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
     };
     let (ticked, typed): (Vec<_>, Vec<_>) =
         endpoint.events.as_slice().iter().map(|pattern| pattern.as_str()).partition(has_box);
-    let values = Params::default()
+    let values = endpoint_options::values(&endpoint.options)
         .with("url", &endpoint.url)
         .with("description", endpoint.description.clone().unwrap_or_default())
-        .with("autoRecover", endpoint.options.auto_recover.to_string())
         .with("patterns", typed.join(", "));
     render(
         visit,
@@ -89,7 +150,7 @@ pub async fn edit(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
 }
 
 pub async fn update(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
-    match endpoints::update(&visit.app, grant.clone(), visit.id()?, fields(visit)).await {
+    match async { endpoints::update(&visit.app, grant.clone(), visit.id()?, fields(visit)?).await }.await {
         Ok(_) => visit.done(visit.next_or(LIST), Notice::Saved),
         Err(error) => render(visit, grant, &visit.refused(error)?).await,
     }

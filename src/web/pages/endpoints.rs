@@ -10,6 +10,7 @@ use crate::domain::id::Id;
 use crate::domain::limits;
 use crate::explain;
 use crate::web::chart::Chart;
+use crate::web::labels;
 
 #[derive(Template)]
 #[template(path = "endpoints/list.html")]

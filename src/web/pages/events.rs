@@ -29,6 +29,8 @@ struct EventPage<'a> {
     ui: &'a Ui,
     detail: &'a EventDetail,
     rows: Rows<'a>,
+    /// Each with the name of its endpoint.
+    notes: Vec<(String, &'a Option<String>)>,
     body: (String, bool),
 }
 
@@ -57,17 +59,24 @@ async fn find(visit: &Visit, grant: Grant<Inspect>) -> Result<EventDetail> {
 pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {
     let detail = &find(visit, grant.clone()).await?;
     let endpoints = app::endpoints::list_all(&visit.app, grant).await?;
+    let label =
+        |id| endpoints.iter().find(|endpoint| endpoint.id == id).map(|endpoint| endpoint.label()).unwrap_or_default();
+    let notes = detail.filter_notes.iter().map(|note| (label(note.endpoint_id), &note.error)).collect();
     let rows = Rows::new(visit, &detail.deliveries, &endpoints);
     visit.page(
         detail.event.id.to_string(),
-        EventPage { ui: &visit.ui, detail, rows, body: json::pretty(&detail.body, SHOWN_BYTES) },
+        EventPage { ui: &visit.ui, detail, rows, notes, body: json::pretty(&detail.body, SHOWN_BYTES) },
     )
 }
 
 pub async fn download(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {
     let EventDetail { event, body, .. } = find(visit, grant).await?;
-    Ok(HttpResponse::Ok()
+    Ok(attachment(event.id, body))
+}
+
+pub fn attachment(event: EventId, body: String) -> HttpResponse {
+    HttpResponse::Ok()
         .content_type(ContentType::json())
-        .insert_header(ContentDisposition::attachment(format!("{}.json", event.id)))
-        .body(body))
+        .insert_header(ContentDisposition::attachment(format!("{event}.json")))
+        .body(body)
 }

@@ -13,6 +13,7 @@ struct Guide<'a> {
     title: &'a Message,
     blocks: Vec<Block>,
     for_receivers: bool,
+    egress_ips: String,
 }
 
 #[derive(Template)]
@@ -25,7 +26,16 @@ struct Reference<'a> {
 
 fn guide(visit: &Visit, name: &str, title: &Message) -> Result<HttpResponse> {
     let blocks = guide::blocks(name, visit.ui.language, &visit.site.url(visit.host(), ""));
-    visit.page(title, Guide { ui: &visit.ui, title, blocks, for_receivers: name == "receiving" })
+    visit.page(
+        title,
+        Guide {
+            ui: &visit.ui,
+            title,
+            blocks,
+            egress_ips: visit.site.egress_ips.join(", "),
+            for_receivers: name == "receiving",
+        },
+    )
 }
 
 pub async fn receiving(visit: &Visit, _: Grant<Browse>) -> Result<HttpResponse> {

@@ -11,6 +11,7 @@ pub mod deliveries;
 pub mod device;
 pub mod endpoint_actions;
 pub mod endpoint_form;
+mod endpoint_options;
 pub mod endpoints;
 pub mod events;
 pub mod help;

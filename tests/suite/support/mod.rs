@@ -2,6 +2,7 @@ pub mod api;
 pub mod browser;
 pub mod certificates;
 pub mod mail;
+pub mod nginx;
 pub mod person;
 pub mod process;
 pub mod program;

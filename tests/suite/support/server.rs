@@ -66,6 +66,20 @@ impl Server {
         Endpoint { path: format!("/webhooks/endpoints/{id}"), id, secret: text(&created["secret"]).to_owned() }
     }
 
+    /// One that subscribes to everything, with these options.
+    pub async fn endpoint_having(&self, url: &str, mut options: Value) -> Endpoint {
+        (options["url"], options["events"]) = (url.into(), json!(["*"]));
+        self.endpoint_with(options).await
+    }
+
+    /// All that is in the data folder and the log.
+    pub fn files(&self) -> String {
+        let files = std::fs::read_dir(self.process.data_dir())
+            .unwrap()
+            .flat_map(|file| std::fs::read(file.unwrap().path()).unwrap_or_default());
+        self.process.log() + &String::from_utf8_lossy(&files.collect::<Vec<_>>())
+    }
+
     /// Returns the event's id.
     pub async fn publish(&self) -> String {
         self.publish_as("order.paid", "{}").await

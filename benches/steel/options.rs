@@ -1,0 +1,35 @@
+//! An endpoint with a filter, a template, a header and a second signature, against a plain one.
+
+use std::time::Instant;
+
+use serde_json::{Value, json};
+
+use crate::load::{self, Connection, Load};
+use crate::median;
+use crate::sink::{SECRET, Sink};
+use crate::subject::Subject;
+
+async fn rate(mut fields: Value) -> f64 {
+    let (sink, subject) = (Sink::start(1, 0).await, Subject::steel(&[]).await);
+    (fields["url"], fields["events"], fields["secret"]) = (json!(sink.urls()[0]), json!(["*"]), json!(SECRET));
+    Connection::open(&subject).await.endpoint(fields).await;
+    let (load, started) = (Load::FLAT_OUT, Instant::now());
+    load::publish(&subject, load).await;
+    load.events as f64 / (sink.wait_for(load.events).await.0 - started).as_secs_f64()
+}
+
+pub async fn run() {
+    let options = json!({
+        "filter": "type == 'order.paid' and data.items[0].price > 5",
+        "template": r#"{"kind":{{ type | upper }},"stamp":{{ data.stamp }},"first":{{ data.items[0].name }},"items":{{ data.items }}}"#,
+        "headers": { "Authorization": "Bearer 0123456789abcdef" },
+        "signature": "standard-webhooks",
+    });
+    let (mut plain, mut dressed) = (Vec::new(), Vec::new());
+    for _ in 0..3 {
+        plain.push(rate(json!({})).await);
+        dressed.push(rate(options.clone()).await);
+    }
+    let (plain, dressed) = (median(plain), median(dressed));
+    println!("\noptions: {dressed:.0} deliveries/s, {:.0}% of a plain endpoint's {plain:.0}", 100.0 * dressed / plain);
+}

@@ -1,0 +1,32 @@
+//! Whose turn it is at an ordered endpoint.
+
+use crate::domain::bulk::BulkKind;
+use crate::domain::delivery::Job;
+use crate::domain::endpoint::Endpoint;
+use crate::domain::id::Id;
+use crate::domain::time::Timestamp;
+use crate::store::line::{self, Waiting};
+use crate::store::{self, Db, bulk, queue};
+
+pub struct Turn {
+    pub job: Option<Job>,
+    pub wake_at: Option<Timestamp>,
+    pub needs_batch: bool,
+}
+
+pub fn next(db: &Db, endpoint: &Endpoint) -> store::Result<Turn> {
+    let (now, sends) = (Timestamp::now(), bulk::under_way(db, endpoint.id)?);
+    let (head, replay) = (line::head(db, endpoint)?, line::next_replay(db, endpoint, now)?);
+    // A recovery may yet bring back something older than the head of the line.
+    let is_missing_some = sends
+        .iter()
+        .any(|send| send.kind != BulkKind::Replay && head.is_none_or(|head| head.delivery.key() > send.cursor));
+    let waiting = || head.filter(|_| !is_missing_some).into_iter().chain(replay);
+
+    let due = waiting().find(|Waiting { retry_at, .. }| *retry_at <= Some(now));
+    // One that waits for a resend is left to that.
+    let job = due.map(|due| queue::job(db, due.delivery)).transpose()?.filter(|job| job.resend.is_none());
+    let wants_replays = due.is_none() && sends.iter().any(|send| send.kind == BulkKind::Replay);
+    let wake_at = waiting().filter_map(|waiting| waiting.retry_at).filter(|at| *at > now).min();
+    Ok(Turn { job, wake_at, needs_batch: is_missing_some || wants_replays })
+}

@@ -1,0 +1,143 @@
+//! What proves to a receiver that it is us. It is stored encrypted, as one JSON value, and never shown again.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::limits;
+use super::problem::{At, Problem};
+use super::secret::Secret;
+use super::text;
+use crate::msg;
+
+/// Ours to set, or the connection's.
+const RESERVED_HEADERS: [&str; 16] = [
+    "connection",
+    "content-encoding",
+    "content-length",
+    "content-type",
+    "expect",
+    "host",
+    "keep-alive",
+    "te",
+    "trailer",
+    "transfer-encoding",
+    "upgrade",
+    "user-agent",
+    "webhook-id",
+    "webhook-signature",
+    "webhook-timestamp",
+    "x-signature",
+];
+const RESERVED_PREFIXES: [&str; 2] = ["steel-", "proxy-"];
+/// Anything shorter would be found in replies by chance.
+const SHORTEST_MASKED: usize = 4;
+pub const MASK: &str = "•••";
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Credentials {
+    pub headers: IndexMap<String, Secret>,
+    pub client_secret: Option<Secret>,
+    pub certificate: Option<ClientCertificate>,
+    /// A chat's URL, which is all that it takes to post there.
+    pub url: Option<Secret>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct ClientCertificate {
+    pub certificate_pem: String,
+    pub key_pem: Secret,
+}
+
+/// All of OAuth2's client credentials but the secret.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct OAuth2Client {
+    pub token_url: String,
+    pub client_id: String,
+    pub scope: Option<String>,
+}
+
+pub fn same_origin(one: &str, other: &str) -> bool {
+    Url::parse(one).ok().zip(Url::parse(other).ok()).is_some_and(|(one, other)| one.origin() == other.origin())
+}
+
+pub fn parse_headers(given: IndexMap<String, Secret>) -> Result<IndexMap<String, Secret>, Problem> {
+    if given.len() > limits::HEADERS {
+        return Err(Problem::new("too_many", msg!("too-many-items", max = limits::HEADERS)));
+    }
+    let mut headers = IndexMap::<String, Secret>::new();
+    for (name, value) in given {
+        let is_repeat = headers.keys().any(|known| known.eq_ignore_ascii_case(name.trim()));
+        let (name, value) = parse_header(&name, &value, is_repeat).at(text::excerpt(name.trim()).as_str())?;
+        headers.insert(name, value);
+    }
+    Ok(headers)
+}
+
+fn parse_header(name: &str, value: &Secret, is_repeat: bool) -> Result<(String, Secret), Problem> {
+    let (name, value) =
+        (text::required(name, limits::NAME_CHARS)?, text::required(value.expose(), limits::CREDENTIAL_CHARS)?);
+    let lower = name.to_ascii_lowercase();
+    let message = if !name.bytes().all(|b| b.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&b)) {
+        msg!("header-name-invalid")
+    } else if RESERVED_HEADERS.contains(&lower.as_str())
+        || RESERVED_PREFIXES.iter().any(|prefix| lower.starts_with(prefix))
+    {
+        msg!("header-reserved")
+    } else if !value.bytes().all(|b| b == b' ' || b.is_ascii_graphic()) {
+        msg!("header-value-invalid")
+    } else if is_repeat {
+        msg!("duplicate-field")
+    } else {
+        return Ok((name.to_owned(), Secret::new(value)));
+    };
+    Err(Problem::new("invalid_header", message.with("name", name)))
+}
+
+/// Lines of `Name: value`, as people type headers.
+pub fn split_header_lines<'a>(lines: impl IntoIterator<Item = &'a str>) -> Result<IndexMap<String, Secret>, Problem> {
+    let split = |line: &str| line.split_once(':').map(|(name, value)| (name.to_owned(), Secret::new(value)));
+    let lines = lines.into_iter().filter(|line| !line.trim().is_empty());
+    lines.map(|line| split(line).ok_or_else(|| Problem::new("invalid_header", msg!("header-line-invalid")))).collect()
+}
+
+/// Takes credentials out of a reply that repeats them.
+#[derive(Clone, Default)]
+pub struct Mask(Vec<String>);
+
+impl Credentials {
+    pub fn mask(&self) -> Mask {
+        let path = self.url.iter().filter_map(|url| url.expose().splitn(4, '/').nth(3));
+        let url_parts = path.clone().flat_map(|path| path.split(['/', '?', '&', '='])).filter(|part| part.len() >= 16);
+        let values = self.headers.values().chain(&self.client_secret).map(Secret::expose);
+        // `Bearer abc` may come back as `abc`.
+        let last_words = values.clone().filter_map(|value| value.rsplit_once(' ').map(|(_, word)| word));
+        values.chain(path).chain(last_words).chain(url_parts).fold(Mask::default(), Mask::with)
+    }
+}
+
+impl Mask {
+    pub fn with(mut self, secret: &str) -> Self {
+        if secret.len() >= SHORTEST_MASKED {
+            let escaped = serde_json::Value::from(secret).to_string().trim_matches('"').to_owned();
+            self.0.extend([secret.to_owned(), escaped.replace('/', "\\/"), escaped]);
+            self.0.dedup();
+        }
+        self
+    }
+
+    pub fn apply(&self, reply: String) -> String {
+        let was_cut = reply.len() + 4 > limits::KEPT_REPLY_BYTES;
+        let mut reply = self.0.iter().fold(reply, |reply, secret| reply.replace(secret, MASK));
+        let starts =
+            self.0.iter().flat_map(|secret| (SHORTEST_MASKED..secret.len()).filter_map(|length| secret.get(..length)));
+        if was_cut && let Some(cut) = starts.filter(|start| reply.ends_with(start)).map(str::len).max() {
+            reply.replace_range(reply.len() - cut.., MASK);
+        }
+        reply
+    }
+}

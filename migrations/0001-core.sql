@@ -4,9 +4,28 @@
 CREATE TABLE installation (
     id INTEGER PRIMARY KEY CHECK (id = 1),
     -- Written by the health check, to prove that writing works.
-    probed_at INTEGER NOT NULL
+    probed_at INTEGER NOT NULL DEFAULT 0,
+    created_at INTEGER NOT NULL DEFAULT (unixepoch() * 1000),
+    -- After a restore, nothing is sent or cleaned up until someone says so.
+    held INTEGER NOT NULL DEFAULT false,
+    -- The version of the master key that an owner says she has a copy of.
+    saved_key INTEGER NOT NULL DEFAULT 0,
+    -- The newest event that retention has deleted.
+    expired_through INTEGER NOT NULL DEFAULT 0
 ) STRICT;
-INSERT INTO installation VALUES (1, 0);
+INSERT INTO installation (id) VALUES (1);
+
+-- What is wrong with the server itself and has been alerted, by the alert's kind.
+CREATE TABLE troubles (
+    kind TEXT PRIMARY KEY,
+    detail TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+
+-- The positions that a restore dropped, which a feed's cursor cannot resume from.
+CREATE TABLE dropped_history (
+    first INTEGER NOT NULL,
+    last INTEGER NOT NULL
+) STRICT;
 
 -- Everything encrypted is here, so that a change of master key can miss nothing.
 CREATE TABLE secrets (
@@ -24,7 +43,9 @@ CREATE INDEX secrets_by_owner ON secrets (owner, purpose);
 CREATE TABLE workspaces (
     id INTEGER PRIMARY KEY,
     slug TEXT NOT NULL UNIQUE,
-    name TEXT NOT NULL
+    name TEXT NOT NULL,
+    -- Its newest published event that retention has deleted.
+    expired_through INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 
 CREATE TABLE users (
@@ -34,8 +55,16 @@ CREATE TABLE users (
     password_hash TEXT NOT NULL,
     -- Null follows the browser.
     language TEXT,
-    time_zone TEXT
+    time_zone TEXT,
+    -- Null without a second factor; otherwise the step of the last code, which cannot be used again.
+    code_step INTEGER
 ) STRICT;
+
+CREATE TABLE recovery_codes (
+    user INTEGER NOT NULL REFERENCES users,
+    hash BLOB NOT NULL,
+    PRIMARY KEY (user, hash)
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE members (
     workspace INTEGER NOT NULL REFERENCES workspaces,
@@ -170,7 +199,7 @@ CREATE TABLE events (
     nonce INTEGER NOT NULL,
     workspace INTEGER NOT NULL,
     type INTEGER NOT NULL,
-    -- 0 published, 1 ping, 2 trigger.
+    -- 0 published, 1 ping, 2 trigger, 3 erased.
     origin INTEGER NOT NULL,
     created_at INTEGER NOT NULL,
     idempotency_key TEXT,

@@ -18,14 +18,18 @@ use crate::domain::delivery::Status;
 use crate::domain::event_type::EventType;
 use crate::domain::id::{EventId, Id};
 use crate::domain::problem::{At, Problem};
+use crate::domain::secret::Secret;
 use crate::domain::time::{Period, Timestamp};
 use crate::i18n::Language;
 use crate::msg;
+use crate::site::Site;
 
 const BODY_TIME: Duration = Duration::from_secs(60);
 /// Larger bodies share a fixed amount of memory; the usual small ones never wait for them.
 const SMALL_BODY_BYTES: usize = 32 * 1024;
 static BODY_MEMORY: Semaphore = Semaphore::const_new(48 << 20);
+/// Each that waits for that memory already holds some hundreds of kilobytes in its connection.
+static WAITING_BODIES: Semaphore = Semaphore::const_new(64);
 const BODY_MEMORY_WAIT: Duration = Duration::from_secs(5);
 
 /// The first of ours that `Accept-Language` asks for.
@@ -146,6 +150,14 @@ pub fn too_large(limit: usize) -> Error {
     Error::of(Code::PayloadTooLarge, Problem::new("too_large", msg!("too-large", max = limit)))
 }
 
+async fn memory_for(bytes: usize) -> Option<SemaphorePermit<'static>> {
+    if let Ok(memory) = BODY_MEMORY.try_acquire_many(bytes as u32) {
+        return Some(memory);
+    }
+    let _place = WAITING_BODIES.try_acquire().ok()?;
+    timeout(BODY_MEMORY_WAIT, BODY_MEMORY.acquire_many(bytes as u32)).await.ok()?.ok()
+}
+
 pub async fn read_body(request: &HttpRequest, mut payload: web::Payload, limit: usize) -> Result<Body> {
     let declared = request.headers().get(CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
     let expected = declared.unwrap_or(limit);
@@ -161,8 +173,8 @@ pub async fn read_body(request: &HttpRequest, mut payload: web::Payload, limit: 
                 return Err(too_large(limit));
             }
             if bytes.len() + chunk.len() > SMALL_BODY_BYTES && memory.is_none() {
-                let granted = timeout(BODY_MEMORY_WAIT, BODY_MEMORY.acquire_many(expected as u32)).await;
-                memory = granted.map_err(|_| Error::new(Code::Overloaded, msg!("overloaded")))?.ok();
+                memory =
+                    Some(memory_for(expected).await.ok_or_else(|| Error::new(Code::Overloaded, msg!("overloaded")))?);
                 bytes.reserve_exact(declared.unwrap_or(0).saturating_sub(bytes.len()));
             }
             bytes.extend_from_slice(&chunk);
@@ -172,9 +184,29 @@ pub async fn read_body(request: &HttpRequest, mut payload: web::Payload, limit: 
     timeout(BODY_TIME, read).await.map_err(|_| cut_short())?
 }
 
-/// Who is asking, as far as the network tells.
+/// Who is asking. `X-Forwarded-For` is read from its end, and only for as long as it is a trusted proxy that speaks.
 pub fn client_address(request: &HttpRequest) -> IpAddr {
-    request.peer_addr().map_or(Ipv4Addr::UNSPECIFIED.into(), |peer| peer.ip())
+    let proxies = request.app_data::<web::Data<Site>>().map_or(&[][..], |site| &site.trusted_proxies);
+    let mut address = request.peer_addr().map_or(Ipv4Addr::UNSPECIFIED.into(), |peer| peer.ip().to_canonical());
+    let hops: Vec<_> = request
+        .headers()
+        .get_all("x-forwarded-for")
+        .flat_map(|value| value.to_str().unwrap_or_default().split(','))
+        .collect();
+    for hop in hops.into_iter().rev().map_while(|hop| hop.trim().parse::<IpAddr>().ok()) {
+        if !proxies.iter().any(|proxy| proxy.contains(address)) {
+            break;
+        }
+        address = hop.to_canonical();
+    }
+    address
+}
+
+pub fn bearer_token(request: &HttpRequest) -> Result<Secret> {
+    match header(request, "authorization").and_then(|value| value.trim().split_once(' ')) {
+        Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => Ok(Secret::new(token.trim())),
+        _ => Err(Error::new(Code::Unauthorized, msg!("token-missing"))),
+    }
 }
 
 pub fn header<'a>(request: &'a HttpRequest, name: &str) -> Option<&'a str> {

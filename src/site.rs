@@ -12,6 +12,8 @@ pub struct Site {
     /// Of the server's schedule, for pages to say "3 of 6".
     pub retry_waits: usize,
     pub egress_ips: Vec<String>,
+    pub trusted_proxies: Vec<ipnetwork::IpNetwork>,
+    pub metrics_token: Option<Secret>,
 }
 
 impl Site {
@@ -23,6 +25,8 @@ impl Site {
             listen_origin: format!("http://{listen}"),
             retry_waits: 0,
             egress_ips: Vec::new(),
+            trusted_proxies: Vec::new(),
+            metrics_token: None,
         }
     }
 

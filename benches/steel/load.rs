@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use itertools::Itertools;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::task::JoinSet;
@@ -97,12 +98,14 @@ pub fn filler(bytes: usize) -> String {
     format!(r#""items":[{}]"#, (0..bytes.div_ceil(62)).map(item).collect::<Vec<_>>().join(","))
 }
 
-pub async fn publish(subject: &Subject, load: Load) {
+/// Returns how long each took to be accepted, shortest first.
+pub async fn publish(subject: &Subject, load: Load) -> Vec<Duration> {
     let (next, filler) = (Arc::new(AtomicUsize::new(0)), Arc::<str>::from(filler(load.bytes)));
     let (mut publishers, started) = (JoinSet::new(), Instant::now());
     for _ in 0..load.publishers {
         let (mut connection, next, filler) = (Connection::open(subject).await, next.clone(), filler.clone());
         publishers.spawn(async move {
+            let mut waits = Vec::new();
             while let number = next.fetch_add(1, Ordering::Relaxed)
                 && number < load.events
             {
@@ -110,9 +113,12 @@ pub async fn publish(subject: &Subject, load: Load) {
                     tokio::time::sleep_until(started + Duration::from_secs(number as u64) / rate).await;
                 }
                 let event = format!(r#"{{"type":"order.paid","data":{{{},{filler}}}}}"#, sink::stamp(number));
+                let asked = Instant::now();
                 connection.api("POST", "/events", &event).await;
+                waits.push(asked.elapsed());
             }
+            waits
         });
     }
-    publishers.join_all().await;
+    publishers.join_all().await.into_iter().flatten().sorted().collect()
 }

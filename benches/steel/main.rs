@@ -1,5 +1,6 @@
 //! `cargo bench` measures the release binary, and in the same run a relay that stores nothing.
 //! `cargo bench -- WORD` runs only the scenarios whose name contains the word.
+//! `cargo bench -- soak [MINUTES]` runs the soak instead.
 #![allow(clippy::unwrap_used)]
 
 mod cli;
@@ -9,8 +10,11 @@ mod pages;
 mod recovery;
 mod relay;
 mod sink;
+mod soak;
+mod strain;
 mod subject;
 mod throughput;
+mod upkeep;
 
 #[allow(dead_code, reason = "the tests use more of it")]
 #[path = "../../tests/suite/support"]
@@ -25,8 +29,11 @@ fn main() {
     if let Some(("relay", arguments)) = arguments.split_first().map(|(first, rest)| (first.as_str(), rest)) {
         return relay::serve(arguments);
     }
-    let wanted = |name: &str| arguments.is_empty() || arguments.iter().any(|word| name.contains(word));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    if let Some(("soak", arguments)) = arguments.split_first().map(|(first, rest)| (first.as_str(), rest)) {
+        return runtime.block_on(soak::run(arguments.first().map_or(20, |minutes| minutes.parse().unwrap())));
+    }
+    let wanted = |name: &str| arguments.is_empty() || arguments.iter().any(|word| name.contains(word));
     runtime.block_on(throughput::run(&wanted));
     if wanted("command line") {
         runtime.block_on(cli::run());
@@ -37,6 +44,10 @@ fn main() {
     if wanted("options") {
         runtime.block_on(options::run());
     }
+    if wanted("upkeep") {
+        runtime.block_on(upkeep::run());
+    }
+    runtime.block_on(strain::run(&wanted));
     if wanted("pages") {
         runtime.block_on(pages::run());
     }

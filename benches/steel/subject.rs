@@ -19,7 +19,10 @@ pub struct Subject {
 impl Subject {
     /// With default settings, but for reaching loopback.
     pub async fn steel(urls: &[String]) -> Self {
-        let mut process = Process::new(&[]);
+        Self::of(Process::new(&[]), urls).await
+    }
+
+    pub async fn of(mut process: Process, urls: &[String]) -> Self {
         let token = process.init()["token"].as_str().unwrap().to_owned();
         process.start();
         let subject = Self { address: process.address.clone(), token, process, relay: None };

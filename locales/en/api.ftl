@@ -170,3 +170,10 @@ template-unknown-function = Line { $line }, column { $column }: “{ $name }” 
 template-not-allowed = Line { $line }, column { $column }: this is not allowed. The blocks that work are if, for and set.
 template-inside-quotes = Line { $line }, column { $column }: a value brings its own quotes, so it cannot stand inside others. To join texts, use "Order " ~ data.id.
 template-fails = The template fails even on an empty event: { $cause }.
+
+## The installation
+api-erase = Erases an event's data and the replies to it, and discards what is queued
+event-is-erased = This event's data was erased, so there is nothing to resend.
+disk-full = The server's disk is nearly full, and nothing was stored. Try again shortly.
+sending-held = Sending has been on hold since a backup was restored. An owner can resume it.
+wrong-code = The code is wrong or was used already. Wait for the next one, and check the phone's clock.

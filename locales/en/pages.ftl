@@ -627,7 +627,7 @@ no-auto-recover = Do not resend by itself after an outage
 no-auto-recover-help = What runs out of attempts stays under Undelivered until someone resends it.
 filter-and-body = Filter and format
 event-filter = Filter
-event-filter-help = Only events that meet this condition are sent.
+event-filter-help = Only events that meet this condition are sent. For example: data.total > 1000
 chat-preset = Post to a chat
 chat-preset-help = Uses the service's format, and stores the URL as a secret.
 body-template = Body template
@@ -650,3 +650,52 @@ egress-ips = For your firewall, deliveries come from these addresses:
 checker-timestamp-help = Or webhook-timestamp. With X-Signature, leave it blank.
 checker-signature-help = Or webhook-signature, or X-Signature.
 checker-id-help = Needed only if the body does not have the event's id.
+
+## The server
+server = Server
+database = Database
+free-space = Free space
+last-backup = Last backup
+certificate = HTTPS certificate
+valid-until = Valid until { $date }
+oldest-queued = the oldest was queued
+endpoint-states = { $count } in all; failing: { $failing }; disabled: { $disabled }
+doctor-hint = For a full check, run this on the server:
+held-title = Sending is on hold.
+held-text = This server was restored from a backup. Resume only if it replaces the original; in a drill, leave it so.
+resume = Resume
+key-title = Keep the master key away from this server.
+key-text = It is the file master.key. Without it, no backup brings the secrets back.
+key-is-saved = I have a copy
+erase = Erase data
+erase-consequence = This event's data and the replies to it go for good, and what has not been delivered is discarded. Existing backups keep them until they are replaced: three days, by default.
+erased = This event's data was erased.
+audit-erased = Erased the data of
+audit-resumed = Resumed sending after a restore
+audit-second-factor-on = Turned on the second factor of
+audit-second-factor-off = Turned off the second factor of
+alert-disk-low = The server's disk is filling up
+alert-disk-low-text = { $detail } is left. Free some space or enlarge the disk, before new events are refused.
+alert-disk-full = Disk full: new events are being refused
+alert-disk-full-text = { $detail } is left. Deliveries go on, and publishing returns by itself once there is room.
+alert-disk-free = The server's disk has room again
+alert-disk-free-text = { $detail } is free.
+alert-backup = The automatic backup failed
+alert-backup-text = It will be tried again. Tell whoever runs the server: { $detail }
+alert-certificate = The HTTPS certificate could not be renewed
+alert-certificate-text = It will be tried again. Tell whoever runs the server: { $detail }
+
+## The second factor
+second-factor = Second factor
+second-factor-off = Ask for a code from your phone, besides the password, when you log in.
+second-factor-on = { $n ->
+        [1] On. { $count } recovery code is left.
+       *[other] On. { $count } recovery codes are left.
+    }
+second-factor-scan = Scan this QR code with an authenticator app, or type the key below into it.
+turn-on = Turn on
+turn-off = Turn off
+app-code = The app's code
+app-code-help = Without your phone, use a recovery code.
+recovery-codes = Recovery codes
+recovery-codes-advice = Each stands in for the app once. Keep them now, away from your phone: they are not shown again.

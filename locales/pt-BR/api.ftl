@@ -170,3 +170,10 @@ template-unknown-function = Linha { $line }, coluna { $column }: “{ $name }”
 template-not-allowed = Linha { $line }, coluna { $column }: isto não é permitido. Os blocos aceitos são if, for e set.
 template-inside-quotes = Linha { $line }, coluna { $column }: um valor já traz as próprias aspas, então não pode ficar dentro de outras. Para juntar textos, use "Pedido " ~ data.id.
 template-fails = O modelo falha mesmo com um evento vazio: { $cause }.
+
+## The installation
+api-erase = Apaga o conteúdo de um evento e as respostas a ele, e descarta o que estiver na fila
+event-is-erased = O conteúdo deste evento foi apagado, então não há o que reenviar.
+disk-full = O disco do servidor está quase cheio, e nada foi gravado. Tente de novo em instantes.
+sending-held = Os envios estão suspensos desde que um backup foi restaurado. Um dono pode retomá-los.
+wrong-code = Código incorreto ou já usado. Espere o próximo, e confira o relógio do celular.

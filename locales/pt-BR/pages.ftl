@@ -631,7 +631,7 @@ no-auto-recover = Não reenviar sozinho depois de uma queda
 no-auto-recover-help = O que esgotar as tentativas fica em Não entregues até alguém reenviar.
 filter-and-body = Filtro e formato
 event-filter = Filtro
-event-filter-help = Só os eventos que passarem nesta condição são enviados.
+event-filter-help = Só os eventos que passarem nesta condição são enviados. Por exemplo: data.total > 1000
 chat-preset = Enviar para um chat
 chat-preset-help = Usa o formato do serviço e guarda a URL como um segredo.
 body-template = Modelo do corpo
@@ -654,3 +654,52 @@ egress-ips = Para o seu firewall, as entregas saem destes endereços:
 checker-timestamp-help = Ou webhook-timestamp. Com X-Signature, deixe em branco.
 checker-signature-help = Ou webhook-signature, ou X-Signature.
 checker-id-help = Só é preciso se o corpo não trouxer o id do evento.
+
+## The server
+server = Servidor
+database = Banco de dados
+free-space = Espaço livre
+last-backup = Último backup
+certificate = Certificado HTTPS
+valid-until = Válido até { $date }
+oldest-queued = a mais antiga entrou
+endpoint-states = { $count } no total; falhando: { $failing }; desativados: { $disabled }
+doctor-hint = Para um exame completo, rode no servidor:
+held-title = Os envios estão suspensos.
+held-text = Este servidor foi restaurado de um backup. Retome só se ele substitui o original; num ensaio, deixe assim.
+resume = Retomar
+key-title = Guarde a chave mestra fora deste servidor.
+key-text = É o arquivo master.key. Sem ele, nenhum backup recupera os segredos.
+key-is-saved = Já guardei
+erase = Apagar conteúdo
+erase-consequence = Os dados deste evento e as respostas a ele somem de vez, e o que ainda não foi entregue é descartado. Os backups já feitos continuam com eles até serem substituídos: três dias, por padrão.
+erased = O conteúdo deste evento foi apagado.
+audit-erased = Apagou o conteúdo de
+audit-resumed = Retomou os envios após uma restauração
+audit-second-factor-on = Ligou o segundo fator de
+audit-second-factor-off = Desligou o segundo fator de
+alert-disk-low = O disco do servidor está enchendo
+alert-disk-low-text = Restam { $detail }. Libere espaço ou aumente o disco, antes que novos eventos sejam recusados.
+alert-disk-full = Disco cheio: novos eventos estão sendo recusados
+alert-disk-full-text = Restam { $detail }. As entregas continuam, e a publicação volta sozinha quando houver espaço.
+alert-disk-free = O disco do servidor voltou a ter espaço
+alert-disk-free-text = Há { $detail } livres.
+alert-backup = O backup automático falhou
+alert-backup-text = Vamos tentar de novo. Avise quem cuida do servidor: { $detail }
+alert-certificate = O certificado HTTPS não pôde ser renovado
+alert-certificate-text = Vamos tentar de novo. Avise quem cuida do servidor: { $detail }
+
+## The second factor
+second-factor = Segundo fator
+second-factor-off = Além da senha, peça um código do seu celular ao entrar.
+second-factor-on = { $n ->
+        [1] Ligado. Resta { $count } código de recuperação.
+       *[other] Ligado. Restam { $count } códigos de recuperação.
+    }
+second-factor-scan = Leia este QR code com um aplicativo autenticador, ou digite nele a chave abaixo.
+turn-on = Ligar
+turn-off = Desligar
+app-code = Código do aplicativo
+app-code-help = Sem o celular, use um código de recuperação.
+recovery-codes = Códigos de recuperação
+recovery-codes-advice = Cada um substitui o aplicativo uma vez. Guarde-os agora, longe do celular: eles não aparecem de novo.

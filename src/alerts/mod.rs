@@ -24,6 +24,7 @@ pub struct Alerter {
 
 impl Alerter {
     pub async fn run(self) {
+        self.context.store.until_released().await;
         tokio::join!(self.keep_at(watcher::look), self.keep_at(outbox::send_due));
     }
 

@@ -26,6 +26,11 @@ impl Wording {
             AlertKind::Digest => (msg!("alert-digest"), msg!("alert-digest-text")),
             AlertKind::Silent => (msg!("alert-silent"), msg!("alert-silent-text")),
             AlertKind::PublishingAgain => (msg!("alert-publishing"), msg!("alert-publishing-text")),
+            AlertKind::DiskLow => (msg!("alert-disk-low"), msg!("alert-disk-low-text")),
+            AlertKind::DiskFull => (msg!("alert-disk-full"), msg!("alert-disk-full-text")),
+            AlertKind::DiskFree => (msg!("alert-disk-free"), msg!("alert-disk-free-text")),
+            AlertKind::BackupFailed => (msg!("alert-backup"), msg!("alert-backup-text")),
+            AlertKind::CertificateFailed => (msg!("alert-certificate"), msg!("alert-certificate-text")),
             AlertKind::Test => (msg!("alert-test"), msg!("alert-test-text")),
         };
         let time = jiff::Timestamp::from(alert.at)
@@ -42,12 +47,19 @@ impl Wording {
         let path = match (alert.kind, alert.endpoint) {
             (AlertKind::Digest, Some(id)) => format!("/atividade/nao-entregues?endpointId={id}"),
             (_, Some(id)) => format!("/ajustes/webhooks/{id}"),
-            (AlertKind::Test, _) => "/ajustes/alertas".to_owned(),
-            (_, None) => "/ajustes/integracoes".to_owned(),
+            (AlertKind::Silent | AlertKind::PublishingAgain, _) => "/ajustes/integracoes".to_owned(),
+            (_, None) => "/ajustes/alertas".to_owned(),
         };
         Self {
             title: title.with("name", text::one_line(&alert.label)).with("count", alert.count).text(language),
-            text: [Some(what.with("time", time).text(language)), why, kept].into_iter().flatten().join("\n"),
+            text: [
+                Some(what.with("time", time).with("detail", text::one_line(&alert.label)).text(language)),
+                why,
+                kept,
+            ]
+            .into_iter()
+            .flatten()
+            .join("\n"),
             path,
         }
     }

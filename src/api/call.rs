@@ -6,14 +6,13 @@ use actix_web::{HttpRequest, web};
 use serde::de::DeserializeOwned;
 
 use super::body::JsonBody;
-use crate::app::{self, App, Code, Error, Result};
+use crate::app::{self, App, Error, Result};
 use crate::domain::access::Actor;
 use crate::domain::id::Id;
 use crate::domain::limits;
 use crate::domain::secret::Secret;
 use crate::http::{self, Params};
 use crate::i18n::Language;
-use crate::msg;
 use crate::site::Site;
 
 pub struct Call {
@@ -29,10 +28,7 @@ impl Call {
 
     /// Only the bearer token counts here, never a cookie.
     pub fn token(&self) -> Result<Secret> {
-        match http::header(&self.request, "authorization").and_then(|value| value.trim().split_once(' ')) {
-            Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => Ok(Secret::new(token.trim())),
-            _ => Err(Error::new(Code::Unauthorized, msg!("token-missing"))),
-        }
+        http::bearer_token(&self.request)
     }
 
     pub async fn actor(&self) -> Result<Arc<Actor>> {

@@ -90,3 +90,14 @@ pub async fn trigger(mut call: Call, grant: Grant<Manage>) -> Result<Data<Trigge
     let asked = call.input().await?;
     Ok(Data(trigger::send(&call.app, grant, asked).await?))
 }
+
+#[derive(Serialize, JsonSchema)]
+pub struct Erased {
+    id: EventId,
+}
+
+pub async fn erase(call: Call, grant: Grant<Manage>) -> Result<Data<Erased>> {
+    let id = EventId::parse(call.segment("id")).ok_or_else(Error::not_found)?;
+    events::erase(&call.app, grant, id).await?;
+    Ok(Data(Erased { id }))
+}

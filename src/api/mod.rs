@@ -36,6 +36,7 @@ pub fn configure(config: &mut ServiceConfig) {
         config.service(routes.into_iter().fold(resource, |resource, route| resource.route(route.handler)));
     }
     config.service(web::scope("/api").default_service(web::to(unknown_route)));
+    config.route("/metrics", web::get().to(metrics));
     config.route(openapi::PATH, web::get().to(describe));
     config.service(web::resource("/healthz").get(health).head(health));
 }
@@ -43,6 +44,23 @@ pub fn configure(config: &mut ServiceConfig) {
 async fn health(app: Data<App>, request: HttpRequest) -> HttpResponse {
     match app::health::check(&app).await {
         Ok(()) => reply::Data::<_>(serde_json::json!({ "status": "ok" })).respond(),
+        Err(error) => reply::error(&error, http::language(&request)),
+    }
+}
+
+/// It does not exist without its token.
+async fn metrics(app: Data<App>, site: Data<Site>, request: HttpRequest) -> HttpResponse {
+    let text = async {
+        let expected = site.metrics_token.as_ref().ok_or_else(Error::not_found)?;
+        if http::bearer_token(&request)?.hash() != expected.hash() {
+            return Err(Error::new(Code::Unauthorized, msg!("token-unknown")));
+        }
+        app::installation::metrics(&app).await
+    };
+    match text.await {
+        Ok(text) => {
+            HttpResponse::Ok().content_type("application/openmetrics-text; version=1.0.0; charset=utf-8").body(text)
+        }
         Err(error) => reply::error(&error, http::language(&request)),
     }
 }

@@ -11,7 +11,7 @@ use super::{account, bulk, catalogue, deliveries, endpoints, events, feed, liste
 use crate::app::{self, App, Result, usage};
 use crate::domain::access::{Grant, Permission, Scope};
 use crate::i18n::Message;
-use crate::{http, msg};
+use crate::{connections, http, msg};
 
 pub struct Route {
     pub method: Method,
@@ -40,6 +40,7 @@ pub fn routes() -> Vec<Route> {
         route(POST, "/events/batch", events::publish_batch, msg!("api-batch")).takes::<events::Batch<'_>>(),
         route(GET, "/events", feed::read, msg!("api-feed")).query(&["types", "since", "cursor", "limit", "wait"]),
         route(GET, "/events/{id}", events::show, msg!("api-event")),
+        route(DELETE, "/events/{id}", events::erase, msg!("api-erase")),
 
         route(GET, "/webhooks/events", catalogue::list, msg!("api-types")),
         route(GET, "/webhooks/events/{type}", catalogue::show, msg!("api-type")),
@@ -86,6 +87,7 @@ fn route<P: Permission, R: Reply>(
 ) -> Route {
     let checked = async move |call: Call| {
         let (app, actor) = (call.app.clone(), call.actor().await?);
+        connections::note_useful(&call.request);
         let answer = async { handler(call, actor.may()?).await }.await;
         usage::note(&app, &actor, answer.as_ref().err());
         answer

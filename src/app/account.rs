@@ -10,7 +10,7 @@ use crate::domain::problem::{At, Problem};
 use crate::domain::secret::Secret;
 use crate::domain::{limits, text};
 use crate::msg;
-use crate::store::{self, Tx, users};
+use crate::store::{self, Tx, second_factors, users};
 
 pub struct NewAccount {
     pub email: String,
@@ -44,7 +44,8 @@ impl Newcomer {
         let former = users::by_email(tx, &self.email)?.map(|(user, _)| user.id);
         let user = User { id: former.unwrap_or_else(|| tx.new_id().0), name: self.name, email: self.email };
         match former {
-            Some(_) => users::set_password(tx, &user, &self.password_hash)?,
+            Some(_) => users::set_password(tx, &user, &self.password_hash)
+                .and_then(|()| second_factors::remove(tx, user.id))?,
             None => users::insert(tx, &user, &self.password_hash)?,
         }
         users::set_profile(tx, user.id, &user.name, &self.preferences)?;
@@ -77,7 +78,7 @@ pub async fn change_password(
     let password_hash = passwords::hash(new).await?;
     let write = move |tx: &mut Tx| {
         users::set_password(tx, &proof.still_valid(tx)?, &password_hash)?;
-        sessions::open(tx, &email, Some(grant.workspace()), &client)
+        sessions::open_verified(tx, &email, Some(grant.workspace()), &client)
     };
     app.store.write(write).await
 }

@@ -38,7 +38,11 @@ pub fn configure(
     let touches_credentials =
         url != old_url || fields.headers.is_some() || fields.oauth2.is_some() || fields.client_certificate.is_some();
     if stored.is_some() || touches_credentials {
-        fields.apply_credentials(&mut endpoint.options, &mut credentials, !credentials::same_origin(&url, &old_url))?;
+        fields.apply_credentials(
+            &mut endpoint.options,
+            &mut credentials,
+            (&url, !credentials::same_origin(&url, &old_url)),
+        )?;
         place_url(endpoint, &mut credentials, &url, url == old_url)?;
         secrets::set_credentials(tx, keyring, endpoint, &credentials)?;
     }

@@ -1,7 +1,7 @@
 //! Reading the delivery log, resending, and the test ping.
 
 use super::page::{Page, Paging};
-use super::{App, Code, Error, Result, endpoints};
+use super::{App, Code, Error, Result, endpoints, installation};
 use crate::domain::access::{Grant, Inspect, Manage};
 use crate::domain::attempt::Attempt;
 use crate::domain::audit::Action;
@@ -33,8 +33,11 @@ fn find<P>(db: &Db, grant: &Grant<P>, id: DeliveryId) -> Result<Delivery> {
     deliveries::find(db, grant.workspace(), id)?.ok_or_else(not_found)
 }
 
-/// Empty where a template failed, since nothing was sent.
+/// Empty where a template failed, since nothing was sent, and for an event that was erased.
 pub(super) fn with_body(db: &Db, delivery: Delivery) -> store::Result<Sent> {
+    if delivery.event.origin == Origin::Erased {
+        return Ok(Sent { body: String::new(), delivery });
+    }
     let body = events::body(db, &delivery.event)?;
     let Some(source) = delivery.template.map(|id| templates::source(db, id)).transpose()? else {
         return Ok(Sent { body, delivery });
@@ -89,6 +92,10 @@ pub async fn resend(app: &App, grant: Grant<Manage>, id: DeliveryId) -> Result<S
     let write = move |tx: &mut Tx| {
         let delivery = find(tx, &grant, id)?;
         endpoints::find(tx, &grant, delivery.endpoint)?;
+        installation::check_not_held(tx)?;
+        if delivery.event.origin == Origin::Erased {
+            return Err(Problem::new("erased", msg!("event-is-erased")).into());
+        }
         queue::ask_resend(tx, delivery.endpoint, id)?;
         Ok(with_body(tx, delivery)?)
     };
@@ -115,6 +122,7 @@ pub async fn ping(app: &App, grant: Grant<Manage>, endpoint: EndpointId) -> Resu
     let writer = grant.clone();
     let write = move |tx: &mut Tx| -> Result<_> {
         endpoints::find(tx, &writer, endpoint)?;
+        installation::check_not_held(tx)?;
         let route = routes::find(tx, writer.workspace(), &EventType::ping())?.ok_or_else(Error::not_found)?;
         let event = events::insert(tx, &route, Origin::Ping, PING_DATA, None)?;
         let delivery = queue::insert(tx, &route, &event, endpoint, None)?;

@@ -128,7 +128,7 @@ impl EndpointFields {
         &self,
         options: &mut Options,
         credentials: &mut Credentials,
-        has_moved: bool,
+        (url, has_moved): (&str, bool),
     ) -> Result<()> {
         let must_repeat = |field| Err(Problem::new("credentials_required", msg!("credentials-do-not-move")).at(field));
         match &self.headers {
@@ -138,7 +138,12 @@ impl EndpointFields {
             None if has_moved && !credentials.headers.is_empty() => return must_repeat("headers"),
             None => {}
         }
-        if self.client_certificate.is_none() && has_moved && credentials.certificate.is_some() {
+        // The certificate is also presented to the token URL.
+        let known = [url, options.oauth2.as_ref().map_or(url, |client| &client.token_url)];
+        let is_new =
+            |given: &OAuth2Fields| !known.iter().any(|known| credentials::same_origin(known, given.token_url.trim()));
+        let has_new_origin = has_moved || self.oauth2.iter().flatten().any(is_new);
+        if self.client_certificate.is_none() && has_new_origin && credentials.certificate.is_some() {
             return must_repeat("clientCertificate");
         }
         let usable = |given: &ClientCertificate| {

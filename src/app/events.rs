@@ -5,16 +5,21 @@ use std::time::{Duration, Instant};
 use super::deliveries::{Sent, with_body};
 use super::page::{Page, Paging};
 use super::{App, Error, Result};
-use crate::domain::access::{Grant, Inspect};
+use crate::domain::access::{Grant, Inspect, Manage};
+use crate::domain::audit::Action;
 use crate::domain::delivery::{Delivery, Status};
 use crate::domain::event::Event;
 use crate::domain::id::{EventId, EventKey, WorkspaceId};
 use crate::domain::limits;
 use crate::domain::search::Needle;
 use crate::domain::time::Timestamp;
+use crate::store::audit::{self, Subject};
 pub use crate::store::events::Filter;
 pub use crate::store::filter_notes::FilterNote;
-use crate::store::{self, Db, deliveries, events, filter_notes};
+use crate::store::{self, Db, Tx, deliveries, erasure, events, filter_notes};
+
+/// Past these, as during a backup, the next round of retention empties the WAL.
+const WAL_TRIES: usize = 20;
 
 pub struct EventDetail {
     pub event: Event,
@@ -33,6 +38,23 @@ pub async fn get(app: &App, grant: Grant<Inspect>, id: EventId) -> Result<EventD
         Ok(EventDetail { event, body, deliveries, filter_notes: filter_notes::of_event(db, id.key)? })
     };
     app.store.read(read).await
+}
+
+/// For requests under privacy law. That the event happened, and where it went, stays on record.
+pub async fn erase(app: &App, grant: Grant<Manage>, id: EventId) -> Result<()> {
+    let write = move |tx: &mut Tx| {
+        events::find(tx, grant.workspace(), id)?.ok_or_else(Error::not_found)?;
+        erasure::erase(tx, id.key)?;
+        Result::Ok(audit::record(tx, &grant, Action::EventErased, Subject::named(id.to_string()))?)
+    };
+    app.store.write(write).await?;
+    for _ in 0..WAL_TRIES {
+        if app.store.empty_wal().await {
+            break;
+        }
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+    Ok(())
 }
 
 /// Each with the body that its endpoint gets.

@@ -8,7 +8,7 @@ use super::{App, Code, Error, Result};
 use crate::domain::access::{Follow, Grant};
 use crate::domain::event::Event;
 use crate::domain::event_type::{EventType, Subscriptions};
-use crate::domain::id::{EventKey, Id};
+use crate::domain::id::{EventKey, WorkspaceId};
 use crate::domain::time::{Period, Timestamp};
 use crate::msg;
 use crate::store::feed::{self, Selection};
@@ -61,15 +61,20 @@ pub async fn next(
 }
 
 /// Returns the position of the newest event, if `cursor` can still be resumed from.
-pub(super) fn check_cursor(db: &Db, cursor: Option<EventKey>) -> Result<EventKey> {
+pub(super) fn check_cursor(db: &Db, workspace: WorkspaceId, cursor: Option<EventKey>) -> Result<EventKey> {
     let head = feed::head(db)?;
-    if cursor > Some(head) { Err(Error::new(Code::CursorExpired, msg!("cursor-expired"))) } else { Ok(head) }
+    match cursor {
+        Some(cursor) if cursor > head || cursor < feed::horizon(db, workspace)? || feed::was_dropped(db, cursor)? => {
+            Err(Error::new(Code::CursorExpired, msg!("cursor-expired")))
+        }
+        _ => Ok(head),
+    }
 }
 
 fn read(db: &Db, grant: &Grant<Follow>, query: &Query) -> Result<Stretch> {
     let allowed = grant.actor().token.as_ref().and_then(|token| token.types.as_ref());
     check_allowed(allowed, query)?;
-    let head = check_cursor(db, query.cursor)?;
+    let head = check_cursor(db, grant.workspace(), query.cursor)?;
     let wants = |name: &EventType| allowed.into_iter().chain(&query.types).all(|types| types.matches(name));
     let selection = Selection {
         workspace: grant.workspace(),
@@ -77,7 +82,12 @@ fn read(db: &Db, grant: &Grant<Follow>, query: &Query) -> Result<Stretch> {
         period: Period { since: query.since, until: None },
         with_triggers: query.with_triggers,
     };
-    let keys = feed::after(db, &selection, query.cursor.unwrap_or(EventKey::from_key(0)), query.limit)?;
+    let keys = feed::after(
+        db,
+        &selection,
+        query.cursor.map_or_else(|| feed::horizon(db, grant.workspace()), Ok)?,
+        query.limit,
+    )?;
 
     let (mut stretch, mut bytes) = (Stretch { events: Vec::new(), cursor: head }, 0);
     for key in keys {

@@ -40,7 +40,7 @@ pub async fn open(
 ) -> Result<Listener> {
     let keyring = app.keyring.clone();
     let write = move |tx: &mut Tx| {
-        let head = feed::check_cursor(tx, cursor)?;
+        let head = feed::check_cursor(tx, grant.workspace(), cursor)?;
         let secret = match secret_of(tx, &keyring, &grant)? {
             Some(secret) => secret,
             None => {

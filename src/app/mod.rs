@@ -17,10 +17,12 @@ mod error;
 pub mod events;
 pub mod feed;
 pub mod health;
+pub mod installation;
 pub mod invitations;
 pub mod letters;
 mod links;
 pub mod listen;
+pub mod master_key;
 pub mod members;
 pub mod page;
 mod passwords;
@@ -28,6 +30,7 @@ pub mod preview;
 pub mod publish;
 pub mod resets;
 mod schemas;
+pub mod second_factor;
 pub mod secrets;
 pub mod sessions;
 pub mod setup;
@@ -51,26 +54,36 @@ use crate::domain::id::WorkspaceId;
 use crate::domain::keyring::Keyring;
 use crate::domain::secret::SecretHash;
 use crate::domain::throttle::Throttle;
-use crate::store::{Cache, Store};
+use crate::domain::time::Timestamp;
+use crate::store::disk::Disk;
+use crate::store::folder::Folder;
+use crate::store::{Cache, Opened, Store};
 
 pub struct App {
     pub store: Store,
-    keyring: Arc<Keyring>,
+    pub folder: Folder,
+    pub disk: Disk,
+    pub keyring: Arc<Keyring>,
     guard: Guard,
     mailer: Option<Mailer>,
     logins: Mutex<Throttle<sessions::Guesser>>,
     devices: Mutex<devices::Requests>,
     usage: usage::Notes,
+    /// When the server's own certificate runs out, if it has one.
+    pub certificate_expiry: Mutex<Option<Timestamp>>,
     stopping: watch::Sender<bool>,
     actors: Cache<SecretHash, Arc<Actor>>,
     schemas: Cache<WorkspaceId, Arc<schemas::EnforcedSchemas>>,
 }
 
 impl App {
-    pub fn new(store: Store, keyring: Arc<Keyring>, guard: Guard, mailer: Option<Mailer>) -> Self {
+    pub fn new(opened: &Opened, folder: Folder, min_free_disk: u64, guard: Guard, mailer: Option<Mailer>) -> Self {
         Self {
-            store,
-            keyring,
+            store: opened.store.clone(),
+            keyring: opened.keyring.clone(),
+            disk: Disk::new(folder.path(), min_free_disk),
+            folder,
+            certificate_expiry: Mutex::default(),
             guard,
             mailer,
             logins: Mutex::default(),

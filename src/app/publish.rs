@@ -6,6 +6,7 @@ use std::rc::Rc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use tokio::sync::Semaphore;
 
 use super::catalogue;
 use super::schemas::EnforcedSchemas;
@@ -19,6 +20,7 @@ use crate::domain::id::EventId;
 use crate::domain::problem::{At, Problem};
 use crate::domain::template::Envelope;
 use crate::domain::{json, limits, text};
+use crate::metrics::METRICS;
 use crate::msg;
 use crate::store::audit::{self, Subject};
 use crate::store::filter_notes::{self, FilterNote};
@@ -80,7 +82,7 @@ pub async fn one(app: &App, grant: Grant<Publish>, mut draft: Draft) -> Result<R
     if schemas.covers(&draft.event_type) {
         draft = compute(move || schemas.check(&draft.event_type, &draft.data).at("data").map(|()| draft)).await?;
     }
-    app.store.append(move |tx| store_event(tx, &grant, &draft)).await
+    admitted(app, draft.data.len(), move |tx| store_event(tx, &grant, &draft)).await.inspect(count)
 }
 
 /// All or nothing.
@@ -90,7 +92,29 @@ pub async fn batch(app: &App, grant: Grant<Publish>, mut drafts: Vec<Draft>) -> 
         let check = move |draft: &Draft| Ok(schemas.check(&draft.event_type, &draft.data).at("data")?);
         drafts = compute(move || each_in_batch(&drafts, check).map(|_| drafts)).await?;
     }
-    app.store.append(move |tx| tx.atomically(|tx| each_in_batch(&drafts, |draft| store_event(tx, &grant, draft)))).await
+    let bytes = drafts.iter().map(|draft| draft.data.len()).sum();
+    let write = move |tx: &mut Tx| tx.atomically(|tx| each_in_batch(&drafts, |draft| store_event(tx, &grant, draft)));
+    admitted(app, bytes, write).await.inspect(|receipts| receipts.iter().for_each(count))
+}
+
+/// Refuses at once what there is no room for, on the disk or in the writer's queue.
+async fn admitted<T: Send + 'static>(
+    app: &App,
+    bytes: usize,
+    write: impl FnOnce(&mut Tx) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    static PLACES: Semaphore = Semaphore::const_new(limits::PUBLISHES_AT_ONCE);
+    let answer = match PLACES.try_acquire() {
+        Err(_) => Err(Error::new(Code::Overloaded, msg!("overloaded"))),
+        Ok(_) if !app.disk.admits(bytes) => Err(Error::new(Code::StorageUnavailable, msg!("disk-full"))),
+        Ok(_place) => app.store.append(write).await,
+    };
+    METRICS.refused.inc_by(answer.as_ref().is_err_and(|error| error.code.http_status() == 503).into());
+    answer
+}
+
+fn count(receipt: &Receipt) {
+    METRICS.published.inc_by((!receipt.duplicate).into());
 }
 
 /// Stops at the first error, and names the event that it is about.
@@ -102,7 +126,8 @@ fn store_event(tx: &mut Tx, grant: &Grant<Publish>, draft: &Draft) -> Result<Rec
     if let Some(key) = &draft.idempotency_key
         && let Some((event, data)) = events::by_idempotency_key(tx, grant.workspace(), key)?
     {
-        if !event.event_type.as_str().eq_ignore_ascii_case(draft.event_type.as_str()) || !json::same(&data, &draft.data)
+        if !event.event_type.as_str().eq_ignore_ascii_case(draft.event_type.as_str())
+            || (event.origin != Origin::Erased && !json::same(&data, &draft.data))
         {
             let problem =
                 Problem::new("idempotency_conflict", msg!("idempotency-conflict", event = event.id.to_string()));

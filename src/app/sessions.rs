@@ -7,12 +7,12 @@ use std::time::Duration;
 use super::{App, Code, Error, Result, links, passwords};
 use crate::domain::access::{Actor, Grant, Personal, Role, User, Workspace};
 use crate::domain::account::{LinkPurpose, Preferences, Session};
-use crate::domain::id::{SessionId, WorkspaceId};
+use crate::domain::id::{SessionId, UserId, WorkspaceId};
 use crate::domain::secret::{Secret, SecretHash};
 use crate::domain::throttle::Allowance;
 use crate::domain::time::{MINUTE, Timestamp};
 use crate::msg;
-use crate::store::{Db, Tx, members, sessions, users, workspaces};
+use crate::store::{Db, Tx, installation, members, second_factors, sessions, users, workspaces};
 
 const PER_ACCOUNT: Allowance = Allowance { burst: 8, one_more_every: MINUTE };
 const PER_ADDRESS: Allowance = Allowance { burst: 40, one_more_every: Duration::from_secs(10) };
@@ -22,15 +22,19 @@ const PER_ADDRESS: Allowance = Allowance { burst: 40, one_more_every: Duration::
 pub struct Client {
     pub address: IpAddr,
     pub user_agent: String,
-    /// The [`Entry::device`] of its last login.
+    /// The device cookie of its last login.
     pub device: Option<Secret>,
 }
 
-/// The cookies of a login.
-pub struct Entry {
-    pub session: Secret,
-    /// Shows later that this browser has known the password.
-    pub device: Secret,
+/// How far a login has got.
+pub enum Entry {
+    In {
+        session: Secret,
+        /// Shows later that this browser has known the password.
+        device: Secret,
+    },
+    /// The password was right. This ticket and a code of the second factor finish it.
+    NeedsCode(Secret),
 }
 
 /// Whose wrong passwords are counted together. None of these is an account alone, and a browser
@@ -43,6 +47,7 @@ pub(super) enum Guesser {
     /// These two count requests for a reset link.
     Mailbox(SecretHash),
     ResetAsker(IpAddr),
+    Codes(UserId),
 }
 
 /// Someone who is logged in.
@@ -51,6 +56,8 @@ pub struct Visitor {
     pub actor: Arc<Actor>,
     pub preferences: Preferences,
     pub workspaces: Vec<(Workspace, Role)>,
+    pub is_held: bool,
+    pub is_key_saved: bool,
 }
 
 /// That someone gave the password which had this hash.
@@ -130,8 +137,22 @@ pub async fn log_in_to_demo(app: &App, link: Secret, client: Client) -> Result<E
     app.store.write(move |tx| open(tx, &links::find(tx, LinkPurpose::Demo, &link)?.email, None, &client)).await
 }
 
-/// Starts in `workspace`, or else in the first that she joined.
+/// Every way in goes through here, so that none passes by a second factor.
 pub(super) fn open(tx: &mut Tx, email: &str, workspace: Option<WorkspaceId>, client: &Client) -> Result<Entry> {
+    let (user, _) = users::by_email(tx, email)?.ok_or_else(wrong_login)?;
+    match second_factors::codes_left(tx, user.id)? {
+        Some(_) => Ok(Entry::NeedsCode(links::issue(tx, LinkPurpose::SecondFactor, email, None, None)?)),
+        None => open_verified(tx, email, workspace, client),
+    }
+}
+
+/// Starts in `workspace`, or else in the first that she joined.
+pub(super) fn open_verified(
+    tx: &mut Tx,
+    email: &str,
+    workspace: Option<WorkspaceId>,
+    client: &Client,
+) -> Result<Entry> {
     let (user, password_hash) = users::by_email(tx, email)?.ok_or_else(wrong_login)?;
     let first = workspaces::of_user(tx, user.id)?.first().map(|(workspace, _)| workspace.id);
     let workspace = workspace.or(first).ok_or_else(|| Error::new(Code::Forbidden, msg!("no-workspace")))?;
@@ -142,18 +163,21 @@ pub(super) fn open(tx: &mut Tx, email: &str, workspace: Option<WorkspaceId>, cli
         &Session { id, workspace, user: user.id, user_agent, address, created_at: now, last_seen_at: now },
         &secret.hash(),
     )?;
-    Ok(Entry { session: secret, device: device_cookie(&password_hash, &id.to_string()) })
+    Ok(Entry::In { session: secret, device: device_cookie(&password_hash, &id.to_string()) })
 }
 
 /// Read anew for every page, so that a removal or a reset from the shell holds at once.
 pub async fn recognise(app: &App, secret: &Secret) -> Result<Option<Visitor>> {
-    let hash = secret.hash();
+    let (hash, key_version) = (secret.hash(), app.keyring.version());
     let read = move |db: &Db| -> Result<_> {
         let Some(session) = sessions::by_hash(db, &hash)? else { return Ok(None) };
         let Some(member) = members::find(db, session.workspace, session.user)? else { return Ok(None) };
         let actor =
             Arc::new(Actor { workspace: workspaces::get(db, session.workspace)?, member: Some(member), token: None });
+        let installation = installation::get(db)?;
         Ok(Some(Visitor {
+            is_held: installation.is_held,
+            is_key_saved: installation.saved_key == key_version,
             actor,
             preferences: users::preferences(db, session.user)?,
             workspaces: workspaces::of_user(db, session.user)?,

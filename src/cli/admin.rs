@@ -7,10 +7,12 @@ use serde_json::json;
 
 use super::init::password_from_stdin;
 use crate::app::tokens::{self, NewToken};
-use crate::app::{resets, setup};
+use crate::app::{self, App, master_key, resets, second_factor, setup};
 use crate::domain::token::TokenKind;
 use crate::server::settings::{Address, Storage};
 use crate::site::Site;
+use crate::store::folder::Folder;
+use crate::store::inspect::Inspection;
 
 #[derive(Args)]
 pub struct Admin {
@@ -37,6 +39,25 @@ enum Command {
         /// Set the password to standard input instead
         #[arg(long)]
         password_stdin: bool,
+        #[command(flatten)]
+        installation: Installation,
+    },
+    /// Take away the second factor of someone who has lost hers
+    ResetSecondFactor {
+        #[arg(long)]
+        email: String,
+        #[command(flatten)]
+        installation: Installation,
+    },
+    /// End the hold on sending that a restore leaves
+    Resume(Installation),
+    /// Encrypt every secret with a new master key; the server must be stopped
+    RotateMasterKey(Installation),
+    /// After losing the master key: keep all but the secrets; the server must be stopped
+    ResetMasterKey {
+        /// Confirm that no copy of the key is left
+        #[arg(long, required = true)]
+        yes: bool,
         #[command(flatten)]
         installation: Installation,
     },
@@ -67,14 +88,13 @@ enum Command {
 
 impl Installation {
     /// A mistyped folder must not quietly become a second, empty installation.
-    fn open(&self) -> anyhow::Result<(crate::app::App, Site)> {
-        let folder = &self.storage.data_dir;
-        anyhow::ensure!(
-            folder.join("steel.db").exists(),
-            "there is no database in {}; set STEEL_DATA_DIR to the server's",
-            folder.display()
-        );
-        Ok((self.storage.app()?, Site::new(self.address.public_url.clone(), &self.address.listen)))
+    fn folder(&self) -> anyhow::Result<Folder> {
+        Inspection::of_folder(&self.storage.folder()).map(|_| self.storage.folder())
+    }
+
+    fn open(&self) -> anyhow::Result<(App, Site)> {
+        self.folder()?;
+        Ok((self.storage.app()?, self.address.site(&self.address.listen)))
     }
 }
 
@@ -93,6 +113,28 @@ impl Admin {
                 let (app, site) = installation.open()?;
                 site.reset_link(None, &resets::create_as_operator(&app, email).await?)
             }
+            Command::ResetSecondFactor { email, installation } => {
+                second_factor::remove_as_operator(&installation.open()?.0, email).await?;
+                "Her password alone now logs her in.".to_owned()
+            }
+            Command::Resume(installation) => {
+                let was_held = app::installation::resume_as_operator(&installation.open()?.0).await?;
+                if was_held { "Sending goes on." } else { "Sending was not on hold." }.to_owned()
+            }
+            Command::RotateMasterKey(installation) => {
+                let folder = installation.folder()?;
+                let version = master_key::rotate(&folder).await?;
+                format!(
+                    "Key {version} now encrypts everything. Save a new copy of {}: the old one no longer opens this database.",
+                    folder.key_file().display()
+                )
+            }
+            Command::ResetMasterKey { installation, .. } => format!(
+                "There is a new key. Endpoints that got a new secret and were switched off: {}.\n\
+                 Give each receiver its secret, enter any credentials and chat URLs again, and switch it on with Ativar e enviar.\n\
+                 Second factors are gone too.",
+                master_key::start_over(&installation.folder()?).await?
+            ),
             Command::Token { email, workspace, kind, days, types, name, installation } => {
                 let (token, secret) = tokens::create_as_operator(
                     &installation.open()?.0,

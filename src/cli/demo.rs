@@ -16,7 +16,7 @@ use crate::domain::access::{Grant, Publish};
 use crate::domain::secret::Secret;
 use crate::domain::{catalogue, json};
 use crate::server::settings::Settings;
-use crate::{app, server};
+use crate::{app, server, store};
 
 const EMAIL: &str = "demo@example.com";
 /// A receiver's path, what the pages call it, and what it subscribes to.
@@ -58,6 +58,8 @@ impl Demo {
             };
             endpoints::create(&app, actor.may().map_err(app::Error::from)?, new).await?;
         }
+        // Nothing here is worth a copy of its key, so the pages need not ask for one.
+        app.store.write(|tx| store::installation::set_saved_key(tx, 1)).await?;
         actix_web::rt::spawn(trickle(app.clone(), actor.may().map_err(app::Error::from)?));
 
         let link = running

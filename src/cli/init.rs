@@ -34,6 +34,7 @@ impl Init {
     pub async fn run(self) -> anyhow::Result<()> {
         let owner =
             NewAccount { email: self.email, name: String::new(), password: password_from_stdin()?, time_zone: None };
+        self.storage.folder().create()?;
         let installed = setup::init(&self.storage.app()?, Setup { owner, workspace: self.workspace }).await?;
         let credentials = json!({
             "workspaceId": installed.workspace.id,

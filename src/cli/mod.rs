@@ -1,9 +1,13 @@
 //! The command line. `client/` talks to a server over HTTP; the rest runs where the data is.
 
 mod admin;
+mod backup;
 mod client;
 mod demo;
+mod doctor;
+mod env_file;
 mod init;
+mod service;
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
@@ -44,10 +48,26 @@ enum Local {
     Init(init::Init),
     /// Get back in from the server's shell
     Admin(admin::Admin),
+    /// Copy the database into one verified file, also while it serves
+    Backup(backup::Backup),
+    /// Make a backup the database, with all sending on hold
+    Restore(backup::Restore),
+    /// Check the installation, and say how to put right what is wrong
+    Doctor(Settings),
+    /// Run the server under systemd
+    #[command(subcommand)]
+    Service(service::Service),
 }
 
 pub fn run() -> ExitCode {
     let is_local = || std::env::args_os().nth(1).is_none_or(|name| Local::has_subcommand(&name.to_string_lossy()));
+    if is_local()
+        && std::env::args_os().nth(1).is_some_and(|name| name != "demo")
+        && let Err(error) = env_file::load()
+    {
+        eprintln!("error: {error:#}");
+        return ExitCode::FAILURE;
+    }
     match Cli::try_parse() {
         Ok(Cli { command: Command::Local(command), .. }) => run_local(*command),
         Ok(Cli { command: Command::Client(command), options }) => client::run(*command, &options),
@@ -57,13 +77,17 @@ pub fn run() -> ExitCode {
 }
 
 fn run_local(command: Local) -> ExitCode {
-    start_logging();
+    start_logging(matches!(&command, Local::Serve(settings) if settings.log_format.eq_ignore_ascii_case("json")));
     let result = actix_web::rt::System::new().block_on(async {
         match command {
             Local::Demo(demo) => demo.run().await,
             Local::Serve(settings) => server::serve(settings).await,
             Local::Init(init) => init.run().await,
             Local::Admin(admin) => admin.run().await,
+            Local::Backup(backup) => backup.run(),
+            Local::Restore(restore) => restore.run(),
+            Local::Doctor(settings) => doctor::run(&settings),
+            Local::Service(service) => service.run(),
         }
     });
     result.map_or_else(
@@ -76,11 +100,15 @@ fn run_local(command: Local) -> ExitCode {
 }
 
 /// Libraries are heard only when something is wrong: their other lines may quote URLs.
-fn start_logging() {
+fn start_logging(as_json: bool) {
     let lines = tracing_subscriber::fmt::layer()
         .with_writer(io::stderr)
         .with_ansi(io::stderr().is_terminal())
         .with_target(false);
     let wanted = Targets::new().with_target(env!("CARGO_CRATE_NAME"), Level::INFO).with_default(Level::ERROR);
-    tracing_subscriber::registry().with(lines.log_internal_errors(false)).with(wanted).init();
+    let lines = lines.log_internal_errors(false);
+    tracing_subscriber::registry()
+        .with(if as_json { lines.json().flatten_event(true).boxed() } else { lines.boxed() })
+        .with(wanted)
+        .init();
 }

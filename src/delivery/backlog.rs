@@ -38,6 +38,7 @@ pub struct Backlog {
     is_ordered: bool,
     /// An ordered endpoint cannot go on without a bulk send's next batch.
     needs_batch: bool,
+    replays_first: bool,
 }
 
 impl Default for Backlog {
@@ -56,6 +57,7 @@ impl Default for Backlog {
             resends: Vec::new(),
             is_ordered: false,
             needs_batch: false,
+            replays_first: false,
         }
     }
 }
@@ -196,7 +198,9 @@ impl Backlog {
     }
 
     async fn refill_in_order(&mut self, store: &Store, endpoint: Endpoint) -> store::Result<()> {
-        let Turn { job, wake_at, needs_batch } = store.read(move |db| turn::next(db, &endpoint)).await?;
+        let replays_first = self.replays_first;
+        let Turn { job, wake_at, needs_batch } = store.read(move |db| turn::next(db, &endpoint, replays_first)).await?;
+        self.replays_first ^= job.is_some();
         (self.behind, self.retry_at, self.needs_batch) = (false, wake_at, needs_batch);
         job.iter().for_each(|job| self.take(job));
         self.ready.extend(job);

@@ -5,12 +5,13 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, USER_AGENT};
-use tokio::sync::Semaphore;
+use tokio::sync::{Mutex, Semaphore};
 use tokio::time::Instant;
 
 use super::client::{Allowance, Client, Network, Reply};
 use super::lane::joined;
 use super::oauth2::{Token, Tokens};
+use super::pace::Pace;
 use super::{Context, tls};
 use crate::domain::attempt::{Attempt, Failure};
 use crate::domain::credentials::{ClientCertificate, Credentials, Mask};
@@ -42,6 +43,8 @@ struct Kit {
     template: Option<Arc<Template>>,
     /// With the client for its token URL.
     oauth2: Option<(Arc<Tokens>, Client)>,
+    /// Those that waited for one token would otherwise all go at once.
+    pace_after_token: Option<Mutex<Pace>>,
     signer: Signer,
     scheme: Option<Scheme>,
     fixed_headers: HeaderMap,
@@ -149,6 +152,7 @@ impl Kit {
             timeout: options.timeout(),
             template: template.transpose().map_err(|problem| Failure::Template(problem.code.to_owned()))?,
             oauth2: oauth2.transpose()?,
+            pace_after_token: options.spacing().map(|_| Mutex::new(Pace::of(options))),
             signer: Signer::new(secrets),
             scheme: options.signature,
             fixed_headers: credentials
@@ -166,13 +170,20 @@ impl Kit {
         let Some((tokens, server)) = &self.oauth2 else { return self.post(&payload, now, None, allowance).await };
 
         let (began, token) = (Instant::now(), tokens.get(server, None, allowance.deadline).await?);
-        let reply = self.post(&payload, now, Some(&token), allowance).await?;
+        let post_with = async |token: &Token| {
+            let Some(pace) = &self.pace_after_token else {
+                return self.post(&payload, now, Some(token), allowance).await;
+            };
+            Pace::take_turn(pace).await;
+            self.post(&payload, Timestamp::now(), Some(token), Allowance::of(self.timeout)).await
+        };
+        let reply = post_with(&token).await?;
         // A token from before this attempt may have been revoked, which is no fault of the delivery.
         if reply.status != 401 || token.fetched_at > began {
             return Ok(reply);
         }
         let token = tokens.get(server, Some(&token), allowance.deadline).await?;
-        self.post(&payload, now, Some(&token), allowance).await
+        post_with(&token).await
     }
 
     /// A costly template runs on another thread, and one at a time, so that other endpoints do not notice.

@@ -1,6 +1,7 @@
 //! The thread that sends. It passes the writer's signals to the lanes, starting each when first needed.
 
 use std::collections::HashMap;
+use std::pin::pin;
 use std::sync::Arc;
 
 use tokio::sync::mpsc::{self, UnboundedSender};
@@ -19,14 +20,13 @@ pub struct Dispatcher {
 
 impl Dispatcher {
     /// Takes up whatever an earlier run left queued.
-    pub async fn start(context: Arc<Context>, signals: Signals) -> anyhow::Result<Self> {
-        let with_work = context.store.read(queue::endpoints_with_work).await?;
+    pub fn start(context: Arc<Context>, signals: Signals) -> anyhow::Result<Self> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let (stop, stopping) = oneshot::channel();
         let (done, stopped) = oneshot::channel();
         crate::vital::spawn("dispatcher", move || {
             let lanes = Lanes { context, at_work: AtWork::default(), inboxes: HashMap::new(), tasks: JoinSet::new() };
-            runtime.block_on(lanes.run(with_work, signals, stopping));
+            runtime.block_on(lanes.run(signals, stopping));
             done.send(()).ok();
         })?;
         Ok(Self { stop, stopped })
@@ -47,13 +47,21 @@ struct Lanes {
 }
 
 impl Lanes {
-    async fn run(mut self, with_work: Vec<EndpointId>, mut signals: Signals, mut stopping: oneshot::Receiver<()>) {
-        for endpoint in with_work {
-            self.inbox(endpoint);
-        }
+    async fn run(mut self, mut signals: Signals, mut stopping: oneshot::Receiver<()>) {
+        let (store, mut is_sending) = (self.context.store.clone(), false);
+        let mut released = pin!(store.until_released());
         loop {
             tokio::select! {
-                Some(batch) = signals.recv() => batch.into_iter().for_each(|signal| self.pass(signal)),
+                () = &mut released, if !is_sending => {
+                    // No signal is taken meanwhile, so each one that was dropped is about something that this finds on disk.
+                    for endpoint in store.read(queue::endpoints_with_work).await.expect("a dispatcher that cannot read cannot go on") {
+                        self.inbox(endpoint);
+                    }
+                    is_sending = true;
+                }
+                Some(batch) = signals.recv() => {
+                    batch.into_iter().filter(|signal| is_sending || matches!(signal, Signal::Probe(_))).for_each(|signal| self.pass(signal));
+                }
                 // A lane ends early only by a panic, which must end the process.
                 Some(ended) = self.tasks.join_next() => joined(ended),
                 _ = &mut stopping => break,

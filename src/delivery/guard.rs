@@ -99,11 +99,16 @@ impl Proxy {
         Url::parse(url).ok().filter(|url| url.scheme() == "http").map(Self)
     }
 
+    /// For requests to where the operator said, which are not judged.
+    pub fn direct(&self) -> reqwest::Proxy {
+        reqwest::Proxy::all(self.0.clone()).expect("an http:// URL")
+    }
+
     /// Under a name that only our resolver knows, so that no connection is made without asking it.
     pub(super) fn by_way_of_resolver(&self) -> reqwest::Proxy {
         let mut url = self.0.clone();
         url.set_host(Some("egress-proxy.invalid")).expect("a valid name");
-        reqwest::Proxy::all(url).expect("an http:// URL")
+        Self(url).direct()
     }
 
     async fn addresses(&self, guard: &Guard) -> Result<Vec<IpAddr>, String> {

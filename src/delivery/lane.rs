@@ -19,6 +19,7 @@ use super::window::Window;
 use crate::domain::endpoint::Endpoint;
 use crate::domain::id::{DeliveryId, EndpointId};
 use crate::domain::time::{MINUTE, Timestamp};
+use crate::metrics::METRICS;
 use crate::store::{self, LaneSignal, bulk, endpoints, outages, queue, secrets};
 
 /// Bodies in memory: for all lanes at work together, and for any one.
@@ -159,6 +160,7 @@ impl Lane {
             return;
         }
         for outcome in &outcomes {
+            METRICS.note_attempt(outcome.delivery, &outcome.attempt);
             self.backlog.sent(outcome.sent_bytes);
             self.automatic -= usize::from(outcome.attempt.is_of_series());
             match outcome.attempt.failure {

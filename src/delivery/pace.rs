@@ -16,8 +16,16 @@ pub struct Pace {
 }
 
 impl Pace {
+    pub fn of(options: &Options) -> Self {
+        Self {
+            most_at_once: options.max_concurrency.map(|most| most as usize),
+            spacing: options.spacing(),
+            last_start: None,
+        }
+    }
+
     pub fn follow(&mut self, options: &Options) {
-        (self.most_at_once, self.spacing) = (options.max_concurrency.map(|most| most as usize), options.spacing());
+        *self = Self { last_start: self.last_start, ..Self::of(options) };
     }
 
     /// How long until the rate allows another request, if it does not now.
@@ -27,6 +35,15 @@ impl Pace {
 
     pub fn has_place(&self, in_flight: usize) -> bool {
         self.most_at_once.is_none_or(|most| in_flight < most)
+    }
+
+    /// Waits for the rate, and takes the turn.
+    pub async fn take_turn(shared: &tokio::sync::Mutex<Self>) {
+        let mut pace = shared.lock().await;
+        if let Some(wait) = pace.wait() {
+            tokio::time::sleep(wait).await;
+        }
+        pace.note_start();
     }
 
     /// Requests are spread evenly, since a burst is what a slow receiver cannot take. Returns the next [`wait`](Self::wait).

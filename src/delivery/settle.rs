@@ -37,7 +37,10 @@ fn settle(tx: &mut Tx, policy: &RetryPolicy, endpoint_id: EndpointId, outcome: &
     let endpoint = (attempt.failure.is_some() || !attempt.is_of_series())
         .then(|| endpoints::get_current(tx, endpoint_id))
         .transpose()?;
-    let mut standing = queue::standing(tx, delivery)?;
+    let Some(mut standing) = queue::find_standing(tx, delivery)? else {
+        tx.signal_lane(endpoint_id, LaneSignal::Settled { delivery, retry_at: None });
+        return Ok(());
+    };
     let before = standing.progress;
     let endpoint_off = endpoint.as_ref().and_then(Endpoint::off);
     let plain = Options::default();

@@ -14,7 +14,8 @@ pub struct Turn {
     pub needs_batch: bool,
 }
 
-pub fn next(db: &Db, endpoint: &Endpoint) -> store::Result<Turn> {
+/// The line and the replays take turns, so that neither starves the other.
+pub fn next(db: &Db, endpoint: &Endpoint, replays_first: bool) -> store::Result<Turn> {
     let (now, sends) = (Timestamp::now(), bulk::under_way(db, endpoint.id)?);
     let (head, replay) = (line::head(db, endpoint)?, line::next_replay(db, endpoint, now)?);
     // A recovery may yet bring back something older than the head of the line.
@@ -23,10 +24,11 @@ pub fn next(db: &Db, endpoint: &Endpoint) -> store::Result<Turn> {
         .any(|send| send.kind != BulkKind::Replay && head.is_none_or(|head| head.delivery.key() > send.cursor));
     let waiting = || head.filter(|_| !is_missing_some).into_iter().chain(replay);
 
-    let due = waiting().find(|Waiting { retry_at, .. }| *retry_at <= Some(now));
+    let mut all_due = waiting().filter(|Waiting { retry_at, .. }| *retry_at <= Some(now));
+    let due = if replays_first { all_due.next_back() } else { all_due.next() };
     // One that waits for a resend is left to that.
     let job = due.map(|due| queue::job(db, due.delivery)).transpose()?.filter(|job| job.resend.is_none());
-    let wants_replays = due.is_none() && sends.iter().any(|send| send.kind == BulkKind::Replay);
+    let wants_replays = (due.is_none() || replay.is_none()) && sends.iter().any(|send| send.kind == BulkKind::Replay);
     let wake_at = waiting().filter_map(|waiting| waiting.retry_at).filter(|at| *at > now).min();
     Ok(Turn { job, wake_at, needs_batch: is_missing_some || wants_replays })
 }

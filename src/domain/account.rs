@@ -7,7 +7,7 @@ use jiff::tz::TimeZone;
 use super::access::Role;
 use super::id::{EndpointId, LinkId, SessionId, UserId, WorkspaceId};
 use super::named_enum;
-use super::time::{DAY, Timestamp};
+use super::time::{DAY, MINUTE, Timestamp};
 use crate::i18n::Language;
 
 pub const SESSION_TIME: Duration = DAY.saturating_mul(30);
@@ -44,12 +44,18 @@ named_enum! {
         Reset = "reset",
         /// Logs in, any number of times. Only `steel demo` makes one.
         Demo = "demo",
+        /// Stands for a right password while the second factor is asked for.
+        SecondFactor = "second-factor",
     }
 }
 
 impl LinkPurpose {
     pub fn lifetime(self) -> Duration {
-        if self == Self::Invitation { DAY * 7 } else { DAY }
+        match self {
+            Self::Invitation => DAY * 7,
+            Self::SecondFactor => MINUTE * 10,
+            _ => DAY,
+        }
     }
 }
 

@@ -25,6 +25,11 @@ named_enum! {
         Digest = "digest",
         Silent = "silent",
         PublishingAgain = "publishing_again",
+        DiskLow = "disk_low",
+        DiskFull = "disk_full",
+        DiskFree = "disk_free",
+        BackupFailed = "backup_failed",
+        CertificateFailed = "certificate_failed",
         Test = "test",
     }
 }
@@ -34,7 +39,7 @@ pub struct Alert {
     pub workspace: WorkspaceId,
     pub kind: AlertKind,
     pub endpoint: Option<EndpointId>,
-    /// The endpoint's name, or the workspace's.
+    /// The endpoint's name or the workspace's; for the server's own troubles, their detail.
     pub label: String,
     pub failure: Option<Failure>,
     pub count: i64,

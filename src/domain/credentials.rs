@@ -125,6 +125,8 @@ impl Mask {
         if secret.len() >= SHORTEST_MASKED {
             let escaped = serde_json::Value::from(secret).to_string().trim_matches('"').to_owned();
             self.0.extend([secret.to_owned(), escaped.replace('/', "\\/"), escaped]);
+            // Longest first: replacing a short one inside a long one would leave the rest of that in sight.
+            self.0.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
             self.0.dedup();
         }
         self

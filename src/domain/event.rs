@@ -15,11 +15,13 @@ pub enum Origin {
     Ping,
     /// An example, for listeners and at most one endpoint.
     Trigger,
+    /// Whatever it was, its data is gone.
+    Erased,
 }
 
 impl Origin {
     pub fn is_test(self) -> bool {
-        self != Self::Published
+        matches!(self, Self::Ping | Self::Trigger)
     }
 }
 

@@ -82,7 +82,7 @@ pub fn pretty(json: &str, max_bytes: usize) -> (String, bool) {
     let (mut text, mut depth, mut previous) = (String::new(), 0, "");
     for token in tokens(json) {
         let (opened, closes) = (matches!(previous, "{" | "["), matches!(token, "}" | "]"));
-        depth = depth + usize::from(opened) - usize::from(closes);
+        depth = (depth + usize::from(opened)).saturating_sub(usize::from(closes));
         if opened != closes || previous == "," {
             text.push('\n');
             text.extend(iter::repeat_n("  ", depth));

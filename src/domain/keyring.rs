@@ -39,6 +39,15 @@ impl Keyring {
         Self { keys: BTreeMap::from([(1, rand::random())]) }
     }
 
+    /// The version that encrypts.
+    pub fn version(&self) -> u32 {
+        self.keys.keys().copied().max().unwrap_or(0)
+    }
+
+    pub fn with_new_key(&self) -> Self {
+        Self { keys: self.keys.clone().into_iter().chain([(self.version() + 1, rand::random())]).collect() }
+    }
+
     pub fn parse(file: &str) -> Result<Self, KeyFileError> {
         let key = |line: &str| {
             let (version, key) = line.split_once(':')?;

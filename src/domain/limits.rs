@@ -13,6 +13,8 @@ pub const SCHEMA_COMBINERS: usize = 500;
 pub const EVENT_BYTES: usize = MIB;
 pub const NESTING_LEVELS: usize = 100;
 pub const BATCH_EVENTS: usize = 1_000;
+/// Requests that wait for the writer. More get a 503.
+pub const PUBLISHES_AT_ONCE: usize = 512;
 pub const BATCH_BYTES: usize = 16 * MIB;
 /// The body of any request that publishes nothing.
 pub const REQUEST_BYTES: usize = MIB / 4;

@@ -26,6 +26,7 @@ pub mod problem;
 pub mod retry;
 pub mod schema;
 pub mod search;
+pub mod second_factor;
 pub mod secret;
 pub mod signature;
 pub mod template;

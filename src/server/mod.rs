@@ -1,32 +1,35 @@
 //! Puts the parts together, runs them, and stops them in order.
 
+pub mod acme;
+pub mod certificate;
+mod doors;
+mod https;
 pub mod settings;
+pub mod values;
 
-use std::net::{SocketAddr, TcpListener};
+use std::net::SocketAddr;
+use std::sync::Arc;
 use std::time::Duration;
 
-use actix_web::HttpServer;
-use actix_web::dev::{Server, ServerHandle};
-use actix_web::web::{Data, ServiceConfig};
+use actix_web::dev::ServerHandle;
+use actix_web::web::Data;
 use anyhow::Context as _;
-use std::sync::Arc;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::{JoinHandle, JoinSet};
 
 use self::settings::Settings;
 use crate::alerts::Alerter;
 use crate::app::{App, setup};
+use crate::connections::Connections;
 use crate::delivery::Context;
 use crate::delivery::dispatcher::Dispatcher;
 use crate::domain::limits;
 use crate::site::Site;
+use crate::store;
 use crate::store::folder::Lock;
-use crate::{api, store, web};
 
 /// Long enough for an attempt in flight, and for its outcome to be stored.
 const STOP_TIME: Duration = limits::LONGEST_ATTEMPT.saturating_add(Duration::from_secs(3));
-/// Longer than clients and proxies keep theirs, so that we are not the side that closes under a request.
-const KEEP_ALIVE: Duration = Duration::from_secs(95);
 
 /// A server that is answering and sending.
 pub struct Running {
@@ -54,48 +57,39 @@ pub async fn serve(settings: Settings) -> anyhow::Result<()> {
 pub async fn start(settings: Settings) -> anyhow::Result<Running> {
     let stop_requests = StopRequests::listen()?;
     // Every endpoint has connections of its own.
-    rlimit::increase_nofile_limit(u64::MAX).context("cannot raise the limit on open files")?;
-    let network = settings.network()?;
-    let mailer = settings.mailer()?;
-    let folder = settings.storage.folder()?;
+    let open_files = rlimit::increase_nofile_limit(u64::MAX).context("cannot raise the limit on open files")?;
+    let (network, mailer, folder) = (settings.network()?, settings.mailer()?, settings.storage.folder());
+    folder.create()?;
     let lock = folder.lock_for_serving()?;
-    let store::Opened { store, keyring, signals } = store::open(&folder)?;
-    let listener = bind(&settings.address.listen)?;
+    let opened = store::open(&folder)?;
+    let listener = doors::bind(&settings.address.listen, "STEEL_LISTEN")?;
     let address = listener.local_addr()?;
 
-    let app = Data::new(App::new(store.clone(), keyring.clone(), network.guard.clone(), mailer.clone()));
-    let mut site = Site::new(settings.address.public_url.clone(), &address.to_string());
-    (site.retry_waits, site.egress_ips) =
-        (settings.retry_schedule.len(), settings.egress_ips.clone().unwrap_or_default());
-    let site = Data::new(site);
-    let context = Arc::new(Context { store, keyring, network, policy: settings.retry_policy() });
-    let dispatcher = Dispatcher::start(context.clone(), signals).await?;
-    let alerter = Alerter { context, site: site.clone().into_inner(), mailer, policy: settings.alert_policy() };
+    let app =
+        Data::new(App::new(&opened, folder, settings.storage.min_free_disk.0, network.guard.clone(), mailer.clone()));
+    let (site, connections) = (Data::new(settings.site(address)?), Arc::new(Connections::within(open_files)));
+    if app.store.read(store::installation::get).await?.is_held {
+        tracing::warn!("all sending is on hold since a restore; `steel admin resume` ends that");
+    }
     let mut chores = JoinSet::new();
-    chores.spawn_local(alerter.run());
-    let server = open_doors(app.clone(), site.clone(), listener)?;
+    let secure = https::start(&settings, (&app, &site), &network, &connections, &mut chores)?;
+    let context =
+        Arc::new(Context { store: opened.store, keyring: opened.keyring, network, policy: settings.retry_policy() });
+    let dispatcher = Dispatcher::start(context.clone(), opened.signals)?;
+    chores.spawn_local(
+        Alerter { context, site: site.clone().into_inner(), mailer, policy: settings.alert_policy() }.run(),
+    );
+    chores.spawn_local(settings.upkeep(app.clone().into_inner()).run());
+
+    let server = doors::serve(app.clone(), site.clone(), connections, listener, secure)?;
     let (handle, server) = (server.handle(), actix_web::rt::spawn(server));
     Ok(Running { app, site, handle, server, dispatcher, chores, stop_requests, address, _lock: lock })
-}
-
-fn open_doors(app: Data<App>, site: Data<Site>, listener: TcpListener) -> std::io::Result<Server> {
-    let doors = move || {
-        // A proxy may or may not strip the path of the public URL, so both forms are served.
-        let all = |config: &mut ServiceConfig| {
-            api::configure(config);
-            web::configure(config);
-        };
-        let app = actix_web::App::new().app_data(app.clone()).app_data(site.clone());
-        if site.base().is_empty() { app } else { app.service(actix_web::web::scope(site.base()).configure(all)) }
-            .configure(all)
-    };
-    let server = HttpServer::new(doors).disable_signals().keep_alive(KEEP_ALIVE).shutdown_timeout(STOP_TIME.as_secs());
-    Ok(server.listen(listener)?.run())
 }
 
 impl Running {
     pub async fn until_stopped(mut self) -> anyhow::Result<()> {
         tracing::info!("listening on http://{}", self.address);
+        sd_notify::notify(&[sd_notify::NotifyState::Ready]).context("cannot tell systemd that the server is ready")?;
         tokio::select! {
             ended = &mut self.server => anyhow::bail!("the HTTP server ended: {ended:?}"),
             ended = self.chores.join_next() => anyhow::bail!("a background task ended: {ended:?}"),
@@ -118,11 +112,6 @@ impl Running {
             () = self.stop_requests.next() => anyhow::bail!("stopped at once; attempts in flight will be made again"),
         }
     }
-}
-
-fn bind(address: &str) -> anyhow::Result<TcpListener> {
-    TcpListener::bind(address.trim())
-        .with_context(|| format!("cannot listen on {address}; choose another host:port with STEEL_LISTEN"))
 }
 
 /// SIGTERM and Ctrl+C.

@@ -1,14 +1,18 @@
 //! Every setting, declared once as a flag and an environment variable.
 
-use std::path::{Path, PathBuf};
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
+use bytesize::ByteSize;
 use clap::builder::BoolishValueParser;
 use clap::{ArgAction, Args};
 use ipnetwork::IpNetwork;
 use url::Url;
 
+use super::values::{domain, duration, list, network, positive_duration, public_url, schedule, secret, size};
 use crate::alerts::mail::Mailer;
 use crate::app::App;
 use crate::delivery::client::Network;
@@ -17,10 +21,12 @@ use crate::delivery::tls;
 use crate::domain::address::AddressPolicy;
 use crate::domain::alert::AlertPolicy;
 use crate::domain::retry::RetryPolicy;
-use crate::domain::secret::Secret;
-use crate::domain::time::DAY;
+use crate::domain::time::MINUTE;
+use crate::site::Site;
+use crate::store;
 use crate::store::folder::Folder;
-use crate::store::{self, OpenError};
+use crate::upkeep::Upkeep;
+use crate::upkeep::backups::Plan;
 
 /// What every command that opens the database needs.
 #[derive(Args, Clone)]
@@ -32,6 +38,34 @@ pub struct Storage {
     /// The master key's file [default: master.key in the data folder]
     #[arg(long, env = "STEEL_MASTER_KEY_FILE", value_name = "FILE")]
     pub master_key_file: Option<PathBuf>,
+    /// With less free space than this, publishing is refused; people are warned at three times as much
+    #[arg(long, env = "STEEL_MIN_FREE_DISK", value_name = "SIZE", default_value = "256MB", value_parser = size)]
+    pub min_free_disk: ByteSize,
+}
+
+/// Where the certificate comes from, and where it is served.
+#[derive(Args, Clone)]
+pub struct Https {
+    /// Where to listen for HTTPS, with STEEL_DOMAIN or certificate files
+    #[arg(long, env = "STEEL_HTTPS_LISTEN", value_name = "[HOST]:PORT", default_value = ":443")]
+    pub https_listen: String,
+    /// Where to redirect to HTTPS from, and to answer ACME's challenges
+    #[arg(long, env = "STEEL_HTTP_LISTEN", value_name = "[HOST]:PORT", default_value = ":80")]
+    pub http_listen: String,
+    /// The authority that certificates are ordered from
+    #[arg(
+        long,
+        env = "STEEL_ACME_DIRECTORY",
+        value_name = "URL",
+        default_value = "https://acme-v02.api.letsencrypt.org/directory"
+    )]
+    pub acme_directory: Url,
+    /// A PEM certificate chain to serve, in place of ACME
+    #[arg(long, env = "STEEL_TLS_CERT_FILE", value_name = "FILE", requires = "tls_key_file")]
+    tls_cert_file: Option<PathBuf>,
+    /// Its PEM key
+    #[arg(long, env = "STEEL_TLS_KEY_FILE", value_name = "FILE", requires = "tls_cert_file")]
+    tls_key_file: Option<PathBuf>,
 }
 
 /// What every command that prints a link needs.
@@ -41,9 +75,12 @@ pub struct Address {
     #[arg(long, env = "STEEL_LISTEN", value_name = "HOST:PORT", default_value = "127.0.0.1:8080")]
     pub listen: String,
 
-    /// The address that people open, which may have a path [default: from STEEL_LISTEN]
+    /// The address that people open, which may have a path [default: from STEEL_DOMAIN or STEEL_LISTEN]
     #[arg(long, env = "STEEL_PUBLIC_URL", value_name = "URL", value_parser = public_url)]
     pub public_url: Option<Url>,
+    /// Serve HTTPS under this name, with a certificate that renews itself
+    #[arg(long, env = "STEEL_DOMAIN", value_name = "NAME", value_parser = domain)]
+    pub domain: Option<String>,
 }
 
 #[derive(Args, Clone)]
@@ -53,6 +90,11 @@ pub struct Settings {
 
     #[command(flatten)]
     pub address: Address,
+    #[command(flatten)]
+    pub https: Https,
+    /// The reverse proxies whose X-Forwarded-For is believed
+    #[arg(long, env = "STEEL_TRUSTED_PROXIES", value_name = "CIDR,...", value_parser = |text: &str| list(text, network))]
+    pub trusted_proxies: Option<List<IpNetwork>>,
 
     /// Networks that endpoints may be in although they are not public, such as 192.168.0.0/24
     #[arg(long, env = "STEEL_ALLOW_NETWORKS", value_name = "CIDR,...", value_parser = |text: &str| list(text, network))]
@@ -98,24 +140,75 @@ pub struct Settings {
     /// The sender of mail, such as "Steel <steel@example.com>"
     #[arg(long, env = "STEEL_MAIL_FROM", value_name = "ADDRESS")]
     pub mail_from: Option<String>,
+    /// How long events and their deliveries are kept
+    #[arg(long, env = "STEEL_RETENTION", value_name = "DURATION", default_value = "30d", value_parser = positive_duration)]
+    pub retention: Duration,
+    /// How often a backup is taken into the data folder
+    #[arg(long, env = "STEEL_BACKUP_INTERVAL", value_name = "DURATION", default_value = "24h", value_parser = positive_duration)]
+    pub backup_interval: Duration,
+    /// How many of those are kept; 0 takes none
+    #[arg(long, env = "STEEL_BACKUP_KEEP", value_name = "N", default_value = "3")]
+    pub backup_keep: usize,
+    /// A shell command that copies each of them away; the file is $1
+    #[arg(long, env = "STEEL_BACKUP_COMMAND", value_name = "COMMAND", hide_env_values = true)]
+    pub backup_command: Option<String>,
+    /// The bearer token for /metrics, which is off without one
+    #[arg(long, env = "STEEL_METRICS_TOKEN", value_name = "TOKEN", hide_env_values = true)]
+    pub metrics_token: Option<String>,
+    /// A file that holds STEEL_METRICS_TOKEN
+    #[arg(long, env = "STEEL_METRICS_TOKEN_FILE", value_name = "FILE", conflicts_with = "metrics_token")]
+    pub metrics_token_file: Option<PathBuf>,
+    /// text or json
+    #[arg(long, env = "STEEL_LOG_FORMAT", value_name = "FORMAT", default_value = "text", value_parser = ["text", "json"], ignore_case = true, hide_possible_values = true)]
+    pub log_format: String,
 }
 
 /// A comma-separated value. The alias keeps clap from taking it for a repeated flag.
 type List<T> = Vec<T>;
 
 impl Storage {
-    pub fn folder(&self) -> Result<Folder, OpenError> {
-        Folder::prepare(&self.data_dir, self.master_key_file.as_deref())
+    pub fn folder(&self) -> Folder {
+        Folder::at(&self.data_dir, self.master_key_file.as_deref())
     }
 
     /// The operations, for a command that sends nothing and so can run beside the server.
-    pub fn app(&self) -> Result<App, OpenError> {
-        let opened = store::open(&self.folder()?)?;
-        Ok(App::new(opened.store, opened.keyring, Guard::new(AddressPolicy::default(), guard::system_lookup()), None))
+    pub fn app(&self) -> anyhow::Result<App> {
+        let guard = Guard::new(AddressPolicy::default(), guard::system_lookup());
+        Ok(App::new(&store::open(&self.folder())?, self.folder(), self.min_free_disk.0, guard, None))
+    }
+}
+
+impl Https {
+    pub fn files(&self) -> Option<[PathBuf; 2]> {
+        Some([self.tls_cert_file.clone()?, self.tls_key_file.clone()?])
+    }
+}
+
+impl Address {
+    pub fn site(&self, listening_on: &str) -> Site {
+        Site::new(
+            self.public_url.clone().or_else(|| format!("https://{}", self.domain.as_ref()?).parse().ok()),
+            listening_on,
+        )
     }
 }
 
 impl Settings {
+    pub fn site(&self, listening_on: SocketAddr) -> anyhow::Result<Site> {
+        let mut site = self.address.site(&listening_on.to_string());
+        site.retry_waits = self.retry_schedule.len();
+        site.egress_ips = self.egress_ips.clone().unwrap_or_default();
+        site.trusted_proxies = self.trusted_proxies.clone().unwrap_or_default();
+        site.metrics_token = secret(self.metrics_token.as_deref(), self.metrics_token_file.as_deref())?;
+        Ok(site)
+    }
+
+    pub fn upkeep(&self, app: Arc<App>) -> Upkeep {
+        let command = self.backup_command.clone().filter(|command| !command.trim().is_empty());
+        let backups = Plan { interval: self.backup_interval, keep: self.backup_keep, command };
+        Upkeep { app, retention: self.retention, backups, disk_tick: (self.alert_after / 3).min(MINUTE * 5) }
+    }
+
     fn guard(&self) -> Guard {
         let policy = AddressPolicy {
             allowed_networks: self.allow_networks.clone().unwrap_or_default(),
@@ -152,47 +245,4 @@ impl Settings {
         let url = secret(self.smtp_url.as_deref(), self.smtp_url_file.as_deref())?;
         url.map(|url| Mailer::new(&url, self.mail_from.as_deref(), self.ca_file.as_deref())).transpose()
     }
-}
-
-/// A setting that is a secret, or the content of its `_FILE` twin. Blank means unset.
-fn secret(value: Option<&str>, file: Option<&Path>) -> anyhow::Result<Option<Secret>> {
-    let read =
-        file.map(|path| std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))).transpose()?;
-    let read = read.as_deref().map(|bytes| encoding_rs::UTF_8.decode(bytes).0);
-    Ok(value.or(read.as_deref()).map(str::trim).filter(|text| !text.is_empty()).map(Secret::new))
-}
-
-fn positive_duration(text: &str) -> Result<Duration, String> {
-    Some(duration(text)?).filter(|duration| !duration.is_zero()).ok_or_else(|| "it cannot be zero".to_owned())
-}
-
-fn list<T>(text: &str, item: fn(&str) -> Result<T, String>) -> Result<List<T>, String> {
-    text.split(',').map(str::trim).filter(|text| !text.is_empty()).map(item).collect()
-}
-
-fn public_url(text: &str) -> Result<Url, String> {
-    let is_plain =
-        |url: &Url| matches!(url.scheme(), "http" | "https") && url.query().is_none() && url.fragment().is_none();
-    Url::parse(text)
-        .ok()
-        .filter(is_plain)
-        .ok_or_else(|| format!("{text} is not an address like https://webhooks.example.com"))
-}
-
-fn network(text: &str) -> Result<IpNetwork, String> {
-    text.parse().map_err(|_| format!("{text} is not a network like 192.168.0.0/24"))
-}
-
-/// An empty one would silently turn retries off.
-fn schedule(text: &str) -> Result<List<Duration>, String> {
-    Some(list(text, duration)?)
-        .filter(|waits| !waits.is_empty())
-        .ok_or_else(|| "give at least one wait, like 1m".to_owned())
-}
-
-pub fn duration(text: &str) -> Result<Duration, String> {
-    // In lower case, since the parser would read `1M` as a month.
-    let parsed =
-        humantime::parse_duration(&text.trim().to_lowercase()).ok().filter(|duration| *duration <= DAY * 36_500);
-    parsed.ok_or_else(|| format!("{text} is not a duration like 500ms, 30s, 5m, 72h or 30d"))
 }

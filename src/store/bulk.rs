@@ -120,10 +120,11 @@ pub fn count_undelivered(db: &Db, endpoint: &Endpoint, period: Period) -> Result
 /// Gives a delivery a new series, unless something else has happened to it since it was selected.
 /// Returns whether the lane should start it: one that waits for a resend goes on from that.
 pub fn requeue(tx: &mut Tx, delivery: DeliveryId, kind: BulkKind) -> Result<bool> {
-    let standing = queue::standing(tx, delivery)?;
-    if !Status::UNDELIVERED.contains(&standing.progress.status()) {
+    let Some(standing) = queue::find_standing(tx, delivery)?
+        .filter(|standing| Status::UNDELIVERED.contains(&standing.progress.status()))
+    else {
         return Ok(false);
-    }
+    };
     queue::advance(tx, &standing, Progress::Pending)?;
     if kind == BulkKind::Automatic {
         tx.run("UPDATE deliveries SET revivals = revivals + 1 WHERE id = ?", [delivery])?;

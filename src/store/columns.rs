@@ -77,7 +77,7 @@ names!(AlertKind, BulkKind, ChatService, Action, LinkPurpose, DisabledReason, Ro
 numbers!(Status { Pending = 0, Succeeded = 1, Retrying = 2, Failed = 3, Skipped = 4, Discarded = 5 });
 numbers!(AttemptKind { Automatic = 0, Manual = 1, Probe = 2 });
 column!(Options, |options| serde_json::json!(options).to_string(), |value| serde_json::from_str(value.as_str()?).ok());
-numbers!(Origin { Published = 0, Ping = 1, Trigger = 2 });
+numbers!(Origin { Published = 0, Ping = 1, Trigger = 2, Erased = 3 });
 
 column!(Timestamp, |time| time.millis(), |value| Some(Self::from_millis(value.as_i64()?)));
 column!(Language, |language| language.tag(), |value| Self::from_tag(value.as_str()?));

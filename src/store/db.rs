@@ -14,9 +14,16 @@ impl<'c> Db<'c> {
         Self { connection }
     }
 
+    fn statement(&self, sql: &str) -> rusqlite::Result<rusqlite::CachedStatement<'c>> {
+        if cfg!(debug_assertions) {
+            super::plans::assert_no_scan(self.connection, sql);
+        }
+        self.connection.prepare_cached(sql)
+    }
+
     /// Returns how many rows changed.
     pub(super) fn run(&self, sql: &str, params: impl Params) -> Result<usize> {
-        Ok(self.connection.prepare_cached(sql)?.execute(params)?)
+        Ok(self.statement(sql)?.execute(params)?)
     }
 
     pub(super) fn one<T>(
@@ -25,7 +32,7 @@ impl<'c> Db<'c> {
         params: impl Params,
         read: impl FnOnce(&Row) -> rusqlite::Result<T>,
     ) -> Result<T> {
-        Ok(self.connection.prepare_cached(sql)?.query_row(params, read)?)
+        Ok(self.statement(sql)?.query_row(params, read)?)
     }
 
     pub(super) fn value<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<T> {
@@ -38,7 +45,7 @@ impl<'c> Db<'c> {
         params: impl Params,
         read: impl FnOnce(&Row) -> rusqlite::Result<T>,
     ) -> Result<Option<T>> {
-        Ok(self.connection.prepare_cached(sql)?.query_row(params, read).optional()?)
+        Ok(self.statement(sql)?.query_row(params, read).optional()?)
     }
 
     pub(super) fn all<T>(
@@ -47,7 +54,7 @@ impl<'c> Db<'c> {
         params: impl Params,
         read: impl FnMut(&Row) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
-        Ok(self.connection.prepare_cached(sql)?.query_map(params, read)?.collect::<rusqlite::Result<_>>()?)
+        Ok(self.statement(sql)?.query_map(params, read)?.collect::<rusqlite::Result<_>>()?)
     }
 
     pub(super) fn values<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<Vec<T>> {

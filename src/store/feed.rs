@@ -10,7 +10,16 @@ use crate::domain::time::Period;
 
 /// The place after which the next event will come.
 pub fn head(db: &Db) -> Result<EventKey> {
-    db.value("SELECT coalesce(max(id), 0) FROM events", [])
+    db.value("SELECT max(coalesce((SELECT max(id) FROM events), 0), expired_through) FROM installation", [])
+}
+
+/// The earliest place from which a workspace's feed has no gaps.
+pub fn horizon(db: &Db, workspace: WorkspaceId) -> Result<EventKey> {
+    db.value("SELECT expired_through FROM workspaces WHERE id = ?", [workspace])
+}
+
+pub fn was_dropped(db: &Db, position: EventKey) -> Result<bool> {
+    db.value("SELECT EXISTS (SELECT 1 FROM dropped_history WHERE ? BETWEEN first AND last)", [position])
 }
 
 pub struct Selection<'a> {
@@ -29,7 +38,7 @@ pub fn after(db: &Db, selection: &Selection<'_>, after: EventKey, limit: usize) 
     let wanted = types.into_iter().filter(|(_, name)| !name.is_reserved() && wants(name)).map(|(key, _)| key);
     let sql = "SELECT id FROM events INDEXED BY events_by_type
                WHERE type IN (SELECT value FROM json_each(?)) AND id BETWEEN ? AND ?
-                 AND created_at BETWEEN coalesce(?, 0) AND coalesce(?, created_at) AND (origin = 0 OR ?)
+                 AND created_at BETWEEN coalesce(?, 0) AND coalesce(?, created_at) AND (origin = 0 OR (origin = 2 AND ?))
                ORDER BY id LIMIT ?";
     let (types, keys) = (serde_json::Value::from_iter(wanted).to_string(), id::keys_of(*period));
     db.values(

@@ -2,12 +2,15 @@
 
 use std::fs::{self, DirBuilder, File, OpenOptions, Permissions, TryLockError};
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, chown};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use super::OpenError;
 use crate::domain::keyring::Keyring;
+use crate::domain::time::Timestamp;
 
+#[derive(Clone)]
 pub struct Folder {
     path: PathBuf,
     key_file: PathBuf,
@@ -27,18 +30,56 @@ fn private_file() -> OpenOptions {
 }
 
 impl Folder {
-    /// Creates the folder if need be, for its owner's eyes only.
+    /// Touches nothing.
+    pub fn at(path: &Path, key_file: Option<&Path>) -> Self {
+        Self { path: path.into(), key_file: key_file.map_or_else(|| path.join("master.key"), Path::to_owned) }
+    }
+
     pub fn prepare(path: &Path, key_file: Option<&Path>) -> Result<Self, OpenError> {
+        let folder = Self::at(path, key_file);
+        folder.create().map(|()| folder)
+    }
+
+    /// If need be, and for its owner's eyes only.
+    pub fn create(&self) -> Result<(), OpenError> {
         let create = || {
-            DirBuilder::new().recursive(true).mode(0o700).create(path)?;
+            DirBuilder::new().recursive(true).mode(0o700).create(&self.path)?;
             // An empty folder was made for us; one with other things in it is not ours to change.
-            if fs::read_dir(path)?.next().is_none() {
-                fs::set_permissions(path, Permissions::from_mode(0o700))?;
+            if fs::read_dir(&self.path)?.next().is_none() {
+                fs::set_permissions(&self.path, Permissions::from_mode(0o700))?;
             }
             Ok(())
         };
-        create().map_err(about(path))?;
-        Ok(Self { path: path.into(), key_file: key_file.map_or_else(|| path.join("master.key"), Path::to_owned) })
+        create().map_err(about(&self.path))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Creates it if need be.
+    pub fn backups(&self) -> io::Result<PathBuf> {
+        let path = self.path.join("backups");
+        DirBuilder::new().recursive(true).mode(0o700).create(&path)?;
+        self.hand_over(&path);
+        Ok(path)
+    }
+
+    /// When any backup last succeeded. It is a file's time, so that taking one writes nothing to the database.
+    pub fn last_backup(&self) -> Option<Timestamp> {
+        modified(&self.path.join("last-backup"))
+    }
+
+    pub(super) fn note_backup(&self) -> io::Result<()> {
+        let path = self.path.join("last-backup");
+        private_file().open(&path)?.set_modified(SystemTime::now())?;
+        self.hand_over(&path);
+        Ok(())
+    }
+
+    /// What root makes here under `sudo` must still open for the service's user. For anyone else it is theirs already.
+    pub(super) fn hand_over(&self, path: &Path) {
+        fs::metadata(&self.path).and_then(|folder| chown(path, Some(folder.uid()), Some(folder.gid()))).ok();
     }
 
     pub fn database(&self) -> PathBuf {
@@ -53,6 +94,7 @@ impl Folder {
     pub fn lock_for_serving(&self) -> Result<Lock, OpenError> {
         let path = self.path.join("steel.lock");
         let file = private_file().open(&path).map_err(about(&path))?;
+        self.hand_over(&path);
         match file.try_lock() {
             Ok(()) => Ok(Lock(file)),
             Err(TryLockError::WouldBlock) => Err(OpenError::InUse(self.path.clone())),
@@ -71,7 +113,10 @@ impl Folder {
         // Never opened once it exists: closing any descriptor of it would drop this process's SQLite locks.
         match private_file().create_new(true).open(&path) {
             Err(cause) if cause.kind() != io::ErrorKind::AlreadyExists => Err(about(&path)(cause)),
-            _ => Ok(()),
+            _ => {
+                self.hand_over(&path);
+                Ok(())
+            }
         }
     }
 
@@ -85,17 +130,32 @@ impl Folder {
     }
 
     /// The key is whole and on disk before anything is encrypted with it.
-    pub(super) fn create_key(&self) -> Result<Keyring, OpenError> {
-        let keyring = Keyring::generate();
+    pub fn save_key(&self, keyring: Keyring) -> Result<Keyring, OpenError> {
         let write = || {
             let draft = self.key_file.with_added_extension("new");
             let mut file = private_file().truncate(true).open(&draft)?;
             file.write_all(keyring.to_file().as_bytes())?;
+            self.hand_over(&draft);
             file.sync_all()?;
             fs::rename(draft, &self.key_file)?;
-            File::open(std::path::absolute(&self.key_file)?.with_file_name("."))?.sync_all()
+            sync_folder_of(&self.key_file)
         };
         write().map_err(about(&self.key_file))?;
         Ok(keyring)
     }
+
+    /// It does not fit this database, but may be some other's only key.
+    pub(super) fn set_key_aside(&self) -> Result<(), OpenError> {
+        let aside = self.key_file.with_added_extension(format!("unused-{}", Timestamp::now().millis()));
+        if self.key_file.exists() { fs::rename(&self.key_file, aside).map_err(about(&self.key_file)) } else { Ok(()) }
+    }
+}
+
+/// Makes a rename last.
+pub(super) fn sync_folder_of(file: &Path) -> io::Result<()> {
+    File::open(std::path::absolute(file)?.with_file_name("."))?.sync_all()
+}
+
+pub fn modified(path: &Path) -> Option<Timestamp> {
+    Some(jiff::Timestamp::try_from(path.metadata().ok()?.modified().ok()?).ok()?.into())
 }

@@ -3,27 +3,35 @@
 pub mod alert_settings;
 pub mod alerts;
 pub mod audit;
+pub mod backup;
 pub mod bulk;
 mod cache;
 mod columns;
 mod db;
 pub mod deliveries;
+pub mod disk;
 pub mod endpoints;
+pub mod erasure;
 pub mod event_types;
 pub mod events;
 pub mod feed;
 pub mod filter_notes;
 pub mod folder;
+pub mod inspect;
 pub mod installation;
 pub mod line;
 pub mod links;
 pub mod members;
 mod open;
 pub mod outages;
+pub mod plans;
 pub mod queue;
 pub mod replay;
+pub mod restore;
+pub mod retention;
 pub mod rollups;
 pub mod routes;
+pub mod second_factors;
 pub mod secrets;
 pub mod sessions;
 pub mod templates;
@@ -35,13 +43,14 @@ pub mod workspaces;
 mod writer;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use r2d2_sqlite::SqliteConnectionManager;
 use tokio::sync::{Semaphore, oneshot, watch};
 
 pub use cache::Cache;
 pub use db::Db;
-pub use open::{OpenError, Opened, open};
+pub use open::{MIGRATIONS, OpenError, Opened, open, open_despite_lost_key, open_with};
 pub use tx::{LaneSignal, Signal, Signals, Tx};
 
 #[derive(Debug, thiserror::Error)]
@@ -142,6 +151,18 @@ impl Store {
     /// Changes with every later commit that calls [`Tx::stir`].
     pub fn trouble(&self) -> watch::Receiver<()> {
         self.bells.trouble.subscribe()
+    }
+
+    /// Waits out the hold that a restore leaves. It asks again and again, since another process may be the one to end it.
+    pub async fn until_released(&self) {
+        while self.read(installation::get).await.map_or(true, |installation| installation.is_held) {
+            tokio::time::sleep(Duration::from_millis(200)).await;
+        }
+    }
+
+    /// Moves the WAL into the database file and empties it. Returns false if a reader was in the way.
+    pub async fn empty_wal(&self) -> bool {
+        self.writer.empty_wal().await
     }
 
     /// Commits what is waiting, moves the WAL into the database file and stops the writer.

@@ -13,15 +13,16 @@ use tokio::sync::{Semaphore, mpsc};
 
 use super::folder::Folder;
 use super::writer::{Bells, Writer};
-use super::{Db, Signals, Store, secrets};
+use super::{Db, Signals, Store, backup, secrets};
 use crate::domain::id::KeySequence;
 use crate::domain::keyring::{KeyFileError, Keyring};
 
-const MIGRATIONS: &[M] = &[M::up(include_str!("../../migrations/0001-core.sql"))];
+/// A released one never changes.
+pub const MIGRATIONS: &[&str] = &[include_str!("../../migrations/0001-core.sql")];
 
 const READERS: u32 = 6;
 /// A command run from the shell writes through a connection of its own.
-const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
+pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Not repeated at later starts, where it would be a write, which a full disk refuses.
 const NEW_DATABASE_SETTINGS: &str = "PRAGMA page_size = 4096; PRAGMA auto_vacuum = INCREMENTAL;";
@@ -30,6 +31,7 @@ const WRITER_SETTINGS: &str = "
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = FULL;
     PRAGMA foreign_keys = ON;
+    PRAGMA secure_delete = FAST;
     PRAGMA cache_size = -6000;
     PRAGMA wal_autocheckpoint = 4000;
     PRAGMA journal_size_limit = 33554432;";
@@ -47,8 +49,12 @@ pub enum OpenError {
     KeyWrong(PathBuf),
     #[error("{} is not a master key file: {cause}. {KEY_REMEDY}", path.display())]
     KeyMalformed { path: PathBuf, cause: KeyFileError },
-    #[error("the database was written by a newer version of steel. Run that version or a later one.")]
+    #[error(
+        "the database was written by a newer version of steel. Run that version or a later one, or restore the copy that it left in the backups folder."
+    )]
     TooNew,
+    #[error("cannot copy the database before migrating it: {0:#}")]
+    CopyFirst(anyhow::Error),
     #[error("cannot migrate the database")]
     Migration(#[from] rusqlite_migration::Error),
     #[error("cannot open the database")]
@@ -57,8 +63,8 @@ pub enum OpenError {
     Thread(io::Error),
 }
 
-const KEY_REMEDY: &str =
-    "Put back the master.key that this database was created with, or point STEEL_MASTER_KEY_FILE at it.";
+const KEY_REMEDY: &str = "Put back the master.key that this database was created with, or point STEEL_MASTER_KEY_FILE at it. \
+     If it is lost for good, `steel admin reset-master-key` keeps all but the secrets.";
 
 pub struct Opened {
     pub store: Store,
@@ -67,13 +73,32 @@ pub struct Opened {
 }
 
 pub fn open(folder: &Folder) -> Result<Opened, OpenError> {
+    open_with(folder, MIGRATIONS)
+}
+
+/// Takes the migrations, so that a test can play a later version.
+pub fn open_with(folder: &Folder, migrations: &[&str]) -> Result<Opened, OpenError> {
+    start(folder, migrations, |db| checked_keyring(folder, db))
+}
+
+/// With a new key, which the caller must make the database's own.
+pub fn open_despite_lost_key(folder: &Folder) -> Result<Opened, OpenError> {
+    start(folder, MIGRATIONS, |_| folder.set_key_aside().and_then(|()| folder.save_key(Keyring::generate())))
+}
+
+fn start(
+    folder: &Folder,
+    migrations: &[&str],
+    keyring: impl FnOnce(&Db) -> Result<Keyring, OpenError>,
+) -> Result<Opened, OpenError> {
     let _setting_up = folder.lock_for_setup()?;
     let mut connection = connect_writer(folder)?;
-    migrate(&mut connection)?;
-    let keyring = Arc::new(checked_keyring(folder, &Db::new(&connection))?);
+    migrate(folder, &mut connection, migrations)?;
+    let keyring = Arc::new(keyring(&Db::new(&connection))?);
     let last_key =
         "SELECT max(coalesce((SELECT max(id) FROM events), 0), coalesce((SELECT max(id) FROM deliveries), 0),
-                               coalesce((SELECT max(id) FROM audit_entries), 0))";
+                               coalesce((SELECT max(id) FROM audit_entries), 0), (SELECT expired_through FROM installation),
+                    coalesce((SELECT max(last) FROM dropped_history), 0))";
     let keys = KeySequence::after(Db::new(&connection).value(last_key, [])?);
 
     let manager = SqliteConnectionManager::file(folder.database())
@@ -119,24 +144,30 @@ fn configure(connection: &Connection, settings: &str) -> rusqlite::Result<()> {
     connection.execute_batch(settings)
 }
 
-fn migrate(connection: &mut Connection) -> Result<(), OpenError> {
-    let migrations = Migrations::from_slice(MIGRATIONS);
-    if migrations.pending_migrations(connection)? < 0 {
-        return Err(OpenError::TooNew);
+/// All pending migrations make one transaction. The copy is for going back to the older version.
+fn migrate(folder: &Folder, connection: &mut Connection, scripts: &[&str]) -> Result<(), OpenError> {
+    let migrations = Migrations::from_iter(scripts.iter().map(|script| M::up(script)));
+    let pending = usize::try_from(migrations.pending_migrations(connection)?).map_err(|_| OpenError::TooNew)?;
+    if (1..scripts.len()).contains(&pending) {
+        let copy =
+            || backup::take(folder, &folder.backups()?.join(format!("before-format-{}.db", scripts.len())), 0, |_| {});
+        copy().map_err(OpenError::CopyFirst)?;
     }
     Ok(migrations.to_latest(connection)?)
 }
 
 /// A new database adopts the key, which is made if need be; any other must know it.
 fn checked_keyring(folder: &Folder, db: &Db) -> Result<Keyring, OpenError> {
-    match (secrets::key_check(db)?, folder.read_key()?) {
-        (Some(check), Some(keyring)) if keyring.open(&check).is_some() => Ok(keyring),
-        (Some(_), Some(_)) => Err(OpenError::KeyWrong(folder.key_file().into())),
-        (Some(_), None) => Err(OpenError::KeyMissing(folder.key_file().into())),
-        (None, found) => {
-            let keyring = found.map_or_else(|| folder.create_key(), Ok)?;
-            secrets::insert_key_check(db, &keyring)?;
-            Ok(keyring)
-        }
+    if secrets::key_check(db)?.is_some() {
+        return matching_key(folder, db);
     }
+    let keyring = folder.read_key()?.map_or_else(|| folder.save_key(Keyring::generate()), Ok)?;
+    secrets::insert_key_check(db, &keyring)?;
+    Ok(keyring)
+}
+
+pub(super) fn matching_key(folder: &Folder, db: &Db) -> Result<Keyring, OpenError> {
+    let keyring = folder.read_key()?.ok_or_else(|| OpenError::KeyMissing(folder.key_file().into()))?;
+    let fits = secrets::key_check(db)?.is_some_and(|check| keyring.open(&check).is_some());
+    if fits { Ok(keyring) } else { Err(OpenError::KeyWrong(folder.key_file().into())) }
 }

@@ -7,7 +7,7 @@ use rusqlite::{Row, params};
 
 use super::events::{self, event_columns};
 use super::routes::Route;
-use super::{Db, LaneSignal, Result, Tx};
+use super::{Db, LaneSignal, Result, Tx, erasure};
 use crate::domain::attempt::Attempt;
 use crate::domain::delivery::{Job, PING_REQUEST, Progress, SkipReason, Status};
 use crate::domain::endpoint::Endpoint;
@@ -125,8 +125,13 @@ pub struct Standing {
 }
 
 pub fn standing(db: &Db, id: DeliveryId) -> Result<Standing> {
+    Ok(find_standing(db, id)?.ok_or(rusqlite::Error::QueryReturnedNoRows)?)
+}
+
+/// `None` for one that retention has deleted since it was loaded.
+pub fn find_standing(db: &Db, id: DeliveryId) -> Result<Option<Standing>> {
     let sql = "SELECT endpoint, created_at, attempts, status, status_at, skip_reason, series_attempts, origin, resend IS NOT NULL, replay FROM deliveries WHERE id = ?";
-    db.one(sql, [id], |row| {
+    db.optional(sql, [id], |row| {
         Ok(Standing {
             id,
             endpoint: row.get(0)?,
@@ -143,6 +148,10 @@ pub fn standing(db: &Db, id: DeliveryId) -> Result<Standing> {
 pub fn record_attempt(tx: &Tx, standing: &mut Standing, attempt: &Attempt) -> Result<()> {
     standing.attempts += 1;
     let Attempt { started_at, duration_ms, response_status, response_body, failure, kind, template } = attempt;
+    // A reply to a request that was in flight when its event was erased.
+    let is_erased =
+        response_body.is_some() && !standing.progress.status().is_queued() && erasure::covers(tx, standing.id)?;
+    let response_body = response_body.as_ref().filter(|_| !is_erased);
     let sql = "INSERT INTO attempts (delivery, number, kind, started_at, duration_ms, response_status, failure, response_body, template)
                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
     tx.run(
@@ -191,8 +200,20 @@ pub fn last_series_attempt(db: &Db, delivery: DeliveryId) -> Result<Option<Times
 pub fn discard(tx: &mut Tx, delivery: DeliveryId) -> Result<()> {
     let standing = standing(tx, delivery)?;
     advance(tx, &standing, Progress::Discarded)?;
-    tx.signal_lane(standing.endpoint, LaneSignal::Changed);
+    drop_resend(tx, standing.endpoint, delivery)
+}
+
+pub(super) fn drop_resend(tx: &mut Tx, endpoint: EndpointId, delivery: DeliveryId) -> Result<()> {
+    tx.signal_lane(endpoint, LaneSignal::Changed);
     tx.run("UPDATE deliveries SET resend = NULL WHERE id = ?", [delivery]).map(drop)
+}
+
+pub(super) fn delete(tx: &mut Tx, standing: &Standing) -> Result<()> {
+    if !standing.origin.is_test() {
+        tx.state.tallies.count(standing.endpoint, standing.created_at, standing.progress.status(), -1);
+    }
+    tx.run("DELETE FROM attempts WHERE delivery = ?", [standing.id])?;
+    tx.run("DELETE FROM deliveries WHERE id = ?", [standing.id]).map(drop)
 }
 
 /// Leaves a newer request standing.

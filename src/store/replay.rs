@@ -61,7 +61,7 @@ pub fn queue(tx: &mut Tx, endpoint: EndpointId, event: EventKey) -> Result<Optio
         Some(Plan::New) => {
             let (id, now) = tx.new_id();
             let sql = "INSERT INTO deliveries (id, endpoint, event, type, status, status_at, created_at, origin, replay, attempts, series_attempts)
-                       SELECT ?1, ?2, id, type, 0, ?3, ?3, origin, true, 0, 0 FROM events WHERE id = ?4";
+                       SELECT ?1, ?2, id, type, 0, ?3, ?3, origin, true, 0, 0 FROM events WHERE id = ?4 AND origin = 0";
             let added = tx.run(sql, params![id, endpoint, now, event])?;
             tx.state.tallies.count(endpoint, now, Status::Pending, added as i64);
             Ok((added == 1).then_some(id))

@@ -59,6 +59,9 @@ pub enum Slot {
     Listener(UserId, WorkspaceId),
     AlertChat(WorkspaceId),
     Credentials(EndpointId),
+    SecondFactor(UserId),
+    /// The server's own certificate and ACME account.
+    Acme,
 }
 
 impl Slot {
@@ -66,6 +69,8 @@ impl Slot {
         match self {
             Self::Listener(user, workspace) => (user.key(), format!("listener {workspace}")),
             Self::Credentials(endpoint) => (endpoint.key(), "credentials".to_owned()),
+            Self::SecondFactor(user) => (user.key(), "second-factor".to_owned()),
+            Self::Acme => (0, "acme".to_owned()),
             Self::AlertChat(workspace) => (workspace.key(), "alert-chat".to_owned()),
         }
     }
@@ -102,4 +107,33 @@ pub fn set(tx: &mut Tx, keyring: &Keyring, slot: Slot, secret: Option<&Secret>) 
 
 pub fn erase_all(tx: &Tx, owner: impl Id) -> Result<()> {
     tx.run("DELETE FROM secrets WHERE owner = ?", [owner.key()]).map(drop)
+}
+
+/// Encrypts everything anew with the newest key. Returns how many it could not open, and left as they were.
+pub fn reseal_all(tx: &Tx, keyring: &Keyring) -> Result<usize> {
+    let mut unreadable = 0;
+    for old in tx.all("SELECT * FROM secrets", [], sealed)? {
+        match keyring.open(&old).map(|secret| keyring.seal(old.id, &secret)) {
+            Some(new) => drop(tx.run(
+                "UPDATE secrets SET key_version = ?, sealed = ? WHERE id = ?",
+                params![new.key_version, new.bytes, new.id],
+            )?),
+            None => unreadable += 1,
+        }
+    }
+    Ok(unreadable)
+}
+
+/// After the master key was lost: drops every secret, and what said that there was one.
+pub fn start_over(tx: &Tx, keyring: &Keyring) -> Result<()> {
+    for sql in [
+        "DELETE FROM secrets",
+        "DELETE FROM recovery_codes",
+        "UPDATE users SET code_step = NULL",
+        "UPDATE alert_settings SET chat_service = NULL, chat_hint = NULL",
+        "UPDATE installation SET saved_key = 0",
+    ] {
+        tx.run(sql, [])?;
+    }
+    insert_key_check(tx, keyring)
 }

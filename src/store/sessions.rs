@@ -61,3 +61,7 @@ pub fn move_to(tx: &Tx, id: SessionId, workspace: WorkspaceId) -> Result<bool> {
 pub fn delete(tx: &Tx, user: UserId, id: SessionId) -> Result<bool> {
     Ok(tx.run("DELETE FROM sessions WHERE user = ? AND id = ?", params![user, id])? == 1)
 }
+
+pub fn delete_others(tx: &Tx, user: UserId, kept: SessionId) -> Result<()> {
+    tx.run("DELETE FROM sessions WHERE user = ? AND id != ?", params![user, kept]).map(drop)
+}

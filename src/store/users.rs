@@ -45,5 +45,5 @@ pub fn set_profile(tx: &Tx, id: UserId, name: &str, preferences: &Preferences) -
 pub fn set_password(tx: &Tx, user: &User, password_hash: &str) -> Result<()> {
     tx.run("UPDATE users SET password_hash = ? WHERE id = ?", params![password_hash, user.id])?;
     tx.run("DELETE FROM sessions WHERE user = ?", [user.id])?;
-    tx.run("DELETE FROM links WHERE purpose = 'reset' AND email = ?", [&user.email]).map(drop)
+    tx.run("DELETE FROM links WHERE purpose IN ('reset', 'second-factor') AND email = ?", [&user.email]).map(drop)
 }

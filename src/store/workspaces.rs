@@ -29,3 +29,7 @@ pub fn save(tx: &Tx, workspace: &Workspace) -> Result<()> {
     let sql = "INSERT INTO workspaces (id, slug, name) VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET name = ?3";
     tx.run(sql, params![workspace.id, workspace.slug, workspace.name]).map(drop)
 }
+
+pub fn all(db: &Db) -> Result<Vec<WorkspaceId>> {
+    db.values("SELECT id FROM workspaces", [])
+}

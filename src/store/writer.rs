@@ -2,12 +2,14 @@
 //! one sync of the disk serves them all, and nobody is answered before that sync.
 
 use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::Duration;
 use std::{io, iter, mem};
 
 use rusqlite::Connection;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::{oneshot, watch};
 
+use super::open::BUSY_TIMEOUT;
 use super::rollups::Tallies;
 use super::routes::Routes;
 use super::tx::{Signal, Tx, WriterState};
@@ -16,6 +18,7 @@ use crate::domain::id::KeySequence;
 
 /// Bounds how long the first job of a batch waits for the others.
 const BATCH_JOBS: usize = 512;
+const WAL_PATIENCE: Duration = Duration::from_millis(10);
 
 /// Called after the commit. Dropping it instead tells the caller that nothing was stored.
 type Reply = Box<dyn FnOnce()>;
@@ -23,6 +26,7 @@ type Job = Box<dyn FnOnce(&mut Tx) -> Reply + Send>;
 
 enum Request {
     Job(Job),
+    EmptyWal(oneshot::Sender<bool>),
     Close(oneshot::Sender<()>),
 }
 
@@ -66,6 +70,11 @@ impl Writer {
         self.0.send(Request::Job(job)).ok();
     }
 
+    pub async fn empty_wal(&self) -> bool {
+        let (emptied, wait) = oneshot::channel();
+        self.0.send(Request::EmptyWal(emptied)).is_ok() && wait.await == Ok(true)
+    }
+
     pub async fn close(&self) {
         let (closed, wait) = oneshot::channel();
         if self.0.send(Request::Close(closed)).is_ok() {
@@ -96,10 +105,11 @@ impl Thread {
         while closing.is_none()
             && let Ok(first) = requests.recv()
         {
-            let mut jobs = Vec::new();
+            let (mut jobs, mut wal_waiters) = (Vec::new(), Vec::new());
             for request in iter::once(first).chain(requests.try_iter()).take(BATCH_JOBS) {
                 match request {
                     Request::Job(job) => jobs.push(job),
+                    Request::EmptyWal(emptied) => wal_waiters.push(emptied),
                     Request::Close(closed) => closing = Some(closed),
                 }
             }
@@ -107,10 +117,21 @@ impl Thread {
                 Ok(replies) => self.announce(replies),
                 Err(error) => self.abandon(&error),
             }
+            for waiter in wal_waiters {
+                waiter.send(self.empty_wal().unwrap_or(false)).ok();
+            }
         }
         if let Err(error) = self.connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)") {
             tracing::warn!("the WAL was left as it is: {error}");
         }
+    }
+
+    /// Writes stand still meanwhile, so it waits for readers only briefly.
+    fn empty_wal(&self) -> rusqlite::Result<bool> {
+        self.connection.busy_timeout(WAL_PATIENCE)?;
+        let was_busy = self.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0));
+        self.connection.busy_timeout(BUSY_TIMEOUT)?;
+        Ok(!was_busy?)
     }
 
     fn commit(&mut self, jobs: Vec<Job>) -> Result<Vec<Reply>> {
@@ -154,6 +175,7 @@ impl Thread {
         self.state.routes.clear();
         self.state.tallies = Tallies::default();
         self.state.spoiled = false;
+        self.bells.trouble.send_replace(());
         if !self.connection.is_autocommit() {
             self.connection.execute_batch("ROLLBACK").expect("a writer that cannot roll back cannot go on");
         }

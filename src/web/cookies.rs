@@ -10,6 +10,7 @@ use crate::app::sessions::Entry;
 use crate::domain::account::SESSION_TIME;
 use crate::domain::secret::Secret;
 use crate::domain::time::DAY;
+use crate::http::Params;
 
 pub const SESSION: &str = "steel_session";
 pub const DEVICE: &str = "steel_device";
@@ -40,7 +41,19 @@ pub fn set(visit: &Visit, mut response: HttpResponse, name: &str, value: &str, l
     response
 }
 
+/// A login that still needs its second factor goes there instead.
 pub fn enter(visit: &Visit, response: HttpResponse, entry: &Entry) -> HttpResponse {
-    let response = set(visit, response, SESSION, entry.session.expose(), SESSION_TIME);
-    set(visit, response, DEVICE, entry.device.expose(), DAY * 365)
+    match entry {
+        Entry::In { session, device } => set(
+            visit,
+            set(visit, response, SESSION, session.expose(), SESSION_TIME),
+            DEVICE,
+            device.expose(),
+            DAY * 365,
+        ),
+        Entry::NeedsCode(ticket) => {
+            let query = Params::default().with("token", ticket.expose()).with("next", visit.next_or(""));
+            visit.go(&format!("/entrar/codigo?{}", query.encode()))
+        }
+    }
 }

@@ -26,6 +26,8 @@ pub fn routes() -> Vec<Route> {
         open(GET, "/entrar", login::form),
         open(POST, "/entrar", login::log_in),
         open(POST, "/esqueci", login::forgot),
+        open(GET, "/entrar/codigo", second_factor::code_form),
+        open(POST, "/entrar/codigo", second_factor::log_in),
         open(GET, "/convite", links::invitation),
         open(POST, "/convite", links::accept),
         open(GET, "/nova-senha", links::reset),
@@ -39,6 +41,8 @@ pub fn routes() -> Vec<Route> {
         page(GET, "/atividade/eventos", events::list),
         page(GET, "/atividade/eventos/{id}", events::show),
         page(GET, "/atividade/eventos/{id}/corpo", events::download),
+        page(GET, "/atividade/eventos/{id}/apagar", events::confirm_erase),
+        page(POST, "/atividade/eventos/{id}/apagar", events::erase),
         page(GET, "/atividade/entregas", deliveries::list),
         page(GET, "/atividade/entregas/{id}", deliveries::show),
         page(GET, "/atividade/entregas/{id}/corpo", deliveries::download),
@@ -95,6 +99,9 @@ pub fn routes() -> Vec<Route> {
         page(GET, "/ajustes/membros/{id}/remover", members::confirm_remove),
         page(POST, "/ajustes/membros/{id}/remover", members::remove),
         page(GET, "/ajustes/auditoria", audit::list),
+        page(GET, "/ajustes/servidor", status::show),
+        page(POST, "/ajustes/servidor/retomar", status::resume),
+        page(POST, "/ajustes/servidor/chave", status::confirm_key),
         page(GET, "/ajuda/receber", help::receiving),
         page(GET, "/ajuda/assinatura", checker::form),
         page(POST, "/ajuda/assinatura", checker::check),
@@ -105,6 +112,10 @@ pub fn routes() -> Vec<Route> {
         page(GET, "/conta/senha", account::password_form),
         page(POST, "/conta/senha", account::change_password),
         page(POST, "/conta/sessoes/{id}/encerrar", account::end_session),
+        page(GET, "/conta/segundo-fator", second_factor::new),
+        page(POST, "/conta/segundo-fator", second_factor::enable),
+        page(GET, "/conta/segundo-fator/desligar", second_factor::confirm_remove),
+        page(POST, "/conta/segundo-fator/desligar", second_factor::remove),
         page(GET, "/workspaces/novo", workspaces::new),
         page(POST, "/workspaces/novo", workspaces::create),
         page(GET, "/workspaces/renomear", workspaces::rename_form),
@@ -125,6 +136,7 @@ fn page<P: Permission>(
 ) -> Route {
     open(method, path, async move |visit: &Visit| {
         let Some(visitor) = &visit.visitor else { return Ok(visit.to_login()) };
+        crate::connections::note_useful(&visit.request);
         visit.check_form_token()?;
         handler(visit, visitor.actor.may()?).await
     })

@@ -53,6 +53,7 @@ const ROUTES: &[(&str, &str, Needs, &str)] = &[
     ("GET", "/webhooks/endpoints/{id}/bulk-sends", AdminReading, ""),
     ("DELETE", "/webhooks/endpoints/{id}/bulk-sends", AdminWriting, ""),
     ("DELETE", "/webhooks/endpoints/{id}", AdminWriting, ""),
+    ("DELETE", "/events/{id}", AdminWriting, ""),
     ("GET", "/me", AnyMember, ""),
     ("DELETE", "/auth/token", AnyMember, ""),
 ];

@@ -234,3 +234,38 @@ async fn deliveries_go_through_the_proxy_and_it_is_their_target_that_is_judged()
     proxy.says("CONNECT 127.0.0.2:1").await;
     assert!(secure.count() == 1 && !server.files().contains("proxypass"));
 }
+
+#[tokio::test]
+async fn a_key_is_masked_though_another_header_is_part_of_it() {
+    let (server, receiver) =
+        (Server::start(), Recorder::doing(Action::reply(401, "", b"bad key sk_live_9f8e7d6c")).await);
+    let headers = json!({ "headers": { "A-Env": "live", "X-Api-Key": "sk_live_9f8e7d6c", "Z-Env": "9f8e" } });
+    let endpoint = server.endpoint_having(&receiver.url, headers).await;
+    assert_eq!(server.ping(&endpoint).await["responseBody"], "bad key •••");
+}
+
+#[tokio::test]
+async fn a_client_certificate_does_not_follow_the_token_url() {
+    let (server, tokens, [certificate, key]) =
+        (Server::start(), Recorder::answering(500).await, certificates::pem_pair());
+    let options = json!({ "clientCertificate": { "certificatePem": certificate, "keyPem": key } });
+    let endpoint = server.endpoint_having("https://127.0.0.1:1/", options).await;
+    server
+        .patch(&endpoint.path, oauth2(&tokens, Some("secret")))
+        .await
+        .invalid("credentials_required", json!(["clientCertificate"]));
+}
+
+#[tokio::test]
+async fn those_that_waited_for_a_token_keep_to_the_rate() {
+    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let tokens =
+        Recorder::doing(Action::reply(200, "", br#"{"access_token":"t","token_type":"bearer"}"#).after(1_000)).await;
+    let mut options = oauth2(&tokens, Some("secret"));
+    options["rateLimit"] = json!(5);
+    server.endpoint_having(&receiver.url, options).await;
+    server.publish_many(4).await;
+    server.until_queue_is_empty().await;
+    let spread = server.column::<i64>("SELECT max(started_at + duration_ms) - min(started_at) FROM attempts")[0];
+    assert!(spread >= 1_550, "{spread}");
+}

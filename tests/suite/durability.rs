@@ -85,19 +85,19 @@ async fn a_202_is_sent_only_after_the_commit_is_synced() {
     // Slow syncs leave an early answer plenty of time to show itself.
     under_strace(
         &mut process,
-        "-e trace=fsync,fdatasync,pwrite64,sendto,writev -e inject=fsync,fdatasync:delay_enter=30000",
+        "-s 4096 -e trace=fsync,fdatasync,pwrite64,sendto,writev -e inject=fsync,fdatasync:delay_enter=30000",
     );
     let mut server = Server::of(process);
     for _ in 0..10 {
-        server.publish().await;
+        server.publish_as("order.paid", r#"{"MARK":1}"#).await;
     }
     server.process.end(Signal::SIGTERM);
 
     let (mut written, mut synced, mut answers) = (false, false, 0);
     for line in std::fs::read_to_string(server.process.root.path().join("trace")).unwrap().lines() {
-        if line.contains("pwrite64(") && line.contains("steel.db-wal") {
+        if line.contains("pwrite64(") && line.contains("steel.db-wal") && line.contains("MARK") {
             (written, synced) = (true, false);
-        } else if line.contains("sync") && line.contains("= 0") {
+        } else if line.contains("sync") && !line.contains("pwrite64") && line.contains("= 0") {
             synced = written;
         } else if line.contains("HTTP/1.1 202") {
             assert!(synced, "answer {answers} went out before its sync");

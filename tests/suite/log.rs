@@ -79,3 +79,16 @@ async fn a_page_of_large_bodies_ends_early() {
         pages == 3 && items.len() == 7 && items.iter().all(|delivery| text(&delivery["requestBody"]).len() > 800_000)
     );
 }
+
+/// The server of every other test applies this check to each statement that it runs.
+#[test]
+fn a_plan_that_scans_the_log_is_caught() {
+    let server = Server::start();
+    let scan = |sql| steel_webhooks::store::plans::scan(&server.database(), sql).unwrap();
+    assert_eq!(scan("SELECT 1 FROM events e WHERE e.nonce = ?").as_deref(), Some("SCAN e"));
+    assert!(scan("SELECT count(*) FROM deliveries WHERE endpoint = ?").is_some());
+    assert_eq!(
+        scan("SELECT 1 FROM endpoints e JOIN deliveries d ON d.endpoint = e.id AND d.status = 0 WHERE e.url = ?"),
+        None
+    );
+}

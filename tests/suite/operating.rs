@@ -1,5 +1,6 @@
 //! Starting the server: its folder, key and settings.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
@@ -9,7 +10,8 @@ use steel_webhooks::store::folder::Folder;
 use steel_webhooks::{store, vital};
 
 use crate::support::api::{Answer, Api};
-use crate::support::process::Process;
+use crate::support::process::{BINARY, Process};
+use crate::support::program::project_file;
 use crate::support::{Server, text};
 
 #[track_caller]
@@ -102,4 +104,47 @@ async fn the_process_ends_if_the_writer_dies() {
     let opened = store::open(&Folder::prepare(folder.as_ref(), None).unwrap()).unwrap();
     opened.store.write::<(), store::Error>(|_| panic!("a fault in the writer")).await.ok();
     tokio::time::sleep(std::time::Duration::from_secs(30)).await;
+}
+
+#[test]
+fn the_manual_has_every_setting_with_its_default() {
+    let manual = fs::read_to_string(project_file("docs/operating.md")).unwrap();
+    let row = regex::Regex::new(r"(?m)^\| `(STEEL_\w+)` \| (?:`([^`]*)` )?\| \w").unwrap();
+    let documented: BTreeMap<_, _> = row
+        .captures_iter(&manual)
+        .map(|row| (row[1].to_owned(), row.get(2).map_or("", |default| default.as_str()).to_owned()))
+        .collect();
+    let command = <steel_webhooks::server::settings::Settings as clap::Args>::augment_args(clap::Command::new("serve"));
+    let settings = command.get_arguments().filter_map(|setting| {
+        let default = setting.get_default_values().first().map_or("", |default| default.to_str().unwrap());
+        Some((setting.get_env()?.to_str()?.to_owned(), default.to_owned()))
+    });
+    assert_eq!(documented, settings.collect());
+}
+
+#[test]
+fn the_settings_file_is_read_as_people_save_it() {
+    let process = Process::new(&[("STEEL_ENV_FILE", "steel.env")]);
+    let says = |content: &[u8]| {
+        fs::write(process.root.path().join("steel.env"), content).unwrap();
+        process.says(&["serve"], false)
+    };
+    assert!(
+        says("\u{feff}# Ajustes\r\n\r\n  STEEL_RETENTION = soon \r\n".as_bytes()).contains("soon is not a duration")
+    );
+    let said = says(b"\nSTEEL_SMTP_URL=my secret\n");
+    assert!(said.contains("line 2") && !said.contains("secret"), "{said}");
+}
+
+#[test]
+#[ignore = "needs systemd-analyze"]
+fn systemd_accepts_the_unit() {
+    let process = Process::new(&[]);
+    let script = process.says(&["service", "install", "--print", "--domain", "hooks.example.com"], true);
+    assert!(Command::new("sh").args(["-n", "-c", &script]).status().unwrap().success());
+    let unit = script.split_once("<<'UNIT'\n").unwrap().1.split_once("UNIT\n").unwrap().0;
+    let file = process.root.path().join("steel.service");
+    fs::write(&file, unit.replace("/usr/local/bin/steel", BINARY)).unwrap();
+    let output = Command::new("systemd-analyze").arg("verify").arg(file).output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
 }

@@ -86,3 +86,15 @@ async fn a_line_that_is_held_for_too_long_disables_its_endpoint() {
     assert_eq!(server.get(&endpoint.path).await.data(200)["disabledReason"], "auto");
     assert_eq!((server.deliveries("status=SKIPPED").await.len(), receiver.ids().len()), (3, 1));
 }
+
+#[tokio::test]
+async fn a_replay_does_not_wait_for_a_long_line() {
+    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let endpoint = server.endpoint_having(&receiver.url, json!({ "ordered": true, "rateLimit": 10 })).await;
+    server.delivery_when(&server.publish().await, "SUCCEEDED", 1).await;
+    server.publish_many(500).await;
+    let replay = json!({ "since": "2020-01-01T00:00:00Z", "types": ["order.paid"] });
+    assert_eq!(server.post(&format!("{}/replay", endpoint.path), replay).await.data(202)["queued"], 1);
+    server.until("SELECT status = 1 FROM deliveries WHERE replay").await;
+    assert!(receiver.count() < 250);
+}

@@ -31,7 +31,12 @@ async fn the_quick_start_gets_a_signed_event_to_the_receiver() {
     let folder = tempfile::tempdir().unwrap();
     let output = folder.path().join("output");
     let mut shell = Command::new("bash");
-    shell.args(["-ec", &script]).current_dir(&folder).env("STEEL_LISTEN", format!("{host}:8080")).env("no_proxy", "*");
+    shell
+        .args(["-ec", &script])
+        .current_dir(&folder)
+        .env("STEEL_LISTEN", format!("{host}:8080"))
+        .env("no_proxy", "*")
+        .env("STEEL_ENV_FILE", "/dev/null");
     let mut shell = shell.stdout(std::fs::File::create(&output).unwrap()).process_group(0).spawn().unwrap();
     let succeeded = shell.wait().unwrap().success();
     let _stop =

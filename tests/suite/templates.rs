@@ -44,6 +44,8 @@ fn a_filter_compares_by_value_and_errs_instead_of_guessing() {
         "1 < data.qty < 4",
         "'a' in data.tags",
         "data.price in [10.5]",
+        "10.5 in [data.price, 1][:1] and 10.5 in [data.price] + [1]",
+        "(data.qty + 1) * 2 == 8",
         "type is startingwith('order.')",
         "data.price is number",
         "not data.zero and not data.empty",
@@ -63,6 +65,27 @@ fn a_filter_compares_by_value_and_errs_instead_of_guessing() {
     for source in ["data.code > 1000", "data.missing.deeper == 1", "data.name * 1000000"] {
         assert!(run(source).is_err(), "{source}");
     }
+}
+
+#[test]
+fn slices_and_searches_pay_for_what_they_walk() {
+    let map: serde_json::Map<_, _> = (0..2_000).map(|key| (key.to_string(), json!(0))).collect();
+    let body = json!({ "data": { "zeros": vec![0; 50_000], "map": map, "maps": vec![json!({}); 5_000] } }).to_string();
+    let error =
+        Filter::compile("data.map in data.maps").unwrap().passes(&Envelope::new(body.clone().into())).unwrap_err();
+    assert!(error.contains("too much"), "{error}");
+    // The slice is walked once, so this ends.
+    let source =
+        "{% set last = data.zeros[49999:] %}{% for i in data.maps %}{% if last %}{% endif %}{% endfor %}{{ last }}";
+    assert_eq!(Template::check(source).unwrap().render(&body.into(), Origin::Published).unwrap(), "[0]");
+}
+
+#[tokio::test]
+async fn the_form_keeps_the_lines_of_a_filter() {
+    let server = Server::start();
+    let endpoint = server.endpoint_having("http://127.0.0.1:1/", json!({ "filter": "data.a\nor\ndata.b" })).await;
+    let form = Person::owner(&server.origin).await.get(&format!("/ajustes/webhooks/{}/editar", endpoint.id)).await;
+    assert!(form.text.contains("data.a\nor\ndata.b</textarea>"));
 }
 
 #[tokio::test]
@@ -109,6 +132,8 @@ async fn a_runaway_is_refused_or_fails_in_bounded_memory_while_another_endpoint_
         format!("{{% for a in data.list %}}{}{{% endfor %}}1", " ".repeat(10_000)),
         "{{ 'x' * data.n }}".to_owned(),
         "{{ [1] * 100000000 }}".to_owned(),
+        "{{ 2 in (0 or [1] + [3]) * 30000000 }}".to_owned(),
+        "{{ 2 in 30000000 * (1,) }}".to_owned(),
         "{{ (2 ** data.n) ** data.n }}".to_owned(),
         format!("{{{{ data.s{} }}}}", "~data.s".repeat(2_000)),
         format!("{{{{ {}1{} }}}}", "[".repeat(5_000), "]".repeat(5_000)),

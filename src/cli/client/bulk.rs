@@ -11,7 +11,7 @@ use super::failure::Result;
 use super::output::{self, Output};
 use super::remote::Remote;
 use crate::domain::time::{MINUTE, Timestamp};
-use crate::server::settings::duration;
+use crate::server::values::duration;
 
 #[derive(Args)]
 pub struct Bulk {

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::events::text_argument;
 use super::failure::{Failure, Result};
 use crate::domain::{credentials, text};
-use crate::server::settings::duration;
+use crate::server::values::duration;
 
 const AUTHENTICATION: &str = "Authentication (any secret can be @FILE)";
 const PACING: &str = "Pacing and retries";

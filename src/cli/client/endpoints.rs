@@ -14,7 +14,7 @@ use super::output::{self, Output, cell};
 use super::remote::Remote;
 use crate::domain::options::Options;
 use crate::domain::text;
-use crate::server::settings::duration;
+use crate::server::values::duration;
 
 #[derive(Subcommand)]
 pub enum Command {

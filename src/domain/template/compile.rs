@@ -2,6 +2,8 @@
 
 use minijinja::Value;
 use minijinja::machinery::{self, CodeGenerator, Instruction, Instructions};
+use serde::Serialize;
+use serde_json::Value as Json;
 
 use super::functions::{self, NUMERIC_FILTERS, TESTS};
 use crate::domain::problem::Problem;
@@ -32,12 +34,12 @@ pub fn compile(source: &str, kind: Kind) -> Result<Program, Problem> {
         Program::try_new(source.to_owned(), |source| {
             let mut generator = CodeGenerator::new("", source);
             let parsed = match kind {
-                Kind::Filter => machinery::parse_expr(source).map(|expression| generator.compile_expr(&expression)),
-                Kind::Template => {
-                    machinery::parse(source, "", Default::default()).map(|template| generator.compile_stmt(&template))
-                }
+                Kind::Filter => machinery::parse_expr(source)
+                    .map(|tree| may_fold(source, &tree).then(|| generator.compile_expr(&tree))),
+                Kind::Template => machinery::parse(source, "", Default::default())
+                    .map(|tree| may_fold(source, &tree).then(|| generator.compile_stmt(&tree))),
             };
-            parsed.map_err(|error| {
+            let generated = parsed.map_err(|error| {
                 let cause = text::excerpt(error.detail().unwrap_or_default());
                 at(
                     msg!("template-syntax", cause = cause),
@@ -45,8 +47,30 @@ pub fn compile(source: &str, kind: Kind) -> Result<Program, Problem> {
                     error.range().map_or(source.len(), |range| range.start),
                 )
             })?;
+            generated.ok_or_else(|| at(msg!("template-not-allowed"), source, source.find('*').unwrap_or(0)))?;
             meter(&generator.finish().0)
         })
+    })
+}
+
+/// Constants are computed while compiling, where nothing is metered, and `[1] * 30000000` is one.
+fn may_fold(source: &str, tree: &impl Serialize) -> bool {
+    !source.contains('*') || serde_json::to_value(tree).is_ok_and(|tree| !repeats_a_list(&tree))
+}
+
+fn repeats_a_list(node: &Json) -> bool {
+    match node {
+        Json::Array(children) => children.iter().any(repeats_a_list),
+        Json::Object(fields) => (node["op"] == "Mul" && has_list_operand(node)) || fields.values().any(repeats_a_list),
+        _ => false,
+    }
+}
+
+fn has_list_operand(operation: &Json) -> bool {
+    [&operation["left"], &operation["right"]].into_iter().any(|operand| {
+        let inner = &operand["inner"][0];
+        matches!(operand["expr"].as_str(), Some("List" | "Tuple"))
+            || (matches!(inner["op"].as_str(), Some("Add" | "ScAnd" | "ScOr")) && has_list_operand(inner))
     })
 }
 
@@ -85,10 +109,12 @@ fn replacement<'s>(instruction: &Instruction<'s>, locals: &[&str]) -> Result<(Ve
         Lookup(name) if !NAMES.contains(name) && !locals.contains(name) => {
             return Err(msg!("template-unknown-name", name = text::excerpt(name)));
         }
-        Lookup(_) | GetAttr(_) | GetItem | Slice | LoadConst(_) | StringConcat | BuildList(_) | BuildMap(_)
-        | BuildTuple(_) => (after(vec![]), true),
+        Lookup(_) | GetAttr(_) | GetItem | LoadConst(_) | StringConcat | BuildList(_) | BuildMap(_) | BuildTuple(_) => {
+            (after(vec![]), true)
+        }
         EmitRaw(raw) => (after(vec![LoadConst(Value::from(*raw)), call("_weigh", 1), DiscardTop]), false),
-        Add => (after(on_operands("_plain", 2)), true),
+        Slice => (vec![Slice, call("_list", 1)], true),
+        Add => ([after(on_operands("_plain", 2)), vec![call("_list", 1)]].concat(), true),
         // `*` would also repeat a text or a list.
         Sub | Mul | Div | IntDiv | Rem | Pow => (after(on_operands("_number", 2)), false),
         Neg => (after(on_operands("_number", 1)), false),

@@ -13,8 +13,9 @@ use crate::domain::{json, limits};
 pub const BYTES_PER_FUEL: usize = 32;
 const DEEPEST_VALUE: usize = 32;
 
-const FILTERS: [&str; 30] = [
+const FILTERS: [&str; 31] = [
     "_weigh",
+    "_list",
     "_plain",
     "_number",
     "_lt",
@@ -71,6 +72,7 @@ pub fn environment(fuel: u64, undefined: UndefinedBehavior) -> Environment<'stat
     environment.set_undefined_behavior(undefined);
     environment.set_formatter(|output, _, value| Ok(value::write_json(output, value)?));
     environment.add_filter("_weigh", |state: &State, value: Value| weigh(state, &value, 0).map(|()| value));
+    environment.add_filter("_list", list);
     environment.add_filter("_plain", plain);
     environment.add_filter("_number", number);
     environment.add_filter("_lt", |left, right| Ok(order(left, right)?.is_some_and(Ordering::is_lt)));
@@ -118,6 +120,11 @@ fn weigh(state: &State, value: &Value, depth: usize) -> Result<(), Error> {
     Ok(())
 }
 
+/// A slice or a sum of lists is lazy, and would redo its work, unpaid, at each use.
+fn list(value: Value) -> Result<Value, Error> {
+    Ok(if value.kind() == ValueKind::Iterable { value.try_iter()?.collect() } else { value })
+}
+
 fn number(value: Value) -> Result<Value, Error> {
     match plain(value) {
         value if value.is_number() => Ok(value),
@@ -136,7 +143,15 @@ fn order(left: Value, right: Value) -> Result<Option<Ordering>, Error> {
 
 fn is_in(state: &State, item: Value, collection: Value) -> Result<bool, Error> {
     match (plain(item), collection.kind()) {
-        (item, ValueKind::Seq) => Ok(collection.try_iter()?.any(|member| plain(member) == item)),
+        (item, ValueKind::Seq) => {
+            for member in collection.try_iter()? {
+                weigh(state, &item, 0)?;
+                if plain(member) == item {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        }
         (item, _) if item.is_undefined() => Ok(false),
         (item, _) => tests::is_in(state, &item, &collection),
     }

@@ -16,6 +16,7 @@ struct AccountPage<'a> {
     zones: Vec<String>,
     sessions: Vec<Session>,
     current: SessionId,
+    codes_left: Option<usize>,
 }
 
 #[derive(Template)]
@@ -38,6 +39,7 @@ async fn render(visit: &Visit, grant: Grant<Personal>, form: &Form) -> Result<Ht
         form,
         email: &grant.member()?.user.email,
         zones,
+        codes_left: app::second_factor::codes_left(&visit.app, grant.clone()).await?,
         sessions,
         current: visit.visitor()?.session.id,
     };

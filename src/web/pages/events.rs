@@ -8,6 +8,7 @@ use super::prelude::*;
 use crate::app::events::{self, EventDetail, Filter, Findings, Search};
 use crate::domain::catalogue::TypeSummary;
 use crate::domain::delivery::Status;
+use crate::domain::event::Origin;
 use crate::domain::event_type::EventType;
 use crate::domain::id::EventId;
 use crate::domain::json;
@@ -72,6 +73,24 @@ pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
 pub async fn download(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {
     let EventDetail { event, body, .. } = find(visit, grant).await?;
     Ok(attachment(event.id, body))
+}
+
+pub async fn confirm_erase(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    let id = find(visit, grant.also()?).await?.event.id;
+    let (back, items) = (&format!("/atividade/eventos/{id}"), vec![id.to_string()]);
+    visit.confirm(&Question {
+        title: msg!("erase"),
+        consequence: msg!("erase-consequence"),
+        items,
+        button: msg!("erase"),
+        back,
+    })
+}
+
+pub async fn erase(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    let id = find(visit, grant.also()?).await?.event.id;
+    events::erase(&visit.app, grant, id).await?;
+    visit.done(&format!("/atividade/eventos/{id}"), Notice::Removed)
 }
 
 pub fn attachment(event: EventId, body: String) -> HttpResponse {

@@ -23,7 +23,7 @@ pub fn find(pattern: &str, page: &str) -> String {
 /// The secret or link that a dialog hands over.
 #[track_caller]
 pub fn handover(answer: &Answer) -> String {
-    find(r#"class="handover">.*?<code>(.*?)</code>"#, &answer.text)
+    find(r#"class="handover">.*?<code>((?s).*?)</code>"#, &answer.text)
 }
 
 impl Person {

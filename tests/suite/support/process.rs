@@ -42,6 +42,7 @@ impl Process {
         let defaults = [
             ("STEEL_ALLOW_NETWORKS", "127.0.0.0/8,::1/128"),
             ("STEEL_ALLOW_HTTP", "true"),
+            ("STEEL_ENV_FILE", "/dev/null"),
             ("STEEL_CA_FILE", ca_file.to_str().unwrap()),
         ];
         defaults.iter().chain(settings).for_each(|(name, value)| process.set(name, value));
@@ -70,6 +71,14 @@ impl Process {
 
     pub fn run(&self, arguments: &[&str], input: &[u8]) -> Output {
         output_of(&mut self.command(arguments), input)
+    }
+
+    /// What a command printed, which must have ended well or badly as `succeeds` says.
+    #[track_caller]
+    pub fn says(&self, arguments: &[&str], succeeds: bool) -> String {
+        let output = self.run(arguments, b"");
+        assert_eq!(output.status.success(), succeeds, "{output:?}");
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
     }
 
     /// Returns the credentials that `steel init` prints.

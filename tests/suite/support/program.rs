@@ -56,7 +56,7 @@ impl Server {
             .env_clear()
             .env("PATH", path);
         command.env("STEEL_URL", &self.origin).env("STEEL_TOKEN", text(&self.credentials["token"]));
-        command.env("STEEL_CONFIG_DIR", self.process.root.path().join("config"));
+        command.env("STEEL_ENV_FILE", "/dev/null").env("STEEL_CONFIG_DIR", self.process.root.path().join("config"));
         command
     }
 

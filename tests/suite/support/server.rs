@@ -48,8 +48,12 @@ impl Server {
         Self::of(Process::new(settings))
     }
 
-    pub fn of(mut process: Process) -> Self {
+    pub fn of(process: Process) -> Self {
         let credentials = process.init();
+        Self::of_existing(process, credentials)
+    }
+
+    pub fn of_existing(mut process: Process, credentials: Value) -> Self {
         process.start();
         let api = Api::new(format!("http://{}", process.address), credentials["token"].as_str());
         Self { process, credentials, api }

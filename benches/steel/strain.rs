@@ -1,0 +1,123 @@
+//! Hanging neighbours, a slow disk, a long queue, and many idle endpoints.
+
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+use steel_webhooks::app::workspaces;
+use steel_webhooks::domain::id::{Id, UserId};
+use steel_webhooks::store::{self, folder::Folder};
+
+use crate::load::{self, Connection, Load};
+use crate::median;
+use crate::sink::{SECRET, Sink, percentile};
+use crate::subject::Subject;
+use crate::support::certificates::Certificate;
+use crate::support::process::{EMAIL, Process};
+use crate::support::receiver::{Action, Receiver};
+
+const QUEUED: usize = 1_000_000;
+
+pub async fn run(wanted: &dyn Fn(&str) -> bool) {
+    if wanted("strain: hanging neighbours") {
+        let (alone, beside) =
+            (median_of_three(async || p99_beside(0).await).await, median_of_three(async || p99_beside(19).await).await);
+        println!(
+            "\nbeside 19 that never answer: p99 {beside:.1} ms, {:.1} times its {alone:.1} ms alone",
+            beside / alone
+        );
+    }
+    if wanted("strain: slow disk") {
+        println!("\na disk whose sync takes 5 ms: {:.0} deliveries/s", median_of_three(rate_on_a_slow_disk).await);
+    }
+    if wanted("strain: long queue") {
+        long_queue().await;
+    }
+    if wanted("strain: idle") {
+        idle().await;
+    }
+}
+
+async fn median_of_three(measure: impl AsyncFn() -> f64) -> f64 {
+    median(vec![measure().await, measure().await, measure().await])
+}
+
+async fn p99_beside(hanging: usize) -> f64 {
+    let (sink, silent) = (Sink::start(1, 0).await, Receiver::start(Some(Certificate::Valid), |_| Action::Hang).await);
+    let subject = Subject::steel(&[sink.urls(), vec![silent.url.clone(); hanging]].concat()).await;
+    let trickle = Load { events: 1_000, per_second: Some(200), ..Load::FLAT_OUT };
+    load::publish(&subject, trickle).await;
+    percentile(&sink.wait_for(trickle.events).await.1, 99)
+}
+
+async fn rate_on_a_slow_disk() -> f64 {
+    let (sink, mut process) = (Sink::start(1, 0).await, Process::new(&[]));
+    let strace =
+        "strace -f --seccomp-bpf -o /dev/null -e trace=fsync,fdatasync -e inject=fsync,fdatasync:delay_exit=5ms";
+    process.wrapper = strace.split(' ').map(String::from).collect();
+    let (subject, load) = (Subject::of(process, &sink.urls()).await, Load { events: 20_000, ..Load::FLAT_OUT });
+    let started = Instant::now();
+    load::publish(&subject, load).await;
+    load.events as f64 / (sink.wait_for(load.events).await.0 - started).as_secs_f64()
+}
+
+async fn long_queue() {
+    let (silent, mut subject) =
+        (Receiver::start(Some(Certificate::Valid), |_| Action::Hang).await, Subject::steel(&[]).await);
+    let mut connection = Connection::open(&subject).await;
+    connection.endpoint(json!({ "url": silent.url, "events": ["*"], "secret": SECRET })).await;
+    connection.publish_in_batches(QUEUED, 1_000, |_| "order.paid".to_owned()).await;
+    println!(
+        "\n{QUEUED} deliveries queued: {:.1} MB, peak {:.1} MB",
+        subject.megabytes("VmRSS"),
+        subject.megabytes("VmHWM")
+    );
+
+    let (arrival, mut arrivals) = tokio::sync::mpsc::unbounded_channel();
+    let receiver = Receiver::start(Some(Certificate::Valid), move |_| {
+        arrival.send(Instant::now()).ok();
+        Action::status(204)
+    })
+    .await;
+    subject.process.end(nix::sys::signal::Signal::SIGKILL);
+    let database = rusqlite::Connection::open(subject.process.data_dir().join("steel.db")).unwrap();
+    database.set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).unwrap();
+    database.execute("UPDATE endpoints SET url = ?", [&receiver.url]).unwrap();
+    drop(database);
+    let started = Instant::now();
+    subject.process.start();
+    println!("  from a restart to the first delivery: {:.0?}", arrivals.recv().await.unwrap() - started);
+}
+
+async fn idle() {
+    let subject = Subject::steel(&[]).await;
+    let opened = store::open(&Folder::prepare(&subject.process.data_dir(), None).unwrap()).unwrap();
+    let me: Value = serde_json::from_str(&Connection::open(&subject).await.api("GET", "/me", "").await).unwrap();
+    let owner = UserId::parse(me["data"]["user"]["id"].as_str().unwrap()).unwrap();
+    for number in 0..100 {
+        let found = move |tx: &mut store::Tx| workspaces::found(tx, owner, format!("Loja {number}"));
+        let workspace = opened.store.write(found).await.unwrap().id.to_string();
+        let minted = subject.process.says(&["admin", "token", "--email", EMAIL, "--workspace", &workspace], true);
+        let mut connection = Connection::open(&subject).await;
+        connection.headers = connection
+            .headers
+            .replace(&subject.token, serde_json::from_str::<Value>(&minted).unwrap()["token"].as_str().unwrap());
+        for _ in 0..20 {
+            connection.endpoint(json!({ "url": "https://127.0.0.1:1/", "events": ["*"] })).await;
+        }
+    }
+    let time_on_cpu = || {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", subject.process.pid())).unwrap();
+        let nanoseconds = |stats: String| stats.split(' ').next()?.parse::<u64>().ok();
+        Duration::from_nanos(
+            threads
+                .filter_map(|thread| nanoseconds(std::fs::read_to_string(thread.ok()?.path().join("schedstat")).ok()?))
+                .sum(),
+        )
+    };
+    // Threads that are no longer needed end within this, and take their times with them.
+    tokio::time::sleep(Duration::from_secs(15)).await;
+    let (before, period) = (time_on_cpu(), Duration::from_secs(65));
+    tokio::time::sleep(period).await;
+    let share = 100.0 * time_on_cpu().saturating_sub(before).div_duration_f64(period);
+    println!("\n100 workspaces of 20 endpoints, idle: {share:.3}% of a core, {:.1} MB", subject.megabytes("VmRSS"));
+}

@@ -1,0 +1,63 @@
+//! Changes of the master key. The server must be stopped.
+
+use super::endpoints::subject;
+use crate::domain::audit::Action;
+use crate::domain::endpoint::DisabledReason;
+use crate::domain::keyring::Keyring;
+use crate::domain::secret::Secret;
+use crate::domain::time::Timestamp;
+use crate::store::audit::{self, Author};
+use crate::store::folder::Folder;
+use crate::store::inspect::Inspection;
+use crate::store::{self, OpenError, Tx, endpoints, secrets, workspaces};
+
+/// The file gets the new key beside the old ones before anything is encrypted with it, and then one
+/// transaction encrypts everything anew. So wherever it is stopped, the file opens every secret.
+pub async fn rotate(folder: &Folder) -> anyhow::Result<u32> {
+    let _lock = folder.lock_for_serving()?;
+    let opened = store::open(folder)?;
+    let keyring = folder.save_key(opened.keyring.with_new_key())?;
+    let version = keyring.version();
+    let unreadable = opened.store.write(move |tx| secrets::reseal_all(tx, &keyring)).await?;
+    if unreadable > 0 {
+        tracing::warn!("{unreadable} secrets could not be decrypted before either, and were left as they were");
+    }
+    opened.store.close().await;
+    Ok(version)
+}
+
+/// Keeps all but the secrets. Returns how many endpoints were given a new one and switched off.
+pub async fn start_over(folder: &Folder) -> anyhow::Result<usize> {
+    let _lock = folder.lock_for_serving()?;
+    match Inspection::of_folder(folder)?.key(folder) {
+        Err(OpenError::KeyMissing(_) | OpenError::KeyWrong(_) | OpenError::KeyMalformed { .. }) => {}
+        Err(error) => return Err(error.into()),
+        Ok(_) => anyhow::bail!("{} is this database's key, so nothing is lost", folder.key_file().display()),
+    }
+    let opened = store::open_despite_lost_key(folder)?;
+    let keyring = opened.keyring.clone();
+    let count = opened.store.write(move |tx| replace_secrets(tx, &keyring)).await?;
+    opened.store.close().await;
+    Ok(count)
+}
+
+/// Endpoints go off, since their receivers would refuse the new signatures. Their events are kept meanwhile.
+fn replace_secrets(tx: &mut Tx, keyring: &Keyring) -> store::Result<usize> {
+    secrets::start_over(tx, keyring)?;
+    let mut count = 0;
+    for workspace in workspaces::all(tx)? {
+        for mut endpoint in endpoints::list(tx, workspace)? {
+            let secret = Secret::for_signing();
+            endpoint.secret_hint = secret.signing_hint();
+            endpoint.switch_off(DisabledReason::Manual, Timestamp::now());
+            let options = &mut endpoint.options;
+            (options.header_names, options.oauth2, options.has_client_certificate) = (Vec::new(), None, false);
+            secrets::add_signing(tx, keyring, endpoint.id, &secret)?;
+            endpoints::save(tx, &endpoint)?;
+            endpoints::stand_down(tx, &endpoint)?;
+            audit::record(tx, Author::system(workspace), Action::SecretRotated, subject(&endpoint))?;
+            count += 1;
+        }
+    }
+    Ok(count)
+}

@@ -1,0 +1,69 @@
+//! `steel backup` and `steel restore`.
+
+use std::path::PathBuf;
+
+use bytesize::ByteSize;
+use clap::Args;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::server::settings::Storage;
+use crate::store::{backup, restore};
+
+#[derive(Args)]
+#[command(after_help = "Example:\n  steel backup /mnt/backups/steel-$(date +%F).db")]
+pub struct Backup {
+    file: PathBuf,
+    #[command(flatten)]
+    storage: Storage,
+}
+
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  STEEL_MASTER_KEY_FILE=saved.key steel restore steel-2026-10-18.db --data-dir drill"
+)]
+pub struct Restore {
+    file: PathBuf,
+    /// Move aside the database that the data folder holds
+    #[arg(long)]
+    replace: bool,
+    #[command(flatten)]
+    storage: Storage,
+}
+
+impl Backup {
+    pub fn run(self) -> anyhow::Result<()> {
+        let (folder, bar) = (
+            self.storage.folder(),
+            ProgressBar::new(1_000).with_style(ProgressStyle::with_template("{msg} {wide_bar} {percent}%")?),
+        );
+        let progress = |share: f64| {
+            bar.set_message(if share < 1.0 { "Copying" } else { "Verifying" });
+            bar.set_position((share * 1e3) as u64);
+        };
+        let bytes = backup::take(&folder, &self.file, self.storage.min_free_disk.0, progress)?;
+        bar.finish_and_clear();
+        println!(
+            "Wrote and verified {} ({}). Restoring it also takes {}, which is not in it.",
+            self.file.display(),
+            ByteSize(bytes),
+            folder.key_file().display()
+        );
+        Ok(())
+    }
+}
+
+impl Restore {
+    pub fn run(self) -> anyhow::Result<()> {
+        let folder = self.storage.folder();
+        if let Some(aside) = restore::restore(&self.file, &folder, self.replace)? {
+            println!("The database that was there is now in {}.", aside.display());
+        }
+        println!(
+            "Restored into {}; serve it with the key {}.\n\
+             All sending is on hold. If this is not a drill, end that with `steel admin resume`, or Retomar in the pages.",
+            folder.path().display(),
+            folder.key_file().display()
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,29 @@
+//! The service's settings file, which every server command reads. The environment and flags win over it.
+
+use std::io;
+
+use anyhow::{Context, bail};
+
+pub const PATH: &str = "/etc/steel/steel.env";
+
+/// Call it before any thread starts.
+pub fn load() -> anyhow::Result<()> {
+    let chosen = std::env::var("STEEL_ENV_FILE").ok();
+    let path = chosen.as_deref().unwrap_or(PATH);
+    let bytes = match std::fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound && chosen.is_none() => return Ok(()),
+        read => read.with_context(|| {
+            format!("cannot read {path}; run this with sudo, or set STEEL_ENV_FILE=/dev/null to do without it")
+        })?,
+    };
+    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    match dotenvy::from_read(text.as_bytes()) {
+        // Its value may be a password, so it is not repeated.
+        Err(dotenvy::Error::LineParse(part, _)) => {
+            let line =
+                text.lines().position(|line| line.contains(part.lines().next().unwrap_or_default())).unwrap_or(0) + 1;
+            bail!("line {line} of {path} is not NAME=value; put a value that has spaces in single quotes")
+        }
+        loaded => Ok(loaded?),
+    }
+}

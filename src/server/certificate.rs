@@ -1,0 +1,77 @@
+//! The server's own certificate, which can be replaced while it serves.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, anyhow};
+use parking_lot::RwLock;
+use rustls::ServerConfig;
+use rustls::server::{ClientHello, ResolvesServerCert};
+use rustls::sign::CertifiedKey;
+
+use crate::app::App;
+use crate::delivery::tls;
+use crate::domain::alert::AlertKind;
+use crate::domain::time::{MINUTE, Timestamp};
+use crate::i18n::Language;
+use crate::upkeep;
+
+pub struct Certificate {
+    key: Arc<CertifiedKey>,
+    pub not_before: Timestamp,
+    pub not_after: Timestamp,
+}
+
+impl Certificate {
+    pub fn parse(certificate_pem: &str, key_pem: &str) -> anyhow::Result<Self> {
+        let key = tls::certified_key(certificate_pem, key_pem)
+            .map_err(|problem| anyhow!(problem.message.text(Language::English)))?;
+        let (_, parsed) = x509_parser::parse_x509_certificate(key.end_entity_cert()?)?;
+        let [not_before, not_after] = [parsed.validity.not_before, parsed.validity.not_after]
+            .map(|at| Timestamp::from_millis(at.timestamp() * 1_000));
+        Ok(Self { key: Arc::new(key), not_before, not_after })
+    }
+
+    pub fn read([certificate, key]: &[PathBuf; 2]) -> anyhow::Result<Self> {
+        let text = |path: &Path| {
+            let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+            anyhow::Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+        };
+        Self::parse(&text(certificate)?, &text(key)?).context("cannot use STEEL_TLS_CERT_FILE and STEEL_TLS_KEY_FILE")
+    }
+}
+
+/// Empty until the first certificate has been issued; handshakes fail meanwhile.
+#[derive(Debug, Default)]
+pub struct Current(RwLock<Option<Arc<CertifiedKey>>>);
+
+impl ResolvesServerCert for Current {
+    fn resolve(&self, _: ClientHello<'_>) -> Option<Arc<CertifiedKey>> {
+        self.0.read().clone()
+    }
+}
+
+impl Current {
+    pub fn set(&self, app: &App, certificate: &Certificate) {
+        *self.0.write() = Some(certificate.key.clone());
+        *app.certificate_expiry.lock() = Some(certificate.not_after);
+    }
+
+    pub fn server_config(self: &Arc<Self>) -> Result<ServerConfig, rustls::Error> {
+        let builder = ServerConfig::builder_with_provider(Arc::new(rustls::crypto::aws_lc_rs::default_provider()));
+        Ok(builder.with_safe_default_protocol_versions()?.with_no_client_auth().with_cert_resolver(self.clone()))
+    }
+
+    /// Picks up files that something else renews. The last good certificate serves on if they are broken.
+    pub async fn follow_files(self: Arc<Self>, app: Arc<App>, files: [PathBuf; 2]) {
+        loop {
+            tokio::time::sleep(MINUTE * 10).await;
+            upkeep::report(
+                &app,
+                AlertKind::CertificateFailed,
+                &Certificate::read(&files).map(|certificate| self.set(&app, &certificate)),
+            )
+            .await;
+        }
+    }
+}

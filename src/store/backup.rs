@@ -1,0 +1,120 @@
+//! A backup is the database as one snapshot, followed by a mark and the SHA-256 of what comes before it.
+//! SQLite ignores those last bytes, so any of its tools opens a backup.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::os::unix::fs::{FileExt, MetadataExt};
+use std::path::Path;
+
+use anyhow::{Context, ensure};
+use bytesize::ByteSize;
+use rusqlite::Connection;
+use rusqlite::backup::{Backup, StepResult};
+use sha2::{Digest, Sha256};
+
+use super::folder::{Folder, sync_folder_of};
+use super::inspect::Inspection;
+
+const MARK: &[u8; 16] = b"steel-backup-v1\n";
+const TRAILER_BYTES: u64 = 48;
+/// Synced a little at a time: one large flush would hold up the server's own syncs.
+const PAGES_PER_STEP: i32 = 512;
+
+#[derive(Debug, thiserror::Error)]
+#[error("there is no room for it: it needs {needed}, and {free} is free")]
+pub struct NoRoom {
+    needed: ByteSize,
+    free: ByteSize,
+}
+
+/// Leaves `floor` bytes free on the data folder's disk. `progress` goes from 0 to 1, and then the file is verified.
+pub fn take(folder: &Folder, destination: &Path, floor: u64, progress: impl Fn(f64)) -> anyhow::Result<u64> {
+    let (source, parent) = (Inspection::of_folder(folder)?, std::path::absolute(destination)?.with_file_name("."));
+    let is_replaceable =
+        |file: File| Ok::<_, io::Error>(file.metadata()?.len() == 0 || stated_checksum(&file)?.is_some());
+    // The database is never opened as a plain file: closing it would drop this process's locks.
+    let is_live = destination.canonicalize().ok() == folder.database().canonicalize().ok();
+    ensure!(
+        !is_live && File::open(destination).and_then(is_replaceable).unwrap_or(!destination.exists()),
+        "{} exists and is not a backup; choose a new file's name",
+        destination.display()
+    );
+
+    let snapshot = source.0.unchecked_transaction()?;
+    source.db().value::<i64>("SELECT count(*) FROM sqlite_schema", [])?;
+    let bytes: u64 = source.db().value("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size", [])?;
+    let draft = tempfile::Builder::new()
+        .prefix(".steel-backup-")
+        .tempfile_in(&parent)
+        .with_context(|| format!("cannot write in {}", parent.display()))?;
+    let is_same_disk = parent.metadata()?.dev() == folder.path().metadata()?.dev();
+    let (needed, free) = (bytes + if is_same_disk { floor } else { 0 }, fs4::available_space(&parent)?);
+    ensure!(needed <= free, NoRoom { needed: ByteSize(needed), free: ByteSize(free) });
+
+    copy(&source.0, &draft, progress)?;
+    drop(snapshot);
+    Inspection::of_file(draft.path())?
+        .check_integrity(false)
+        .context("the copy is damaged, and so may the database be")?;
+    let checksum = checksum(draft.reopen()?)?;
+    draft.as_file().write_all_at(&[&MARK[..], &checksum].concat(), bytes)?;
+    draft.as_file().sync_all()?;
+    draft.persist(destination)?;
+    sync_folder_of(destination)?;
+    folder.note_backup().ok();
+    Ok(bytes + TRAILER_BYTES)
+}
+
+fn copy(source: &Connection, draft: &tempfile::NamedTempFile, progress: impl Fn(f64)) -> anyhow::Result<()> {
+    let mut copy = Connection::open(draft.path())?;
+    copy.execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")?;
+    let backup = Backup::new(source, &mut copy)?;
+    while backup.step(PAGES_PER_STEP)? != StepResult::Done {
+        draft.as_file().sync_data()?;
+        progress(1.0 - f64::from(backup.progress().remaining) / f64::from(backup.progress().pagecount));
+    }
+    progress(1.0);
+    Ok(())
+}
+
+fn checksum(file: impl Read) -> io::Result<[u8; 32]> {
+    let (mut reader, mut hash) = (BufReader::with_capacity(1 << 20, file), Sha256::new());
+    while let chunk @ [_, ..] = reader.fill_buf()? {
+        hash.update(chunk);
+        let length = chunk.len();
+        reader.consume(length);
+    }
+    Ok(hash.finalize().into())
+}
+
+fn stated_checksum(file: &File) -> io::Result<Option<Vec<u8>>> {
+    let (Some(start), mut trailer) = (file.metadata()?.len().checked_sub(TRAILER_BYTES), [0; TRAILER_BYTES as usize])
+    else {
+        return Ok(None);
+    };
+    file.read_exact_at(&mut trailer, start)?;
+    Ok(trailer.strip_prefix(MARK).map(<[u8]>::to_vec))
+}
+
+/// Returns the length of the database in it. A plain database, as Litestream restores one, has no checksum to compare.
+pub(super) fn verify(path: &Path) -> anyhow::Result<(Inspection, u64)> {
+    let file = File::open(path)?;
+    let (stated, mut length) = (stated_checksum(&file)?, file.metadata()?.len());
+    if let Some(stated) = stated {
+        length -= TRAILER_BYTES;
+        ensure!(checksum(file.take(length))?[..] == stated, "it is damaged: its checksum does not match");
+    }
+    let wal = format!("{}-wal", path.display());
+    ensure!(
+        Path::new(&wal).metadata().map_or(0, |wal| wal.len()) == 0,
+        "part of it is in {wal}; make one file of the two with `steel backup`"
+    );
+    let inspection = Inspection::of_file(path)?;
+    let whole = || {
+        ensure!(length % 512 == 0, "its last page is incomplete");
+        inspection.check_integrity(true)
+    };
+    whole().context("it is cut short, damaged, or not a backup")?;
+    inspection.check_format()?;
+    Ok((inspection, length))
+}

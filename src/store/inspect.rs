@@ -1,0 +1,61 @@
+//! Looks at a database file without migrating or changing it.
+
+use std::path::Path;
+
+use anyhow::{Context, bail, ensure};
+use rusqlite::{Connection, OpenFlags};
+
+use super::folder::Folder;
+use super::open::{BUSY_TIMEOUT, matching_key};
+use super::{Db, MIGRATIONS, OpenError};
+use crate::domain::keyring::Keyring;
+
+pub struct Inspection(pub(super) Connection);
+
+impl Inspection {
+    /// The data folder's own, which a server may be writing to.
+    pub fn of_folder(folder: &Folder) -> anyhow::Result<Self> {
+        let path = folder.database();
+        let exists = path
+            .try_exists()
+            .with_context(|| format!("cannot look into {}; try with sudo", folder.path().display()))?;
+        ensure!(exists, "there is no database in {}; set STEEL_DATA_DIR to the server's", folder.path().display());
+        let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        connection.busy_timeout(BUSY_TIMEOUT)?;
+        connection.execute_batch("PRAGMA query_only = ON")?;
+        Ok(Self(connection))
+    }
+
+    /// One that nobody writes to. Nothing is created beside it.
+    pub(super) fn of_file(path: &Path) -> anyhow::Result<Self> {
+        let url = url::Url::from_file_path(std::path::absolute(path)?).ok().context("not a file's path")?;
+        Ok(Self(Connection::open_with_flags(
+            format!("{url}?immutable=1"),
+            OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI,
+        )?))
+    }
+
+    pub fn db(&self) -> Db<'_> {
+        Db::new(&self.0)
+    }
+
+    /// `thorough` also compares every index with its table.
+    pub fn check_integrity(&self, thorough: bool) -> anyhow::Result<()> {
+        let verdict: String =
+            self.db().value(if thorough { "PRAGMA integrity_check(1)" } else { "PRAGMA quick_check(1)" }, [])?;
+        ensure!(verdict == "ok", "{}", verdict.lines().last().unwrap_or_default());
+        Ok(())
+    }
+
+    pub fn check_format(&self) -> anyhow::Result<()> {
+        match self.db().value::<usize>("PRAGMA user_version", [])? {
+            0 => bail!("it is not a database of Steel Webhooks"),
+            format if format > MIGRATIONS.len() => bail!(OpenError::TooNew),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn key(&self, folder: &Folder) -> Result<Keyring, OpenError> {
+        matching_key(folder, &self.db())
+    }
+}

@@ -1,0 +1,127 @@
+//! Deletes what is past its time, a few milliseconds' worth at once, and gives the space back.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use rusqlite::{named_params, params};
+
+use super::{Db, Result, Tx, deliveries, queue};
+use crate::domain::event::Origin;
+use crate::domain::id::{EventKey, Id, WorkspaceId};
+use crate::domain::time::{DAY, MINUTE, Timestamp};
+
+/// How long one step may keep other writes waiting.
+const STEP_TIME: Duration = Duration::from_millis(4);
+const EVENTS_PER_STEP: usize = 400;
+const ROWS_PER_STEP: usize = 1_000;
+/// The audit log is kept this long, if that is longer than the rest.
+const AUDIT_TIME: Duration = DAY.saturating_mul(365);
+
+/// Looks at the events after `cursor`, and returns where to go on if there may be more.
+pub fn expire_events(tx: &mut Tx, cursor: i64, before: Timestamp) -> Result<Option<i64>> {
+    let sql = "SELECT id, workspace, origin FROM events WHERE id > ? AND id < ? ORDER BY id LIMIT ?";
+    let old: Vec<(EventKey, WorkspaceId, Origin)> =
+        tx.all(sql, params![cursor, before.millis().saturating_mul(1_000), EVENTS_PER_STEP], |row| {
+            Ok((row.get(0)?, row.get(1)?, row.get(2)?))
+        })?;
+    let (started, mut newest, mut cursor) = (Instant::now(), HashMap::new(), None);
+    for (event, workspace, origin) in old {
+        cursor = Some(event.key());
+        if delete_event(tx, event)? {
+            let through = newest.entry(workspace).or_insert((0, 0));
+            *through = (event.key(), if origin.is_test() { through.1 } else { event.key() });
+        }
+        if started.elapsed() > STEP_TIME {
+            break;
+        }
+    }
+    for (workspace, (any, published)) in newest {
+        tx.run("UPDATE installation SET expired_through = max(expired_through, ?)", [any])?;
+        tx.run(
+            "UPDATE workspaces SET expired_through = max(expired_through, ?) WHERE id = ?",
+            params![published, workspace],
+        )?;
+    }
+    Ok(cursor)
+}
+
+/// Returns false for one with a delivery that is still queued.
+fn delete_event(tx: &mut Tx, event: EventKey) -> Result<bool> {
+    let standings: Vec<_> =
+        deliveries::of_event(tx, event)?.iter().map(|brief| queue::standing(tx, brief.id)).collect::<Result<_>>()?;
+    if standings.iter().any(|standing| standing.progress.status().is_queued() || standing.resend_waiting) {
+        return Ok(false);
+    }
+    standings.iter().try_for_each(|standing| queue::delete(tx, standing))?;
+    tx.run("DELETE FROM filter_notes WHERE event = ?", [event])?;
+    tx.run("DELETE FROM events WHERE id = ?", [event]).map(|_| true)
+}
+
+/// The other tables that grow. Returns whether there may be more.
+pub fn expire_the_rest(tx: &mut Tx, before: Timestamp) -> Result<bool> {
+    let now = Timestamp::now();
+    // An entry that tells who has seen a secret stays for as long as that secret does.
+    let audit = "DELETE FROM audit_entries WHERE id IN (
+                     SELECT id FROM audit_entries WHERE id < ? * 1000 AND NOT (
+                         action IN ('endpoint.created', 'secret.revealed', 'secret.rotated', 'token.created')
+                         AND (target IN (SELECT owner FROM secrets) OR target IN (SELECT id FROM tokens))) LIMIT ?)";
+    let alerts = "DELETE FROM alerts WHERE id IN (
+                      SELECT id FROM alerts WHERE id < ? * 1000 AND NOT EXISTS (SELECT 1 FROM alert_messages WHERE alert = alerts.id AND due_at IS NOT NULL) LIMIT ?)";
+    let most = tx
+        .run(audit, params![before.min(now - AUDIT_TIME), ROWS_PER_STEP])?
+        .max(tx.run(alerts, params![before, ROWS_PER_STEP])?);
+
+    for sql in [
+        "DELETE FROM sessions WHERE expires_at <= ?",
+        "DELETE FROM links WHERE expires_at <= ?",
+        "DELETE FROM secrets WHERE expires_at <= ?",
+    ] {
+        tx.run(sql, [now])?;
+    }
+    for sql in [
+        "DELETE FROM tokens WHERE expires_at < ?",
+        "DELETE FROM response_times WHERE endpoint IN (SELECT id FROM endpoints) AND hour < ? / 3600000",
+    ] {
+        tx.run(sql, [before])?;
+    }
+    tx.run("DELETE FROM bulk_sends WHERE ended_at < ?", [before.min(now - MINUTE)])?;
+    forget_unused(tx, before.min(now - MINUTE))?;
+    Ok(most == ROWS_PER_STEP)
+}
+
+/// What was kept only because the log named it.
+fn forget_unused(tx: &mut Tx, before: Timestamp) -> Result<()> {
+    let sql = "SELECT id FROM endpoints e WHERE removed AND updated_at < :before
+               AND NOT EXISTS (SELECT 1 FROM deliveries WHERE status IN (0, 1, 2, 3, 4, 5) AND endpoint = e.id)";
+    for endpoint in tx.values::<i64>(sql, named_params! { ":before": before })? {
+        for table in ["watches", "outages", "bulk_sends", "templates", "delivery_counts", "response_times"] {
+            tx.run(&format!("DELETE FROM {table} WHERE endpoint = ?"), [endpoint])?;
+        }
+        tx.run("DELETE FROM endpoints WHERE id = ?", [endpoint])?;
+    }
+    let templates = "DELETE FROM templates WHERE EXISTS (
+                         SELECT 1 FROM endpoints e WHERE e.id = templates.endpoint AND e.template IS NOT templates.id
+                           AND e.updated_at < min(?1, coalesce((SELECT min(id) / 1000 FROM events), ?1)))";
+    tx.run(templates, [before])?;
+    tx.run(
+        "DELETE FROM event_types WHERE NOT listed AND NOT EXISTS (SELECT 1 FROM events WHERE type = event_types.id)",
+        [],
+    )
+    .map(drop)
+}
+
+/// Moving pages is work, and new events would fill the gaps anyway, so a few are left.
+pub fn is_worth_shrinking(db: &Db) -> Result<bool> {
+    db.value("SELECT freelist_count > max(16, page_count / 20) FROM pragma_freelist_count, pragma_page_count", [])
+}
+
+/// Returns whether free pages remain.
+pub fn shrink(tx: &Tx) -> Result<bool> {
+    let started = Instant::now();
+    while started.elapsed() < STEP_TIME {
+        if tx.all("PRAGMA incremental_vacuum(32)", [], |_| Ok(()))?.is_empty() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}

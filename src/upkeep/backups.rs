@@ -1,0 +1,101 @@
+//! The daily backups.
+
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::time::Duration;
+use std::{fs, io};
+
+use anyhow::{Context, ensure};
+use itertools::Itertools;
+
+use super::report;
+use crate::app::App;
+use crate::domain::alert::AlertKind;
+use crate::domain::time::{HOUR, Timestamp};
+use crate::store::backup::{self, NoRoom};
+use crate::store::folder::{Folder, modified};
+use crate::store::installation;
+
+const PREFIX: &str = "daily-";
+const COMMAND_TIME: Duration = HOUR.saturating_mul(6);
+
+#[derive(Clone)]
+pub struct Plan {
+    pub interval: Duration,
+    /// Zero turns them off.
+    pub keep: usize,
+    pub command: Option<String>,
+}
+
+/// Oldest first.
+fn existing(folder: &Folder) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder.path().join("backups")).into_iter().flatten().flatten().map(|entry| entry.path());
+    paths
+        .filter(|path| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX)))
+        .sorted()
+        .collect()
+}
+
+pub(super) async fn run(app: &App, plan: &Plan) {
+    let installed_at =
+        app.store.read(installation::get).await.map(|installation| installation.created_at).unwrap_or_default();
+    let mut due =
+        existing(&app.folder).last().and_then(|newest| modified(newest)).unwrap_or(installed_at) + plan.interval;
+    loop {
+        // An hour at a time, in case the clock is set or the machine is suspended.
+        tokio::time::sleep(due.since(Timestamp::now()).min(HOUR)).await;
+        if Timestamp::now() >= due {
+            let outcome = if plan.keep == 0 { Ok(()) } else { back_up(app, plan).await };
+            report(app, AlertKind::BackupFailed, &outcome).await;
+            due = Timestamp::now() + if outcome.is_ok() { plan.interval } else { plan.interval / 4 };
+        }
+    }
+}
+
+async fn back_up(app: &App, plan: &Plan) -> anyhow::Result<()> {
+    let (folder, keep, floor) = (app.folder.clone(), plan.keep, app.disk.warning_level());
+    // A thread of its own, which the server's stop does not wait for.
+    let (done, outcome) = tokio::sync::oneshot::channel();
+    std::thread::Builder::new().name("backup".to_owned()).spawn(move || done.send(take(&folder, keep, floor)).ok())?;
+    let file = outcome.await??;
+    tracing::info!("backed up to {}", file.display());
+    let Some(command) = &plan.command else { return Ok(()) };
+    copy_away(command, &file).await.context("the backup was taken, but STEEL_BACKUP_COMMAND failed")
+}
+
+/// Older ones make room if they must, but never the last.
+fn take(folder: &Folder, keep: usize, floor: u64) -> anyhow::Result<PathBuf> {
+    let backups = folder.backups()?;
+    remove_drafts(&backups)?;
+    let file = backups.join(format!("{PREFIX}{}.db", Timestamp::now().to_string().replace(':', "")));
+    while let Err(error) = backup::take(folder, &file, floor, |_| {}) {
+        match &existing(folder)[..] {
+            [oldest, _, ..] if error.is::<NoRoom>() => fs::remove_file(oldest)?,
+            _ => return Err(error),
+        }
+    }
+    existing(folder).iter().rev().skip(keep).try_for_each(fs::remove_file)?;
+    Ok(file)
+}
+
+/// What a server that was killed while backing up left behind.
+fn remove_drafts(backups: &Path) -> io::Result<()> {
+    let drafts = fs::read_dir(backups)?
+        .flatten()
+        .filter(|entry| entry.file_name().to_string_lossy().starts_with(".steel-backup-"));
+    drafts.map(|entry| entry.path()).try_for_each(fs::remove_file)
+}
+
+/// Its output goes to the server's log only, since it may hold a credential and alerts go to chats.
+async fn copy_away(command: &str, file: &Path) -> anyhow::Result<()> {
+    let (mut shell, file) = (tokio::process::Command::new("sh"), std::path::absolute(file)?);
+    shell
+        .args(["-c", command, "sh"])
+        .arg(&file)
+        .env("STEEL_BACKUP_FILE", &file)
+        .stdin(Stdio::null())
+        .kill_on_drop(true);
+    let status = tokio::time::timeout(COMMAND_TIME, shell.status()).await.context("it took over six hours")??;
+    ensure!(status.success(), "{status}");
+    Ok(())
+}

@@ -1,0 +1,61 @@
+//! What keeps an installation going for years: retention, the disk's watch and daily backups.
+
+pub mod backups;
+mod disk;
+mod retention;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use self::backups::Plan;
+use crate::app::App;
+use crate::domain::alert::{Alert, AlertKind};
+use crate::domain::time::Timestamp;
+use crate::store::{self, Tx, alerts, installation, workspaces};
+
+pub struct Upkeep {
+    pub app: Arc<App>,
+    pub retention: Duration,
+    pub backups: Plan,
+    /// How often the disk is looked at when nothing is being written.
+    pub disk_tick: Duration,
+}
+
+impl Upkeep {
+    /// A restored copy that is on hold must neither expire its events nor send its backups over the original's.
+    pub async fn run(self) {
+        let once_released = async {
+            self.app.store.until_released().await;
+            tokio::join!(retention::run(&self.app, self.retention), backups::run(&self.app, &self.backups));
+        };
+        tokio::join!(disk::run(&self.app, self.disk_tick), once_released);
+    }
+}
+
+/// Tells every workspace of something that is about the server itself.
+fn tell_all(tx: &mut Tx, kind: AlertKind, detail: &str, by_mail: bool) -> store::Result<()> {
+    workspaces::all(tx)?.into_iter().try_for_each(|workspace| {
+        let alert = Alert {
+            workspace,
+            kind,
+            endpoint: None,
+            label: detail.to_owned(),
+            failure: None,
+            count: 0,
+            at: Timestamp::now(),
+        };
+        alerts::raise(tx, &alert, by_mail).map(drop)
+    })
+}
+
+/// Alerts when a recurring job begins to fail, and not again until it has worked.
+pub async fn report(app: &App, kind: AlertKind, outcome: &anyhow::Result<()>) {
+    let (error, by_mail) = (outcome.as_ref().err().map(|error| format!("{error:#}")), app.has_mail());
+    error.iter().for_each(|error| tracing::error!("{}: {error}", kind.name()));
+    let write = move |tx: &mut Tx| match error {
+        Some(error) if installation::add_trouble(tx, kind, &error)? => tell_all(tx, kind, &error, by_mail),
+        Some(_) => Ok(()),
+        None => installation::end_trouble(tx, kind).map(drop),
+    };
+    app.store.write(write).await.ok();
+}

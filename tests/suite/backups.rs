@@ -1,0 +1,102 @@
+//! Backing up and restoring.
+
+use std::fs;
+
+use nix::sys::signal::Signal;
+
+use crate::support::person::Person;
+use crate::support::process::Process;
+use crate::support::{Recorder, Server, eventually, text};
+
+fn backup_of(server: &Server) -> String {
+    let file = server.process.root.path().join("backup.db").to_str().unwrap().to_owned();
+    server.process.says(&["backup", &file], true);
+    file
+}
+
+fn elsewhere(server: &Server) -> Process {
+    Process::new(&[("STEEL_MASTER_KEY_FILE", server.process.data_dir().join("master.key").to_str().unwrap())])
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_backup_taken_under_load_restores_on_hold_and_then_delivers_with_the_same_secret() {
+    for rotates_the_key in [false, true] {
+        let (mut server, receiver) = (
+            Server::with(&[("STEEL_RETRY_SCHEDULE", "2s,2s,2s,2s,2s,2s,2s,2s,2s,2s")]),
+            Recorder::answering(500).await,
+        );
+        let endpoint = server.endpoint(&receiver.url).await;
+        let queued = server.publish_many(200).await;
+        let key = server.with_token(text(&server.credentials["publishKey"]));
+        let load = tokio::spawn(async move {
+            loop {
+                key.post("/events", r#"{"type":"order.paid","data":{}}"#).await.data(202);
+            }
+        });
+        let file = backup_of(&server);
+        load.abort();
+        assert!(load.await.unwrap_err().is_cancelled());
+        server.process.end(Signal::SIGTERM);
+        if rotates_the_key {
+            server.process.says(&["admin", "rotate-master-key"], true);
+        }
+
+        let (drill, before) = (elsewhere(&server), receiver.count());
+        receiver.answer(204);
+        drill.says(&["restore", &file], true);
+        let restored = Server::of_existing(drill, server.credentials.clone());
+        restored.publish().await;
+        restored.post(&format!("{}/test", endpoint.path), "").await.refused(422, "VALIDATION_ERROR");
+        let owner = Person::owner(&restored.origin).await;
+        assert!(owner.get("/ajustes/webhooks").await.text.contains("/ajustes/servidor/retomar"));
+        assert_eq!(receiver.count(), before);
+
+        match rotates_the_key {
+            true => drop(restored.process.says(&["admin", "resume"], true)),
+            false => drop(owner.post("/ajustes/servidor/retomar", &[]).await),
+        }
+        restored.until_queue_is_empty().await;
+        let sent = receiver.requests().split_off(before);
+        assert!(sent.iter().all(|request| request.is_signed_by(&[&endpoint.secret])));
+        assert!(queued.iter().all(|id| sent.iter().any(|request| request.header("Steel-Webhook-Id") == Some(id))));
+    }
+}
+
+#[tokio::test]
+async fn a_damaged_backup_or_a_wrong_key_is_refused_and_changes_nothing() {
+    let (server, mut other) = (Server::start(), Server::start());
+    server.publish_many(100).await;
+    let (file, drill) = (backup_of(&server), elsewhere(&server));
+    let whole = fs::read(&file).unwrap();
+    let mut flipped = whole.clone();
+    flipped[whole.len() / 2] ^= 1;
+    for damaged in [&whole[..whole.len() / 2], &whole[..whole.len() - 8_192], &flipped, b"", b"hello"] {
+        fs::write(drill.root.path().join("damaged.db"), damaged).unwrap();
+        assert!(drill.says(&["restore", "damaged.db"], false).contains("cannot restore") && !drill.data_dir().exists());
+    }
+
+    other.process.end(Signal::SIGTERM);
+    let database = || fs::read(other.process.data_dir().join("steel.db")).unwrap();
+    let before = database();
+    assert!(other.process.says(&["restore", &file, "--replace"], false).contains("is not the master key"));
+    assert!(database() == before);
+    assert!(server.process.says(&["restore", &file, "--replace"], false).contains("another server is using"));
+    drill.says(&["restore", &file], true);
+    assert!(drill.says(&["restore", &file], false).contains("--replace"));
+}
+
+#[tokio::test]
+async fn daily_backups_are_few_and_a_failing_copy_alerts() {
+    let command = r#"cp "$1" away.db && test ! -e broken"#;
+    let server = Server::with(&[
+        ("STEEL_BACKUP_INTERVAL", "200ms"),
+        ("STEEL_BACKUP_KEEP", "2"),
+        ("STEEL_BACKUP_COMMAND", command),
+    ]);
+    let daily = || fs::read_dir(server.process.data_dir().join("backups")).unwrap().count();
+    eventually(async || (server.process.log().matches("backed up to").count() >= 5 && daily() == 2).then_some(()))
+        .await;
+    assert!(server.alerts().is_empty() && server.process.root.path().join("away.db").exists());
+    fs::write(server.process.root.path().join("broken"), "").unwrap();
+    server.until("SELECT count(*) = 1 FROM alerts WHERE kind LIKE '%backup%'").await;
+}

@@ -1,0 +1,67 @@
+//! Rotating the master key, and losing it.
+
+use std::fs;
+use std::process::Command;
+
+use nix::sys::signal::Signal;
+
+use crate::support::person::Person;
+use crate::support::process::BINARY;
+use crate::support::{Recorder, Server, json, text};
+
+#[tokio::test]
+#[ignore = "needs strace"]
+async fn a_rotation_that_is_killed_at_any_sync_leaves_every_secret_readable() {
+    let mut server = Server::start();
+    let endpoint = server.endpoint("http://127.0.0.1:1/").await;
+    for sync in 1.. {
+        server.process.end(Signal::SIGTERM);
+        let mut strace = Command::new("strace");
+        strace.args(["-f", "-o", "/dev/null", "-e", &format!("inject=fsync,fdatasync:signal=KILL:when={sync}")]);
+        strace.args([BINARY, "admin", "rotate-master-key", "--data-dir"]).arg(server.process.data_dir());
+        let has_finished = strace.env("STEEL_ENV_FILE", "/dev/null").output().unwrap().status.success();
+        server.process.start();
+        assert_eq!(text(&server.get(&format!("{}/secret", endpoint.path)).await.data(200)["secret"]), endpoint.secret);
+        if has_finished {
+            return assert!(sync > 2);
+        }
+        assert!(sync < 20);
+    }
+}
+
+#[tokio::test]
+async fn the_banner_stays_until_the_owner_has_saved_the_current_key() {
+    let mut server = Server::start();
+    let owner = Person::owner(&server.origin).await;
+    let is_asked = async || owner.get("/ajustes/webhooks").await.text.contains("/ajustes/servidor/chave");
+    assert!(is_asked().await);
+    owner.post("/ajustes/servidor/chave", &[]).await;
+    assert!(!is_asked().await);
+    assert!(server.process.says(&["admin", "rotate-master-key"], false).contains("another server is using"));
+    server.process.end(Signal::SIGKILL);
+    server.process.says(&["admin", "rotate-master-key"], true);
+    server.process.start();
+    assert!(
+        Person::owner(&server.origin).await.get("/ajustes/webhooks").await.text.contains("/ajustes/servidor/chave")
+    );
+}
+
+#[tokio::test]
+async fn with_the_key_lost_all_but_the_secrets_is_kept() {
+    let (mut server, receiver) = (Server::start(), Recorder::answering(500).await);
+    let endpoint = server.endpoint_having(&receiver.url, json!({ "headers": { "X-Key": "secret" } })).await;
+    let event = server.publish().await;
+    server.delivery_when(&event, "RETRYING", 1).await;
+    server.process.end(Signal::SIGTERM);
+    let reset = ["admin", "reset-master-key", "--yes"];
+    assert!(server.process.says(&reset, false).contains("nothing is lost"));
+    fs::remove_file(server.process.data_dir().join("master.key")).unwrap();
+    server.process.says(&reset, true);
+
+    server.process.start();
+    receiver.answer(204);
+    let secret = server.get(&format!("{}/secret", endpoint.path)).await.data(200);
+    server.patch(&endpoint.path, json!({ "active": true, "sendMissed": true })).await.data(200);
+    let request = receiver.request(2).await;
+    assert!(request.is_signed_by(&[text(&secret["secret"])]) && request.body.contains(&event));
+}

@@ -1,0 +1,79 @@
+//! More than the server can take.
+
+use std::time::Duration;
+
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
+use tokio::task::JoinSet;
+
+use crate::support::person::{Person, find};
+use crate::support::process::Process;
+use crate::support::{Server, text};
+
+static BLANKS: [u8; 1 << 18] = [b' '; _];
+
+/// Sends all but the last byte of a batch of the largest size, and returns any answer.
+async fn upload_slowly(address: String, head: String) -> String {
+    let (mut stream, mut answer) = (TcpStream::connect(address).await.unwrap(), [0; 1_024]);
+    let (mut reader, mut writer) = stream.split();
+    let upload = async {
+        writer.write_all(head.as_bytes()).await.ok();
+        for _ in 0..64 {
+            writer.write_all(&BLANKS[1..]).await.ok();
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+        std::future::pending().await
+    };
+    let length = tokio::select! { read = reader.read(&mut answer) => read.unwrap_or(0), never = upload => never };
+    String::from_utf8_lossy(&answer[..length]).to_lowercase()
+}
+
+fn assert_is_small(server: &Server) {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", server.process.pid())).unwrap();
+    assert!(find(r"VmHWM:\s+(\d+)", &status).parse::<usize>().unwrap() < 250_000, "{status}");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn hundreds_of_slow_large_uploads_are_turned_away_in_bounded_memory() {
+    let server = Server::start();
+    let (owner, token) = (Person::owner(&server.origin).await, text(&server.credentials["token"]));
+    let head = format!(
+        "POST /api/v1/events/batch HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {token}\r\nContent-Length: {}\r\n\r\n",
+        16 << 20
+    );
+    let mut uploads: JoinSet<_> =
+        (0..300).map(|_| upload_slowly(server.process.address.clone(), head.clone())).collect();
+    tokio::time::sleep(Duration::from_secs(2)).await;
+    assert_eq!(owner.get("/atividade").await.status, 200);
+    server.publish().await;
+    for _ in 0..290 {
+        let answer = uploads.join_next().await.unwrap().unwrap();
+        assert!(answer.starts_with("http/1.1 503") && answer.contains("retry-after"), "{answer}");
+    }
+    assert_is_small(&server);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs strace"]
+async fn publishers_that_outrun_the_disk_get_503_while_pages_are_served() {
+    rlimit::increase_nofile_limit(u64::MAX).unwrap();
+    let mut process = Process::new(&[]);
+    let strace =
+        "strace -D -f --seccomp-bpf -o /dev/null -e trace=fsync,fdatasync -e inject=fsync,fdatasync:delay_exit=1s";
+    process.wrapper = strace.split(' ').map(String::from).collect();
+    let server = Server::of(process);
+    let owner = Person::owner(&server.origin).await;
+    let publish =
+        |api: crate::support::api::Api| async move { api.post("/events", r#"{"type":"a.b","data":{}}"#).await };
+    let flood: JoinSet<_> = (0..900).map(|_| publish(server.clone())).collect();
+    assert_eq!(owner.get("/atividade").await.status, 200);
+
+    let (accepted, refused): (Vec<_>, Vec<_>) =
+        flood.join_all().await.into_iter().partition(|answer| answer.status == 202);
+    assert!(
+        !refused.is_empty()
+            && refused.iter().all(|answer| !answer.refused(503, "OVERLOADED").header("retry-after").is_empty())
+    );
+    assert_eq!(server.column::<usize>("SELECT count(*) FROM events"), [accepted.len()]);
+    assert_is_small(&server);
+}

@@ -1,0 +1,41 @@
+//! The second factor, against oathtool.
+
+use std::process::Command;
+
+use crate::support::Server;
+use crate::support::person::{Person, find, handover};
+use crate::support::process::{EMAIL, PASSWORD};
+
+fn code(key: &str, when: &str) -> String {
+    let output = Command::new("oathtool").args(["--totp", "--base32", "--now", when, key]).output().unwrap();
+    String::from_utf8(output.stdout).unwrap().trim().to_owned()
+}
+
+#[tokio::test]
+#[ignore = "needs oathtool"]
+async fn a_login_takes_a_fresh_code_or_a_recovery_code_until_the_operator_resets_it() {
+    let server = Server::start();
+    let owner = Person::owner(&server.origin).await;
+    let url = find(r#"value="(otpauth:[^"]+)""#, &owner.get("/conta/segundo-fator").await.text).replace("&#38;", "&");
+    let key = find(r"secret=(\w+)", &url);
+    let enrol = async |code: &str| {
+        owner.post("/conta/segundo-fator", &[("authenticator", &url), ("code", code), ("password", PASSWORD)]).await
+    };
+    assert_eq!(enrol(&code(&key, "10 minutes ago")).await.status, 422);
+    let recovery = handover(&enrol(&code(&key, "now")).await);
+    let recovery = recovery.lines().next().unwrap();
+    assert!(!server.files().contains(&key) && !server.files().contains(recovery));
+
+    let gets_in = async |code: &str| {
+        let person = Person::new(&server.origin);
+        let next = person.log_in(EMAIL, PASSWORD).await.header("location").to_owned();
+        assert!(!person.is_logged_in().await);
+        person.send(person.form(&next, &[("code", code)])).await;
+        person.is_logged_in().await
+    };
+    for once in [code(&key, "30 seconds"), format!(" {} ", recovery.to_uppercase())] {
+        assert!(gets_in(&once).await && !gets_in(&once).await);
+    }
+    server.process.says(&["admin", "reset-second-factor", "--email", EMAIL], true);
+    assert!(Person::owner(&server.origin).await.is_logged_in().await);
+}

@@ -25,7 +25,10 @@ async fn sweep(store: &Store, before: Timestamp) -> store::Result<()> {
     }
     while store.write(move |tx| retention::expire_the_rest(tx, before)).await? {}
     if store.read(retention::is_worth_shrinking).await? {
-        while store.append(|tx| tx.or_spoil(|tx| retention::shrink(tx))).await? {}
+        while store.append(|tx| tx.or_spoil(|tx| retention::shrink(tx))).await? {
+            // The file is cut at a checkpoint, and cutting a gigabyte at once would hold up every write.
+            store.empty_wal().await;
+        }
     }
     Ok(())
 }

@@ -105,19 +105,13 @@ async fn idle() {
             connection.endpoint(json!({ "url": "https://127.0.0.1:1/", "events": ["*"] })).await;
         }
     }
+    // User and system time, in hundredths of a second, of threads that have ended too.
     let time_on_cpu = || {
-        let threads = std::fs::read_dir(format!("/proc/{}/task", subject.process.pid())).unwrap();
-        let nanoseconds = |stats: String| stats.split(' ').next()?.parse::<u64>().ok();
-        Duration::from_nanos(
-            threads
-                .filter_map(|thread| nanoseconds(std::fs::read_to_string(thread.ok()?.path().join("schedstat")).ok()?))
-                .sum(),
-        )
+        let stat = std::fs::read_to_string(format!("/proc/{}/stat", subject.process.pid())).unwrap();
+        Duration::from_millis(stat.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap() * 10).sum())
     };
-    // Threads that are no longer needed end within this, and take their times with them.
-    tokio::time::sleep(Duration::from_secs(15)).await;
     let (before, period) = (time_on_cpu(), Duration::from_secs(65));
     tokio::time::sleep(period).await;
-    let share = 100.0 * time_on_cpu().saturating_sub(before).div_duration_f64(period);
-    println!("\n100 workspaces of 20 endpoints, idle: {share:.3}% of a core, {:.1} MB", subject.megabytes("VmRSS"));
+    let share = 100.0 * (time_on_cpu() - before).div_duration_f64(period);
+    println!("\n100 workspaces of 20 endpoints, idle: {share:.2}% of a core, {:.1} MB", subject.megabytes("VmRSS"));
 }

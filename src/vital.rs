@@ -1,8 +1,10 @@
-//! Threads that the server cannot do without.
+//! Threads and tasks whose panic must not go unnoticed.
 
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::thread::{Builder, JoinHandle};
+
+use tokio::task::JoinError;
 
 /// `EX_SOFTWARE` of `sysexits.h`.
 pub const EXIT_CODE: i32 = 70;
@@ -16,4 +18,14 @@ pub fn spawn(name: &'static str, work: impl FnOnce() + Send + 'static) -> io::Re
             std::process::exit(EXIT_CODE);
         }
     })
+}
+
+/// A task's result. Its panic goes on in the caller.
+pub fn joined<T>(result: Result<T, JoinError>) -> T {
+    result.unwrap_or_else(|failure| std::panic::resume_unwind(failure.into_panic()))
+}
+
+/// Runs `work` off the async threads.
+pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    joined(tokio::task::spawn_blocking(work).await)
 }

@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 
 use crate::load::{self, Connection};
 use crate::median;
-use crate::subject::{Subject, megabytes_of};
+use crate::subject::Subject;
+use crate::support::process::megabytes_of;
 
 fn steel(subject: &Subject, line: &str) -> Command {
     let mut command = subject.process.command(&line.split(' ').collect::<Vec<_>>());

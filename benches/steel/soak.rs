@@ -20,10 +20,8 @@ const SYNC_FAULTS: [&str; 3] = ["error=EIO:when=200+97", "delay_exit=300ms:when=
 const SHORT_LIFE: Duration = Duration::from_secs(20);
 
 fn with_faults(process: &mut Process, fault: &str) {
-    let wrapper = format!(
-        "prlimit --nofile=256 strace -D -f --seccomp-bpf -o /dev/null -e trace=fsync,fdatasync -e inject=fsync,fdatasync:{fault}"
-    );
-    process.wrapper = wrapper.split(' ').map(String::from).collect();
+    process.spoil_syncs(fault);
+process.wrapper.splice(..0, ["prlimit".to_owned(), "--nofile=256".to_owned()]);
 }
 
 async fn bad_receiver(taken: Arc<Mutex<HashSet<(usize, String)>>>, number: usize) -> Receiver {

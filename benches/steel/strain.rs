@@ -51,10 +51,8 @@ async fn p99_beside(hanging: usize) -> f64 {
 
 async fn rate_on_a_slow_disk() -> f64 {
     let (sink, mut process) = (Sink::start(1, 0).await, Process::new(&[]));
-    let strace =
-        "strace -f --seccomp-bpf -o /dev/null -e trace=fsync,fdatasync -e inject=fsync,fdatasync:delay_exit=5ms";
-    process.wrapper = strace.split(' ').map(String::from).collect();
-    let (subject, load) = (Subject::of(process, &sink.urls()).await, Load { events: 20_000, ..Load::FLAT_OUT });
+    process.spoil_syncs("delay_exit=5ms");
+let (subject, load) = (Subject::of(process, &sink.urls()).await, Load { events: 40_000, ..Load::FLAT_OUT });
     let started = Instant::now();
     load::publish(&subject, load).await;
     load.events as f64 / (sink.wait_for(load.events).await.0 - started).as_secs_f64()

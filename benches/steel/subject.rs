@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::load::Connection;
 use crate::sink::SECRET;
-use crate::support::process::Process;
+use crate::support::process::{Process, megabytes_of};
 
 pub struct Subject {
     pub address: String,
@@ -48,17 +48,9 @@ impl Subject {
         Self { address, token: String::new(), process, relay: Some(relay) }
     }
 
-    /// `VmRSS` is the resident memory now, and `VmHWM` its peak.
     pub fn megabytes(&self, field: &str) -> f64 {
         megabytes_of(self.relay.as_ref().map_or_else(|| self.process.pid(), Child::id), field).unwrap()
     }
-}
-
-/// `None` once the process has ended.
-pub fn megabytes_of(pid: u32, field: &str) -> Option<f64> {
-    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
-    let line = status.lines().find(|line| line.starts_with(field))?;
-    Some(line.split_whitespace().nth(1)?.parse::<f64>().ok()? * 1_024.0 / 1e6)
 }
 
 impl Drop for Subject {

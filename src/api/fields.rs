@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use std::marker::PhantomData;
 use std::{fmt, vec};
 
+use serde::de::value::BorrowedStrDeserializer;
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, IntoDeserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, forward_to_deserialize_any};
 use serde_json::value::RawValue;
@@ -155,13 +156,16 @@ impl<'de> Deserializer<'de> for Value<'de> {
         self.deserialize_map(visitor)
     }
 
-    /// This is how a `RawValue` asks for its text.
+    /// This is how a `Verbatim` or a `RawValue` asks for its text.
     fn deserialize_newtype_struct<V: Visitor<'de>>(
         self,
         name: &'static str,
         visitor: V,
     ) -> Result<V::Value, FieldError> {
-        self.0.deserialize_newtype_struct(name, visitor).map_err(de::Error::custom)
+        match name {
+            "Verbatim" => visitor.visit_newtype_struct(BorrowedStrDeserializer::new(self.0.get())),
+            _ => self.0.deserialize_newtype_struct(name, visitor).map_err(de::Error::custom),
+        }
     }
 
     forward_to_deserialize_any! {

@@ -1,7 +1,10 @@
 //! Every route of the API. What a route demands of its caller is the type of its handler's grant.
 
+use std::rc::Rc;
+
 use actix_web::http::Method;
-use actix_web::{HttpRequest, web};
+use actix_web::{HttpRequest, HttpResponse, web};
+use futures_util::future::LocalBoxFuture;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::Value;
 
@@ -101,12 +104,17 @@ fn open<R: Reply>(
     handler: impl AsyncFn(Call) -> Result<R> + Copy + 'static,
     summary: Message,
 ) -> Route {
-    let serve = move |app: web::Data<App>, request: HttpRequest, payload: web::Payload| async move {
-        let answer = handler(Call::new(app, request.clone(), payload)).await;
-        answer.map_or_else(|error| reply::error(&error, http::language(&request)), R::respond)
-    };
-    let handler = web::method(method.clone()).to(serve);
+    let handler = serve(Rc::new(move |call| Box::pin(async move { handler(call).await.map(R::respond) })));
+    let handler = handler.method(method.clone());
     Route { handler, method, path, summary, scopes: &[], query: &[], input: None, required: &[], output: R::describe }
+}
+
+/// It takes one type for all handlers, so that Actix's machinery is compiled once and not for each route.
+fn serve(handler: Rc<dyn Fn(Call) -> LocalBoxFuture<'static, Result<HttpResponse>>>) -> actix_web::Route {
+    web::to(move |app: web::Data<App>, request: HttpRequest, payload: web::Payload| {
+        let answer = handler(Call::new(app, request.clone(), payload));
+        async move { answer.await.unwrap_or_else(|error| reply::error(&error, http::language(&request))) }
+    })
 }
 
 impl Route {

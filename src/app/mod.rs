@@ -118,6 +118,5 @@ fn given<'de, T: Deserialize<'de>, D: Deserializer<'de>>(deserializer: D) -> std
 async fn compute<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
     static TURNS: Semaphore = Semaphore::const_new(2);
     let turn = TURNS.acquire().await;
-    let done = tokio::task::spawn_blocking(move || (work(), turn).0).await;
-    done.unwrap_or_else(|failure| std::panic::resume_unwind(failure.into_panic()))
+    crate::vital::blocking(move || (work(), turn).0).await
 }

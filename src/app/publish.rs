@@ -5,7 +5,6 @@ use std::rc::Rc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
 use tokio::sync::Semaphore;
 
 use super::catalogue;
@@ -34,7 +33,7 @@ pub struct NewEvent<'a> {
     pub event_type: String,
     #[serde(borrow)]
     #[schemars(with = "json::Object")]
-    pub data: &'a RawValue,
+    pub data: json::Verbatim<'a>,
     pub idempotency_key: Option<String>,
 }
 
@@ -48,11 +47,11 @@ pub struct Draft {
 impl Draft {
     pub fn new(new: &NewEvent<'_>) -> std::result::Result<Self, Problem> {
         let event_type = EventType::parse_own(&new.event_type).at("type")?;
-        json::check_object(new.data.get()).at("data")?;
+        json::check_object(new.data.0).at("data")?;
         // A blank key is refused, not ignored: its sender believes that repeats are safe.
         let key = new.idempotency_key.as_deref().map(|key| text::required(key, limits::IDEMPOTENCY_KEY_CHARS));
         let idempotency_key = key.transpose().at("idempotencyKey")?.map(str::to_owned);
-        Ok(Self { event_type, data: new.data.get().to_owned(), idempotency_key })
+        Ok(Self { event_type, data: new.data.0.to_owned(), idempotency_key })
     }
 }
 

@@ -112,8 +112,8 @@ async fn trickle(app: web::Data<App>, grant: Grant<Publish>) -> app::Result<Infa
     let mut published = 0;
     loop {
         let definition = types.choose(&mut rand::rng()).expect("there are starter types");
-        let data = json::raw(definition.example.clone().unwrap_or_default())?;
-        let event = NewEvent { event_type: definition.summary.name.to_string(), data: &data, idempotency_key: None };
+        let data = json::Verbatim(definition.example.as_deref().unwrap_or_default());
+        let event = NewEvent { event_type: definition.summary.name.to_string(), data, idempotency_key: None };
         publish::one(&app, grant.clone(), Draft::new(&event)?).await?;
         published += 1;
         if published >= FIRST_EVENTS {

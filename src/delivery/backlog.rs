@@ -12,7 +12,7 @@ use crate::domain::id::{DeliveryId, Id};
 use crate::domain::time::Timestamp;
 use crate::store::{self, Db, Store, queue};
 
-const READY_ROWS: usize = 512;
+const READY_ROWS: usize = 2_048;
 /// Attempts stop while this many outcomes are unrecorded, since a restart would repeat them all.
 const UNRECORDED_ROWS: usize = 2_048;
 const RESENDS_AT_ONCE: usize = 16;

@@ -1,15 +1,15 @@
 //! One POST to one target, within the time limit.
 
-use std::cell::Cell;
 use std::time::Duration;
 
 use bytes::Bytes;
 use reqwest::header::{HeaderMap, RETRY_AFTER};
 use reqwest::{Method, Request, Response};
 use tokio::time::{Instant, timeout_at};
-use tower::util::MapResponseLayer;
+use tower::layer::layer_fn;
 
 use super::cause;
+use super::dialler::{self, Dialler};
 use super::guard::{Guard, Proxy, Resolver};
 use crate::domain::address::Target;
 use crate::domain::attempt::{Failure, NetworkCause};
@@ -23,11 +23,6 @@ const DRAIN_TIME: Duration = Duration::from_secs(1);
 
 /// A connection that breaks later than this was not already closed: the receiver died at work.
 const STALE_CONNECTION_SHOWS: Duration = Duration::from_secs(1);
-
-tokio::task_local! {
-    /// Whether this task's request went out on a connection made for it.
-    static DIALLED: Cell<bool>;
-}
 
 #[derive(Clone)]
 pub struct Network {
@@ -84,10 +79,7 @@ impl Client {
                     target: target.clone(),
                     proxy: network.proxy.clone(),
                 })
-                .connector_layer(MapResponseLayer::new(|connection| {
-                    DIALLED.try_with(|dialled| dialled.set(true)).ok();
-                    connection
-                }))
+                .connector_layer(layer_fn(Dialler::new))
                 .redirect(reqwest::redirect::Policy::none())
                 .retry(reqwest::retry::never())
                 .pool_idle_timeout(IDLE_CONNECTION)
@@ -115,23 +107,22 @@ impl Client {
             let mut request = Request::new(Method::POST, self.target.url.clone());
             *request.headers_mut() = headers();
             *request.body_mut() = Some(body.clone().into());
-            client.execute(request)
+            dialler::watched(client.execute(request))
         };
         let exchange = async {
             let failure = match send(&self.pooled).await {
-                Err(error) if !error.is_connect() && !DIALLED.with(Cell::get) => explain(error),
-                sent => return sent.map_err(explain),
+                (Err(error), false) if !error.is_connect() => explain(error),
+                (sent, _) => return sent.map_err(explain),
             };
             match failure {
                 // The receiver closed a waiting connection just as we took it, which is nobody's failure.
                 Failure::Network(NetworkCause::Closed, _) if started.elapsed() < STALE_CONNECTION_SHOWS => {
-                    send(&self.unpooled).await.map_err(explain)
+                    send(&self.unpooled).await.0.map_err(explain)
                 }
                 _ => Err(failure),
             }
         };
-        let response =
-            timeout_at(deadline, DIALLED.scope(Cell::new(false), exchange)).await.map_err(|_| Failure::Timeout)??;
+        let response = timeout_at(deadline, exchange).await.map_err(|_| Failure::Timeout)??;
         Ok(read_reply(response, deadline.min(Instant::now() + DRAIN_TIME), reply_bytes).await)
     }
 }

@@ -9,7 +9,6 @@ use tokio::sync::{Mutex, Semaphore};
 use tokio::time::Instant;
 
 use super::client::{Allowance, Client, Network, Reply};
-use super::lane::joined;
 use super::oauth2::{Token, Tokens};
 use super::pace::Pace;
 use super::{Context, tls};
@@ -24,6 +23,7 @@ use crate::domain::retry;
 use crate::domain::signature::{Scheme, Signer};
 use crate::domain::template::Template;
 use crate::domain::time::Timestamp;
+use crate::vital::blocking;
 
 const ID: HeaderName = HeaderName::from_static("steel-webhook-id");
 const TIMESTAMP: HeaderName = HeaderName::from_static("steel-webhook-timestamp");
@@ -66,6 +66,8 @@ pub struct Outcome {
     pub attempt: Attempt,
     pub hold_until: Option<Timestamp>,
     pub sent_bytes: usize,
+/// How long the dispatcher was at work meanwhile, for any endpoint.
+pub busy: Duration,
     /// When the last success that was known at the start of this attempt had begun.
     pub success_before: Option<Timestamp>,
 }
@@ -78,7 +80,8 @@ impl Courier {
     }
 
     pub async fn attempt(&self, job: Job, success_before: Option<Timestamp>) -> Outcome {
-        let (started_at, clock) = (Timestamp::now(), Instant::now());
+        let busy = || tokio::runtime::Handle::current().metrics().worker_total_busy_duration(0);
+let (started_at, clock, busy_before) = (Timestamp::now(), Instant::now(), busy());
         let sent = async { self.kit.as_ref().map_err(Failure::clone)?.send(&job.payload, started_at).await }.await;
         let mut attempt = Attempt {
             started_at,
@@ -108,6 +111,7 @@ impl Courier {
             attempt,
             hold_until: hold_until.filter(|_| !origin.is_test()),
             sent_bytes: body.len(),
+busy: busy() - busy_before,
             success_before,
         }
     }
@@ -167,15 +171,28 @@ impl Kit {
     async fn send(&self, payload: &Payload, now: Timestamp) -> Result<Reply, Failure> {
         let payload = Payload { body: self.shape(payload).await?, ..*payload };
         let allowance = Allowance::of(self.timeout);
-        let Some((tokens, server)) = &self.oauth2 else { return self.post(&payload, now, None, allowance).await };
+        match &self.oauth2 {
+            None => self.post(&payload, now, None, allowance).await,
+            // Boxed, so that the task of every other attempt stays small.
+            Some((tokens, server)) => Box::pin(self.post_with_token(tokens, server, &payload, now, allowance)).await,
+        }
+    }
 
+    async fn post_with_token(
+        &self,
+        tokens: &Tokens,
+        server: &Client,
+        payload: &Payload,
+        now: Timestamp,
+        allowance: Allowance,
+    ) -> Result<Reply, Failure> {
         let (began, token) = (Instant::now(), tokens.get(server, None, allowance.deadline).await?);
         let post_with = async |token: &Token| {
             let Some(pace) = &self.pace_after_token else {
-                return self.post(&payload, now, Some(token), allowance).await;
+                return self.post(payload, now, Some(token), allowance).await;
             };
             Pace::take_turn(pace).await;
-            self.post(&payload, Timestamp::now(), Some(token), Allowance::of(self.timeout)).await
+            self.post(payload, Timestamp::now(), Some(token), Allowance::of(self.timeout)).await
         };
         let reply = post_with(&token).await?;
         // A token from before this attempt may have been revoked, which is no fault of the delivery.
@@ -194,9 +211,7 @@ impl Kit {
             return Ok(body.into());
         }
         let (_turn, Payload { body, origin, .. }) = (TURN.acquire().await, payload.clone());
-        joined(tokio::task::spawn_blocking(move || template.render(&body, origin)).await)
-            .map(Bytes::from)
-            .map_err(Failure::Template)
+        blocking(move || template.render(&body, origin)).await.map(Bytes::from).map_err(Failure::Template)
     }
 
     async fn post(

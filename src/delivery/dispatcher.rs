@@ -9,9 +9,10 @@ use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 
 use super::Context;
-use super::lane::{AtWork, Lane, joined};
+use super::lane::{AtWork, Lane};
 use crate::domain::id::EndpointId;
 use crate::store::{LaneSignal, Signal, Signals, queue};
+use crate::vital::joined;
 
 pub struct Dispatcher {
     stop: oneshot::Sender<()>,

@@ -3,13 +3,12 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::Context;
-use super::settle::PAUSE_AFTER_STORE_ERROR;
+use super::{Context, PAUSE_AFTER_STORE_ERROR};
 use crate::domain::bulk::{BulkKind, BulkSend};
 use crate::domain::delivery::Job;
 use crate::domain::event::Payload;
 use crate::domain::id::{DeliveryId, EndpointId, EventKey, Id};
-use crate::store::{self, Db, LaneSignal, Tx, bulk, endpoints, events, outages, queue, replay};
+use crate::store::{self, Db, Haste, LaneSignal, Tx, bulk, endpoints, events, outages, queue, replay};
 
 const FEWEST_ROWS: usize = 8;
 const MOST_ROWS: usize = 512;
@@ -82,7 +81,7 @@ pub async fn feed(context: Arc<Context>, endpoint: EndpointId, order: Order) {
             tx.signal_lane(endpoint, LaneSignal::Fed { more });
             Ok(())
         };
-        context.store.append(|tx| tx.or_spoil(write)).await
+        context.store.apply(Haste::Now, write).await
     };
     while let Err(error) = once().await {
         tracing::error!(%endpoint, "cannot go on with a bulk send: {error}");

@@ -5,25 +5,26 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::mpsc::UnboundedReceiver;
-use tokio::task::{JoinError, JoinSet};
+use tokio::task::JoinSet;
 
-use super::Context;
 use super::backlog::Backlog;
 use super::client::IDLE_CONNECTION;
 use super::courier::{Courier, Outcome, Papers};
 use super::feeder::{self, Feeder};
 use super::oauth2::Tokens;
 use super::pace::Pace;
-use super::settle::{self, PAUSE_AFTER_STORE_ERROR};
+use super::recorder::Recorder;
 use super::window::Window;
+use super::{Context, PAUSE_AFTER_STORE_ERROR};
 use crate::domain::endpoint::Endpoint;
 use crate::domain::id::{DeliveryId, EndpointId};
 use crate::domain::time::{MINUTE, Timestamp};
 use crate::metrics::METRICS;
-use crate::store::{self, LaneSignal, bulk, endpoints, outages, queue, secrets};
+use crate::store::{self, Haste, LaneSignal, bulk, endpoints, outages, queue, secrets};
+use crate::vital::joined;
 
 /// Bodies in memory: for all lanes at work together, and for any one.
-const ALL_LANES_BYTES: usize = 24 << 20;
+const ALL_LANES_BYTES: usize = 16 << 20;
 const LANE_BYTES: usize = 8 << 20;
 /// More failures in a row than a few bad events would explain.
 const FAILURES_WHEN_DOWN: u32 = 32;
@@ -48,7 +49,8 @@ pub struct Lane {
     attempts: JoinSet<Outcome>,
     /// How many of the attempts take a place in the window; resends and pings take none.
     automatic: usize,
-    recordings: JoinSet<()>,
+    recorder: Recorder,
+    feeding: JoinSet<()>,
     feeder: Feeder,
     probe_at: Option<Timestamp>,
     last_success: Option<Timestamp>,
@@ -70,14 +72,11 @@ enum Gate {
     Off,
 }
 
-pub fn joined<T>(result: Result<T, JoinError>) -> T {
-    result.unwrap_or_else(|failure| std::panic::resume_unwind(failure.into_panic()))
-}
-
 impl Lane {
     pub fn new(id: EndpointId, context: Arc<Context>, at_work: &AtWork) -> Self {
         Self {
             id,
+            recorder: Recorder::new(context.clone(), id),
             context,
             at_work: Arc::downgrade(at_work),
             gear: None,
@@ -90,7 +89,7 @@ impl Lane {
             tokens: None,
             attempts: JoinSet::new(),
             automatic: 0,
-            recordings: JoinSet::new(),
+            feeding: JoinSet::new(),
             feeder: Feeder::default(),
             probe_at: None,
             last_success: None,
@@ -129,7 +128,8 @@ impl Lane {
         while let Some(outcome) = self.attempts.join_next().await {
             self.collect(Some(joined(outcome)));
         }
-        self.recordings.join_all().await;
+        self.recorder.finish().await;
+        self.feeding.join_all().await;
     }
 
     fn hear(&mut self, signal: LaneSignal) {
@@ -142,6 +142,7 @@ impl Lane {
             }
             LaneSignal::Settled { delivery, retry_at } => {
                 self.backlog.settled(delivery, retry_at);
+                self.recorder.settled(delivery);
                 self.holding.take_if(|holding| *holding == delivery);
             }
             LaneSignal::ResendAsked(delivery) => self.backlog.expect_resend(delivery),
@@ -154,12 +155,8 @@ impl Lane {
 
     /// Hands every finished attempt to the writer. Its place in the window is free at once.
     fn collect(&mut self, first: Option<Outcome>) {
-        let outcomes: Vec<_> =
-            first.into_iter().chain(iter::from_fn(|| self.attempts.try_join_next().map(joined))).collect();
-        if outcomes.is_empty() {
-            return;
-        }
-        for outcome in &outcomes {
+        let lanes_at_work = self.lanes_at_work();
+for outcome in first.into_iter().chain(iter::from_fn(|| self.attempts.try_join_next().map(joined))) {
             METRICS.note_attempt(outcome.delivery, &outcome.attempt);
             self.backlog.sent(outcome.sent_bytes);
             self.automatic -= usize::from(outcome.attempt.is_of_series());
@@ -173,11 +170,11 @@ impl Lane {
             }
             self.holding = outcome.hold_until.and(Some(outcome.delivery)).or(self.holding);
             if let Some(gear) = &mut self.gear {
-                gear.window.learn(&outcome.attempt, self.backlog.has_waiting());
-            }
+                gear.window.learn(&outcome.attempt, outcome.busy, self.backlog.has_waiting(), lanes_at_work);
+}
+            self.recorder.add(outcome);
         }
-        iter::from_fn(|| self.recordings.try_join_next()).for_each(joined);
-        self.recordings.spawn(settle::record(self.context.clone(), self.id, outcomes));
+        self.recorder.flush(self.gear.as_ref().is_none_or(|gear| gear.endpoint.options.ordered));
     }
 
     /// Takes the most urgent step that needs the disk. Returns whether there was one.
@@ -199,11 +196,10 @@ impl Lane {
             // The disk may have shown a resend that was asked after a change that has not been signalled yet.
             self.gear_is_stale = self.backlog.load_resends(store, endpoint).await?;
         } else if self.must_skip {
-            self.must_skip =
-                store.append(move |tx| tx.or_spoil(|tx| queue::skip_some(tx, &endpoints::get(tx, id)?))).await?;
-        } else if self.may_send(now) && self.probe_at.is_some_and(|due| due <= now) {
+            self.must_skip = store.apply(Haste::Now, move |tx| queue::skip_some(tx, &endpoints::get(tx, id)?)).await?;
+        } else if wants_probe && self.may_send(now) {
             let context = self.context.clone();
-            store.append(move |tx| tx.or_spoil(|tx| outages::probe(tx, &context.policy, id))).await?;
+            store.apply(Haste::Now, move |tx| outages::probe(tx, &context.policy, id)).await?;
             self.probe_at = None;
         } else if wants_refill {
             self.backlog.refill(store, endpoint, budget).await?;
@@ -280,13 +276,18 @@ impl Lane {
             && let Some(order) =
                 self.backlog.left_for_later(budget).and_then(|left| self.feeder.order(left, budget / 4, is_down))
         {
-            self.recordings.spawn(feeder::feed(self.context.clone(), self.id, order));
+            iter::from_fn(|| self.feeding.try_join_next()).for_each(joined);
+            self.feeding.spawn(feeder::feed(self.context.clone(), self.id, order));
         }
         turn.filter(|_| self.backlog.has_resend() || (may_send && self.backlog.has_waiting()))
     }
 
     fn budget(&self) -> usize {
-        LANE_BYTES.min(ALL_LANES_BYTES / self.at_work.strong_count().max(1))
+        LANE_BYTES.min(ALL_LANES_BYTES / self.lanes_at_work())
+    }
+
+    fn lanes_at_work(&self) -> usize {
+        self.at_work.strong_count().max(1)
     }
 
     /// How long until something is due. Long waits go a minute at a time, in case the clock is set.

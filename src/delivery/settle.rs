@@ -1,9 +1,5 @@
 //! Records outcomes: the attempt, what comes next for its delivery, and the endpoint's health.
 
-use std::sync::Arc;
-use std::time::Duration;
-
-use super::Context;
 use super::courier::Outcome;
 use crate::domain::audit::Action;
 use crate::domain::delivery::Progress;
@@ -15,23 +11,7 @@ use crate::domain::time::Timestamp;
 use crate::store::audit::{self, Author, Subject};
 use crate::store::{self, LaneSignal, Tx, endpoints, outages, queue, rollups, watches};
 
-pub const PAUSE_AFTER_STORE_ERROR: Duration = Duration::from_secs(1);
-
-/// Tries until the disk takes them. The lane learns of it by a signal, in order with all the others.
-pub async fn record(context: Arc<Context>, endpoint: EndpointId, outcomes: Vec<Outcome>) {
-    let outcomes = Arc::new(outcomes);
-    loop {
-        let (shared, outcomes) = (context.clone(), outcomes.clone());
-        let all =
-            move |tx: &mut Tx| outcomes.iter().try_for_each(|outcome| settle(tx, &shared.policy, endpoint, outcome));
-        if context.store.append(|tx| tx.or_spoil(all)).await.is_ok() {
-            return;
-        }
-        tokio::time::sleep(PAUSE_AFTER_STORE_ERROR).await;
-    }
-}
-
-fn settle(tx: &mut Tx, policy: &RetryPolicy, endpoint_id: EndpointId, outcome: &Outcome) -> store::Result<()> {
+pub fn settle(tx: &mut Tx, policy: &RetryPolicy, endpoint_id: EndpointId, outcome: &Outcome) -> store::Result<()> {
     let Outcome { delivery, origin, resend, ref attempt, .. } = *outcome;
     // The usual outcome, an automatic attempt that succeeded, needs nothing of the endpoint.
     let endpoint = (attempt.failure.is_some() || !attempt.is_of_series())

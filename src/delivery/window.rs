@@ -3,12 +3,16 @@
 //! It starts small, since a wide start is a storm of TLS handshakes, grows while it is full and
 //! succeeding, and halves when the receiver struggles.
 
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
 use crate::domain::attempt::{Attempt, Failure};
 
 const SMALLEST: usize = 2;
 const FIRST: usize = 4;
-/// Enough for a receiver nearby, where more would only queue up.
-const NEARBY: usize = 16;
+/// Enough for receivers nearby, where more would only queue up: for one, and for all together.
+const NEARBY: RangeInclusive<usize> = 8..=32;
+const ALL_NEARBY: usize = 128;
 const LARGEST: usize = 128;
 
 pub struct Window {
@@ -27,14 +31,18 @@ impl Window {
         self.size
     }
 
-    /// `wanted` tells whether deliveries were waiting for a place.
-    pub fn learn(&mut self, attempt: &Attempt, wanted: bool) {
+    /// `wanted` tells whether deliveries were waiting for a place, and `busy` how long the
+    /// dispatcher was at work during the attempt.
+    pub fn learn(&mut self, attempt: &Attempt, busy: Duration, wanted: bool, lanes_at_work: usize) {
         match attempt.failure {
             None => {
                 self.fastest_ms = self.fastest_ms.min(attempt.duration_ms);
-                // A place for each millisecond of the best round trip carries 1,000 requests a second.
-                let useful = (self.fastest_ms as usize * 5 / 4).clamp(NEARBY, LARGEST);
-                self.size = useful.min(self.size + usize::from(wanted));
+                // Only waiting can be overlapped. A busy dispatcher makes every receiver look distant.
+                let waited_ms = self.fastest_ms.min(attempt.duration_ms.saturating_sub(busy.as_millis() as u32));
+                // A place for each millisecond carries 1,000 requests a second.
+                let nearby = (ALL_NEARBY / lanes_at_work).clamp(*NEARBY.start(), *NEARBY.end());
+let useful = (waited_ms as usize * 3 / 2).clamp(nearby, LARGEST);
+                self.size = useful.clamp(self.size - 1, self.size + usize::from(wanted));
             }
             Some(Failure::Timeout | Failure::Network(..) | Failure::Http(429 | 502..=504)) => {
                 self.size = SMALLEST.max(self.size / 2)

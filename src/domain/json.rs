@@ -12,6 +12,10 @@ use crate::msg;
 /// What the API's description calls raw text that must be an object.
 pub type Object = serde_json::Map<String, serde_json::Value>;
 
+/// A field of a request as its JSON text. Unlike a `RawValue`, it is not checked a second time.
+#[derive(Clone, Copy, serde::Deserialize)]
+pub struct Verbatim<'a>(pub &'a str);
+
 /// The strings, numbers, words and punctuation of valid JSON, without the space between them.
 pub fn tokens(json: &str) -> impl Iterator<Item = &str> {
     let mut rest = json;

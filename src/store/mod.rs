@@ -19,6 +19,7 @@ pub mod filter_notes;
 pub mod folder;
 pub mod inspect;
 pub mod installation;
+mod intake;
 pub mod line;
 pub mod links;
 pub mod members;
@@ -50,8 +51,11 @@ use tokio::sync::{Semaphore, oneshot, watch};
 
 pub use cache::Cache;
 pub use db::Db;
+pub use intake::Haste;
 pub use open::{MIGRATIONS, OpenError, Opened, open, open_despite_lost_key, open_with};
 pub use tx::{LaneSignal, Signal, Signals, Tx};
+
+use crate::vital::blocking;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -87,13 +91,13 @@ impl Store {
     {
         let turn = self.turns_to_read.clone().acquire_owned().await;
         let readers = self.readers.clone();
-        let reading = tokio::task::spawn_blocking(move || {
+        blocking(move || {
             let _turn = turn;
             let connection = readers.get().map_err(Error::from)?;
             let _snapshot = connection.unchecked_transaction().map_err(Error::from)?;
             query(&Db::new(&connection))
-        });
-        reading.await.unwrap_or_else(|failure| std::panic::resume_unwind(failure.into_panic()))
+        })
+        .await
     }
 
     /// Runs `change` all or nothing, and returns once it is synced to disk. It empties every cache.
@@ -118,14 +122,31 @@ impl Store {
         T: Send + 'static,
         E: From<Error> + Send + 'static,
     {
-        let (answer, answered) = oneshot::channel();
-        self.writer.send(change, |result| drop(answer.send(result)));
-        answered.await.map_err(|_| Error::NotCommitted)?
+        self.submit(Haste::Now, change).await
+    }
+
+    /// An [`append`](Self::append) of work that has nothing to refuse: any error is the disk's, and undoes the batch.
+    pub async fn apply<T: Send + 'static>(
+        &self,
+        haste: Haste,
+        work: impl FnOnce(&mut Tx) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.submit(haste, |tx| tx.or_spoil(work)).await
     }
 
     /// An [`append`](Self::append) that nobody waits for, of something that may be lost.
     pub fn jot(&self, note: impl FnOnce(&mut Tx) -> Result<()> + Send + 'static) {
-        self.writer.send(note, drop);
+        self.writer.send(Haste::Now, note, drop);
+    }
+
+    async fn submit<T: Send + 'static, E: From<Error> + Send + 'static>(
+        &self,
+        haste: Haste,
+        change: impl FnOnce(&mut Tx) -> std::result::Result<T, E> + Send + 'static,
+    ) -> std::result::Result<T, E> {
+        let (answer, answered) = oneshot::channel();
+        self.writer.send(haste, change, |result| drop(answer.send(result)));
+        answered.await.map_err(|_| Error::NotCommitted)?
     }
 
     /// Waits until `query` finds something, asking again after each [`write`](Self::write).

@@ -24,8 +24,9 @@ const READERS: u32 = 6;
 /// A command run from the shell writes through a connection of its own.
 pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// Not repeated at later starts, where it would be a write, which a full disk refuses.
-const NEW_DATABASE_SETTINGS: &str = "PRAGMA page_size = 4096; PRAGMA auto_vacuum = INCREMENTAL;";
+/// Not repeated at later starts, where it would be a write, which a full disk refuses. With smaller
+/// pages, an attempt that keeps a whole reply would spill into a page of its own.
+const NEW_DATABASE_SETTINGS: &str = "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL;";
 /// FULL syncs the WAL at every commit.
 const WRITER_SETTINGS: &str = "
     PRAGMA journal_mode = WAL;
@@ -33,7 +34,7 @@ const WRITER_SETTINGS: &str = "
     PRAGMA foreign_keys = ON;
     PRAGMA secure_delete = FAST;
     PRAGMA cache_size = -6000;
-    PRAGMA wal_autocheckpoint = 4000;
+    PRAGMA wal_autocheckpoint = 2000;
     PRAGMA journal_size_limit = 33554432;";
 const READER_SETTINGS: &str = "PRAGMA query_only = ON; PRAGMA cache_size = -1000;";
 

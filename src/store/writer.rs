@@ -1,14 +1,15 @@
-//! The one thread that writes. It takes every job that is waiting and commits them together, so
+//! The one thread that writes. It commits jobs together, so that
 //! one sync of the disk serves them all, and nobody is answered before that sync.
 
-use std::sync::mpsc::{self, Receiver, Sender};
-use std::time::Duration;
-use std::{io, iter, mem};
+use std::sync::mpsc::{self, Sender};
+use std::time::{Duration, Instant};
+use std::{io, mem};
 
 use rusqlite::Connection;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::{oneshot, watch};
 
+use super::intake::{Haste, Intake, Job, Reply, Request};
 use super::open::BUSY_TIMEOUT;
 use super::rollups::Tallies;
 use super::routes::Routes;
@@ -16,19 +17,8 @@ use super::tx::{Signal, Tx, WriterState};
 use super::{Db, Error, Result};
 use crate::domain::id::KeySequence;
 
-/// Bounds how long the first job of a batch waits for the others.
-const BATCH_JOBS: usize = 512;
+
 const WAL_PATIENCE: Duration = Duration::from_millis(10);
-
-/// Called after the commit. Dropping it instead tells the caller that nothing was stored.
-type Reply = Box<dyn FnOnce()>;
-type Job = Box<dyn FnOnce(&mut Tx) -> Reply + Send>;
-
-enum Request {
-    Job(Job),
-    EmptyWal(oneshot::Sender<bool>),
-    Close(oneshot::Sender<()>),
-}
 
 #[derive(Clone)]
 pub(super) struct Writer(Sender<Request>);
@@ -52,7 +42,7 @@ impl Writer {
                 stirred: false,
                 spoiled: false,
             };
-            Thread { connection, state, signals, bells }.run(&requests);
+            Thread { connection, state, signals, bells }.run(Intake::new(requests));
         })?;
         Ok(Self(sender))
     }
@@ -60,6 +50,7 @@ impl Writer {
     /// `reply` is called after the commit, or never.
     pub fn send<R: 'static>(
         &self,
+        haste: Haste,
         change: impl FnOnce(&mut Tx) -> R + Send + 'static,
         reply: impl FnOnce(R) + Send + 'static,
     ) {
@@ -67,7 +58,7 @@ impl Writer {
             let result = change(tx);
             Box::new(move || reply(result))
         });
-        self.0.send(Request::Job(job)).ok();
+        self.0.send(Request::Job(job, haste)).ok();
     }
 
     pub async fn empty_wal(&self) -> bool {
@@ -84,7 +75,8 @@ impl Writer {
 }
 
 struct Thread {
-    connection: Connection,
+connection: Connection,
+
     state: WriterState,
     signals: UnboundedSender<Vec<Signal>>,
     bells: Bells,
@@ -100,26 +92,18 @@ pub(super) struct Bells {
 }
 
 impl Thread {
-    fn run(mut self, requests: &Receiver<Request>) {
-        let mut closing = None;
-        while closing.is_none()
-            && let Ok(first) = requests.recv()
-        {
-            let (mut jobs, mut wal_waiters) = (Vec::new(), Vec::new());
-            for request in iter::once(first).chain(requests.try_iter()).take(BATCH_JOBS) {
-                match request {
-                    Request::Job(job) => jobs.push(job),
-                    Request::EmptyWal(emptied) => wal_waiters.push(emptied),
-                    Request::Close(closed) => closing = Some(closed),
-                }
-            }
-            match self.commit(jobs) {
-                Ok(replies) => self.announce(replies),
+    fn run(mut self, mut intake: Intake) {
+        while intake.begin_batch() {
+            let committed = self.commit(&mut intake);
+            intake.end_batch(committed.as_ref().map_or(Duration::ZERO, |(_, time)| *time));
+            match committed {
+                Ok((replies, _)) => self.announce(replies),
                 Err(error) => self.abandon(&error),
             }
-            for waiter in wal_waiters {
+            for waiter in intake.wal_waiters.drain(..) {
                 waiter.send(self.empty_wal().unwrap_or(false)).ok();
-            }
+}
+
         }
         if let Err(error) = self.connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)") {
             tracing::warn!("the WAL was left as it is: {error}");
@@ -134,11 +118,12 @@ impl Thread {
         Ok(!was_busy?)
     }
 
-    fn commit(&mut self, jobs: Vec<Job>) -> Result<Vec<Reply>> {
+    /// Also returns how long the commit itself took.
+    fn commit(&mut self, intake: &mut Intake) -> Result<(Vec<Reply>, Duration)> {
         let mut tx = Tx { db: Db::new(&self.connection), state: &mut self.state };
         tx.run("BEGIN IMMEDIATE", [])?;
-        let mut replies = Vec::with_capacity(jobs.len());
-        for job in jobs {
+        let mut replies = Vec::new();
+        while let Some(job) = intake.next_job() {
             replies.push(job(&mut tx));
             // On a full or failing disk SQLite may end the transaction by itself.
             if tx.state.spoiled || self.connection.is_autocommit() {
@@ -146,8 +131,9 @@ impl Thread {
             }
         }
         tx.flush()?;
-        tx.run("COMMIT", [])?;
-        Ok(replies)
+                let began = Instant::now();
+tx.run("COMMIT", [])?;
+Ok((replies, began.elapsed()))
     }
 
     /// Caches and lanes hear first, so that whoever is answered finds the change in force.

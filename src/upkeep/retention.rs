@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::app::App;
 use crate::domain::time::{MINUTE, Timestamp};
-use crate::store::{self, Store, retention};
+use crate::store::{self, Haste, Store, retention};
 
 pub async fn run(app: &App, keep: Duration) {
     let tick = (keep / 10).clamp(Duration::from_millis(100), MINUTE * 10);
@@ -21,11 +21,11 @@ pub async fn run(app: &App, keep: Duration) {
 async fn sweep(store: &Store, before: Timestamp) -> store::Result<()> {
     let mut cursor = Some(0);
     while let Some(after) = cursor {
-        cursor = store.append(move |tx| tx.or_spoil(|tx| retention::expire_events(tx, after, before))).await?;
+        cursor = store.apply(Haste::Now, move |tx| retention::expire_events(tx, after, before)).await?;
     }
     while store.write(move |tx| retention::expire_the_rest(tx, before)).await? {}
     if store.read(retention::is_worth_shrinking).await? {
-        while store.append(|tx| tx.or_spoil(|tx| retention::shrink(tx))).await? {
+        while store.apply(Haste::Now, |tx| retention::shrink(tx)).await? {
             // The file is cut at a checkpoint, and cutting a gigabyte at once would hold up every write.
             store.empty_wal().await;
         }

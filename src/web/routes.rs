@@ -1,7 +1,10 @@
 //! Every page and action. What a route demands of its visitor is the type of its handler's grant.
 
+use std::rc::Rc;
+
 use actix_web::http::Method;
 use actix_web::{HttpRequest, HttpResponse, web};
+use futures_util::future::LocalBoxFuture;
 
 use super::pages::*;
 use super::visit::Visit;
@@ -151,12 +154,22 @@ fn open(
 }
 
 fn serve(handler: impl AsyncFn(&Visit) -> Result<HttpResponse> + Copy + 'static) -> actix_web::Route {
-    web::to(move |app: web::Data<App>, site: web::Data<Site>, request: HttpRequest, payload: web::Payload| async move {
-        let mut visit = Visit::new(app, site, request);
-        let answer = match visit.receive(payload).await {
-            Ok(()) => handler(&visit).await,
-            Err(error) => Err(error),
-        };
-        answer.unwrap_or_else(|error| visit.error_page(&error))
+    serve_boxed(Rc::new(move |visit| Box::pin(async move { handler(visit).await })))
+}
+
+/// One type for all handlers, so that Actix's machinery is compiled once and not for each route.
+type Handler = Rc<dyn Fn(&Visit) -> LocalBoxFuture<'_, Result<HttpResponse>>>;
+
+fn serve_boxed(handler: Handler) -> actix_web::Route {
+    web::to(move |app: web::Data<App>, site: web::Data<Site>, request: HttpRequest, payload: web::Payload| {
+        let handler = handler.clone();
+        async move {
+            let mut visit = Visit::new(app, site, request);
+            let answer = match visit.receive(payload).await {
+                Ok(()) => handler(&visit).await,
+                Err(error) => Err(error),
+            };
+            answer.unwrap_or_else(|error| visit.error_page(&error))
+        }
     })
 }

@@ -72,22 +72,14 @@ async fn a_clean_stop_lets_attempts_settle_so_that_a_restart_repeats_nothing() {
     }
 }
 
-fn under_strace(process: &mut Process, options: &str) {
-    let trace = process.root.path().join("trace");
-    process.wrapper =
-        format!("strace -f -qq -y -o {} {options}", trace.display()).split(' ').map(String::from).collect();
-}
-
 #[tokio::test]
 #[ignore = "needs strace"]
 async fn a_202_is_sent_only_after_the_commit_is_synced() {
     let mut process = Process::new(&[]);
     // Slow syncs leave an early answer plenty of time to show itself.
-    under_strace(
-        &mut process,
-        "-s 4096 -e trace=fsync,fdatasync,pwrite64,sendto,writev -e inject=fsync,fdatasync:delay_enter=30000",
-    );
-    let mut server = Server::of(process);
+    let strace = "strace -f -qq -y -o trace -s 8192 -e trace=fsync,fdatasync,pwrite64,sendto,writev -e inject=fsync,fdatasync:delay_enter=30ms";
+process.wrapper = strace.split(' ').map(String::from).collect();
+let mut server = Server::of(process);
     for _ in 0..10 {
         server.publish_as("order.paid", r#"{"MARK":1}"#).await;
     }
@@ -113,7 +105,7 @@ async fn while_syncs_fail_nothing_is_accepted_or_sent_and_the_health_check_says_
     let (mut server, receiver) = (Server::start(), Recorder::answering(204).await);
     server.endpoint(&receiver.url).await;
     server.process.end(Signal::SIGTERM);
-    under_strace(&mut server.process, "-e trace=fsync,fdatasync -e inject=fsync,fdatasync:error=EIO:when=1..4");
+    server.process.spoil_syncs("error=EIO:when=1..4");
     server.process.start();
 
     let publish = async || server.post("/events", json!({ "type": "a.b", "data": {} })).await;

@@ -6,6 +6,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::task::JoinSet;
 
+use crate::support::process::megabytes_of;
 use crate::support::person::{Person, find};
 use crate::support::process::Process;
 use crate::support::{Server, text};
@@ -29,8 +30,7 @@ async fn upload_slowly(address: String, head: String) -> String {
 }
 
 fn assert_is_small(server: &Server) {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", server.process.pid())).unwrap();
-    assert!(find(r"VmHWM:\s+(\d+)", &status).parse::<usize>().unwrap() < 250_000, "{status}");
+    assert!(megabytes_of(server.process.pid(), "VmHWM").unwrap() < 256.0);
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -58,10 +58,8 @@ async fn hundreds_of_slow_large_uploads_are_turned_away_in_bounded_memory() {
 async fn publishers_that_outrun_the_disk_get_503_while_pages_are_served() {
     rlimit::increase_nofile_limit(u64::MAX).unwrap();
     let mut process = Process::new(&[]);
-    let strace =
-        "strace -D -f --seccomp-bpf -o /dev/null -e trace=fsync,fdatasync -e inject=fsync,fdatasync:delay_exit=1s";
-    process.wrapper = strace.split(' ').map(String::from).collect();
-    let server = Server::of(process);
+    process.spoil_syncs("delay_exit=1s");
+let server = Server::of(process);
     let owner = Person::owner(&server.origin).await;
     let publish =
         |api: crate::support::api::Api| async move { api.post("/events", r#"{"type":"a.b","data":{}}"#).await };

@@ -3,6 +3,7 @@
 use steel_webhooks::domain::event::Origin;
 use steel_webhooks::domain::template::{Envelope, Filter, Template};
 
+use crate::support::process::megabytes_of;
 use crate::support::person::{Person, find};
 use crate::support::{Recorder, Server, Value, json, text};
 
@@ -151,8 +152,7 @@ async fn a_runaway_is_refused_or_fails_in_bounded_memory_while_another_endpoint_
         .data(200);
     let event = server.publish_as("big.one", &data).await;
     assert!(text(&server.get(&format!("/events/{event}")).await.data(200)["filters"][0]["error"]).contains("too much"));
-    let status = std::fs::read_to_string(format!("/proc/{}/status", server.process.pid())).unwrap();
-    assert!(find(r"VmHWM:\s+(\d+)", &status).parse::<usize>().unwrap() < 150_000, "{status}");
+    assert!(megabytes_of(server.process.pid(), "VmHWM").unwrap() < 150.0);
 }
 
 #[tokio::test]

@@ -15,6 +15,7 @@ use super::output::{self, Output, cell};
 use super::remote::Remote;
 use super::{cancellable, publish_file};
 use crate::domain::limits;
+use crate::vital::blocking;
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -66,7 +67,7 @@ pub async fn json_argument(argument: String) -> Result<Box<RawValue>> {
         Failure::usage(format!("The data is not valid JSON: {error}."))
             .hint("If the shell eats its quotes, put it in a file and give @FILE.")
     };
-    RawValue::from_string(super::blocking(move || text_argument(&argument)).await?).map_err(invalid)
+    RawValue::from_string(blocking(move || text_argument(&argument)).await?).map_err(invalid)
 }
 
 fn name(receipt: &Value) -> String {

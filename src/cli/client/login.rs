@@ -14,6 +14,7 @@ use super::profiles::{Profile, Profiles, variable};
 use super::remote::{DEFAULT_URL, Remote, server_url};
 use crate::cli::init::password_from_stdin;
 use crate::domain::secret::Secret;
+use crate::vital::blocking;
 
 #[derive(Args)]
 #[command(
@@ -146,7 +147,7 @@ impl ProfileCommand {
             Self::List => {}
             Self::Add { name, url, token_stdin } => {
                 let token = if token_stdin {
-                    Some(Secret::new(super::blocking(password_from_stdin).await?.expose().trim()))
+                    Some(Secret::new(blocking(password_from_stdin).await?.expose().trim()))
                 } else {
                     None
                 };

@@ -115,11 +115,6 @@ async fn cancellable<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     }
 }
 
-/// Runs something that waits for input, so that Ctrl+C still works meanwhile.
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    tokio::task::spawn_blocking(work).await.unwrap_or_else(|failure| std::panic::resume_unwind(failure.into_panic()))
-}
-
 impl Command {
     async fn run(self, options: &Options, out: &Output) -> Result<()> {
         let profile = options.profile.as_deref();

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 use super::failure::{Failure, Result};
 use crate::domain::json;
+use crate::vital::blocking;
 
 pub struct Output {
     pub json: bool,
@@ -109,7 +110,7 @@ impl Output {
 
     pub async fn confirm(&self, question: &str) -> Result<()> {
         self.remark(format_args!("{question} [y/N]"));
-        let answer = super::blocking(|| io::stdin().lines().next().transpose()).await?.unwrap_or_default();
+        let answer = blocking(|| io::stdin().lines().next().transpose()).await?.unwrap_or_default();
         if ["y", "yes", "s", "sim"].contains(&answer.trim().to_lowercase().as_str()) {
             Ok(())
         } else {

@@ -53,6 +53,14 @@ impl Process {
         self.settings.push((name.to_owned(), value.to_owned()));
     }
 
+    /// From its next start, strace does this to the server's syncs, such as `delay_exit=5ms`.
+    pub fn spoil_syncs(&mut self, fault: &str) {
+        // strace stops a thread at every system call until it has made a traced one, and each begins with this.
+        let traced = "set_robust_list,fsync,fdatasync";
+        let line = format!("strace -D -f --seccomp-bpf -o /dev/null -e trace={traced} -e inject=fsync,fdatasync:{fault}");
+        self.wrapper = line.split(' ').map(String::from).collect();
+    }
+
     pub fn data_dir(&self) -> PathBuf {
         self.root.path().join("data")
     }
@@ -142,6 +150,13 @@ impl Drop for Process {
             eprintln!("the server's log:\n{}", self.log());
         }
     }
+}
+
+/// `VmRSS` is the resident memory now, and `VmHWM` its peak. `None` once the process has ended.
+pub fn megabytes_of(pid: u32, field: &str) -> Option<f64> {
+    let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+    let line = status.lines().find(|line| line.starts_with(field))?;
+    Some(line.split_whitespace().nth(1)?.parse::<f64>().ok()? * 1_024.0 / 1e6)
 }
 
 pub fn output_of(command: &mut Command, input: &[u8]) -> Output {

@@ -1,6 +1,9 @@
 -- Every id comes from one rising sequence that follows the clock (src/domain/id.rs).
 -- Times are Unix milliseconds.
 
+-- "Stel"
+PRAGMA application_id = 1400137068;
+
 CREATE TABLE installation (
     id INTEGER PRIMARY KEY CHECK (id = 1),
     -- Written by the health check, to prove that writing works.
@@ -10,6 +13,8 @@ CREATE TABLE installation (
     held INTEGER NOT NULL DEFAULT false,
     -- The version of the master key that an owner says she has a copy of.
     saved_key INTEGER NOT NULL DEFAULT 0,
+    -- The most, in milliseconds, by which ids have been ahead of the clock since it was set back.
+    key_lead INTEGER NOT NULL DEFAULT 0,
     -- The newest event that retention has deleted.
     expired_through INTEGER NOT NULL DEFAULT 0
 ) STRICT;
@@ -39,6 +44,7 @@ CREATE TABLE secrets (
     expires_at INTEGER
 ) STRICT;
 CREATE INDEX secrets_by_owner ON secrets (owner, purpose);
+CREATE UNIQUE INDEX secrets_in_slots ON secrets (owner, purpose) WHERE purpose != 'signing';
 
 CREATE TABLE workspaces (
     id INTEGER PRIMARY KEY,
@@ -225,7 +231,7 @@ CREATE TABLE deliveries (
     series_attempts INTEGER NOT NULL,
     -- The number of a resend, ping or probe that waits for its attempt.
     resend INTEGER,
-    -- Its event's.
+    -- Its event's, before any erasure.
     origin INTEGER NOT NULL,
     replay INTEGER NOT NULL,
     -- For one that is caught in an outage, its endpoint's outage_round.

@@ -1,4 +1,4 @@
-//! The time of the client commands, and `publish --file` against the batch API that it uses.
+//! `publish --file` against the batch API that it uses.
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
@@ -10,31 +10,13 @@ use crate::median;
 use crate::subject::Subject;
 use crate::support::process::megabytes_of;
 
-fn steel(subject: &Subject, line: &str) -> Command {
+pub fn steel(subject: &Subject, line: &str) -> Command {
     let mut command = subject.process.command(&line.split(' ').collect::<Vec<_>>());
     command.env("STEEL_URL", &subject.address).env("STEEL_TOKEN", &subject.token).stdout(Stdio::null());
     command
 }
 
 pub async fn run() {
-    let subject = Subject::steel(&["http://127.0.0.1:1/".to_owned()]).await;
-    println!("\n{:<50}{:>10}", "command line", "median ms");
-    for line in [
-        "publish order.paid",
-        "trigger crm.deal.won",
-        "whoami",
-        "webhooks events",
-        "webhooks endpoints list",
-        "webhooks deliveries list",
-    ] {
-        let time = |_| {
-            let started = Instant::now();
-            assert!(steel(&subject, line).status().unwrap().success());
-            started.elapsed().as_secs_f64() * 1e3
-        };
-        println!("  steel {line:<42}{:>10.1}", median((0..31).map(time).collect()));
-    }
-
     println!("\n{:<24}{:>14}{:>14}{:>10}{:>10}", "publish --file", "CLI events/s", "API events/s", "ratio", "peak MB");
     for (events, bytes, rounds) in [(10_000, 1_000, 9), (1_000_000, 200, 3)] {
         let filler = load::filler(bytes);

@@ -4,9 +4,10 @@
 #![allow(clippy::unwrap_used)]
 
 mod cli;
+mod history;
 mod load;
+mod operations;
 mod options;
-mod pages;
 mod recovery;
 mod relay;
 mod sink;
@@ -35,7 +36,7 @@ fn main() {
     }
     let wanted = |name: &str| arguments.is_empty() || arguments.iter().any(|word| name.contains(word));
     runtime.block_on(throughput::run(&wanted));
-    if wanted("command line") {
+    if wanted("publish a file") {
         runtime.block_on(cli::run());
     }
     if wanted("recovery") {
@@ -48,8 +49,10 @@ fn main() {
         runtime.block_on(upkeep::run());
     }
     runtime.block_on(strain::run(&wanted));
-    if wanted("pages") {
-        runtime.block_on(pages::run());
+    if arguments.iter().any(|word| word == "10M") {
+        runtime.block_on(operations::run(&[100_000, 1_000_000, 10_000_000]));
+    } else if wanted("operations") {
+        runtime.block_on(operations::run(&[100_000, 1_000_000]));
     }
 }
 

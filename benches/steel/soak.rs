@@ -21,7 +21,7 @@ const SHORT_LIFE: Duration = Duration::from_secs(20);
 
 fn with_faults(process: &mut Process, fault: &str) {
     process.spoil_syncs(fault);
-process.wrapper.splice(..0, ["prlimit".to_owned(), "--nofile=256".to_owned()]);
+    process.wrapper.splice(..0, ["prlimit".to_owned(), "--nofile=256".to_owned()]);
 }
 
 async fn bad_receiver(taken: Arc<Mutex<HashSet<(usize, String)>>>, number: usize) -> Receiver {

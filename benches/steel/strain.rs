@@ -52,7 +52,7 @@ async fn p99_beside(hanging: usize) -> f64 {
 async fn rate_on_a_slow_disk() -> f64 {
     let (sink, mut process) = (Sink::start(1, 0).await, Process::new(&[]));
     process.spoil_syncs("delay_exit=5ms");
-let (subject, load) = (Subject::of(process, &sink.urls()).await, Load { events: 40_000, ..Load::FLAT_OUT });
+    let (subject, load) = (Subject::of(process, &sink.urls()).await, Load { events: 40_000, ..Load::FLAT_OUT });
     let started = Instant::now();
     load::publish(&subject, load).await;
     load.events as f64 / (sink.wait_for(load.events).await.0 - started).as_secs_f64()
@@ -88,7 +88,7 @@ async fn long_queue() {
 
 async fn idle() {
     let subject = Subject::steel(&[]).await;
-    let opened = store::open(&Folder::prepare(&subject.process.data_dir(), None).unwrap()).unwrap();
+    let opened = store::open(&Folder::at(&subject.process.data_dir(), None)).unwrap();
     let me: Value = serde_json::from_str(&Connection::open(&subject).await.api("GET", "/me", "").await).unwrap();
     let owner = UserId::parse(me["data"]["user"]["id"].as_str().unwrap()).unwrap();
     for number in 0..100 {
@@ -108,8 +108,23 @@ async fn idle() {
         let stat = std::fs::read_to_string(format!("/proc/{}/stat", subject.process.pid())).unwrap();
         Duration::from_millis(stat.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap() * 10).sum())
     };
-    let (before, period) = (time_on_cpu(), Duration::from_secs(65));
+    let wake_ups = || {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", subject.process.pid())).unwrap().flatten();
+        let statuses = threads.flat_map(|thread| std::fs::read_to_string(thread.path().join("status")));
+        statuses
+            .flat_map(|status| {
+                status.split_once("\nvoluntary_ctxt_switches:")?.1.split_whitespace().next()?.parse::<f64>().ok()
+            })
+            .sum::<f64>()
+    };
+    // Until the lanes have let go of their connections, and the spare threads have ended.
+    tokio::time::sleep(Duration::from_secs(12)).await;
+    let (before, woken, period) = (time_on_cpu(), wake_ups(), Duration::from_secs(50));
     tokio::time::sleep(period).await;
     let share = 100.0 * (time_on_cpu() - before).div_duration_f64(period);
-    println!("\n100 workspaces of 20 endpoints, idle: {share:.2}% of a core, {:.1} MB", subject.megabytes("VmRSS"));
+    println!(
+        "\n100 workspaces of 20 endpoints, idle: {share:.2}% of a core, {:.1} wake-ups a second, {:.1} MB",
+        (wake_ups() - woken) / period.as_secs_f64(),
+        subject.megabytes("VmRSS")
+    );
 }

@@ -389,6 +389,7 @@ audit-invitation-revoked = Cancelled the invitation of
 audit-member-joined = Joined the workspace as
 audit-role-changed = Changed the role of
 audit-member-removed = Removed
+audit-password-reset = Reset the password of
 audit-reset-link-created = Made a password reset link for
 audit-endpoint-created = Added the webhook
 audit-endpoint-updated = Edited the webhook

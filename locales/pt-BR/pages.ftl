@@ -393,6 +393,7 @@ audit-invitation-revoked = Cancelou o convite de
 audit-member-joined = Entrou no workspace como
 audit-role-changed = Mudou o papel de
 audit-member-removed = Removeu
+audit-password-reset = Redefiniu a senha de
 audit-reset-link-created = Gerou um link de nova senha para
 audit-endpoint-created = Cadastrou o webhook
 audit-endpoint-updated = Editou o webhook

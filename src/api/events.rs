@@ -9,6 +9,7 @@ use super::deliveries::DeliveryView;
 use super::fields::{self, Capped};
 use super::reply::Data;
 use super::schemas::Envelope;
+use crate::app::page::Page;
 use crate::app::publish::{self, Draft, NewEvent, Receipt};
 use crate::app::trigger::{self, Triggered};
 use crate::app::{Code, Error, Result, events};
@@ -32,11 +33,14 @@ pub struct Receipts {
 }
 
 #[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 #[schemars(rename = "EventWithDeliveries")]
 pub struct EventView {
     #[schemars(with = "Envelope")]
     event: Box<RawValue>,
     deliveries: Vec<DeliveryView>,
+    /// Where `/webhooks/deliveries?eventId=` goes on with older ones, if there are too many.
+    next_cursor: Option<String>,
     filters: Vec<events::FilterNote>,
 }
 
@@ -67,10 +71,8 @@ pub async fn publish_batch(mut call: Call, grant: Grant<Publish>) -> Result<Data
     if events.is_empty() {
         return Err(text::missing().at("events").into());
     }
-    if events.len() > limits::BATCH_EVENTS {
-        let problem = Problem::new("too_many", msg!("too-many-items", max = limits::BATCH_EVENTS));
-        return Err(Error::of(Code::PayloadTooLarge, problem.at("events")));
-    }
+    text::at_most_items(events.len(), limits::BATCH_EVENTS)
+        .map_err(|problem| Error::of(Code::PayloadTooLarge, problem.at("events")))?;
     let drafts = publish::each_in_batch(&events, |event| match event.get() {
         text if text.len() > limits::EVENT_BYTES => Err(http::too_large(limits::EVENT_BYTES)),
         text => Ok(Draft::new(&fields::parse(text)?)?),
@@ -81,9 +83,9 @@ pub async fn publish_batch(mut call: Call, grant: Grant<Publish>) -> Result<Data
 pub async fn show(call: Call, grant: Grant<Inspect>) -> Result<Data<EventView>> {
     let id = EventId::parse(call.segment("id")).ok_or_else(Error::not_found)?;
     let detail = events::get(&call.app, grant, id).await?;
-    let deliveries =
-        events::with_bodies(&call.app, detail.deliveries).await?.into_iter().map(DeliveryView::from).collect();
-    Ok(Data(EventView { event: json::raw(detail.body)?, deliveries, filters: detail.filter_notes }))
+    let Page { items, next_cursor } = events::with_bodies(&call.app, detail.deliveries).await?;
+    let deliveries = items.into_iter().rev().map(DeliveryView::from).collect();
+    Ok(Data(EventView { event: json::raw(detail.body)?, deliveries, next_cursor, filters: detail.filter_notes }))
 }
 
 pub async fn trigger(mut call: Call, grant: Grant<Manage>) -> Result<Data<Triggered, 202>> {

@@ -23,13 +23,14 @@ pub use routes::{Route, routes};
 
 use self::reply::Reply;
 use crate::app::{self, App, Code, Error};
+use crate::grouping::grouped;
 use crate::site::Site;
 use crate::{http, msg};
 
 pub const PREFIX: &str = "/api/v1";
 
 pub fn configure(config: &mut ServiceConfig) {
-    for (path, routes) in http::grouped(routes(), |route| route.path) {
+    for (path, routes) in grouped(routes(), |route| route.path) {
         let allowed = routes.iter().map(|route| route.method.as_str()).collect::<Vec<_>>().join(", ");
         let resource = web::resource(format!("{PREFIX}{path}"))
             .default_service(web::to(move |request| wrong_method(request, allowed.clone())));
@@ -55,7 +56,7 @@ async fn metrics(app: Data<App>, site: Data<Site>, request: HttpRequest) -> Http
         if http::bearer_token(&request)?.hash() != expected.hash() {
             return Err(Error::new(Code::Unauthorized, msg!("token-unknown")));
         }
-        app::installation::metrics(&app).await
+        app::gauges::encode(&app).await
     };
     match text.await {
         Ok(text) => {

@@ -2,6 +2,7 @@
 
 use jiff::tz::TimeZone;
 
+use super::guessing::confirm_password;
 use super::sessions::{self, Client, Entry};
 use super::{App, Result, passwords};
 use crate::domain::access::{Grant, Personal, User};
@@ -73,8 +74,7 @@ pub async fn change_password(
     client: Client,
 ) -> Result<Entry> {
     let email = grant.member()?.user.email.clone();
-    let wrong = || Problem::new("wrong_password", msg!("wrong-password")).at("current");
-    let proof = sessions::check_password(app, &email, current, &client).await?.ok_or_else(wrong)?;
+    let proof = confirm_password(app, &email, current, &client, "current").await?;
     let password_hash = passwords::hash(new).await?;
     let write = move |tx: &mut Tx| {
         users::set_password(tx, &proof.still_valid(tx)?, &password_hash)?;

@@ -12,11 +12,10 @@ use crate::domain::alert::{Alert, AlertKind, AlertSettings, Raised};
 use crate::domain::audit::Action;
 use crate::domain::chat::ChatService;
 use crate::domain::id::{AlertId, UserId};
-use crate::domain::problem::{At, Problem};
+use crate::domain::problem::At;
 use crate::domain::secret::Secret;
 use crate::domain::time::Timestamp;
 use crate::domain::{limits, text};
-use crate::msg;
 pub use crate::store::alert_settings::Admin;
 use crate::store::audit::{self, Subject};
 use crate::store::secrets::{self, Slot};
@@ -50,11 +49,7 @@ pub async fn settings(app: &App, grant: Grant<Administer>) -> Result<(AlertSetti
 
 pub async fn save(app: &App, grant: Grant<Administer>, change: Change) -> Result<()> {
     let addresses: Vec<_> = text::words(&change.addresses).map(text::email).try_collect().at("addresses")?;
-    if addresses.len() > limits::ALERT_ADDRESSES {
-        return Err(Problem::new("too_many", msg!("too-many-items", max = limits::ALERT_ADDRESSES))
-            .at("addresses")
-            .into());
-    }
+    text::at_most_items(addresses.len(), limits::ALERT_ADDRESSES).at("addresses")?;
     let silence_minutes = change
         .silence_minutes
         .map(|minutes| text::in_range(Some(minutes), limits::SILENCE_MINUTES))

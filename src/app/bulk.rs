@@ -10,7 +10,7 @@ use crate::domain::audit::Action;
 use crate::domain::bulk::{BulkKind, BulkSend, Selection};
 use crate::domain::endpoint::Endpoint;
 use crate::domain::event_type::Subscriptions;
-use crate::domain::id::{self, EndpointId, Id};
+use crate::domain::id::{EndpointId, Id};
 use crate::domain::problem::{At, Problem};
 use crate::domain::time::{Period, Timestamp};
 use crate::msg;
@@ -78,7 +78,13 @@ impl Replay {
 }
 
 pub async fn replay(app: &App, grant: Grant<Manage>, id: EndpointId, asked: Replay) -> Result<Queued> {
-    let (selection, (total, _)) = (asked.selection()?, count_replay(app, &grant, id, &asked, usize::MAX).await?);
+    let selection = asked.selection()?;
+    // Counting takes a while, so what would not start is turned away first.
+    let (reader, same) = (grant.clone(), selection.clone());
+    if !asked.dry_run && !app.store.read(move |db| may_start(db, &find(db, &reader, id)?, &same)).await? {
+        return Ok(Queued { queued: 0 });
+    }
+    let (total, _) = count_replay(app, &grant, id, &asked, usize::MAX).await?;
     if asked.dry_run {
         return Ok(Queued { queued: total });
     }
@@ -95,7 +101,7 @@ pub async fn count_replay(
 ) -> Result<(i64, bool)> {
     let selection = asked.selection()?;
     let last = app.store.read(feed::head).await?.key();
-    let (mut total, mut cursor) = (0, Some(id::keys_of(selection.period).start().saturating_sub(1)));
+    let (mut total, mut cursor) = (0, Some(0));
     for _ in 0..steps {
         let Some(after) = cursor else { break };
         let (grant, selection) = (grant.clone(), selection.clone());
@@ -107,11 +113,13 @@ pub async fn count_replay(
     Ok((total, cursor.is_none()))
 }
 
+/// False for a repeat.
+fn may_start(db: &Db, endpoint: &Endpoint, selection: &Selection) -> Result<bool> {
+    if endpoint.active { Ok(!bulk::is_repeat(db, endpoint.id, selection)?) } else { Err(switched_off()) }
+}
+
 fn start(tx: &mut Tx, grant: &Grant<Manage>, endpoint: &Endpoint, selection: &Selection, total: i64) -> Result<Queued> {
-    if !endpoint.active {
-        return Err(switched_off());
-    }
-    if total == 0 || bulk::is_repeat(tx, endpoint.id, selection)? {
+    if !may_start(tx, endpoint, selection)? || total == 0 {
         return Ok(Queued { queued: 0 });
     }
     bulk::start(tx, endpoint.id, selection, total)?;

@@ -37,6 +37,9 @@ pub fn configure(
     fields.apply_body(&mut endpoint.options)?;
     let touches_credentials =
         url != old_url || fields.headers.is_some() || fields.oauth2.is_some() || fields.client_certificate.is_some();
+    if stored.is_none() && touches_credentials {
+        check_all_are_given(&endpoint.options, fields)?;
+    }
     if stored.is_some() || touches_credentials {
         fields.apply_credentials(
             &mut endpoint.options,
@@ -71,6 +74,19 @@ pub fn configure(
     ];
     let basics = basics.into_iter().filter(|(_, changed)| *changed).map(|(name, _)| name.to_owned());
     Ok(basics.chain(changed_options(&before.options, &endpoint.options)).collect())
+}
+
+/// Saving some in place of unreadable ones would quietly send without the others.
+fn check_all_are_given(options: &Options, fields: &EndpointFields) -> Result<()> {
+    let left_out = [
+        ("headers", !options.header_names.is_empty() && fields.headers.is_none()),
+        ("oauth2", options.oauth2.is_some() && fields.oauth2.is_none()),
+        ("clientCertificate", options.has_client_certificate && fields.client_certificate.is_none()),
+    ];
+    left_out
+        .into_iter()
+        .find(|(_, is_left_out)| *is_left_out)
+        .map_or(Ok(()), |(field, _)| Err(text::missing().at(field).into()))
 }
 
 /// A chat's URL goes with the credentials, and stays there until it is replaced.

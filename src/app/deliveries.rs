@@ -15,7 +15,7 @@ use crate::domain::template::Template;
 use crate::msg;
 use crate::store::audit::{self, Subject};
 pub use crate::store::deliveries::Filter;
-use crate::store::{self, Db, Tx, deliveries, events, queue, routes, templates};
+use crate::store::{self, Db, Tx, deliveries, events, filter_notes, queue, routes, templates};
 
 const PING_DATA: &str = r#"{"message":"Teste do Steel Webhooks."}"#;
 
@@ -34,8 +34,8 @@ fn find<P>(db: &Db, grant: &Grant<P>, id: DeliveryId) -> Result<Delivery> {
 }
 
 /// Empty where a template failed, since nothing was sent, and for an event that was erased.
-pub(super) fn with_body(db: &Db, delivery: Delivery) -> store::Result<Sent> {
-    if delivery.event.origin == Origin::Erased {
+fn with_body(db: &Db, delivery: Delivery) -> store::Result<Sent> {
+    if delivery.is_erased() {
         return Ok(Sent { body: String::new(), delivery });
     }
     let body = events::body(db, &delivery.event)?;
@@ -68,14 +68,18 @@ pub async fn list_with_bodies(
     filter: Filter,
     paging: Paging<DeliveryId>,
 ) -> Result<Page<Sent>> {
-    let read = move |db: &Db| {
-        Ok(page(db, &grant, filter, paging)?.load(
-            |delivery| delivery.id,
-            |delivery| with_body(db, delivery),
-            |sent| sent.body.len(),
-        )?)
-    };
-    app.store.read(read).await
+    Ok(app.store.read(move |db| load_bodies(db, page(db, &grant, filter, paging)?, limits::PAGE_BYTES)).await?)
+}
+
+pub(super) fn load_bodies(db: &Db, page: Page<Delivery>, most_bytes: usize) -> store::Result<Page<Sent>> {
+    page.load(most_bytes, |delivery| delivery.id, |delivery| with_body(db, delivery), |sent| sent.body.len())
+}
+
+/// Why its endpoint's filter could not decide, if so.
+pub async fn filter_error(app: &App, delivery: &Delivery) -> Result<Option<String>> {
+    let (event, endpoint) = (delivery.event.id.key, delivery.endpoint);
+    let notes = app.store.read(move |db| filter_notes::of_event(db, event)).await?;
+    Ok(notes.into_iter().find(|note| note.endpoint_id == endpoint).and_then(|note| note.error))
 }
 
 pub async fn get(app: &App, grant: Grant<Inspect>, id: DeliveryId) -> Result<(Sent, Vec<Attempt>)> {
@@ -87,34 +91,62 @@ pub async fn get(app: &App, grant: Grant<Inspect>, id: DeliveryId) -> Result<(Se
     app.store.read(read).await
 }
 
+type Act = fn(&mut Tx, &Grant<Manage>, DeliveryId) -> Result<()>;
+
 /// Asks for one more attempt, which survives a restart, and returns without waiting for it.
 pub async fn resend(app: &App, grant: Grant<Manage>, id: DeliveryId) -> Result<Sent> {
-    let write = move |tx: &mut Tx| {
-        let delivery = find(tx, &grant, id)?;
-        endpoints::find(tx, &grant, delivery.endpoint)?;
-        installation::check_not_held(tx)?;
-        if delivery.event.origin == Origin::Erased {
-            return Err(Problem::new("erased", msg!("event-is-erased")).into());
-        }
-        queue::ask_resend(tx, delivery.endpoint, id)?;
-        Ok(with_body(tx, delivery)?)
-    };
-    app.store.write(write).await
+    act_on_one(app, grant, id, ask_resend).await
+}
+
+pub async fn resend_many(app: &App, grant: Grant<Manage>, ids: Vec<DeliveryId>) -> Result<()> {
+    act_on_many(app, grant, ids, ask_resend).await
 }
 
 /// Gives up a delivery that has not arrived. Only a resend of it sends it again.
 pub async fn discard(app: &App, grant: Grant<Manage>, id: DeliveryId) -> Result<Sent> {
+    act_on_one(app, grant, id, give_up).await
+}
+
+pub async fn discard_many(app: &App, grant: Grant<Manage>, ids: Vec<DeliveryId>) -> Result<()> {
+    act_on_many(app, grant, ids, give_up).await
+}
+
+/// The body is made afterwards, since a template must not hold up the writer.
+async fn act_on_one(app: &App, grant: Grant<Manage>, id: DeliveryId, act: Act) -> Result<Sent> {
+    let delivery = app.store.write(move |tx| act(tx, &grant, id).and_then(|()| find(tx, &grant, id))).await?;
+    Ok(app.store.read(move |db| with_body(db, delivery)).await?)
+}
+
+/// Passes over those that have changed since they were listed. Only if all have is that an error.
+async fn act_on_many(app: &App, grant: Grant<Manage>, ids: Vec<DeliveryId>, act: Act) -> Result<()> {
     let write = move |tx: &mut Tx| {
-        let delivery = find(tx, &grant, id)?;
-        match delivery.status() {
-            Status::Succeeded => return Err(Problem::new("already_delivered", msg!("already-delivered")).into()),
-            Status::Discarded => {}
-            _ => audit::record(tx, &grant, Action::DeliveryDiscarded, Subject::new(id, delivery.event.id.to_string()))?,
-        }
-        queue::discard(tx, id)?;
-        Ok(with_body(tx, find(tx, &grant, id)?)?)
+        let outcomes = ids.into_iter().map(|id| match act(tx, &grant, id) {
+            Err(error) if error.code.is_temporary() => Err(error),
+            outcome => Ok(outcome),
+        });
+        outcomes.collect::<Result<Vec<_>>>()?.into_iter().reduce(Result::or).unwrap_or(Ok(()))
     };
     app.store.write(write).await
+}
+
+fn ask_resend(tx: &mut Tx, grant: &Grant<Manage>, id: DeliveryId) -> Result<()> {
+    let delivery = find(tx, grant, id)?;
+    endpoints::find(tx, grant, delivery.endpoint)?;
+    installation::check_not_held(tx)?;
+    if delivery.is_erased() {
+        return Err(Problem::new("erased", msg!("event-is-erased")).into());
+    }
+    Ok(queue::ask_resend(tx, delivery.endpoint, id)?)
+}
+
+fn give_up(tx: &mut Tx, grant: &Grant<Manage>, id: DeliveryId) -> Result<()> {
+    let delivery = find(tx, grant, id)?;
+    match delivery.status() {
+        Status::Succeeded => return Err(Problem::new("already_delivered", msg!("already-delivered")).into()),
+        Status::Discarded => {}
+        _ => audit::record(tx, grant, Action::DeliveryDiscarded, Subject::new(id, delivery.event.id.to_string()))?,
+    }
+    Ok(queue::discard(tx, id)?)
 }
 
 /// Sends `steel.ping` once, and waits for the outcome.

@@ -10,9 +10,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::tokens::{self, NewToken};
-use super::{App, Code, Error, Result, sessions};
+use super::{App, Code, Error, Result, guessing};
 use crate::domain::access::{Grant, Personal};
-use crate::domain::id::UserId;
+use crate::domain::id::{SessionId, UserId};
 use crate::domain::problem::{At, Problem};
 use crate::domain::secret::{Secret, SecretHash};
 use crate::domain::throttle::{Allowance, Throttle};
@@ -21,7 +21,7 @@ use crate::domain::token::TokenKind;
 use crate::domain::{limits, text};
 use crate::msg;
 use crate::store::audit::Author;
-use crate::store::{Tx, members};
+use crate::store::{Tx, members, sessions};
 
 pub const LIFETIME: Duration = Duration::from_secs(600);
 pub const INTERVAL: Duration = Duration::from_secs(2);
@@ -54,7 +54,7 @@ pub struct Request {
 enum State {
     Waiting,
     Denied,
-    Approved(Grant<Personal>, TokenKind),
+    Approved(Grant<Personal>, SessionId, TokenKind),
 }
 
 #[derive(Default)]
@@ -87,7 +87,7 @@ pub fn ask(app: &App, new: &NewRequest, address: IpAddr) -> Result<(Secret, Stri
     let name = [client.or(Some("API".to_owned())), device].into_iter().flatten().collect::<Vec<_>>().join(" · ");
 
     let (mut requests, now) = (app.devices.lock(), Timestamp::now());
-    requests.askers.take(&[(sessions::network(address), TRIES)], now).map_err(Error::rate_limited)?;
+    requests.askers.take(&[(guessing::network(address), TRIES)], now).map_err(Error::rate_limited)?;
     requests.by_device_code.retain(|_, request| request.expires_at > now);
     if requests.by_device_code.len() >= MOST_WAITING {
         return Err(Error::rate_limited(TRIES.one_more_every));
@@ -118,18 +118,27 @@ pub fn find(app: &App, grant: &Grant<Personal>, user_code: &str) -> Result<Reque
 }
 
 /// Approves it for a personal token of this kind, or with none denies it.
-pub fn decide(app: &App, grant: Grant<Personal>, user_code: &str, kind: Option<TokenKind>) -> Result<()> {
-    let state =
-        kind.filter(|kind| kind.is_personal()).map_or(State::Denied, |kind| State::Approved(grant.clone(), kind));
+pub fn decide(
+    app: &App,
+    grant: Grant<Personal>,
+    session: SessionId,
+    user_code: &str,
+    kind: Option<TokenKind>,
+) -> Result<()> {
+    let state = kind
+        .filter(|kind| kind.is_personal())
+        .map_or(State::Denied, |kind| State::Approved(grant.clone(), session, kind));
     app.devices.lock().waiting(&grant, user_code)?.state = state;
     Ok(())
 }
 
 /// The token is made only now, so that an approval which nobody collects leaves none behind.
 pub async fn collect(app: &App, device_code: &Secret) -> Result<Secret> {
-    let (grant, new) = take_approval(app, &device_code.hash())?;
+    let (grant, session, new) = take_approval(app, &device_code.hash())?;
     let write = move |tx: &mut Tx| {
         let member = members::find(tx, grant.workspace(), grant.member()?.user.id)?.ok_or_else(denied)?;
+        // A new password ends every session, and with it what that had approved.
+        sessions::of_user(tx, member.user.id)?.iter().find(|open| open.id == session).ok_or_else(denied)?;
         Ok(tokens::mint(tx, Author::from(&grant), member.user.id, &new)?.1)
     };
     app.store.write(write).await
@@ -139,7 +148,7 @@ fn denied() -> Error {
     Error::new(Code::AccessDenied, msg!("device-denied"))
 }
 
-fn take_approval(app: &App, hash: &SecretHash) -> Result<(Grant<Personal>, NewToken)> {
+fn take_approval(app: &App, hash: &SecretHash) -> Result<(Grant<Personal>, SessionId, NewToken)> {
     let (mut requests, now) = (app.devices.lock(), Timestamp::now());
     let request = requests.by_device_code.get_mut(hash).filter(|request| request.expires_at > now);
     let request = request.ok_or_else(|| Error::new(Code::ExpiredToken, msg!("device-code-expired")))?;
@@ -151,10 +160,10 @@ fn take_approval(app: &App, hash: &SecretHash) -> Result<(Grant<Personal>, NewTo
         }
         State::Waiting => Err(Error::new(Code::AuthorizationPending, msg!("device-pending"))),
         State::Denied => Err(denied()),
-        State::Approved(grant, kind) => {
+        State::Approved(grant, session, kind) => {
             let new = NewToken::named(&request.name, kind);
             requests.by_device_code.remove(hash);
-            Ok((grant, new))
+            Ok((grant, session, new))
         }
     }
 }

@@ -32,7 +32,7 @@ pub struct EndpointFields {
     pub active: Option<bool>,
     /// Only on creation: a secret that the receiver already has.
     pub secret: Option<Secret>,
-    /// Only when switching on: also recover what failed or was not sent.
+    /// On a change that leaves it active: also recover what failed or was not sent.
     pub send_missed: Option<bool>,
     #[serde(deserialize_with = "given")]
     pub auto_recover: Option<Option<bool>>,
@@ -188,9 +188,7 @@ impl OAuth2Fields {
 }
 
 fn schedule(waits: &[i64]) -> Result<Vec<u32>> {
-    if waits.len() > limits::RETRY_WAITS {
-        return Err(Problem::new("too_many", msg!("too-many-items", max = limits::RETRY_WAITS)));
-    }
+    text::at_most_items(waits.len(), limits::RETRY_WAITS)?;
     waits.iter().enumerate().map(|(index, wait)| whole(*wait, limits::RETRY_WAIT_SECONDS).at(index)).collect()
 }
 

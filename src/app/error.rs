@@ -38,6 +38,11 @@ named_enum! {
 }
 
 impl Code {
+    /// Whether the same request may work in a moment.
+    pub fn is_temporary(self) -> bool {
+        self.http_status() == 503
+    }
+
     pub fn http_status(self) -> u16 {
         match self {
             Self::Unauthorized => 401,
@@ -75,7 +80,7 @@ impl Error {
             code,
             problem: Box::new(problem),
             hint: None,
-            retry_after: (code.http_status() == 503).then_some(Duration::from_secs(5)),
+            retry_after: (code.is_temporary()).then_some(Duration::from_secs(5)),
         }
     }
 

@@ -1,22 +1,19 @@
-//! Reading stored events.
+//! Reading and erasing one event.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::deliveries::{Sent, with_body};
-use super::page::{Page, Paging};
+use super::deliveries::{Sent, load_bodies};
+use super::page::Page;
 use super::{App, Error, Result};
 use crate::domain::access::{Grant, Inspect, Manage};
 use crate::domain::audit::Action;
-use crate::domain::delivery::{Delivery, Status};
+use crate::domain::delivery::Delivery;
 use crate::domain::event::Event;
-use crate::domain::id::{EventId, EventKey, WorkspaceId};
+use crate::domain::id::EventId;
 use crate::domain::limits;
-use crate::domain::search::Needle;
-use crate::domain::time::Timestamp;
 use crate::store::audit::{self, Subject};
-pub use crate::store::events::Filter;
 pub use crate::store::filter_notes::FilterNote;
-use crate::store::{self, Db, Tx, deliveries, erasure, events, filter_notes};
+use crate::store::{Db, Tx, deliveries, erasure, events, filter_notes};
 
 /// Past these, as during a backup, the next round of retention empties the WAL.
 const WAL_TRIES: usize = 20;
@@ -24,7 +21,8 @@ const WAL_TRIES: usize = 20;
 pub struct EventDetail {
     pub event: Event,
     pub body: String,
-    pub deliveries: Vec<Delivery>,
+    /// Newest first.
+    pub deliveries: Page<Delivery>,
     pub filter_notes: Vec<FilterNote>,
 }
 
@@ -33,8 +31,9 @@ pub async fn get(app: &App, grant: Grant<Inspect>, id: EventId) -> Result<EventD
         let (event, data) = events::find(db, grant.workspace(), id)?.ok_or_else(Error::not_found)?;
         let body = event.body(&data);
         let filter = deliveries::Filter { event: Some(id), ..Default::default() };
-        let deliveries = deliveries::list(db, grant.workspace(), &filter, *limits::PAGE_ITEMS.end() as usize)?;
-        let deliveries = deliveries.into_iter().rev().collect();
+        let most = *limits::PAGE_ITEMS.end() as usize;
+        let deliveries =
+            Page::of(deliveries::list(db, grant.workspace(), &filter, most + 1)?, most, |delivery| delivery.id);
         Ok(EventDetail { event, body, deliveries, filter_notes: filter_notes::of_event(db, id.key)? })
     };
     app.store.read(read).await
@@ -58,94 +57,6 @@ pub async fn erase(app: &App, grant: Grant<Manage>, id: EventId) -> Result<()> {
 }
 
 /// Each with the body that its endpoint gets.
-pub async fn with_bodies(app: &App, deliveries: Vec<Delivery>) -> Result<Vec<Sent>> {
-    Ok(app
-        .store
-        .read(move |db| deliveries.into_iter().map(|delivery| with_body(db, delivery)).collect::<store::Result<_>>())
-        .await?)
-}
-
-/// What to look for. An id answers alone; the other parts narrow each other.
-pub struct Search {
-    pub id: Option<EventId>,
-    pub filter: events::Filter,
-    pub text: Option<Needle>,
-}
-
-pub struct Found {
-    pub event: Event,
-    /// The start of its data, or the part where the text was found.
-    pub excerpt: String,
-    pub statuses: Vec<Status>,
-}
-
-pub struct Findings {
-    pub page: Page<Found>,
-    /// How far back a text search got, if its step ended before the page was full.
-    pub paused_at: Option<Timestamp>,
-}
-
-/// Text is the one thing that no index finds. So that a search holds nothing up, it reads for a
-/// moment and then returns what it has, with a cursor to go on from.
-const SEARCH_STEP: Duration = Duration::from_millis(100);
-const SEARCH_CHUNK: usize = 1_000;
-
-pub async fn search(app: &App, grant: Grant<Inspect>, search: Search, paging: Paging<EventKey>) -> Result<Findings> {
-    let read = move |db: &Db| {
-        let (mut keys, mut paused_at) = (Vec::new(), None);
-        match (search.id, &search.text) {
-            (Some(id), _) => keys.extend(events::find(db, grant.workspace(), id)?.map(|_| id.key)),
-            (None, None) => {
-                keys = events::newest(db, grant.workspace(), &search.filter, paging.cursor, paging.limit + 1)?
-            }
-            (None, Some(needle)) => (keys, paused_at) = scan(db, grant.workspace(), &search.filter, needle, paging)?,
-        }
-        let found = keys.into_iter().map(|key| found(db, key, search.text.as_ref())).collect::<store::Result<_>>()?;
-        let mut page = Page::of(found, paging.limit, |found: &Found| found.event.id.key);
-        page.next_cursor = paused_at.map(|key| key.to_string()).or(page.next_cursor);
-        Ok(Findings {
-            page,
-            paused_at: paused_at.map(|key| events::glance(db, key)).transpose()?.map(|(event, _)| event.created_at),
-        })
-    };
-    app.store.read(read).await
-}
-
-fn found(db: &Db, key: EventKey, needle: Option<&Needle>) -> store::Result<Found> {
-    let (event, start) = events::glance(db, key)?;
-    let around =
-        needle.map(|needle| events::with_data(db, key, |data| needle.find(data).map(str::to_owned))).transpose()?;
-    Ok(Found {
-        event,
-        excerpt: around.flatten().unwrap_or(start),
-        statuses: deliveries::of_event(db, key)?.iter().map(|brief| brief.status).collect(),
-    })
-}
-
-/// Returns the matches, and the last event read if time ran out.
-fn scan(
-    db: &Db,
-    workspace: WorkspaceId,
-    filter: &events::Filter,
-    needle: &Needle,
-    paging: Paging<EventKey>,
-) -> store::Result<(Vec<EventKey>, Option<EventKey>)> {
-    let (started, mut matches, mut cursor) = (Instant::now(), Vec::new(), paging.cursor);
-    while let chunk = events::newest(db, workspace, filter, cursor, SEARCH_CHUNK)?
-        && !chunk.is_empty()
-    {
-        for key in chunk {
-            cursor = Some(key);
-            if events::with_data(db, key, |data| needle.find(data).is_some())? {
-                matches.push(key);
-            }
-            if matches.len() > paging.limit {
-                return Ok((matches, None));
-            }
-            if started.elapsed() > SEARCH_STEP {
-                return Ok((matches, cursor));
-            }
-        }
-    }
-    Ok((matches, None))
+pub async fn with_bodies(app: &App, deliveries: Page<Delivery>) -> Result<Page<Sent>> {
+    Ok(app.store.read(move |db| load_bodies(db, deliveries, limits::EVENT_PAGE_BYTES)).await?)
 }

@@ -6,10 +6,9 @@ use crate::domain::alert::AlertKind;
 use crate::domain::audit::Action;
 use crate::domain::id::UserId;
 use crate::domain::time::Timestamp;
-use crate::metrics::METRICS;
 use crate::msg;
 use crate::store::audit::{self, Author, Subject};
-use crate::store::disk::Room;
+pub use crate::store::disk::Room;
 use crate::store::installation::{self, Workload};
 use crate::store::{Db, Tx, workspaces};
 
@@ -24,7 +23,7 @@ pub struct Status {
     pub certificate_expiry: Option<Timestamp>,
 }
 
-async fn read_status(app: &App) -> Result<Status> {
+pub(super) async fn read_status(app: &App) -> Result<Status> {
     let read = |db: &Db| {
         Result::Ok((installation::workload(db)?, installation::get(db)?.is_held, installation::troubles(db)?))
     };
@@ -44,33 +43,6 @@ async fn read_status(app: &App) -> Result<Status> {
 
 pub async fn status(app: &App, _: Grant<Own>) -> Result<Status> {
     read_status(app).await
-}
-
-/// The caller has checked the metrics' token.
-pub async fn metrics(app: &App) -> Result<String> {
-    let Status { workload, is_held, database_bytes, free_bytes, last_backup, certificate_expiry, .. } =
-        read_status(app).await?;
-    let age = workload.oldest_queued.map_or(0, |at| Timestamp::now().since(at).as_secs() as i64);
-    let gauges = [
-        ("queue_depth", "Deliveries that wait for an attempt", workload.queued),
-        ("queue_age_seconds", "The age of the oldest of them", age),
-        ("undelivered", "Deliveries that failed or were not sent", workload.undelivered),
-        ("endpoints", "Endpoints", workload.endpoints),
-        ("endpoints_failing", "Active endpoints that are failing", workload.failing),
-        ("endpoints_disabled", "Endpoints that are off", workload.disabled),
-        ("sending_held", "1 while a restore holds all sending", is_held.into()),
-        ("database_bytes", "The database and its WAL", database_bytes as i64),
-        ("disk_free_bytes", "Free space on the data folder's disk", free_bytes as i64),
-        (
-            "last_backup_timestamp_seconds",
-            "When a backup last succeeded, or 0",
-            last_backup.map_or(0, Timestamp::unix_seconds),
-        ),
-    ];
-    let certificate = certificate_expiry.map(|at| {
-        ("certificate_expiry_timestamp_seconds", "When the server's certificate runs out", at.unix_seconds())
-    });
-    Ok(METRICS.encode(gauges.into_iter().chain(certificate)))
 }
 
 /// For what would wait for an attempt that is not coming.

@@ -1,8 +1,9 @@
 //! Invitations by link.
 
 use super::account::{NewAccount, Newcomer};
+use super::guessing::{Proof, confirm_password};
 use super::members::check_manages;
-use super::sessions::{self, Client, Entry, Proof};
+use super::sessions::{self, Client, Entry};
 use super::{App, Error, Result, links};
 use crate::domain::access::{Administer, Grant, Role, Workspace};
 use crate::domain::account::{Link, LinkPurpose};
@@ -77,10 +78,7 @@ enum Joiner {
 pub async fn accept(app: &App, secret: Secret, account: NewAccount, client: Client) -> Result<Entry> {
     let Invitation { link, has_account, .. } = open(app, secret.clone()).await?;
     let joiner = if has_account {
-        let wrong = || Problem::new("wrong_password", msg!("wrong-password")).at("password");
-        Joiner::Existing(
-            sessions::check_password(app, &link.email, account.password, &client).await?.ok_or_else(wrong)?,
-        )
+        Joiner::Existing(confirm_password(app, &link.email, account.password, &client, "password").await?)
     } else {
         Joiner::New(Newcomer::check(NewAccount { email: link.email, ..account }).await?)
     };

@@ -1,6 +1,7 @@
 //! Invitations and reset links by mail. They are sent at once and never stored, since they hold a secret.
 
-use super::sessions::{self, Client, Guesser};
+use super::guessing::{self, Guesser};
+use super::sessions::Client;
 use super::{App, Error, Result, links};
 use crate::domain::account::LinkPurpose;
 use crate::domain::secret::Secret;
@@ -48,7 +49,7 @@ pub async fn ask_for_reset(app: &App, email: &str, client: &Client) -> Result<Op
     let email = email.trim().to_lowercase();
     let askers = [
         (Guesser::Mailbox(Secret::new(&email).hash()), PER_MAILBOX),
-        (Guesser::ResetAsker(sessions::network(client.address)), PER_ASKER),
+        (Guesser::ResetAsker(guessing::network(client.address)), PER_ASKER),
     ];
     app.logins.lock().take(&askers, Timestamp::now()).map_err(Error::rate_limited)?;
     let write = move |tx: &mut Tx| {

@@ -45,7 +45,8 @@ pub async fn open(
             Some(secret) => secret,
             None => {
                 let secret = Secret::for_signing();
-                secrets::set(tx, &keyring, Slot::Listener(grant.member()?.user.id, grant.workspace()), Some(&secret))?;
+                let slot = Slot::Listener(grant.member()?.user.id, grant.workspace());
+                tx.or_spoil(|tx| secrets::set(tx, &keyring, slot, Some(&secret)))?;
                 secret
             }
         };

@@ -1,5 +1,5 @@
-//! The operations that the API, the pages and the command line share. Each takes a
-//! [`Grant`](crate::domain::access::Grant), checks its input, and makes one transaction with its audit entry.
+//! The operations that the API, the pages and the command line share. Those of a workspace take a
+//! [`Grant`](crate::domain::access::Grant). A change and its audit entry make one transaction.
 
 pub mod account;
 pub mod activity;
@@ -16,6 +16,8 @@ pub mod endpoints;
 mod error;
 pub mod events;
 pub mod feed;
+pub mod gauges;
+mod guessing;
 pub mod health;
 pub mod installation;
 pub mod invitations;
@@ -30,6 +32,7 @@ pub mod preview;
 pub mod publish;
 pub mod resets;
 mod schemas;
+pub mod search;
 pub mod second_factor;
 pub mod secrets;
 pub mod sessions;
@@ -66,7 +69,7 @@ pub struct App {
     pub keyring: Arc<Keyring>,
     guard: Guard,
     mailer: Option<Mailer>,
-    logins: Mutex<Throttle<sessions::Guesser>>,
+    logins: Mutex<Throttle<guessing::Guesser>>,
     devices: Mutex<devices::Requests>,
     usage: usage::Notes,
     /// When the server's own certificate runs out, if it has one.

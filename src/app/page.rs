@@ -50,13 +50,14 @@ impl<T> Page<T> {
     /// Loads each item's large part, and ends the page early once they pass the limit.
     pub fn load<I: Id, U, E>(
         self,
+        most_bytes: usize,
         id: impl Fn(&T) -> I,
         load: impl Fn(T) -> Result<U, E>,
         size: impl Fn(&U) -> usize,
     ) -> Result<Page<U>, E> {
         let (mut page, mut bytes, mut last) = (Page { items: Vec::new(), next_cursor: self.next_cursor }, 0, None);
         for item in self.items {
-            if bytes >= limits::PAGE_BYTES {
+            if bytes >= most_bytes {
                 page.next_cursor = last.as_ref().map(I::to_string);
                 break;
             }

@@ -108,7 +108,7 @@ async fn admitted<T: Send + 'static>(
         Ok(_) if !app.disk.admits(bytes) => Err(Error::new(Code::StorageUnavailable, msg!("disk-full"))),
         Ok(_place) => app.store.append(write).await,
     };
-    METRICS.refused.inc_by(answer.as_ref().is_err_and(|error| error.code.http_status() == 503).into());
+    METRICS.refused.inc_by(answer.as_ref().is_err_and(|error| error.code.is_temporary()).into());
     answer
 }
 

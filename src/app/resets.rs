@@ -8,7 +8,7 @@ use crate::domain::audit::Action;
 use crate::domain::id::UserId;
 use crate::domain::secret::Secret;
 use crate::msg;
-use crate::store::audit::{self, Author, Subject};
+use crate::store::audit::{self, Subject};
 use crate::store::{self, Db, Tx, users, workspaces};
 
 /// A password opens all of a person's workspaces, so the issuer must outrank her in every one.
@@ -41,14 +41,7 @@ pub(super) fn user_by_email(db: &Db, email: &str) -> Result<User> {
 pub async fn create_as_operator(app: &App, email: String) -> Result<Secret> {
     let write = move |tx: &mut Tx| {
         let user = user_by_email(tx, &email)?;
-        for (workspace, _) in workspaces::of_user(tx, user.id)? {
-            audit::record(
-                tx,
-                Author::system(workspace.id),
-                Action::ResetLinkCreated,
-                Subject::new(user.id, &user.email),
-            )?;
-        }
+        audit::record_about(tx, None, Action::ResetLinkCreated, &user)?;
         Ok(links::issue(tx, LinkPurpose::Reset, &user.email, None, None)?)
     };
     app.store.write(write).await
@@ -56,11 +49,17 @@ pub async fn create_as_operator(app: &App, email: String) -> Result<Secret> {
 
 pub async fn set_as_operator(app: &App, email: String, password: Secret) -> Result<()> {
     let password_hash = passwords::hash(password).await?;
-    app.store.write(move |tx| Ok(replace_password(tx, &user_by_email(tx, &email)?, &password_hash)?)).await
+    app.store
+        .write(move |tx| {
+            let user = user_by_email(tx, &email)?;
+            Ok(replace_password(tx, None, &user, &password_hash)?)
+        })
+        .await
 }
 
 /// Whoever held the account before may have made tokens, so they go too.
-fn replace_password(tx: &Tx, user: &User, password_hash: &str) -> store::Result<()> {
+fn replace_password(tx: &mut Tx, author: Option<UserId>, user: &User, password_hash: &str) -> store::Result<()> {
+    audit::record_about(tx, author, Action::PasswordReset, user)?;
     store::tokens::delete_personal(tx, user.id)?;
     users::set_password(tx, user, password_hash)
 }
@@ -85,7 +84,7 @@ pub async fn complete(app: &App, secret: Secret, password: Secret, client: Clien
     let password_hash = passwords::hash(password).await?;
     let write = move |tx: &mut Tx| {
         let user = find(tx, &secret)?;
-        replace_password(tx, &user, &password_hash)?;
+        replace_password(tx, Some(user.id), &user, &password_hash)?;
         let belongs = !workspaces::of_user(tx, user.id)?.is_empty();
         belongs.then(|| sessions::open(tx, &user.email, None, &client)).transpose()
     };

@@ -1,43 +1,27 @@
 //! A second factor for logging in to the pages.
 
+use super::guessing::{Guesser, confirm_password};
 use super::resets::user_by_email;
-use super::sessions::{self, Client, Entry, Guesser};
+use super::sessions::{self, Client, Entry};
 use super::{App, Error, Result, links};
 use crate::domain::access::{Grant, Personal, User};
 use crate::domain::account::LinkPurpose;
 use crate::domain::audit::Action;
-use crate::domain::id::{SessionId, UserId};
+use crate::domain::id::{Id, SessionId, UserId};
 use crate::domain::problem::Problem;
 use crate::domain::second_factor::{self, Authenticator};
 use crate::domain::secret::Secret;
 use crate::domain::throttle::Allowance;
 use crate::domain::time::{MINUTE, Timestamp};
 use crate::msg;
-use crate::store::audit::{self, Author, Subject};
 use crate::store::secrets::{self, Slot};
-use crate::store::{self, Db, Tx, second_factors, workspaces};
+use crate::store::{self, Db, Tx, audit, second_factors};
 
 /// Only someone who knows the password can use these up.
 const CODE_TRIES: Allowance = Allowance { burst: 6, one_more_every: MINUTE.saturating_mul(5) };
 
 fn wrong_code() -> Error {
     Problem::new("wrong_code", msg!("wrong-code")).at("code").into()
-}
-
-fn record(tx: &mut Tx, author: Option<UserId>, user: &User, action: Action) -> store::Result<()> {
-    workspaces::of_user(tx, user.id)?.into_iter().try_for_each(|(workspace, _)| {
-        audit::record(
-            tx,
-            Author { workspace: workspace.id, user: author, token_name: None },
-            action,
-            Subject::new(user.id, &user.email),
-        )
-    })
-}
-
-async fn check_password(app: &App, user: &User, password: Secret, client: &Client) -> Result<()> {
-    let wrong = || Problem::new("wrong_password", msg!("wrong-password")).at("password");
-    Ok(sessions::check_password(app, &user.email, password, client).await?.map(drop).ok_or_else(wrong)?)
 }
 
 /// `None` if she has no second factor.
@@ -59,13 +43,13 @@ pub async fn enable(app: &App, grant: Grant<Personal>, enrolment: Enrolment, cli
     let (user, keyring, Enrolment { authenticator, code, password, session }) =
         (grant.member()?.user.clone(), app.keyring.clone(), enrolment);
     let step = authenticator.check(&code, Timestamp::now()).ok_or_else(wrong_code)?;
-    check_password(app, &user, password, &client).await?;
+    confirm_password(app, &user.email, password, &client, "password").await?;
     let write = move |tx: &mut Tx| {
         let codes = second_factor::recovery_codes();
         let hashes: Vec<_> = codes.iter().map(|code| second_factor::recovery_hash(code)).collect();
         second_factors::enable(tx, &keyring, user.id, &authenticator.url(), step, &hashes)?;
         store::sessions::delete_others(tx, user.id, session)?;
-        record(tx, Some(user.id), &user, Action::SecondFactorOn)?;
+        audit::record_about(tx, Some(user.id), Action::SecondFactorOn, &user)?;
         Ok(codes)
     };
     app.store.write(write).await
@@ -73,12 +57,12 @@ pub async fn enable(app: &App, grant: Grant<Personal>, enrolment: Enrolment, cli
 
 fn remove_from(tx: &mut Tx, author: Option<UserId>, user: &User) -> Result<()> {
     second_factors::remove(tx, user.id)?;
-    Ok(record(tx, author, user, Action::SecondFactorOff)?)
+    Ok(audit::record_about(tx, author, Action::SecondFactorOff, user)?)
 }
 
 pub async fn remove(app: &App, grant: Grant<Personal>, password: Secret, client: Client) -> Result<()> {
     let user = grant.member()?.user.clone();
-    check_password(app, &user, password, &client).await?;
+    confirm_password(app, &user.email, password, &client, "password").await?;
     app.store.write(move |tx| remove_from(tx, Some(user.id), &user)).await
 }
 
@@ -88,6 +72,8 @@ pub async fn remove_as_operator(app: &App, email: String) -> Result<()> {
 
 /// Finishes a login that [`Entry::NeedsCode`] interrupted, with the app's code or a recovery code.
 pub async fn complete(app: &App, ticket: Secret, code: String, client: Client) -> Result<Entry> {
+    let (ticket, workspace) = ticket.expose().split_once('.').unwrap_or((ticket.expose(), ""));
+    let (ticket, workspace) = (Secret::new(ticket), Id::parse(workspace));
     let find = move |db: &Db| {
         let link = links::find(db, LinkPurpose::SecondFactor, &ticket)?;
         Result::Ok((user_by_email(db, &link.email)?, link))
@@ -104,7 +90,7 @@ pub async fn complete(app: &App, ticket: Secret, code: String, client: Client) -
             None => second_factors::use_recovery_code(tx, user.id, &second_factor::recovery_hash(&code))?,
         };
         store::links::delete(tx, link.id)?;
-        if is_right { sessions::open_verified(tx, &user.email, None, &client) } else { Err(wrong_code()) }
+        if is_right { sessions::open_verified(tx, &user.email, workspace, &client) } else { Err(wrong_code()) }
     };
     app.store.write(write).await.inspect(|_| app.logins.lock().give_back(&guesser))
 }

@@ -26,6 +26,9 @@ pub struct Restore {
     /// Move aside the database that the data folder holds
     #[arg(long)]
     replace: bool,
+    /// The master key is lost for good; `steel admin reset-master-key` comes next
+    #[arg(long)]
+    without_key: bool,
     #[command(flatten)]
     storage: Storage,
 }
@@ -55,14 +58,18 @@ impl Backup {
 impl Restore {
     pub fn run(self) -> anyhow::Result<()> {
         let folder = self.storage.folder();
-        if let Some(aside) = restore::restore(&self.file, &folder, self.replace)? {
+        if let Some(aside) = restore::restore(&self.file, &folder, self.replace, !self.without_key)? {
             println!("The database that was there is now in {}.", aside.display());
         }
+        let next = match self.without_key {
+            true => "now run `steel admin reset-master-key --yes`".to_owned(),
+            false => format!("serve it with the key {}", folder.key_file().display()),
+        };
         println!(
-            "Restored into {}; serve it with the key {}.\n\
+            "Restored into {}; {next}.\n\
+             Tokens, passwords and members are as they were then, and so is any event erased since: redo those changes.\n\
              All sending is on hold. If this is not a drill, end that with `steel admin resume`, or Retomar in the pages.",
-            folder.path().display(),
-            folder.key_file().display()
+            folder.path().display()
         );
         Ok(())
     }

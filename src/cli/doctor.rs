@@ -7,7 +7,7 @@ use bytesize::ByteSize;
 use console::style;
 
 use crate::domain::keyring::Keyring;
-use crate::domain::time::{DAY, Timestamp};
+use crate::domain::time::Timestamp;
 use crate::server::acme::Stored;
 use crate::server::certificate::Certificate;
 use crate::server::settings::Settings;
@@ -132,14 +132,12 @@ fn certificate(settings: &Settings, database: &Inspection, keyring: Option<&Keyr
         }
         (None, None) => return Ok(Fine("none is needed without STEEL_DOMAIN".into())),
     };
-    let Some(Certificate { not_before, not_after, .. }) = certificate else {
+    let Some(certificate @ Certificate { not_after, .. }) = certificate else {
         return Ok(Failure(format!("none has been issued. {remedy}")));
     };
     Ok(match not_after.since(Timestamp::now()) {
         left if left.is_zero() => Failure(format!("it expired at {not_after}. {remedy}")),
-        left if left < (DAY * 14).min(not_after.since(not_before) / 4) => {
-            Warning(format!("it expires at {not_after}. {remedy}"))
-        }
+        _ if certificate.is_running_out() => Warning(format!("it expires at {not_after}. {remedy}")),
         _ => Fine(format!("valid until {not_after}")),
     })
 }

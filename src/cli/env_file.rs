@@ -3,6 +3,9 @@
 use std::io;
 
 use anyhow::{Context, bail};
+use itertools::Itertools;
+
+use crate::text_file;
 
 pub const PATH: &str = "/etc/steel/steel.env";
 
@@ -10,13 +13,16 @@ pub const PATH: &str = "/etc/steel/steel.env";
 pub fn load() -> anyhow::Result<()> {
     let chosen = std::env::var("STEEL_ENV_FILE").ok();
     let path = chosen.as_deref().unwrap_or(PATH);
-    let bytes = match std::fs::read(path) {
+    let text = match text_file::read(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound && chosen.is_none() => return Ok(()),
         read => read.with_context(|| {
             format!("cannot read {path}; run this with sudo, or set STEEL_ENV_FILE=/dev/null to do without it")
         })?,
     };
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    let names = dotenvy::from_read_iter(text.as_bytes()).map_while(Result::ok).map(|(name, _)| name);
+    if let Some(name) = names.duplicates().next() {
+        bail!("{path} sets {name} twice; remove one");
+    }
     match dotenvy::from_read(text.as_bytes()) {
         // Its value may be a password, so it is not repeated.
         Err(dotenvy::Error::LineParse(part, _)) => {

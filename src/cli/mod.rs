@@ -2,7 +2,7 @@
 
 mod admin;
 mod backup;
-mod client;
+pub mod client;
 mod demo;
 mod doctor;
 mod env_file;
@@ -12,7 +12,7 @@ mod service;
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, Parser, Subcommand};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
@@ -60,9 +60,11 @@ enum Local {
 }
 
 pub fn run() -> ExitCode {
-    let is_local = || std::env::args_os().nth(1).is_none_or(|name| Local::has_subcommand(&name.to_string_lossy()));
-    if is_local()
-        && std::env::args_os().nth(1).is_some_and(|name| name != "demo")
+    // The file has to be read before the arguments are, since they take their defaults from it.
+    let named = Cli::command().ignore_errors(true).try_get_matches().ok();
+    let named = named.as_ref().and_then(ArgMatches::subcommand_name);
+    let is_local = || std::env::args_os().len() == 1 || named.is_some_and(Local::has_subcommand);
+    if named.is_some_and(|name| Local::has_subcommand(name) && name != "demo")
         && let Err(error) = env_file::load()
     {
         eprintln!("error: {error:#}");

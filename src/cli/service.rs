@@ -40,10 +40,14 @@ impl Service {
 
 fn script(binary: &str, domain: Option<&str>) -> String {
     let (binary, settings, unit) = (binary.replace('\'', r"'\''"), env_file::PATH, include_str!("steel.service"));
+    let end_last_line = format!(r#"[ -z "$(tail -c1 {settings})" ] || echo >>{settings}"#);
     let (set_domain, tunnel) = match domain {
-        Some(domain) => {
-            (format!("sed -i '/^STEEL_DOMAIN=/d' {settings}\necho STEEL_DOMAIN={domain} >>{settings}\n"), "")
-        }
+        Some(domain) => (
+            format!(
+                "sed -i '/^STEEL_DOMAIN=/d' {settings}\n{end_last_line}\necho STEEL_DOMAIN={domain} >>{settings}\n"
+            ),
+            "",
+        ),
         None => (
             String::new(),
             r#"  echo "It listens on this machine only, so first run this on yours: ssh -L 8080:127.0.0.1:8080 ${SUDO_USER:-root}@$(uname -n)""#,

@@ -10,7 +10,8 @@ use tower::layer::layer_fn;
 
 use super::cause;
 use super::dialler::{self, Dialler};
-use super::guard::{Guard, Proxy, Resolver};
+use super::guard::Guard;
+use super::resolver::{Proxy, Resolver};
 use crate::domain::address::Target;
 use crate::domain::attempt::{Failure, NetworkCause};
 use crate::domain::limits;

@@ -66,8 +66,8 @@ pub struct Outcome {
     pub attempt: Attempt,
     pub hold_until: Option<Timestamp>,
     pub sent_bytes: usize,
-/// How long the dispatcher was at work meanwhile, for any endpoint.
-pub busy: Duration,
+    /// How long the dispatcher was at work meanwhile, for any endpoint.
+    pub busy: Duration,
     /// When the last success that was known at the start of this attempt had begun.
     pub success_before: Option<Timestamp>,
 }
@@ -81,7 +81,7 @@ impl Courier {
 
     pub async fn attempt(&self, job: Job, success_before: Option<Timestamp>) -> Outcome {
         let busy = || tokio::runtime::Handle::current().metrics().worker_total_busy_duration(0);
-let (started_at, clock, busy_before) = (Timestamp::now(), Instant::now(), busy());
+        let (started_at, clock, busy_before) = (Timestamp::now(), Instant::now(), busy());
         let sent = async { self.kit.as_ref().map_err(Failure::clone)?.send(&job.payload, started_at).await }.await;
         let mut attempt = Attempt {
             started_at,
@@ -111,7 +111,7 @@ let (started_at, clock, busy_before) = (Timestamp::now(), Instant::now(), busy()
             attempt,
             hold_until: hold_until.filter(|_| !origin.is_test()),
             sent_bytes: body.len(),
-busy: busy() - busy_before,
+            busy: busy() - busy_before,
             success_before,
         }
     }

@@ -156,7 +156,7 @@ impl Lane {
     /// Hands every finished attempt to the writer. Its place in the window is free at once.
     fn collect(&mut self, first: Option<Outcome>) {
         let lanes_at_work = self.lanes_at_work();
-for outcome in first.into_iter().chain(iter::from_fn(|| self.attempts.try_join_next().map(joined))) {
+        for outcome in first.into_iter().chain(iter::from_fn(|| self.attempts.try_join_next().map(joined))) {
             METRICS.note_attempt(outcome.delivery, &outcome.attempt);
             self.backlog.sent(outcome.sent_bytes);
             self.automatic -= usize::from(outcome.attempt.is_of_series());
@@ -171,7 +171,7 @@ for outcome in first.into_iter().chain(iter::from_fn(|| self.attempts.try_join_n
             self.holding = outcome.hold_until.and(Some(outcome.delivery)).or(self.holding);
             if let Some(gear) = &mut self.gear {
                 gear.window.learn(&outcome.attempt, outcome.busy, self.backlog.has_waiting(), lanes_at_work);
-}
+            }
             self.recorder.add(outcome);
         }
         self.recorder.flush(self.gear.as_ref().is_none_or(|gear| gear.endpoint.options.ordered));

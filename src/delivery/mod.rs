@@ -12,6 +12,7 @@ mod lane;
 mod oauth2;
 mod pace;
 mod recorder;
+pub mod resolver;
 mod settle;
 pub mod tls;
 mod turn;

@@ -13,6 +13,7 @@ use rustls::{ClientConfig, RootCertStore};
 use crate::domain::credentials::ClientCertificate;
 use crate::domain::problem::Problem;
 use crate::msg;
+use crate::text_file;
 
 /// The system's roots, and those in `ca_file`. A system without roots still serves a private CA.
 pub fn client_config(ca_file: Option<&Path>) -> anyhow::Result<ClientConfig> {
@@ -37,8 +38,7 @@ pub fn trusting(roots: RootCertStore) -> anyhow::Result<ClientConfig> {
 }
 
 pub fn read_certificates(path: &Path) -> anyhow::Result<Vec<CertificateDer<'static>>> {
-    let bytes = std::fs::read(path)?;
-    let pem = tidy(&encoding_rs::UTF_8.decode(&bytes).0);
+    let pem = tidy(&text_file::read(path)?);
     let certificates: Vec<_> = CertificateDer::pem_slice_iter(pem.as_bytes()).collect::<Result<_, _>>()?;
     ensure!(!certificates.is_empty(), "it holds no certificate in PEM form (-----BEGIN CERTIFICATE-----)");
     Ok(certificates)

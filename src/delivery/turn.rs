@@ -8,6 +8,9 @@ use crate::domain::time::Timestamp;
 use crate::store::line::{self, Waiting};
 use crate::store::{self, Db, bulk, queue};
 
+/// Every turn looks through the replays that wait, so a failing receiver is fed no more than about this.
+const REPLAYS_WAITING: usize = 256;
+
 pub struct Turn {
     pub job: Option<Job>,
     pub wake_at: Option<Timestamp>,
@@ -28,7 +31,9 @@ pub fn next(db: &Db, endpoint: &Endpoint, replays_first: bool) -> store::Result<
     let due = if replays_first { all_due.next_back() } else { all_due.next() };
     // One that waits for a resend is left to that.
     let job = due.map(|due| queue::job(db, due.delivery)).transpose()?.filter(|job| job.resend.is_none());
-    let wants_replays = (due.is_none() || replay.is_none()) && sends.iter().any(|send| send.kind == BulkKind::Replay);
+    let wants_replays = (due.is_none() || replay.is_none())
+        && sends.iter().any(|send| send.kind == BulkKind::Replay)
+        && line::replays(db, endpoint)? < REPLAYS_WAITING;
     let wake_at = waiting().filter_map(|waiting| waiting.retry_at).filter(|at| *at > now).min();
     Ok(Turn { job, wake_at, needs_batch: is_missing_some || wants_replays })
 }

@@ -41,7 +41,7 @@ impl Window {
                 let waited_ms = self.fastest_ms.min(attempt.duration_ms.saturating_sub(busy.as_millis() as u32));
                 // A place for each millisecond carries 1,000 requests a second.
                 let nearby = (ALL_NEARBY / lanes_at_work).clamp(*NEARBY.start(), *NEARBY.end());
-let useful = (waited_ms as usize * 3 / 2).clamp(nearby, LARGEST);
+                let useful = (waited_ms as usize * 3 / 2).clamp(nearby, LARGEST);
                 self.size = useful.clamp(self.size - 1, self.size + usize::from(wanted));
             }
             Some(Failure::Timeout | Failure::Network(..) | Failure::Http(429 | 502..=504)) => {

@@ -1,4 +1,4 @@
-//! Who may do what. [`Actor::may`] is the only place that checks role and scope, and the [`Grant`]
+//! Who may do what. [`Actor::may`] checks the role and scope that an operation needs, and the [`Grant`]
 //! that it returns is the only way for an operation to learn which workspace it works in.
 
 use std::marker::PhantomData;
@@ -110,7 +110,8 @@ permissions! {
     Personal: Member, [];
     /// Members, keys and the audit log.
     Administer: Admin, [];
-    /// New workspaces, whose owner can send to every network that the operator allows.
+    /// The installation: its status, the hold after a restore, and new workspaces, whose owner can
+    /// send to every network that the operator allows.
     Own: Owner, [];
 }
 

@@ -25,6 +25,7 @@ named_enum! {
         RoleChanged = "member.role_changed",
         MemberRemoved = "member.removed",
         ResetLinkCreated = "member.reset_link_created",
+        PasswordReset = "member.password_reset",
         EndpointCreated = "endpoint.created",
         EndpointUpdated = "endpoint.updated",
         EndpointEnabled = "endpoint.enabled",

@@ -66,9 +66,7 @@ pub fn same_origin(one: &str, other: &str) -> bool {
 }
 
 pub fn parse_headers(given: IndexMap<String, Secret>) -> Result<IndexMap<String, Secret>, Problem> {
-    if given.len() > limits::HEADERS {
-        return Err(Problem::new("too_many", msg!("too-many-items", max = limits::HEADERS)));
-    }
+    text::at_most_items(given.len(), limits::HEADERS)?;
     let mut headers = IndexMap::<String, Secret>::new();
     for (name, value) in given {
         let is_repeat = headers.keys().any(|known| known.eq_ignore_ascii_case(name.trim()));
@@ -101,8 +99,14 @@ fn parse_header(name: &str, value: &Secret, is_repeat: bool) -> Result<(String, 
 /// Lines of `Name: value`, as people type headers.
 pub fn split_header_lines<'a>(lines: impl IntoIterator<Item = &'a str>) -> Result<IndexMap<String, Secret>, Problem> {
     let split = |line: &str| line.split_once(':').map(|(name, value)| (name.to_owned(), Secret::new(value)));
-    let lines = lines.into_iter().filter(|line| !line.trim().is_empty());
-    lines.map(|line| split(line).ok_or_else(|| Problem::new("invalid_header", msg!("header-line-invalid")))).collect()
+    let mut headers = IndexMap::new();
+    for line in lines.into_iter().filter(|line| !line.trim().is_empty()) {
+        let (name, value) = split(line).ok_or_else(|| Problem::new("invalid_header", msg!("header-line-invalid")))?;
+        if headers.insert(name.clone(), value).is_some() {
+            return Err(Problem::new("invalid_header", msg!("duplicate-field")).at(text::excerpt(name.trim()).as_str()));
+        }
+    }
+    Ok(headers)
 }
 
 /// Takes credentials out of a reply that repeats them.

@@ -1,7 +1,7 @@
 //! One event on its way to one endpoint.
 
 use super::attempt::{Attempt, AttemptKind};
-use super::event::{Event, Payload};
+use super::event::{Event, Origin, Payload};
 use super::id::{DeliveryId, EndpointId, TemplateId};
 use super::named_enum;
 use super::time::Timestamp;
@@ -91,6 +91,10 @@ pub struct Delivery {
 }
 
 impl Delivery {
+    pub fn is_erased(&self) -> bool {
+        self.event.origin == Origin::Erased
+    }
+
     pub fn status(&self) -> Status {
         self.progress.status()
     }

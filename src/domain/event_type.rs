@@ -115,9 +115,7 @@ impl Subscriptions {
         if patterns.is_empty() {
             return Err(Problem::new("required", msg!("no-subscriptions")));
         }
-        if patterns.len() > limits::SUBSCRIPTIONS_PER_ENDPOINT {
-            return Err(Problem::new("too_many", msg!("too-many-items", max = limits::SUBSCRIPTIONS_PER_ENDPOINT)));
-        }
+        text::at_most_items(patterns.len(), limits::SUBSCRIPTIONS_PER_ENDPOINT)?;
         let mut subscriptions = Vec::new();
         for (index, pattern) in patterns.iter().enumerate() {
             let subscription = Subscription::parse(pattern.as_ref()).at(index)?;

@@ -12,8 +12,11 @@ use super::time::{Period, Timestamp};
 const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
 const KEY_DIGITS: usize = 11;
 const NONCE_DIGITS: usize = 9;
-/// How far a burst of rows may push the keys ahead of the clock.
-const KEY_LEAD_MILLIS: i64 = 20;
+/// How far a burst of rows may push the keys ahead of the clock. A greater lead is put on record.
+pub const USUAL_LEAD_MILLIS: i64 = 20;
+/// An event's first deliveries have keys within this of its own. Stored data relies on it: it may only grow.
+pub const DELIVERY_SPAN: usize = 20;
+const _: () = assert!(DELIVERY_SPAN >= super::limits::ENDPOINTS_PER_WORKSPACE);
 
 fn write_digits<const DIGITS: usize>(f: &mut fmt::Formatter<'_>, number: i64) -> fmt::Result {
     let digits: [u8; DIGITS] =
@@ -147,8 +150,9 @@ impl KeySequence {
     }
 }
 
-/// The keys that rows created in `period` can have.
-pub fn keys_of(period: Period) -> RangeInclusive<i64> {
+/// The keys that rows created in `period` can have, if keys were never further ahead than `lead_millis`.
+pub fn keys_of(period: Period, lead_millis: i64) -> RangeInclusive<i64> {
     let micros = |time: Timestamp, lead: i64| (time.millis() + lead).saturating_mul(1_000);
-    period.since.map_or(0, |time| micros(time, 0))..=period.until.map_or(i64::MAX, |time| micros(time, KEY_LEAD_MILLIS))
+    period.since.map_or(0, |time| micros(time, 0))
+        ..=period.until.map_or(i64::MAX, |time| micros(time, lead_millis + USUAL_LEAD_MILLIS))
 }

@@ -44,6 +44,10 @@ impl Keyring {
         self.keys.keys().copied().max().unwrap_or(0)
     }
 
+    pub fn has(&self, version: u32) -> bool {
+        self.keys.contains_key(&version)
+    }
+
     pub fn with_new_key(&self) -> Self {
         Self { keys: self.keys.clone().into_iter().chain([(self.version() + 1, rand::random())]).collect() }
     }

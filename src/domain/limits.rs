@@ -18,6 +18,7 @@ pub const PUBLISHES_AT_ONCE: usize = 512;
 pub const BATCH_BYTES: usize = 16 * MIB;
 /// The body of any request that publishes nothing.
 pub const REQUEST_BYTES: usize = MIB / 4;
+pub const FORM_FIELDS: usize = 2_000;
 
 pub const URL_CHARS: usize = 2_048;
 pub const DESCRIPTION_CHARS: usize = 200;
@@ -36,6 +37,8 @@ pub const PAGE_ITEMS: RangeInclusive<i64> = 1..=100;
 pub const ALERT_ADDRESSES: usize = 20;
 pub const SILENCE_MINUTES: RangeInclusive<i64> = 1..=30 * 1_440;
 pub const PAGE_BYTES: usize = 2 * MIB;
+/// Of the bodies of one event's deliveries: enough for the largest event to every endpoint.
+pub const EVENT_PAGE_BYTES: usize = (ENDPOINTS_PER_WORKSPACE + 1) * EVENT_BYTES;
 
 pub const FEED_WAIT_SECONDS: RangeInclusive<i64> = 0..=60;
 

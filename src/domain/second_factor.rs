@@ -17,11 +17,11 @@ impl Authenticator {
     }
 
     pub fn parse(url: &Secret) -> Option<Self> {
-        Totp::from_url(url.expose()).ok().filter(|totp| totp.step() == 30).map(Self)
+        Totp::from_url(url.expose()).ok().filter(|totp| totp.step() == 30 && totp.to_url().is_ok()).map(Self)
     }
 
     pub fn url(&self) -> Secret {
-        Secret::new(self.0.to_url().expect("it has an account's name"))
+        Secret::new(self.0.to_url().expect("it was built or parsed with an account's name"))
     }
 
     /// For typing into an app that has no camera.

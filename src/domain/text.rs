@@ -11,7 +11,7 @@ pub fn missing() -> Problem {
 }
 
 /// The text without its surrounding spaces, if it fits in `max` characters.
-pub fn at_most(text: &str, max: usize) -> Result<&str, Problem> {
+fn at_most(text: &str, max: usize) -> Result<&str, Problem> {
     let text = text.trim();
     if text.len() > max && text.chars().count() > max {
         return Err(Problem::new("too_long", msg!("too-long", max = max)));
@@ -36,6 +36,10 @@ pub fn length(text: &str, range: RangeInclusive<usize>) -> Result<(), Problem> {
         return Ok(());
     }
     Err(Problem::new("wrong_length", msg!("wrong-length", min = *range.start(), max = *range.end())))
+}
+
+pub fn at_most_items(count: usize, max: usize) -> Result<(), Problem> {
+    if count > max { Err(Problem::new("too_many", msg!("too-many-items", max = max))) } else { Ok(()) }
 }
 
 pub fn in_range(number: Option<i64>, range: RangeInclusive<i64>) -> Result<i64, Problem> {

@@ -65,20 +65,23 @@ pub struct Acme {
 
 impl Acme {
     pub async fn run(self) {
-        let mut pause = FIRST_PAUSE;
+        let (mut pause, mut unsaved) = (FIRST_PAUSE, None);
         loop {
-            let renewal = self.renew_if_due().await;
+            let renewal = self.renew_if_due(&mut unsaved).await;
             let wait = *renewal.as_ref().unwrap_or(&pause);
             pause = if renewal.is_ok() { FIRST_PAUSE } else { (pause * 2).min(HOUR * 6) };
-            let context =
-                || format!("no certificate for {}; it must point at this machine, with port 80 open", self.domain);
-            upkeep::report(&self.app, AlertKind::CertificateFailed, &renewal.map(drop).with_context(context)).await;
+            upkeep::report(&self.app, AlertKind::CertificateFailed, &renewal.map(drop)).await;
             tokio::time::sleep(wait.clamp(Duration::from_secs(1), HOUR * 6)).await;
         }
     }
 
     /// Returns how long until the next renewal, which is when two thirds of the certificate's life have gone.
-    async fn renew_if_due(&self) -> anyhow::Result<Duration> {
+    /// One that could not be stored stays in `unsaved`, since the authority issues only a few a week.
+    async fn renew_if_due(&self, unsaved: &mut Option<Stored>) -> anyhow::Result<Duration> {
+        if let Some(stored) = unsaved {
+            self.save(stored).await?;
+            *unsaved = None;
+        }
         let keyring = self.app.keyring.clone();
         let mut stored = self.app.store.read(move |db| Stored::load(db, &keyring)).await?;
         let serve = |stored: &Stored| {
@@ -95,19 +98,29 @@ impl Acme {
         if let Some(wait) = serve(&stored).filter(|wait| !wait.is_zero()) {
             return Ok(wait);
         }
-        let account = self.account(&mut stored).await?;
-        let issued = self.order(&account).await;
+        let issued = async { self.order(&self.account(&mut stored).await?).await }.await;
         self.challenges.lock().clear();
+        if issued.as_ref().is_err_and(is_about_the_account) {
+            stored.account = None;
+            self.save(&stored).await?;
+        }
+        let issued = issued.with_context(|| {
+            format!("cannot get a certificate for {}; it must point at this machine, with port 80 open", self.domain)
+        });
         (stored.domain, (stored.certificate_pem, stored.key_pem)) = (self.domain.clone(), issued?);
         let wait = serve(&stored).context("the certificate that was issued is unusable")?;
-        self.save(&stored).await?;
+        self.save(&stored).await.inspect_err(|_| *unsaved = Some(stored))?;
         tracing::info!("got a certificate for {}", self.domain);
         Ok(wait)
     }
 
     async fn save(&self, stored: &Stored) -> anyhow::Result<()> {
         let (keyring, json) = (self.app.keyring.clone(), Secret::new(serde_json::to_string(stored)?));
-        Ok(self.app.store.write(move |tx| secrets::set(tx, &keyring, Slot::Acme, Some(&json))).await?)
+        self.app
+            .store
+            .write(move |tx| secrets::set(tx, &keyring, Slot::Acme, Some(&json)))
+            .await
+            .context("cannot store the certificate or its account")
     }
 
     async fn account(&self, stored: &mut Stored) -> anyhow::Result<Account> {
@@ -139,6 +152,11 @@ impl Acme {
         let key = order.finalize().await?;
         Ok((order.poll_certificate(&POLLING).await?, key))
     }
+}
+
+/// The authority has forgotten our account, so the next try makes another.
+fn is_about_the_account(error: &anyhow::Error) -> bool {
+    matches!(error.downcast_ref(), Some(instant_acme::Error::Api(problem)) if problem.r#type.as_deref().is_some_and(|kind| kind.ends_with(":accountDoesNotExist")))
 }
 
 /// Lets the library use our roots and proxy.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, ensure};
 use parking_lot::RwLock;
 use rustls::ServerConfig;
 use rustls::server::{ClientHello, ResolvesServerCert};
@@ -12,8 +12,9 @@ use rustls::sign::CertifiedKey;
 use crate::app::App;
 use crate::delivery::tls;
 use crate::domain::alert::AlertKind;
-use crate::domain::time::{MINUTE, Timestamp};
+use crate::domain::time::{DAY, MINUTE, Timestamp};
 use crate::i18n::Language;
+use crate::text_file;
 use crate::upkeep;
 
 pub struct Certificate {
@@ -32,11 +33,13 @@ impl Certificate {
         Ok(Self { key: Arc::new(key), not_before, not_after })
     }
 
+    /// Whether whatever renews it should have done so by now.
+    pub fn is_running_out(&self) -> bool {
+        self.not_after.since(Timestamp::now()) < (DAY * 14).min(self.not_after.since(self.not_before) / 4)
+    }
+
     pub fn read([certificate, key]: &[PathBuf; 2]) -> anyhow::Result<Self> {
-        let text = |path: &Path| {
-            let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-            anyhow::Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
-        };
+        let text = |path: &Path| text_file::read(path).with_context(|| format!("cannot read {}", path.display()));
         Self::parse(&text(certificate)?, &text(key)?).context("cannot use STEEL_TLS_CERT_FILE and STEEL_TLS_KEY_FILE")
     }
 }
@@ -65,13 +68,18 @@ impl Current {
     /// Picks up files that something else renews. The last good certificate serves on if they are broken.
     pub async fn follow_files(self: Arc<Self>, app: Arc<App>, files: [PathBuf; 2]) {
         loop {
+            let outcome = Certificate::read(&files).and_then(|certificate| {
+                self.set(&app, &certificate);
+                ensure!(
+                    !certificate.is_running_out(),
+                    "the one in {} expires at {}",
+                    files[0].display(),
+                    certificate.not_after
+                );
+                Ok(())
+            });
+            upkeep::report(&app, AlertKind::CertificateFailed, &outcome).await;
             tokio::time::sleep(MINUTE * 10).await;
-            upkeep::report(
-                &app,
-                AlertKind::CertificateFailed,
-                &Certificate::read(&files).map(|certificate| self.set(&app, &certificate)),
-            )
-            .await;
         }
     }
 }

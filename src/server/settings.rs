@@ -16,7 +16,8 @@ use super::values::{domain, duration, list, network, positive_duration, public_u
 use crate::alerts::mail::Mailer;
 use crate::app::App;
 use crate::delivery::client::Network;
-use crate::delivery::guard::{self, Guard, Proxy};
+use crate::delivery::guard::{self, Guard};
+use crate::delivery::resolver::Proxy;
 use crate::delivery::tls;
 use crate::domain::address::AddressPolicy;
 use crate::domain::alert::AlertPolicy;

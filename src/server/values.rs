@@ -10,12 +10,13 @@ use url::Url;
 
 use crate::domain::secret::Secret;
 use crate::domain::time::DAY;
+use crate::text_file;
 
 /// A setting that is a secret, or the content of its `_FILE` twin. Blank means unset.
 pub fn secret(value: Option<&str>, file: Option<&Path>) -> anyhow::Result<Option<Secret>> {
-    let read =
-        file.map(|path| std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))).transpose()?;
-    let read = read.as_deref().map(|bytes| encoding_rs::UTF_8.decode(bytes).0);
+    let read = file
+        .map(|path| text_file::read(path).with_context(|| format!("cannot read {}", path.display())))
+        .transpose()?;
     Ok(value.or(read.as_deref()).map(str::trim).filter(|text| !text.is_empty()).map(Secret::new))
 }
 

@@ -2,8 +2,8 @@
 
 use rusqlite::params;
 
-use super::{Db, Result, Tx};
-use crate::domain::access::Grant;
+use super::{Db, Result, Tx, workspaces};
+use crate::domain::access::{Grant, User};
 use crate::domain::account::Exposure;
 use crate::domain::audit::{Action, Entry};
 use crate::domain::id::{AuditId, Id, UserId, WorkspaceId};
@@ -66,6 +66,18 @@ pub fn record(tx: &mut Tx, author: impl Into<Author>, action: Action, subject: S
                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
     tx.run(sql, params![id, workspace, user, token_name, action, subject.key, subject.label, subject.detail, now])
         .map(drop)
+}
+
+/// For what happens to an account, which each of its workspaces should know of.
+pub fn record_about(tx: &mut Tx, author: Option<UserId>, action: Action, user: &User) -> Result<()> {
+    workspaces::of_user(tx, user.id)?.into_iter().try_for_each(|(workspace, _)| {
+        record(
+            tx,
+            Author { workspace: workspace.id, user: author, token_name: None },
+            action,
+            Subject::new(user.id, &user.email),
+        )
+    })
 }
 
 /// Newest first.

@@ -1,7 +1,7 @@
 //! A backup is the database as one snapshot, followed by a mark and the SHA-256 of what comes before it.
 //! SQLite ignores those last bytes, so any of its tools opens a backup.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read};
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::Path;
@@ -16,6 +16,8 @@ use super::folder::{Folder, sync_folder_of};
 use super::inspect::Inspection;
 
 const MARK: &[u8; 16] = b"steel-backup-v1\n";
+/// Not hidden, since a command that is interrupted leaves one as large as the database.
+pub(super) const DRAFT_PREFIX: &str = "unfinished-steel-copy-";
 const TRAILER_BYTES: u64 = 48;
 /// Synced a little at a time: one large flush would hold up the server's own syncs.
 const PAGES_PER_STEP: i32 = 512;
@@ -27,16 +29,18 @@ pub struct NoRoom {
     free: ByteSize,
 }
 
+impl NoRoom {
+    pub fn missing_bytes(&self) -> u64 {
+        self.needed.0 - self.free.0
+    }
+}
+
 /// Leaves `floor` bytes free on the data folder's disk. `progress` goes from 0 to 1, and then the file is verified.
 pub fn take(folder: &Folder, destination: &Path, floor: u64, progress: impl Fn(f64)) -> anyhow::Result<u64> {
     let (source, parent) = (Inspection::of_folder(folder)?, std::path::absolute(destination)?.with_file_name("."));
-    let is_replaceable =
-        |file: File| Ok::<_, io::Error>(file.metadata()?.len() == 0 || stated_checksum(&file)?.is_some());
-    // The database is never opened as a plain file: closing it would drop this process's locks.
-    let is_live = destination.canonicalize().ok() == folder.database().canonicalize().ok();
     ensure!(
-        !is_live && File::open(destination).and_then(is_replaceable).unwrap_or(!destination.exists()),
-        "{} exists and is not a backup; choose a new file's name",
+        may_write(folder, destination),
+        "{} is taken by something that is not a backup; choose a new file's name",
         destination.display()
     );
 
@@ -44,7 +48,7 @@ pub fn take(folder: &Folder, destination: &Path, floor: u64, progress: impl Fn(f
     source.db().value::<i64>("SELECT count(*) FROM sqlite_schema", [])?;
     let bytes: u64 = source.db().value("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size", [])?;
     let draft = tempfile::Builder::new()
-        .prefix(".steel-backup-")
+        .prefix(DRAFT_PREFIX)
         .tempfile_in(&parent)
         .with_context(|| format!("cannot write in {}", parent.display()))?;
     let is_same_disk = parent.metadata()?.dev() == folder.path().metadata()?.dev();
@@ -63,6 +67,24 @@ pub fn take(folder: &Folder, destination: &Path, floor: u64, progress: impl Fn(f
     sync_folder_of(destination)?;
     folder.note_backup().ok();
     Ok(bytes + TRAILER_BYTES)
+}
+
+/// A new name, an empty file or an earlier backup; never a device, a link or one of the server's own files.
+fn may_write(folder: &Folder, destination: &Path) -> bool {
+    let place = std::path::absolute(destination).and_then(|path| path.with_file_name(".").canonicalize());
+    let Ok(existing) = destination.symlink_metadata() else { return true };
+    // The database is never opened as a plain file: closing it would drop this process's locks.
+    let is_servers = place.ok() == folder.path().canonicalize().ok()
+        && (existing.len() == 0 || destination.file_name() == folder.database().file_name());
+    let is_backup = || File::open(destination).and_then(|file| stated_checksum(&file)).is_ok_and(|sum| sum.is_some());
+    existing.is_file() && !is_servers && (existing.len() == 0 || is_backup())
+}
+
+/// What a process that was killed while copying left in `folder`.
+pub fn remove_drafts(folder: &Path) -> io::Result<()> {
+    let drafts =
+        fs::read_dir(folder)?.flatten().filter(|entry| entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX));
+    drafts.map(|entry| entry.path()).try_for_each(fs::remove_file)
 }
 
 fn copy(source: &Connection, draft: &tempfile::NamedTempFile, progress: impl Fn(f64)) -> anyhow::Result<()> {

@@ -2,11 +2,12 @@
 
 use rusqlite::{Row, named_params, params};
 
+use super::installation;
 use super::{Db, LaneSignal, Result, Tx, queue, rollups};
 use crate::domain::bulk::{BulkKind, BulkSend, REPEAT_WINDOW, Selection};
 use crate::domain::delivery::{Progress, Status};
 use crate::domain::endpoint::Endpoint;
-use crate::domain::id::{self, BulkId, DeliveryId, EndpointId, Id};
+use crate::domain::id::{BulkId, DeliveryId, EndpointId, Id};
 use crate::domain::time::{Period, Timestamp};
 
 fn bulk_send(row: &Row) -> rusqlite::Result<BulkSend> {
@@ -40,7 +41,7 @@ pub fn is_repeat(db: &Db, endpoint: EndpointId, selection: &Selection) -> Result
 pub fn start(tx: &mut Tx, endpoint: EndpointId, selection: &Selection, total: i64) -> Result<()> {
     let (Selection { kind, period, types }, (id, now)) = (selection, tx.new_id::<BulkId>());
     tx.run("DELETE FROM bulk_sends WHERE endpoint = ? AND ended_at <= ?", params![endpoint, now - REPEAT_WINDOW])?;
-    let keys = id::keys_of(*period);
+    let keys = installation::keys_of(tx, *period)?;
     let sql = "INSERT INTO bulk_sends (id, endpoint, kind, since, until, types, cursor, last, total, queued) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0)";
     tx.run(
         sql,
@@ -99,7 +100,7 @@ pub fn undelivered(db: &Db, endpoint: &Endpoint, send: &BulkSend, limit: usize) 
 /// Whole hours come from the roll-ups; only the rest of the period is counted in the log.
 pub fn count_undelivered(db: &Db, endpoint: &Endpoint, period: Period) -> Result<i64> {
     let in_log = |period: Period| {
-        let keys = id::keys_of(period);
+        let keys = installation::keys_of(db, period)?;
         let params = named_params! {
             ":endpoint": endpoint.id, ":workspace": endpoint.workspace_id, ":first": keys.start(), ":last": keys.end(),
             ":since": period.since, ":until": period.until,

@@ -50,9 +50,15 @@ macro_rules! names {
 /// For the columns that every event or delivery has, where a name would waste space.
 macro_rules! numbers {
     ($type:ty { $($variant:ident = $number:literal),+ }) => {
+        impl $type {
+            pub(super) fn number(self) -> u8 {
+                match self { $(Self::$variant => $number,)+ }
+            }
+        }
+
         column!(
             $type,
-            |variant| match variant { $(Self::$variant => $number,)+ },
+            |variant| variant.number(),
             |value| match value.as_i64()? { $($number => Some(Self::$variant),)+ _ => None }
         );
     };

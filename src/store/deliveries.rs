@@ -3,12 +3,12 @@
 use rusqlite::{Row, named_params, params};
 
 use super::events::{self, event_columns};
+use super::installation;
 use super::{Db, Result, queue};
 use crate::domain::attempt::Attempt;
 use crate::domain::delivery::{Delivery, Status};
 use crate::domain::event_type::EventType;
-use crate::domain::id::{self, DeliveryId, EndpointId, EventId, EventKey, Id, WorkspaceId};
-use crate::domain::limits;
+use crate::domain::id::{DELIVERY_SPAN, DeliveryId, EndpointId, EventId, EventKey, Id, WorkspaceId};
 use crate::domain::time::Period;
 
 /// Each part narrows the log; an absent one does not.
@@ -82,7 +82,7 @@ pub struct Brief {
 pub fn of_event(db: &Db, event: EventKey) -> Result<Vec<Brief>> {
     let sql = "SELECT id, endpoint, status, replay FROM deliveries WHERE id BETWEEN ?1 AND ?1 + ?2 AND event = ?1 AND NOT replay
                UNION ALL SELECT id, endpoint, status, replay FROM deliveries INDEXED BY deliveries_replayed WHERE event = ?1 AND replay";
-    db.all(sql, params![event, limits::ENDPOINTS_PER_WORKSPACE], |row| {
+    db.all(sql, params![event, DELIVERY_SPAN], |row| {
         Ok(Brief { id: row.get(0)?, endpoint: row.get(1)?, status: row.get(2)?, is_replay: row.get(3)? })
     })
 }
@@ -103,8 +103,8 @@ macro_rules! matching {
 /// it has, so the cost follows the number of endpoints and types, and not the size of the log.
 pub fn list(db: &Db, workspace: WorkspaceId, filter: &Filter, limit: usize) -> Result<Vec<Delivery>> {
     let statuses = if filter.statuses.is_empty() { Status::ALL } else { &filter.statuses };
-    let statuses = serde_json::Value::from_iter(statuses.iter().map(|status| *status as u8)).to_string();
-    let keys = id::keys_of(filter.period);
+    let statuses = serde_json::Value::from_iter(statuses.iter().map(|status| status.number())).to_string();
+    let keys = installation::keys_of(db, filter.period)?;
     let (first, last) = (*keys.start(), filter.before.map_or(i64::MAX, |id| id.key() - 1).min(*keys.end()));
     let among = filter.event.map(|event| of_event(db, event.key)).transpose()?;
     let among = among.map(|briefs| serde_json::Value::from_iter(briefs.iter().map(|brief| brief.id.key())).to_string());

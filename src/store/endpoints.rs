@@ -113,3 +113,10 @@ pub fn stand_down(tx: &mut Tx, endpoint: &Endpoint) -> Result<()> {
     bulk::cancel(tx, endpoint.id)?;
     queue::skip_some(tx, endpoint).map(drop)
 }
+
+/// An attempt that began before the endpoint was changed says nothing of its health now.
+pub(super) fn note_success(tx: &mut Tx, id: EndpointId, attempt: std::ops::Range<Timestamp>) -> Result<()> {
+    let sql = "UPDATE endpoints SET last_success_at = ?, failing_since = iif(fresh_since <= ?, NULL, failing_since) WHERE id = ?";
+    tx.run(sql, params![attempt.end, attempt.start, id])?;
+    outages::end(tx, id)
+}

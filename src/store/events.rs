@@ -4,11 +4,12 @@ use std::ops::RangeInclusive;
 
 use rusqlite::{Row, named_params, params};
 
+use super::installation;
 use super::routes::Route;
 use super::{Db, Result, Tx};
 use crate::domain::event::{Event, Origin};
 use crate::domain::event_type::EventType;
-use crate::domain::id::{self, EventId, EventKey, Id, WorkspaceId};
+use crate::domain::id::{EventId, EventKey, Id, WorkspaceId};
 use crate::domain::time::{Period, Timestamp};
 
 /// What [`event`] reads, from `events e` joined with `event_types t`.
@@ -109,7 +110,7 @@ fn matching(
     keys: RangeInclusive<i64>,
     limit: usize,
 ) -> Result<Vec<EventKey>> {
-    let in_period = id::keys_of(filter.period);
+    let in_period = installation::keys_of(db, filter.period)?;
     let params = named_params! {
         ":workspace": workspace,
         ":types": serde_json::Value::from_iter(filter.types.iter().map(EventType::as_str)).to_string(),

@@ -3,9 +3,10 @@
 
 use rusqlite::params;
 
+use super::installation;
 use super::{Db, Result};
 use crate::domain::event_type::EventType;
-use crate::domain::id::{self, EventKey, Id, WorkspaceId};
+use crate::domain::id::{EventKey, Id, WorkspaceId};
 use crate::domain::time::Period;
 
 /// The place after which the next event will come.
@@ -40,7 +41,7 @@ pub fn after(db: &Db, selection: &Selection<'_>, after: EventKey, limit: usize) 
                WHERE type IN (SELECT value FROM json_each(?)) AND id BETWEEN ? AND ?
                  AND created_at BETWEEN coalesce(?, 0) AND coalesce(?, created_at) AND (origin = 0 OR (origin = 2 AND ?))
                ORDER BY id LIMIT ?";
-    let (types, keys) = (serde_json::Value::from_iter(wanted).to_string(), id::keys_of(*period));
+    let (types, keys) = (serde_json::Value::from_iter(wanted).to_string(), installation::keys_of(db, *period)?);
     db.values(
         sql,
         params![

@@ -1,13 +1,12 @@
-//! The data folder and the master key's file: creating, locking and reading them.
+//! The data folder: creating it, locking it, and whose its files are.
 
 use std::fs::{self, DirBuilder, File, OpenOptions, Permissions, TryLockError};
-use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, chown};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, lchown};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::OpenError;
-use crate::domain::keyring::Keyring;
 use crate::domain::time::Timestamp;
 
 #[derive(Clone)]
@@ -19,13 +18,14 @@ pub struct Folder {
 /// Held until it is dropped or the process ends, however it ends.
 pub struct Lock(#[expect(dead_code, reason = "closing the file frees the lock")] File);
 
-fn about(path: &Path) -> impl FnOnce(io::Error) -> OpenError {
+pub(super) fn about(path: &Path) -> impl FnOnce(io::Error) -> OpenError {
     move |cause| OpenError::File { path: path.into(), cause }
 }
 
+/// It follows no link, which the service's user could have aimed at a file of root's.
 fn private_file() -> OpenOptions {
     let mut options = OpenOptions::new();
-    options.write(true).create(true).mode(0o600);
+    options.write(true).create(true).mode(0o600).custom_flags(libc::O_NOFOLLOW);
     options
 }
 
@@ -33,11 +33,6 @@ impl Folder {
     /// Touches nothing.
     pub fn at(path: &Path, key_file: Option<&Path>) -> Self {
         Self { path: path.into(), key_file: key_file.map_or_else(|| path.join("master.key"), Path::to_owned) }
-    }
-
-    pub fn prepare(path: &Path, key_file: Option<&Path>) -> Result<Self, OpenError> {
-        let folder = Self::at(path, key_file);
-        folder.create().map(|()| folder)
     }
 
     /// If need be, and for its owner's eyes only.
@@ -79,7 +74,7 @@ impl Folder {
 
     /// What root makes here under `sudo` must still open for the service's user. For anyone else it is theirs already.
     pub(super) fn hand_over(&self, path: &Path) {
-        fs::metadata(&self.path).and_then(|folder| chown(path, Some(folder.uid()), Some(folder.gid()))).ok();
+        fs::metadata(&self.path).and_then(|folder| lchown(path, Some(folder.uid()), Some(folder.gid()))).ok();
     }
 
     pub fn database(&self) -> PathBuf {
@@ -118,36 +113,6 @@ impl Folder {
                 Ok(())
             }
         }
-    }
-
-    pub(super) fn read_key(&self) -> Result<Option<Keyring>, OpenError> {
-        let bytes = match fs::read(&self.key_file) {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
-            read => read.map_err(about(&self.key_file))?,
-        };
-        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-        Keyring::parse(&text).map(Some).map_err(|cause| OpenError::KeyMalformed { path: self.key_file.clone(), cause })
-    }
-
-    /// The key is whole and on disk before anything is encrypted with it.
-    pub fn save_key(&self, keyring: Keyring) -> Result<Keyring, OpenError> {
-        let write = || {
-            let draft = self.key_file.with_added_extension("new");
-            let mut file = private_file().truncate(true).open(&draft)?;
-            file.write_all(keyring.to_file().as_bytes())?;
-            self.hand_over(&draft);
-            file.sync_all()?;
-            fs::rename(draft, &self.key_file)?;
-            sync_folder_of(&self.key_file)
-        };
-        write().map_err(about(&self.key_file))?;
-        Ok(keyring)
-    }
-
-    /// It does not fit this database, but may be some other's only key.
-    pub(super) fn set_key_aside(&self) -> Result<(), OpenError> {
-        let aside = self.key_file.with_added_extension(format!("unused-{}", Timestamp::now().millis()));
-        if self.key_file.exists() { fs::rename(&self.key_file, aside).map_err(about(&self.key_file)) } else { Ok(()) }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use rusqlite::{Connection, OpenFlags};
 
 use super::folder::Folder;
@@ -48,11 +48,10 @@ impl Inspection {
     }
 
     pub fn check_format(&self) -> anyhow::Result<()> {
-        match self.db().value::<usize>("PRAGMA user_version", [])? {
-            0 => bail!("it is not a database of Steel Webhooks"),
-            format if format > MIGRATIONS.len() => bail!(OpenError::TooNew),
-            _ => Ok(()),
-        }
+        let is_ours = self.db().value::<i32>("PRAGMA application_id", [])? == i32::from_be_bytes(*b"Stel");
+        ensure!(is_ours, "it is not a database of Steel Webhooks");
+        ensure!(self.db().value::<usize>("PRAGMA user_version", [])? <= MIGRATIONS.len(), OpenError::TooNew);
+        Ok(())
     }
 
     pub fn key(&self, folder: &Folder) -> Result<Keyring, OpenError> {

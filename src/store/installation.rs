@@ -1,14 +1,27 @@
 //! The one row about the installation itself.
 
+use std::ops::RangeInclusive;
+
 use rusqlite::params;
 
 use super::{Db, Result, Tx};
 use crate::domain::alert::AlertKind;
-use crate::domain::time::Timestamp;
+use crate::domain::id;
+use crate::domain::time::{Period, Timestamp};
 
 /// Writes something, but at most once a second however often it is asked.
 pub fn probe(tx: &Tx, now: Timestamp) -> Result<()> {
     tx.run("UPDATE installation SET probed_at = ?1 WHERE abs(probed_at - ?1) >= 1000", [now]).map(drop)
+}
+
+pub(super) fn note_key_lead(db: &Db, millis: i64) -> Result<()> {
+    db.run("UPDATE installation SET key_lead = ?1 WHERE key_lead < ?1", [millis]).map(drop)
+}
+
+/// The keys that rows created in `period` can have.
+pub(super) fn keys_of(db: &Db, period: Period) -> Result<RangeInclusive<i64>> {
+    let lead = period.until.map(|_| db.value("SELECT key_lead FROM installation", [])).transpose()?;
+    Ok(id::keys_of(period, lead.unwrap_or(0)))
 }
 
 #[derive(Clone, Copy)]

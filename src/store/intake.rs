@@ -55,7 +55,18 @@ pub(super) struct Intake {
 impl Intake {
     pub fn new(requests: Receiver<Request>) -> Self {
         let (now, (jobs, gathered, wal_waiters, commit_times)) = (Instant::now(), Default::default());
-        Self { requests, jobs, gathered, gathering_since: now, wal_waiters, closing: None, began: now, urgent: 0, expected: 0, commit_times }
+        Self {
+            requests,
+            jobs,
+            gathered,
+            gathering_since: now,
+            wal_waiters,
+            closing: None,
+            began: now,
+            urgent: 0,
+            expected: 0,
+            commit_times,
+        }
     }
 
     /// Waits until a batch should begin. Returns false if none ever will.
@@ -82,7 +93,8 @@ impl Intake {
     pub fn next_job(&mut self) -> Option<Job> {
         while self.jobs.is_empty() && self.began.elapsed() < BATCH_TIME {
             let moment = BATCH_TIME.min(self.commit_times[0].min(self.commit_times[1]) * 3 / 4);
-            let wait = if self.urgent < self.expected { moment.saturating_sub(self.began.elapsed()) } else { Duration::ZERO };
+            let wait =
+                if self.urgent < self.expected { moment.saturating_sub(self.began.elapsed()) } else { Duration::ZERO };
             if !self.take_within(wait) {
                 break;
             }

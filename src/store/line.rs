@@ -32,3 +32,8 @@ pub fn next_replay(db: &Db, endpoint: &Endpoint, now: Timestamp) -> Result<Optio
                WHERE replay AND status IN (0, 2) AND endpoint = ? ORDER BY max(status_at, ?), id LIMIT 1";
     db.optional(sql, params![endpoint.id, now], waiting)
 }
+
+pub fn replays(db: &Db, endpoint: &Endpoint) -> Result<usize> {
+    let sql = "SELECT count(*) FROM deliveries INDEXED BY deliveries_replaying WHERE replay AND status IN (0, 2) AND endpoint = ?";
+    db.value(sql, [endpoint.id])
+}

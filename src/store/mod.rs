@@ -20,6 +20,7 @@ pub mod folder;
 pub mod inspect;
 pub mod installation;
 mod intake;
+mod key_file;
 pub mod line;
 pub mod links;
 pub mod members;

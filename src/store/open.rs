@@ -44,9 +44,9 @@ pub enum OpenError {
     File { path: PathBuf, cause: io::Error },
     #[error("another server is using {}. Stop it, or give this one another STEEL_DATA_DIR.", .0.display())]
     InUse(PathBuf),
-    #[error("the database exists, but its master key {} does not. {KEY_REMEDY}", .0.display())]
+    #[error("the master key {} is missing. {KEY_REMEDY}", .0.display())]
     KeyMissing(PathBuf),
-    #[error("{} is not the master key of this database. {KEY_REMEDY}", .0.display())]
+    #[error("{} is not the master key of this database, or is an outdated copy. {KEY_REMEDY}", .0.display())]
     KeyWrong(PathBuf),
     #[error("{} is not a master key file: {cause}. {KEY_REMEDY}", path.display())]
     KeyMalformed { path: PathBuf, cause: KeyFileError },
@@ -169,6 +169,7 @@ fn checked_keyring(folder: &Folder, db: &Db) -> Result<Keyring, OpenError> {
 
 pub(super) fn matching_key(folder: &Folder, db: &Db) -> Result<Keyring, OpenError> {
     let keyring = folder.read_key()?.ok_or_else(|| OpenError::KeyMissing(folder.key_file().into()))?;
-    let fits = secrets::key_check(db)?.is_some_and(|check| keyring.open(&check).is_some());
+    let fits = secrets::key_check(db)?.is_some_and(|check| keyring.open(&check).is_some())
+        && secrets::key_versions(db)?.into_iter().all(|version| keyring.has(version));
     if fits { Ok(keyring) } else { Err(OpenError::KeyWrong(folder.key_file().into())) }
 }

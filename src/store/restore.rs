@@ -13,9 +13,11 @@ use crate::domain::id::Id;
 use crate::domain::time::Timestamp;
 
 /// Returns the folder that a replaced database was moved to. Nothing is touched until the file and the key have passed.
-pub fn restore(file: &Path, folder: &Folder, replace: bool) -> anyhow::Result<Option<PathBuf>> {
+pub fn restore(file: &Path, folder: &Folder, replace: bool, has_key: bool) -> anyhow::Result<Option<PathBuf>> {
     let (inspection, length) = backup::verify(file).with_context(|| format!("cannot restore {}", file.display()))?;
-    inspection.key(folder)?;
+    if has_key {
+        inspection.key(folder).context("cannot restore without the key; if it is lost for good, add --without-key")?;
+    }
     folder.create()?;
     let _lock = folder.lock_for_serving()?;
     let database = folder.database();
@@ -25,7 +27,8 @@ pub fn restore(file: &Path, folder: &Folder, replace: bool) -> anyhow::Result<Op
         folder.path().display()
     );
 
-    let mut draft = tempfile::Builder::new().prefix(".steel-restore-").tempfile_in(folder.path())?;
+    backup::remove_drafts(folder.path())?;
+    let mut draft = tempfile::Builder::new().prefix(backup::DRAFT_PREFIX).tempfile_in(folder.path())?;
     io::copy(&mut File::open(file)?.take(length), &mut draft)?;
     hold(draft.path())?;
     draft.as_file().sync_all()?;
@@ -47,7 +50,10 @@ pub fn restore(file: &Path, folder: &Folder, replace: bool) -> anyhow::Result<Op
 fn hold(database: &Path) -> anyhow::Result<()> {
     let connection = Connection::open(database)?;
     let db = Db::new(&connection);
-    db.run("UPDATE installation SET held = true", [])?;
+    // Sessions and links that were ended since would otherwise work again.
+    for sql in ["UPDATE installation SET held = true", "DELETE FROM sessions", "DELETE FROM links"] {
+        db.run(sql, [])?;
+    }
     db.run(
         "INSERT INTO dropped_history VALUES (?, ?)",
         [feed::head(&db)?.key() + 1, jiff::Timestamp::now().as_microsecond()],

@@ -19,15 +19,17 @@ const AUDIT_TIME: Duration = DAY.saturating_mul(365);
 
 /// Looks at the events after `cursor`, and returns where to go on if there may be more.
 pub fn expire_events(tx: &mut Tx, cursor: i64, before: Timestamp) -> Result<Option<i64>> {
-    let sql = "SELECT id, workspace, origin FROM events WHERE id > ? AND id < ? ORDER BY id LIMIT ?";
-    let old: Vec<(EventKey, WorkspaceId, Origin)> =
-        tx.all(sql, params![cursor, before.millis().saturating_mul(1_000), EVENTS_PER_STEP], |row| {
-            Ok((row.get(0)?, row.get(1)?, row.get(2)?))
-        })?;
-    let (started, mut newest, mut cursor) = (Instant::now(), HashMap::new(), None);
-    for (event, workspace, origin) in old {
-        cursor = Some(event.key());
-        if delete_event(tx, event)? {
+    let sql = "SELECT id, workspace, origin, created_at FROM events WHERE id > ? ORDER BY id LIMIT ?";
+    let oldest: Vec<(EventKey, WorkspaceId, Origin, Timestamp)> =
+        tx.all(sql, params![cursor, EVENTS_PER_STEP], |row| row.try_into())?;
+    let (started, now, mut newest, mut cursor) = (Instant::now(), Timestamp::now(), HashMap::new(), None);
+    for (event, workspace, origin, created_at) in oldest {
+        // One from a time when the clock was ahead must not keep those after it.
+        cursor = (!(before..=now).contains(&created_at)).then_some(event.key());
+        if cursor.is_none() {
+            break;
+        }
+        if created_at < before && delete_event(tx, event)? {
             let through = newest.entry(workspace).or_insert((0, 0));
             *through = (event.key(), if origin.is_test() { through.1 } else { event.key() });
         }
@@ -101,7 +103,7 @@ fn forget_unused(tx: &mut Tx, before: Timestamp) -> Result<()> {
     }
     let templates = "DELETE FROM templates WHERE EXISTS (
                          SELECT 1 FROM endpoints e WHERE e.id = templates.endpoint AND e.template IS NOT templates.id
-                           AND e.updated_at < min(?1, coalesce((SELECT min(id) / 1000 FROM events), ?1)))";
+                           AND e.updated_at < min(?1, coalesce((SELECT created_at FROM events WHERE id = (SELECT min(id) FROM events)), ?1)))";
     tx.run(templates, [before])?;
     tx.run(
         "DELETE FROM event_types WHERE NOT listed AND NOT EXISTS (SELECT 1 FROM events WHERE type = event_types.id)",

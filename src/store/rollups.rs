@@ -6,11 +6,11 @@ use std::ops::Range;
 
 use rusqlite::params;
 
-use super::{Db, Result, Tx, outages};
+use super::{Db, Result, Tx, endpoints, installation};
 use crate::domain::attempt::Attempt;
 use crate::domain::delivery::Status;
 use crate::domain::figures::Figures;
-use crate::domain::id::EndpointId;
+use crate::domain::id::{EndpointId, USUAL_LEAD_MILLIS};
 use crate::domain::time::Timestamp;
 
 #[derive(Default)]
@@ -20,11 +20,16 @@ pub(super) struct Tallies {
     response_times: BTreeMap<(EndpointId, i64, u32), i64>,
     /// When each endpoint's latest success began and ended.
     successes: BTreeMap<EndpointId, (Timestamp, Timestamp)>,
+    key_lead: i64,
 }
 
 impl Tallies {
     pub fn count(&mut self, endpoint: EndpointId, created_at: Timestamp, status: Status, change: i64) {
         self.deliveries.entry((endpoint, created_at.hour())).or_default()[status as usize] += change;
+    }
+
+    pub fn note_key_lead(&mut self, millis: i64) {
+        self.key_lead = self.key_lead.max(millis);
     }
 
     pub fn write(self, db: &mut Tx) -> Result<()> {
@@ -46,9 +51,10 @@ impl Tallies {
             db.run(sql, params![endpoint, hour, up_to_ms, count])?;
         }
         for (endpoint, (started_at, ended_at)) in self.successes {
-            let sql = "UPDATE endpoints SET last_success_at = ?, failing_since = iif(fresh_since <= ?, NULL, failing_since) WHERE id = ?";
-            db.run(sql, params![ended_at, started_at, endpoint])?;
-            outages::end(db, endpoint)?;
+            endpoints::note_success(db, endpoint, started_at..ended_at)?;
+        }
+        if self.key_lead > USUAL_LEAD_MILLIS {
+            installation::note_key_lead(db, self.key_lead)?;
         }
         Ok(())
     }

@@ -30,7 +30,7 @@ pub fn enable(
 
 pub fn remove(tx: &Tx, user: UserId) -> Result<()> {
     tx.run("UPDATE users SET code_step = NULL WHERE id = ?", [user])?;
-    tx.run("DELETE FROM secrets WHERE owner = ? AND purpose = 'second-factor'", [user])?;
+    secrets::clear(tx, Slot::SecondFactor(user))?;
     tx.run("DELETE FROM recovery_codes WHERE user = ?", [user]).map(drop)
 }
 

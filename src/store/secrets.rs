@@ -25,6 +25,10 @@ pub(super) fn key_check(db: &Db) -> Result<Option<Sealed>> {
     db.optional("SELECT * FROM secrets WHERE owner = 0 AND purpose = 'key-check'", [], sealed)
 }
 
+pub(super) fn key_versions(db: &Db) -> Result<Vec<u32>> {
+    db.values("SELECT DISTINCT key_version FROM secrets", [])
+}
+
 pub(super) fn insert_key_check(db: &Db, keyring: &Keyring) -> Result<()> {
     insert(db, 0, "key-check", &keyring.seal(SecretId::from_key(0), &Secret::random("")))
 }
@@ -100,9 +104,13 @@ pub fn set_credentials(tx: &mut Tx, keyring: &Keyring, endpoint: &Endpoint, cred
 
 /// With no secret, it empties the slot.
 pub fn set(tx: &mut Tx, keyring: &Keyring, slot: Slot, secret: Option<&Secret>) -> Result<()> {
-    tx.run("DELETE FROM secrets WHERE owner = ? AND purpose = ?", slot.place())?;
+    clear(tx, slot)?;
     let ((owner, purpose), (id, _)) = (slot.place(), tx.new_id());
     secret.map_or(Ok(()), |secret| insert(tx, owner, &purpose, &keyring.seal(id, secret)))
+}
+
+pub fn clear(tx: &Tx, slot: Slot) -> Result<()> {
+    tx.run("DELETE FROM secrets WHERE owner = ? AND purpose = ?", slot.place()).map(drop)
 }
 
 pub fn erase_all(tx: &Tx, owner: impl Id) -> Result<()> {

@@ -71,7 +71,9 @@ impl Tx<'_> {
     /// A new id and the time that goes with it.
     pub fn new_id<I: Id>(&mut self) -> (I, Timestamp) {
         let now = jiff::Timestamp::now();
-        (I::from_key(self.state.keys.next(now)), now.into())
+        let key = self.state.keys.next(now);
+        self.state.tallies.note_key_lead(key / 1_000 - now.as_millisecond());
+        (I::from_key(key), now.into())
     }
 
     pub fn signal(&mut self, signal: Signal) {

@@ -17,7 +17,6 @@ use super::tx::{Signal, Tx, WriterState};
 use super::{Db, Error, Result};
 use crate::domain::id::KeySequence;
 
-
 const WAL_PATIENCE: Duration = Duration::from_millis(10);
 
 #[derive(Clone)]
@@ -75,7 +74,7 @@ impl Writer {
 }
 
 struct Thread {
-connection: Connection,
+    connection: Connection,
 
     state: WriterState,
     signals: UnboundedSender<Vec<Signal>>,
@@ -102,8 +101,7 @@ impl Thread {
             }
             for waiter in intake.wal_waiters.drain(..) {
                 waiter.send(self.empty_wal().unwrap_or(false)).ok();
-}
-
+            }
         }
         if let Err(error) = self.connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)") {
             tracing::warn!("the WAL was left as it is: {error}");
@@ -131,9 +129,9 @@ impl Thread {
             }
         }
         tx.flush()?;
-                let began = Instant::now();
-tx.run("COMMIT", [])?;
-Ok((replies, began.elapsed()))
+        let began = Instant::now();
+        tx.run("COMMIT", [])?;
+        Ok((replies, began.elapsed()))
     }
 
     /// Caches and lanes hear first, so that whoever is answered finds the change in force.

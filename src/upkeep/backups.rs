@@ -1,9 +1,9 @@
 //! The daily backups.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
-use std::{fs, io};
 
 use anyhow::{Context, ensure};
 use itertools::Itertools;
@@ -32,6 +32,7 @@ fn existing(folder: &Folder) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder.path().join("backups")).into_iter().flatten().flatten().map(|entry| entry.path());
     paths
         .filter(|path| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX)))
+        .filter(|path| path.extension().is_some_and(|extension| extension == "db"))
         .sorted()
         .collect()
 }
@@ -41,49 +42,52 @@ pub(super) async fn run(app: &App, plan: &Plan) {
         app.store.read(installation::get).await.map(|installation| installation.created_at).unwrap_or_default();
     let mut due =
         existing(&app.folder).last().and_then(|newest| modified(newest)).unwrap_or(installed_at) + plan.interval;
+    let mut taken_at = None;
     loop {
         // An hour at a time, in case the clock is set or the machine is suspended.
         tokio::time::sleep(due.since(Timestamp::now()).min(HOUR)).await;
         if Timestamp::now() >= due {
-            let outcome = if plan.keep == 0 { Ok(()) } else { back_up(app, plan).await };
+            let outcome = if plan.keep == 0 { Ok(()) } else { back_up(app, plan, &mut taken_at).await };
             report(app, AlertKind::BackupFailed, &outcome).await;
             due = Timestamp::now() + if outcome.is_ok() { plan.interval } else { plan.interval / 4 };
         }
     }
 }
 
-async fn back_up(app: &App, plan: &Plan) -> anyhow::Result<()> {
-    let (folder, keep, floor) = (app.folder.clone(), plan.keep, app.disk.warning_level());
-    // A thread of its own, which the server's stop does not wait for.
-    let (done, outcome) = tokio::sync::oneshot::channel();
-    std::thread::Builder::new().name("backup".to_owned()).spawn(move || done.send(take(&folder, keep, floor)).ok())?;
-    let file = outcome.await??;
-    tracing::info!("backed up to {}", file.display());
+/// If only the command failed, only that is tried again: more backups would push out the older days'.
+async fn back_up(app: &App, plan: &Plan, taken_at: &mut Option<Timestamp>) -> anyhow::Result<()> {
+    let is_recent = taken_at.is_some_and(|at| Timestamp::now().since(at) < plan.interval);
+    let file = match existing(&app.folder).pop().filter(|_| is_recent) {
+        Some(file) => file,
+        None => take_in_background(app, plan).await.inspect(|_| *taken_at = Some(Timestamp::now()))?,
+    };
     let Some(command) = &plan.command else { return Ok(()) };
     copy_away(command, &file).await.context("the backup was taken, but STEEL_BACKUP_COMMAND failed")
 }
 
-/// Older ones make room if they must, but never the last.
+/// On a thread of its own, which the server's stop does not wait for.
+async fn take_in_background(app: &App, plan: &Plan) -> anyhow::Result<PathBuf> {
+    let (folder, keep, floor) = (app.folder.clone(), plan.keep, app.disk.warning_level());
+    let (done, outcome) = tokio::sync::oneshot::channel();
+    std::thread::Builder::new().name("backup".to_owned()).spawn(move || done.send(take(&folder, keep, floor)).ok())?;
+    outcome.await?.inspect(|file| tracing::info!("backed up to {}", file.display()))
+}
+
+/// Older ones make room if they must and can, but never the last.
 fn take(folder: &Folder, keep: usize, floor: u64) -> anyhow::Result<PathBuf> {
     let backups = folder.backups()?;
-    remove_drafts(&backups)?;
+    backup::remove_drafts(&backups)?;
     let file = backups.join(format!("{PREFIX}{}.db", Timestamp::now().to_string().replace(':', "")));
     while let Err(error) = backup::take(folder, &file, floor, |_| {}) {
-        match &existing(folder)[..] {
-            [oldest, _, ..] if error.is::<NoRoom>() => fs::remove_file(oldest)?,
+        let old = existing(folder);
+        let removable: u64 = old.iter().rev().skip(1).flat_map(|file| file.metadata()).map(|file| file.len()).sum();
+        match error.downcast_ref::<NoRoom>() {
+            Some(no_room) if no_room.missing_bytes() <= removable => fs::remove_file(&old[0])?,
             _ => return Err(error),
         }
     }
     existing(folder).iter().rev().skip(keep).try_for_each(fs::remove_file)?;
     Ok(file)
-}
-
-/// What a server that was killed while backing up left behind.
-fn remove_drafts(backups: &Path) -> io::Result<()> {
-    let drafts = fs::read_dir(backups)?
-        .flatten()
-        .filter(|entry| entry.file_name().to_string_lossy().starts_with(".steel-backup-"));
-    drafts.map(|entry| entry.path()).try_for_each(fs::remove_file)
 }
 
 /// Its output goes to the server's log only, since it may hold a credential and alerts go to chats.

@@ -18,9 +18,13 @@ pub async fn run(app: &App, tick: Duration) {
         let (mut news, mut trouble) = (app.store.news(), app.store.trouble());
         app.disk.tend_ballast();
         let (room, free, by_mail) = (app.disk.room(), app.disk.free(), app.has_mail());
-        // Hovering at the warning level must not make an alert each time.
-        let is_clear = free / 5 * 4 >= app.disk.warning_level();
-        if told != Some(room) && (room != Room::Enough || is_clear) {
+        // Hovering at a level must not make an alert each time, so good news needs a margin.
+        let is_sure = match room {
+            Room::Enough => free / 5 * 4 >= app.disk.warning_level(),
+            Room::Low => told != Some(Room::Full) || free >= app.disk.warning_level() / 2,
+            Room::Full => true,
+        };
+        if told != Some(room) && is_sure {
             told = app
                 .store
                 .write(move |tx| note(tx, room, &ByteSize(free).to_string(), by_mail))
@@ -42,7 +46,10 @@ fn note(tx: &mut Tx, room: Room, free: &str, by_mail: bool) -> store::Result<()>
         Room::Enough => (installation::end_trouble(tx, AlertKind::DiskLow)?
             | installation::end_trouble(tx, AlertKind::DiskFull)?)
         .then_some(AlertKind::DiskFree),
-        Room::Low => installation::add_trouble(tx, AlertKind::DiskLow, free)?.then_some(AlertKind::DiskLow),
+        Room::Low => {
+            installation::end_trouble(tx, AlertKind::DiskFull)?;
+            installation::add_trouble(tx, AlertKind::DiskLow, free)?.then_some(AlertKind::DiskLow)
+        }
         Room::Full => {
             installation::add_trouble(tx, AlertKind::DiskLow, free)?;
             installation::add_trouble(tx, AlertKind::DiskFull, free)?.then_some(AlertKind::DiskFull)

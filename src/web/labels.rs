@@ -70,6 +70,7 @@ labels! {
         MemberJoined => msg!("audit-member-joined"),
         RoleChanged => msg!("audit-role-changed"),
         MemberRemoved => msg!("audit-member-removed"),
+        PasswordReset => msg!("audit-password-reset"),
         ResetLinkCreated => msg!("audit-reset-link-created"),
         EndpointCreated => msg!("audit-endpoint-created"),
         EndpointUpdated => msg!("audit-endpoint-updated"),

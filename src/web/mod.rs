@@ -23,7 +23,7 @@ use actix_web::web::{self, ServiceConfig};
 
 pub use routes::{Route, routes};
 
-use crate::http;
+use crate::grouping::grouped;
 
 const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
     form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
@@ -37,7 +37,7 @@ pub fn configure(config: &mut ServiceConfig) {
         // One-time links have their secret in the URL.
         .add(("Referrer-Policy", "same-origin"));
     let mut scope = web::scope("").route("/static/{name}", web::get().to(assets::serve));
-    for (path, routes) in http::grouped(routes(), |route| route.path) {
+    for (path, routes) in grouped(routes(), |route| route.path) {
         let resource = web::resource(path).default_service(routes::not_found());
         scope = scope.service(routes.into_iter().fold(resource, |resource, route| resource.route(route.handler)));
     }

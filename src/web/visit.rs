@@ -11,7 +11,7 @@ use crate::app::{App, Code, Error, Result};
 use crate::domain::id::Id;
 use crate::domain::limits;
 use crate::domain::secret::Secret;
-use crate::http::{self, Params};
+use crate::http::{self, Body, Params};
 use crate::msg;
 use crate::site::Site;
 
@@ -23,12 +23,14 @@ pub struct Visit {
     pub fields: Params,
     pub visitor: Option<Visitor>,
     pub ui: Ui,
+    /// Stands for the memory that the fields take.
+    _body: Option<Body>,
 }
 
 impl Visit {
     pub fn new(app: web::Data<App>, site: web::Data<Site>, request: HttpRequest) -> Self {
         let (query, ui) = (Params::parse(request.query_string().as_bytes()), Ui::new(&site, &request));
-        Self { app, site, request, query, fields: Params::default(), visitor: None, ui }
+        Self { app, site, request, query, fields: Params::default(), visitor: None, ui, _body: None }
     }
 
     /// Finds out who it is, and reads the form if there is one.
@@ -39,9 +41,10 @@ impl Visit {
         }
         if self.is_post() {
             self.check_origin()?;
-            self.fields = Params::parse(&http::read_body(&self.request, payload, limits::REQUEST_BYTES).await?.bytes);
+            let body = http::read_body(&self.request, payload, limits::REQUEST_BYTES).await?;
+            (self.fields, self._body) = (Params::parse(&body.bytes), Some(body));
         }
-        Ok(())
+        self.query.check_size().and(self.fields.check_size())
     }
 
     pub fn is_post(&self) -> bool {
@@ -109,6 +112,11 @@ impl Visit {
 
     pub fn id<I: Id>(&self) -> Result<I> {
         I::parse(self.segment("id")).ok_or_else(Error::not_found)
+    }
+
+    /// The secret of the link that led here.
+    pub fn link_token(&self) -> Secret {
+        Secret::new(self.query.get("token").unwrap_or_default())
     }
 
     pub fn field(&self, name: &str) -> String {

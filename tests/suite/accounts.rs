@@ -196,6 +196,7 @@ async fn a_reset_ends_the_tokens_that_whoever_held_the_account_made() {
     let server = Server::start();
     printed(&server.process, &["admin", "reset-password", "--email", EMAIL, "--password-stdin"], "a new password");
     server.get("/me").await.refused(401, "UNAUTHORIZED");
+    server.until("SELECT count(*) = 1 FROM audit_entries WHERE action = 'member.password_reset'").await;
 }
 
 #[tokio::test]

@@ -1,7 +1,9 @@
 //! Backing up and restoring.
 
 use std::fs;
+use std::os::unix::fs::symlink;
 
+use itertools::Itertools;
 use nix::sys::signal::Signal;
 
 use crate::support::person::Person;
@@ -99,4 +101,57 @@ async fn daily_backups_are_few_and_a_failing_copy_alerts() {
     assert!(server.alerts().is_empty() && server.process.root.path().join("away.db").exists());
     fs::write(server.process.root.path().join("broken"), "").unwrap();
     server.until("SELECT count(*) = 1 FROM alerts WHERE kind LIKE '%backup%'").await;
+}
+
+#[tokio::test]
+async fn a_backup_replaces_nothing_but_a_backup_and_follows_no_link() {
+    let server = Server::start();
+    let (root, data) = (server.process.root.path(), server.process.data_dir());
+    fs::write(root.join("empty"), "").unwrap();
+    symlink("empty", root.join("link")).unwrap();
+    for taken in ["link", "ca.pem", "data/steel.lock", "data/steel.db", "data/steel.db-wal", "data"] {
+        assert!(server.process.says(&["backup", taken], false).contains("not a backup"), "{taken}");
+    }
+    symlink(root.join("planted"), data.join("last-backup")).unwrap();
+    for _ in 0..2 {
+        server.process.says(&["backup", "empty"], true);
+    }
+    assert!(!root.join("planted").exists());
+}
+
+#[tokio::test]
+async fn a_backup_whose_key_is_lost_restores_without_its_secrets_or_sessions() {
+    let server = Server::start();
+    let (event, drill) = (server.publish().await, Process::new(&[]));
+    Person::owner(&server.origin).await;
+    let file = backup_of(&server);
+    assert!(drill.says(&["restore", &file], false).contains("--without-key"));
+    drill.says(&["restore", &file, "--without-key"], true);
+    drill.says(&["admin", "reset-master-key", "--yes"], true);
+    let restored = Server::of_existing(drill, server.credentials.clone());
+    restored.get(&format!("/events/{event}")).await.data(200);
+    assert_eq!(restored.column::<u32>("SELECT count(*) FROM sessions"), [0]);
+}
+
+#[tokio::test]
+async fn older_backups_are_not_given_up_for_room_that_would_not_be_enough() {
+    let mut server = Server::start();
+    let backups = server.process.data_dir().join("backups");
+    fs::create_dir(&backups).unwrap();
+    for day in 1..=3 {
+        server.process.says(&["backup", &format!("data/backups/daily-{day}.db")], true);
+    }
+    server.process.set("STEEL_MIN_FREE_DISK", "1000TB");
+    server.process.set("STEEL_BACKUP_INTERVAL", "100ms");
+    server.process.kill_and_restart();
+    server.until("SELECT count(*) = 1 FROM alerts WHERE kind LIKE '%backup%'").await;
+    assert_eq!(fs::read_dir(backups).unwrap().count(), 3);
+}
+
+#[tokio::test]
+async fn a_failing_copy_is_tried_again_with_the_same_backup() {
+    let server =
+        Server::with(&[("STEEL_BACKUP_INTERVAL", "2s"), ("STEEL_BACKUP_COMMAND", r#"echo "$1" >>tried; false"#)]);
+    let tried = || fs::read_to_string(server.process.root.path().join("tried")).unwrap_or_default();
+    eventually(async || (!tried().lines().all_unique()).then_some(())).await;
 }

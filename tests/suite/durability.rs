@@ -78,8 +78,8 @@ async fn a_202_is_sent_only_after_the_commit_is_synced() {
     let mut process = Process::new(&[]);
     // Slow syncs leave an early answer plenty of time to show itself.
     let strace = "strace -f -qq -y -o trace -s 8192 -e trace=fsync,fdatasync,pwrite64,sendto,writev -e inject=fsync,fdatasync:delay_enter=30ms";
-process.wrapper = strace.split(' ').map(String::from).collect();
-let mut server = Server::of(process);
+    process.wrapper = strace.split(' ').map(String::from).collect();
+    let mut server = Server::of(process);
     for _ in 0..10 {
         server.publish_as("order.paid", r#"{"MARK":1}"#).await;
     }

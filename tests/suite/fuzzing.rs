@@ -1,10 +1,12 @@
 //! Our own parsers, on mangled input. `STEEL_FUZZ_SECONDS` gives each that long, with a new seed.
 
+use std::io::{self, Cursor, Read};
 use std::time::{Duration, Instant};
 
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
+use steel_webhooks::cli::client::event_file::EventFile;
 use steel_webhooks::domain::address::AddressPolicy;
 use steel_webhooks::domain::attempt::Failure;
 use steel_webhooks::domain::event::Origin;
@@ -127,4 +129,31 @@ fn what_comes_from_outside_stays_within_bounds() {
             assert!(Keyring::parse(text).is_err() || text.len() > 64);
         },
     );
+}
+
+#[test]
+fn a_file_of_events_reads_the_same_however_its_bytes_arrive() {
+    /// Gives one byte at a time.
+    struct Trickle(Cursor<String>);
+
+    impl Read for Trickle {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            self.0.read(&mut buffer[..1])
+        }
+    }
+
+    let read = |source: Box<dyn Read + Send>| {
+        let (mut file, mut events) = (EventFile::new("events".as_ref(), source), Vec::new());
+        loop {
+            match file.next_event() {
+                Ok(Some(event)) => events.push(String::from_utf8(event.to_vec()).unwrap()),
+                end => return (events, end.is_ok(), file.line),
+            }
+        }
+    };
+    fuzz(&["{\"a\":-1.5e3}\r\n\n{\"b\":\"é\"}", "[ {\"a\":[true]},\n{} ]\n"], |text| {
+        let (events, is_whole, line) = read(Box::new(Cursor::new(text.to_owned())));
+        assert!(events.iter().all(|event| text.contains(event) && json::raw(event.clone()).is_ok()));
+        assert_eq!(read(Box::new(Trickle(Cursor::new(text.to_owned())))), (events, is_whole, line));
+    });
 }

@@ -79,6 +79,10 @@ async fn certificate_files_are_served() {
     let mut server = Server::of(process);
     Api::new(origin.clone(), server.token.as_deref()).get("/me").await.data(200);
     assert!(Person::owner(&origin).await.is_logged_in().await);
+    let expired = certificates::pem_pair_of(certificates::Certificate::Expired);
+    [&certificate, &key].into_iter().zip(expired).for_each(|(path, pem)| fs::write(path, pem).unwrap());
+    server.process.kill_and_restart();
+    server.until("SELECT count(*) = 1 FROM alerts WHERE kind LIKE '%certificate%'").await;
     server.process.end(Signal::SIGKILL);
     fs::write(key, "oops").unwrap();
     assert!(server.process.says(&["serve"], false).contains("key"));

@@ -92,3 +92,33 @@ fn a_plan_that_scans_the_log_is_caught() {
         None
     );
 }
+
+#[tokio::test]
+async fn periods_and_retention_still_work_after_the_clock_was_ahead() {
+    let mut server = Server::start();
+    server.endpoint_with(json!({ "url": "http://127.0.0.1:1/", "events": ["*"], "active": false })).await;
+    server.publish().await;
+    let a_year_later = "UPDATE events SET id = id + 31536000000000, created_at = created_at + 31536000000";
+    server.database().execute_batch(&format!("DELETE FROM deliveries; {a_year_later}")).unwrap();
+    server.process.kill_and_restart();
+
+    server.publish().await;
+    assert_eq!(server.deliveries(&format!("until={}", jiff::Timestamp::now())).await.len(), 1);
+    server.process.set("STEEL_RETENTION", "1s");
+    server.process.kill_and_restart();
+    server.until("SELECT count(*) = 1 FROM events").await;
+}
+
+#[tokio::test]
+async fn an_event_with_more_deliveries_than_fit_says_where_the_rest_are() {
+    let server = Server::start();
+    server.endpoint_with(json!({ "url": "http://127.0.0.1:1/", "events": ["*"], "active": false })).await;
+    let event = server.publish_as("order.paid", &json!({ "text": "x".repeat(1_000_000) }).to_string()).await;
+    let replays = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 24)
+                   INSERT INTO deliveries (id, endpoint, event, type, status, status_at, attempts, series_attempts, origin, replay, created_at)
+                   SELECT id + i, endpoint, event, type, 3, status_at, 0, 0, 0, true, created_at FROM deliveries, n";
+    server.database().execute(replays, []).unwrap();
+    let shown = server.get(&format!("/events/{event}")).await.data(200);
+    let rest = server.deliveries(&format!("eventId={event}&cursor={}", text(&shown["nextCursor"]))).await;
+    assert_eq!((shown["deliveries"].as_array().unwrap().len(), rest.len()), (23, 2));
+}

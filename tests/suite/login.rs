@@ -6,6 +6,7 @@ use nix::sys::signal::Signal;
 
 use crate::support::api::Api;
 use crate::support::person::{Person, find};
+use crate::support::process::EMAIL;
 use crate::support::program::Program;
 use crate::support::{Recorder, Server, json, text};
 
@@ -77,4 +78,14 @@ async fn a_device_code_is_pending_then_denied_or_used_once_and_asking_and_guessi
         statuses = vec![ask().await.status, owner.get("/device?code=BBBB-BBBB").await.status];
     }
     assert_eq!(statuses, [429, 429]);
+}
+
+#[tokio::test]
+async fn an_approval_does_not_outlive_a_password_reset() {
+    let server = Server::start();
+    let (nobody, owner) = (Api::new(server.origin.clone(), None), Person::owner(&server.origin).await);
+    let codes = nobody.post("/auth/device", "").await.data(200);
+    owner.post("/device", &[("code", text(&codes["userCode"])), ("kind", "write")]).await;
+    server.process.run(&["admin", "reset-password", "--email", EMAIL, "--password-stdin"], b"a new password");
+    nobody.post("/auth/device/token", json!({ "deviceCode": codes["deviceCode"] })).await.refused(403, "ACCESS_DENIED");
 }

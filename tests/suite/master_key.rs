@@ -65,3 +65,23 @@ async fn with_the_key_lost_all_but_the_secrets_is_kept() {
     let request = receiver.request(2).await;
     assert!(request.is_signed_by(&[text(&secret["secret"])]) && request.body.contains(&event));
 }
+
+#[tokio::test]
+async fn a_linked_key_file_is_rotated_in_place_and_a_copy_that_opens_only_some_secrets_is_refused() {
+    let mut server = Server::start();
+    server.process.end(Signal::SIGTERM);
+    let (link, real) = (server.process.data_dir().join("master.key"), server.process.root.path().join("real.key"));
+    fs::rename(&link, &real).unwrap();
+    std::os::unix::fs::symlink(&real, &link).unwrap();
+    let old = fs::read(&real).unwrap();
+    server.process.says(&["backup", "before.db"], true);
+    server.process.says(&["admin", "rotate-master-key"], true);
+    assert!(link.is_symlink() && fs::read(&real).unwrap() != old);
+
+    server.process.says(&["restore", "before.db", "--replace"], true);
+    server.process.start();
+    server.endpoint("http://127.0.0.1:1/").await;
+    server.process.end(Signal::SIGTERM);
+    fs::write(&real, old).unwrap();
+    assert!(server.process.says(&["serve"], false).contains("outdated copy"));
+}

@@ -1,5 +1,11 @@
 //! Receivers that misbehave.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use tokio::net::{TcpListener, TcpStream};
+
 use crate::support::certificates::Certificate;
 use crate::support::{Action, Recorder, Server, text};
 
@@ -72,4 +78,25 @@ async fn a_receiver_that_dies_at_work_costs_an_attempt_and_gets_no_unlogged_repe
     server.ping(&endpoint).await;
     receiver.behave(|_| Action::WriteAndClose(Vec::new()).after(1_200));
     assert_eq!((text(&server.ping(&endpoint).await["status"]), receiver.count()), ("FAILED", 2));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn slow_handshakes_do_not_multiply_the_connections() {
+    let (server, receiver) = (Server::start(), Recorder::start(Some(Certificate::Valid), Action::status(204)).await);
+    let (listener, opened) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), Arc::new(AtomicUsize::new(0)));
+    server.endpoint(&format!("https://{}/", listener.local_addr().unwrap())).await;
+    let (address, count) = (receiver.url.split('/').nth(2).unwrap().to_owned(), opened.clone());
+    tokio::spawn(async move {
+        while let Ok((mut client, _)) = listener.accept().await {
+            let mut upstream = TcpStream::connect(&address).await.unwrap();
+            count.fetch_add(1, Ordering::Relaxed);
+            tokio::spawn(async move {
+                tokio::time::sleep(Duration::from_millis(300)).await;
+                tokio::io::copy_bidirectional(&mut client, &mut upstream).await
+            });
+        }
+    });
+    server.publish_many(3_000).await;
+    receiver.request(3_000).await;
+    assert!(opened.load(Ordering::Relaxed) <= 128, "{opened:?}");
 }

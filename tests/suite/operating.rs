@@ -55,7 +55,7 @@ async fn a_wrong_or_missing_key_stops_the_start_with_the_remedy_and_harms_nothin
         refuses_to_start(&server.process, &[], &[cause, "STEEL_MASTER_KEY_FILE"]);
     }
     fs::remove_file(&path).unwrap();
-    refuses_to_start(&server.process, &[], &["does not", "STEEL_MASTER_KEY_FILE"]);
+    refuses_to_start(&server.process, &[], &["is missing", "STEEL_MASTER_KEY_FILE"]);
     assert!(!path.exists());
 
     let pasted = server.process.root.path().join("pasted.key");
@@ -96,12 +96,12 @@ async fn the_process_ends_if_the_writer_dies() {
         let folder = Process::new(&[]);
         let output = command
             .arg("the_process_ends_if_the_writer_dies")
-            .env("DOOMED_FOLDER", folder.data_dir())
+            .env("DOOMED_FOLDER", folder.root.path())
             .output()
             .unwrap();
         return assert_eq!(output.status.code(), Some(vital::EXIT_CODE));
     };
-    let opened = store::open(&Folder::prepare(folder.as_ref(), None).unwrap()).unwrap();
+    let opened = store::open(&Folder::at(folder.as_ref(), None)).unwrap();
     opened.store.write::<(), store::Error>(|_| panic!("a fault in the writer")).await.ok();
     tokio::time::sleep(std::time::Duration::from_secs(30)).await;
 }
@@ -132,8 +132,22 @@ fn the_settings_file_is_read_as_people_save_it() {
     assert!(
         says("\u{feff}# Ajustes\r\n\r\n  STEEL_RETENTION = soon \r\n".as_bytes()).contains("soon is not a duration")
     );
+    assert!(says(b"# Ajustes\rSTEEL_RETENTION=soon\r").contains("soon is not a duration"));
+    assert!(process.says(&["--json", "doctor"], false).contains("soon is not a duration"));
+    assert!(says(b"STEEL_RETENTION=1d\nSTEEL_RETENTION=2d\n").contains("STEEL_RETENTION twice"));
     let said = says(b"\nSTEEL_SMTP_URL=my secret\n");
     assert!(said.contains("line 2") && !said.contains("secret"), "{said}");
+}
+
+#[test]
+fn the_domain_gets_a_line_of_its_own_in_the_settings_file() {
+    let process = Process::new(&[]);
+    let file = process.root.path().join("steel.env");
+    fs::write(&file, "STEEL_DOMAIN=old.example.com\nSTEEL_RETENTION=7d").unwrap();
+    let script = process.says(&["service", "install", "--print", "--domain", "hooks.example.com"], true);
+    let steps = script.split_once("\nSETTINGS\n").unwrap().1.split_once("cat >").unwrap().0;
+    Command::new("sh").args(["-c", &steps.replace("/etc/steel/steel.env", file.to_str().unwrap())]).status().unwrap();
+    assert_eq!(fs::read_to_string(file).unwrap(), "STEEL_RETENTION=7d\nSTEEL_DOMAIN=hooks.example.com\n");
 }
 
 #[test]

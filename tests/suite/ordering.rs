@@ -98,3 +98,14 @@ async fn a_replay_does_not_wait_for_a_long_line() {
     server.until("SELECT status = 1 FROM deliveries WHERE replay").await;
     assert!(receiver.count() < 250);
 }
+
+#[tokio::test]
+async fn a_replay_to_a_failing_receiver_is_not_all_queued_at_once() {
+    let (server, receiver) = (Server::start(), Recorder::answering(500).await);
+    server.publish_many(2_000).await;
+    let endpoint = server.endpoint_having(&receiver.url, json!({ "ordered": true })).await;
+    server.post(&format!("{}/replay", endpoint.path), json!({ "since": "2020-01-01T00:00:00Z" })).await.data(202);
+    server.until("SELECT count(*) >= 256 AND min(status) = 2 FROM deliveries").await;
+    server.ping(&endpoint).await;
+    assert!(server.column::<usize>("SELECT count(*) FROM deliveries WHERE status IN (0, 2)")[0] < 800);
+}

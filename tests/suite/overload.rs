@@ -6,9 +6,9 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::task::JoinSet;
 
-use crate::support::process::megabytes_of;
-use crate::support::person::{Person, find};
+use crate::support::person::Person;
 use crate::support::process::Process;
+use crate::support::process::megabytes_of;
 use crate::support::{Server, text};
 
 static BLANKS: [u8; 1 << 18] = [b' '; _];
@@ -59,7 +59,7 @@ async fn publishers_that_outrun_the_disk_get_503_while_pages_are_served() {
     rlimit::increase_nofile_limit(u64::MAX).unwrap();
     let mut process = Process::new(&[]);
     process.spoil_syncs("delay_exit=1s");
-let server = Server::of(process);
+    let server = Server::of(process);
     let owner = Person::owner(&server.origin).await;
     let publish =
         |api: crate::support::api::Api| async move { api.post("/events", r#"{"type":"a.b","data":{}}"#).await };

@@ -96,3 +96,48 @@ async fn the_copied_curl_repeats_the_delivery_and_runs_none_of_its_text() {
     assert!(repeat.body == original.body && repeat.id() == event && repeat.is_signed_by(&[&endpoint.secret]));
     assert_eq!(repeat.head.lines().next(), original.head.lines().next());
 }
+
+#[tokio::test]
+async fn a_form_refuses_what_it_could_misread() {
+    let server = Server::start();
+    let owner = Person::owner(&server.origin).await;
+    let save = async |field| {
+        owner.post("/ajustes/webhooks/novo", &[("url", "http://127.0.0.1:1/"), ("events", "*"), field]).await.status
+    };
+    for field in [("rateLimit", "1.000"), ("rateLimit", "2,500"), ("headers", "X-Key: one\nX-Key: two")] {
+        assert_eq!(save(field).await, 422, "{field:?}");
+    }
+    assert_eq!((save(("rateLimit", "0,125")).await, save(("rateLimit", "1,1250")).await), (200, 200));
+    let endpoint: String =
+        server.column("SELECT options ->> 'rateLimit' || '' FROM endpoints ORDER BY id DESC").remove(0);
+    assert_eq!(endpoint, "1.125");
+    assert_eq!(owner.post("/conta", &[("a", ""); 2_001]).await.status, 422);
+}
+
+#[tokio::test]
+async fn acting_on_several_dead_letters_passes_over_those_that_have_changed() {
+    let (server, receiver) = (Server::start(), Recorder::answering(500).await);
+    server.endpoint_having(&receiver.url, json!({ "retrySchedule": [], "autoRecover": false })).await;
+    let (owner, mut deliveries) = (Person::owner(&server.origin).await, Vec::new());
+    for event in server.publish_many(3).await {
+        deliveries.push(server.delivery_when(&event, "FAILED", 1).await);
+    }
+    receiver.answer(204);
+    server.resend(&deliveries[1]).await;
+    server.until("SELECT count(*) = 1 FROM deliveries WHERE status = 1").await;
+    let fields: Vec<_> = deliveries.iter().map(|it| ("id", text(&it["id"]))).chain([("action", "discard")]).collect();
+    assert_eq!(owner.post("/atividade/nao-entregues", &fields).await.status, 303);
+    assert_eq!(server.column::<u8>("SELECT status FROM deliveries ORDER BY id"), [5, 1, 5]);
+
+    server.delete(&format!("/events/{}", text(&deliveries[0]["eventId"]))).await.data(200);
+    assert_eq!(owner.get("/atividade/entregas").await.text.matches("/reenviar").count(), 2);
+}
+
+#[tokio::test]
+async fn an_edit_does_not_quietly_drop_credentials_that_cannot_be_read() {
+    let server = Server::start();
+    let endpoint = server.endpoint_having("http://127.0.0.1:1/", json!({ "headers": { "X-Key": "secret" } })).await;
+    server.database().execute("UPDATE secrets SET sealed = x'00' WHERE purpose = 'credentials'", []).unwrap();
+    server.patch(&endpoint.path, json!({ "oauth2": null })).await.invalid("required", json!(["headers"]));
+    server.patch(&endpoint.path, json!({ "oauth2": null, "headers": { "X-Key": "again" } })).await.data(200);
+}

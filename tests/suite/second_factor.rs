@@ -39,3 +39,24 @@ async fn a_login_takes_a_fresh_code_or_a_recovery_code_until_the_operator_resets
     server.process.says(&["admin", "reset-second-factor", "--email", EMAIL], true);
     assert!(Person::owner(&server.origin).await.is_logged_in().await);
 }
+
+#[tokio::test]
+#[ignore = "needs oathtool"]
+async fn an_invitee_with_a_second_factor_starts_in_the_workspace_that_invited_her() {
+    let server = Server::start();
+    let owner = Person::owner(&server.origin).await;
+    let (guest, key) = (owner.welcome("ana@example.com", "MEMBER").await, "A".repeat(32));
+    let enrol = async |account: &str| {
+        let url = format!("otpauth://totp/{account}?secret={key}");
+        let fields = [("authenticator", &*url), ("code", &code(&key, "now")), ("password", PASSWORD)];
+        guest.post("/conta/segundo-fator", &fields).await
+    };
+    assert!(enrol("").await.text.contains("otpauth:"), "an authenticator with no name is replaced");
+    let recovery = handover(&enrol("ana").await);
+
+    owner.post("/workspaces/novo", &[("name", "Filial Sul")]).await;
+    let browser = Person::new(&server.origin);
+    let asked = browser.post(&owner.invitation("ana@example.com", "ADMIN").await, &[("password", PASSWORD)]).await;
+    browser.post(asked.header("location"), &[("code", recovery.lines().next().unwrap())]).await;
+    assert_eq!(browser.get("/ajustes/webhooks").await.status, 200, "only there is she an admin");
+}

@@ -3,8 +3,8 @@
 use steel_webhooks::domain::event::Origin;
 use steel_webhooks::domain::template::{Envelope, Filter, Template};
 
+use crate::support::person::Person;
 use crate::support::process::megabytes_of;
-use crate::support::person::{Person, find};
 use crate::support::{Recorder, Server, Value, json, text};
 
 const BODY: &str = r#"{"id":"evt_1","type":"order.paid","data":{"big":90071992547409931234567, "id":9007199254740993,"price":10.50,"zero":0.0,"qty":3,
@@ -229,4 +229,10 @@ async fn a_preset_posts_plain_text_to_a_url_that_is_kept_secret() {
         );
     }
     assert!(text(&shown["url"]).ends_with("/…1234") && !server.files().contains("very-secret"));
+}
+
+#[test]
+fn a_name_with_half_a_surrogate_pair_does_not_hide_its_neighbours() {
+    let event = Envelope::new(r#"{"data":{"\ud800":1,"amount":5000}}"#.into());
+    assert_eq!(Filter::compile("data.amount > 1000").unwrap().passes(&event), Ok(true));
 }

@@ -16,7 +16,7 @@ async fn a_migration_is_all_or_nothing_and_leaves_a_copy_to_go_back_to() {
     let mut server = Server::start();
     let event = server.publish().await;
     server.process.end(Signal::SIGTERM);
-    let folder = Folder::prepare(&server.process.data_dir(), None).unwrap();
+    let folder = Folder::at(&server.process.data_dir(), None);
     let upgrade = |script| store::open_with(&folder, &[MIGRATIONS, &[script]].concat());
 
     assert!(upgrade("DELETE FROM events; SELECT no_such_function()").is_err());

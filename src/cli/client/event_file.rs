@@ -89,7 +89,7 @@ impl EventFile {
     }
 
     /// The next event's JSON text, untouched.
-    pub fn next(&mut self) -> Result<Option<&[u8]>> {
+    pub fn next_event(&mut self) -> Result<Option<&[u8]>> {
         self.line += std::mem::take(&mut self.lines_passed);
         loop {
             while BYTE_ORDER_MARK[..2].starts_with(&self.buffer[self.at..]) && self.read_more()? {}

@@ -4,7 +4,7 @@ mod bulk;
 mod deliveries;
 mod endpoint_flags;
 mod endpoints;
-mod event_file;
+pub mod event_file;
 mod events;
 mod failure;
 mod forward;

@@ -1,7 +1,7 @@
 //! Saved logins: each a server's URL with the token that it gave.
 
 use std::collections::BTreeMap;
-use std::fs::{self, DirBuilder};
+use std::fs::DirBuilder;
 use std::io::{self, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::failure::Result;
 use crate::domain::secret::Secret;
+use crate::text_file;
 
 const FILE: &str = "profiles.json";
 
@@ -43,9 +44,9 @@ impl Profiles {
     pub fn load() -> Result<Self> {
         let path = folder()?.join(FILE);
         let read = || -> anyhow::Result<Self> {
-            match fs::read(&path) {
+            match text_file::read(&path) {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Self::default()),
-                bytes => Ok(serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes?).0)?),
+                text => Ok(serde_json::from_str(&text?)?),
             }
         };
         Ok(read().with_context(|| format!("cannot read {}", path.display()))?)

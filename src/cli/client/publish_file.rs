@@ -48,7 +48,7 @@ fn read_batches(mut file: EventFile, mut skip: u64, batches: &mpsc::Sender<std::
     while ended.is_none() {
         let (mut body, mut events) = (START.to_vec(), Vec::new());
         while ended.is_none() && events.len() < limits::BATCH_EVENTS && body.len() < BATCH_BYTES {
-            match file.next() {
+            match file.next_event() {
                 Ok(Some(_)) if skip > 0 => skip -= 1,
                 Ok(Some(event)) => {
                     body.extend_from_slice(if events.is_empty() { b"" } else { b"," });

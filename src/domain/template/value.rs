@@ -58,8 +58,14 @@ impl Json {
     }
 
     fn members(&self) -> &IndexMap<String, Value> {
-        let parse = || serde_json::from_str::<IndexMap<String, &RawValue>>(&self.text).unwrap_or_default();
-        self.members.get_or_init(|| parse().into_iter().map(|(name, raw)| (name, self.part(raw))).collect())
+        // Names are read as bytes, since one may hold half a surrogate pair.
+        let parse = || serde_json::from_str::<IndexMap<Bytes, &RawValue>>(&self.text).unwrap_or_default();
+        self.members.get_or_init(|| {
+            parse()
+                .into_iter()
+                .map(|(name, raw)| (String::from_utf8_lossy(&name).into_owned(), self.part(raw)))
+                .collect()
+        })
     }
 
     fn items(&self) -> &[Value] {

@@ -61,15 +61,11 @@ pub async fn act(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
         _ if ids.is_empty() => visit.done(back, Notice::NothingSelected),
         Some("resend") => {
             // The list is newest first.
-            for id in ids.into_iter().rev() {
-                deliveries::resend(&visit.app, grant.clone(), id).await?;
-            }
+            deliveries::resend_many(&visit.app, grant, ids.into_iter().rev().collect()).await?;
             visit.done(back, Notice::BulkStarted)
         }
         Some("discard") => {
-            for id in ids {
-                deliveries::discard(&visit.app, grant.clone(), id).await?;
-            }
+            deliveries::discard_many(&visit.app, grant, ids).await?;
             visit.done(back, Notice::Discarded)
         }
         _ => visit.dialog(msg!("discard-title", count = ids.len()), DiscardQuestion { ui: &visit.ui, ids, back }),

@@ -37,7 +37,7 @@ impl<'a> Rows<'a> {
     }
 
     fn can_resend(&self, delivery: &Delivery) -> bool {
-        self.endpoint(delivery).is_none_or(|endpoint| !endpoint.removed)
+        !delivery.is_erased() && self.endpoint(delivery).is_none_or(|endpoint| !endpoint.removed)
     }
 
     fn attempts(&self, delivery: &Delivery) -> String {
@@ -126,7 +126,6 @@ pub async fn list(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
 
 pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {
     let (Sent { delivery, body }, attempts) = deliveries::get(&visit.app, grant.clone(), visit.id()?).await?;
-    let notes = app::events::get(&visit.app, grant.clone(), delivery.event.id).await?.filter_notes;
     let endpoints = app::endpoints::list_all(&visit.app, grant).await?;
     let endpoint = endpoints.iter().find(|endpoint| endpoint.id == delivery.endpoint).ok_or_else(Error::not_found)?;
     let page = DeliveryPage {
@@ -137,7 +136,7 @@ pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
             .filter(|attempt| !attempt.is_of_series() && visit.query.get("reenviada").is_some()),
         curl: snippets::repeat(endpoint, &delivery.event, &body),
         body: json::pretty(&body, SHOWN_BYTES),
-        filter_error: notes.into_iter().find(|note| note.endpoint_id == endpoint.id).and_then(|note| note.error),
+        filter_error: deliveries::filter_error(&visit.app, &delivery).await?,
         delivery: &delivery,
         endpoint,
         attempts,

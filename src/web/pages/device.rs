@@ -37,7 +37,7 @@ pub async fn form(visit: &Visit, grant: Grant<Personal>) -> Result<HttpResponse>
 pub async fn decide(visit: &Visit, grant: Grant<Personal>) -> Result<HttpResponse> {
     let code = visit.fields.raw("code");
     let kind = TokenKind::from_name(visit.fields.raw("kind")).filter(|_| visit.fields.get("deny").is_none());
-    if devices::decide(&visit.app, grant.clone(), code, kind).is_err() {
+    if devices::decide(&visit.app, grant.clone(), visit.visitor()?.session.id, code, kind).is_err() {
         return render(visit, &grant, Some(code));
     }
     let text = visit.ui.say(if kind.is_some() { msg!("device-approved") } else { msg!("device-denied") });

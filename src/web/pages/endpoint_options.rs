@@ -14,7 +14,7 @@ pub fn values(options: &Options) -> Params {
     fn shown(value: &Option<impl ToString>) -> String {
         value.as_ref().map(ToString::to_string).unwrap_or_default()
     }
-    let oauth2 = options.oauth2.as_ref();
+    let (oauth2, rate) = (options.oauth2.as_ref(), shown(&options.rate_limit));
     // An empty schedule must not look like none.
     let schedule = options
         .retry_schedule
@@ -25,7 +25,7 @@ pub fn values(options: &Options) -> Params {
         .with("oauth2.tokenUrl", shown(&oauth2.map(|client| &client.token_url)))
         .with("oauth2.clientId", shown(&oauth2.map(|client| &client.client_id)))
         .with("oauth2.scope", shown(&oauth2.and_then(|client| client.scope.as_ref())))
-        .with("rateLimit", shown(&options.rate_limit))
+        .with("rateLimit", if is_ambiguous(&rate) { rate + "0" } else { rate })
         .with("maxConcurrency", shown(&options.max_concurrency))
         .with("timeoutSeconds", shown(&options.timeout_seconds))
         .with("retrySchedule", shown(&schedule))
@@ -37,13 +37,24 @@ pub fn values(options: &Options) -> Params {
         .with("template", shown(&options.template))
 }
 
+/// `1.000` and `1,000` are one to some readers, and a thousand to others.
+fn is_ambiguous(number: &str) -> bool {
+    number
+        .split_once(['.', ','])
+        .is_some_and(|(whole, rest)| rest.len() == 3 && !whole.trim_start_matches('0').is_empty())
+}
+
+fn rate(text: &str) -> std::result::Result<serde_json::Number, Problem> {
+    if is_ambiguous(text) {
+        return Err(Problem::new("ambiguous_number", msg!("ambiguous-number")));
+    }
+    text.replace(',', ".").parse().map_err(|_| Problem::new("out_of_range", msg!("rate-out-of-range")))
+}
+
 /// A blank credential keeps the stored one, unless its box for removing is ticked.
 pub fn read(form: &Params) -> Result<EndpointFields> {
     let (typed, ticked) = (|name| form.get(name).map(str::to_owned), |name| form.get(name).is_some());
     let whole = |text: &str| text.parse().map_err(|_| Problem::new("invalid_type", msg!("expected-integer")));
-    let rate = |text: &str| {
-        text.replace(',', ".").parse().map_err(|_| Problem::new("out_of_range", msg!("rate-out-of-range")))
-    };
     let schedule = |text: &str| text::words(text).filter(|_| text != "0").map(whole).collect();
     let headers =
         form.get("headers").map(|lines| credentials::split_header_lines(lines.lines())).transpose().at("headers")?;

@@ -5,7 +5,8 @@ use actix_web::http::header::{ContentDisposition, ContentType};
 use super::deliveries::Rows;
 use super::period;
 use super::prelude::*;
-use crate::app::events::{self, EventDetail, Filter, Findings, Search};
+use crate::app::events::{self, EventDetail};
+use crate::app::search::{self, Filter, Findings, Search};
 use crate::domain::catalogue::TypeSummary;
 use crate::domain::delivery::Status;
 use crate::domain::event::Origin;
@@ -49,7 +50,7 @@ pub async fn list(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
     };
     let search = Search { id, filter, text: visit.query.parsed("q", Needle::new)?.filter(|_| id.is_none()) };
     let types = app::catalogue::list(&visit.app, grant.also()?).await?;
-    let findings = events::search(&visit.app, grant, search, visit.query.paging()?).await?;
+    let findings = search::events(&visit.app, grant, search, visit.query.paging()?).await?;
     visit.page(msg!("events"), EventList { ui: &visit.ui, form: Form::filled(visit.query.clone()), types, findings })
 }
 
@@ -63,7 +64,8 @@ pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
     let label =
         |id| endpoints.iter().find(|endpoint| endpoint.id == id).map(|endpoint| endpoint.label()).unwrap_or_default();
     let notes = detail.filter_notes.iter().map(|note| (label(note.endpoint_id), &note.error)).collect();
-    let rows = Rows::new(visit, &detail.deliveries, &endpoints);
+    let oldest_first: Vec<_> = detail.deliveries.items.iter().rev().cloned().collect();
+    let rows = Rows::new(visit, &oldest_first, &endpoints);
     visit.page(
         detail.event.id.to_string(),
         EventPage { ui: &visit.ui, detail, rows, notes, body: json::pretty(&detail.body, SHOWN_BYTES) },

@@ -1,7 +1,7 @@
 //! `/convite` and `/nova-senha`: where invitation and reset links lead.
 
 use super::prelude::*;
-use super::setup::{link, new_account};
+use super::setup::new_account;
 use crate::app::invitations::{self, Invitation};
 use crate::app::resets;
 use crate::web::cookies;
@@ -23,7 +23,7 @@ struct ResetForm<'a> {
 }
 
 async fn invitation_form(visit: &Visit, form: &Form) -> Result<HttpResponse> {
-    let invitation = &invitations::open(&visit.app, link(visit)).await?;
+    let invitation = &invitations::open(&visit.app, visit.link_token()).await?;
     let title = msg!("invitation-title", workspace = invitation.workspace.name.as_str());
     visit.form_dialog(title, form, InvitationForm { ui: &visit.ui, form, invitation })
 }
@@ -33,14 +33,14 @@ pub async fn invitation(visit: &Visit) -> Result<HttpResponse> {
 }
 
 pub async fn accept(visit: &Visit) -> Result<HttpResponse> {
-    match invitations::accept(&visit.app, link(visit), new_account(visit), visit.client()).await {
+    match invitations::accept(&visit.app, visit.link_token(), new_account(visit), visit.client()).await {
         Ok(entry) => Ok(cookies::enter(visit, visit.go("/"), &entry)),
         Err(error) => invitation_form(visit, &visit.refused(error)?).await,
     }
 }
 
 async fn reset_form(visit: &Visit, form: &Form) -> Result<HttpResponse> {
-    let user = resets::open(&visit.app, link(visit)).await?;
+    let user = resets::open(&visit.app, visit.link_token()).await?;
     visit.form_dialog(msg!("new-password"), form, ResetForm { ui: &visit.ui, form, email: &user.email })
 }
 
@@ -49,7 +49,7 @@ pub async fn reset(visit: &Visit) -> Result<HttpResponse> {
 }
 
 pub async fn choose_password(visit: &Visit) -> Result<HttpResponse> {
-    match resets::complete(&visit.app, link(visit), visit.secret_field("password"), visit.client()).await {
+    match resets::complete(&visit.app, visit.link_token(), visit.secret_field("password"), visit.client()).await {
         Ok(Some(entry)) => Ok(cookies::enter(visit, visit.done("/", Notice::PasswordChanged)?, &entry)),
         Ok(None) => visit.done("/entrar", Notice::PasswordChanged),
         Err(error) => reset_form(visit, &visit.refused(error)?).await,

@@ -51,7 +51,7 @@ pub async fn log_out(visit: &Visit, grant: Grant<Personal>) -> Result<HttpRespon
 
 /// Where the link that `steel demo` prints leads.
 pub async fn demo(visit: &Visit) -> Result<HttpResponse> {
-    let entry = app::sessions::log_in_to_demo(&visit.app, super::setup::link(visit), visit.client()).await?;
+    let entry = app::sessions::log_in_to_demo(&visit.app, visit.link_token(), visit.client()).await?;
     Ok(cookies::enter(visit, visit.go("/"), &entry))
 }
 

@@ -81,7 +81,7 @@ pub async fn code_form(visit: &Visit) -> Result<HttpResponse> {
 }
 
 pub async fn log_in(visit: &Visit) -> Result<HttpResponse> {
-    match second_factor::complete(&visit.app, super::setup::link(visit), visit.field("code"), visit.client()).await {
+    match second_factor::complete(&visit.app, visit.link_token(), visit.field("code"), visit.client()).await {
         Ok(entry) => Ok(cookies::enter(visit, visit.go(visit.next_or("/")), &entry)),
         Err(error) => visit.refused(error).map_or_else(|_| Ok(visit.to_login()), |form| ask(visit, &form, true)),
     }

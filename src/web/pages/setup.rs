@@ -3,7 +3,6 @@
 use super::prelude::*;
 use crate::app::account::NewAccount;
 use crate::app::setup::{self, Setup};
-use crate::domain::secret::Secret;
 use crate::web::cookies;
 
 #[derive(Template)]
@@ -11,10 +10,6 @@ use crate::web::cookies;
 struct SetupForm<'a> {
     ui: &'a Ui,
     form: &'a Form,
-}
-
-pub(super) fn link(visit: &Visit) -> Secret {
-    Secret::new(visit.query.get("token").unwrap_or_default())
 }
 
 pub(super) fn new_account(visit: &Visit) -> NewAccount {
@@ -28,7 +23,7 @@ pub(super) fn new_account(visit: &Visit) -> NewAccount {
 }
 
 async fn render(visit: &Visit, form: &Form) -> Result<HttpResponse> {
-    setup::check_link(&visit.app, link(visit)).await?;
+    setup::check_link(&visit.app, visit.link_token()).await?;
     visit.form_dialog(msg!("setup-title"), form, SetupForm { ui: &visit.ui, form })
 }
 
@@ -38,7 +33,7 @@ pub async fn form(visit: &Visit) -> Result<HttpResponse> {
 
 pub async fn claim(visit: &Visit) -> Result<HttpResponse> {
     let input = Setup { owner: new_account(visit), workspace: visit.field("workspace") };
-    match setup::claim(&visit.app, link(visit), input, visit.client()).await {
+    match setup::claim(&visit.app, visit.link_token(), input, visit.client()).await {
         Ok(entry) => Ok(cookies::enter(visit, visit.go("/ajustes/webhooks"), &entry)),
         Err(error) => render(visit, &visit.refused(error)?).await,
     }

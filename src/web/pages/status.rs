@@ -3,9 +3,9 @@
 use bytesize::ByteSize;
 
 use super::prelude::*;
+use crate::app::installation::Room;
 use crate::app::installation::{self, Status};
 use crate::domain::alert::AlertKind;
-use crate::store::disk::Room;
 
 #[derive(Template)]
 #[template(path = "status.html")]

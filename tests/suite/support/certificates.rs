@@ -42,7 +42,11 @@ fn issue(kind: Certificate) -> (rcgen::Certificate, KeyPair) {
 
 /// A valid certificate and its key.
 pub fn pem_pair() -> [String; 2] {
-    let (certificate, key) = issue(Certificate::Valid);
+    pem_pair_of(Certificate::Valid)
+}
+
+pub fn pem_pair_of(kind: Certificate) -> [String; 2] {
+    let (certificate, key) = issue(kind);
     [certificate.pem(), key.serialize_pem()]
 }
 

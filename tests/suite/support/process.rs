@@ -57,7 +57,8 @@ impl Process {
     pub fn spoil_syncs(&mut self, fault: &str) {
         // strace stops a thread at every system call until it has made a traced one, and each begins with this.
         let traced = "set_robust_list,fsync,fdatasync";
-        let line = format!("strace -D -f --seccomp-bpf -o /dev/null -e trace={traced} -e inject=fsync,fdatasync:{fault}");
+        let line =
+            format!("strace -D -f --seccomp-bpf -o /dev/null -e trace={traced} -e inject=fsync,fdatasync:{fault}");
         self.wrapper = line.split(' ').map(String::from).collect();
     }
 

@@ -1,0 +1,120 @@
+//! The time of each operation in `operations.txt`, through the API, its page and the CLI, as the log grows.
+
+use std::time::{Duration, Instant};
+
+use itertools::Itertools;
+
+use crate::cli::steel;
+use crate::history::{History, id_in};
+use crate::load::{self, Connection, Load};
+use crate::median;
+use crate::support::process::{EMAIL, PASSWORD};
+
+const ROUNDS: usize = 7;
+const INTERFACES: [&str; 3] = ["API", "page", "CLI"];
+
+struct User<'a> {
+    history: &'a History,
+    connection: Connection,
+    form_token: String,
+}
+
+pub async fn run(sizes: &[usize]) {
+    let lines = include_str!("operations.txt").lines().filter(|line| !line.starts_with('#'));
+    let operations: Vec<Vec<_>> = lines.map(|line| line.split('|').map(str::trim).collect()).collect();
+    let (history, mut rows) = (History::begin().await, vec![Vec::new(); operations.len()]);
+    for &size in sizes {
+        history.grow_to(size).await;
+        let mut user = User::log_in(&history).await;
+        for interface in 0..INTERFACES.len() {
+            let mut times = vec![Vec::new(); operations.len()];
+            for _ in 0..ROUNDS {
+                for (operation, times) in operations.iter().zip(&mut times) {
+                    times.extend(user.time(INTERFACES[interface], operation[interface + 1]).await);
+                }
+                history.until_settled().await;
+            }
+            rows.iter_mut().zip(times).for_each(|(row, times)| row.push((!times.is_empty()).then(|| median(times))));
+        }
+        println!("\nwith {size} deliveries stored, one endpoint gets {:.0} a second", delivery_rate(&history).await);
+        println!("  a first load of the list of webhooks transfers {} KB", user.first_load().await / 1_000);
+    }
+
+    let heads = sizes.iter().cartesian_product(INTERFACES).map(|(size, name)| format!("{name} {}k", size / 1_000));
+    println!("\n{:<32}{}", "median ms, worst first", heads.map(|head| format!("{head:>12}")).join(""));
+    let worst = |row: &[Option<f64>]| row.iter().flatten().copied().fold(0.0, f64::max);
+    for (operation, row) in operations.iter().zip(rows).sorted_by(|a, b| worst(&b.1).total_cmp(&worst(&a.1))) {
+        let cells = row.iter().map(|time| time.map_or(format!("{:>12}", "-"), |time| format!("{time:>12.1}")));
+        println!("  {:<30}{}", operation[0], cells.format(""));
+    }
+}
+
+async fn delivery_rate(history: &History) -> f64 {
+    let (load, started) = (Load { events: 50_000, ..Load::FLAT_OUT }, Instant::now());
+    load::publish(&history.subject, load).await;
+    load.events as f64 / (history.sink.wait_for(load.events).await.0 - started).as_secs_f64()
+}
+
+impl<'a> User<'a> {
+    async fn log_in(history: &'a History) -> Self {
+        let between = |text: &str, start, end| text.split_once(start).unwrap().1.split(end).next().unwrap().to_owned();
+        let mut connection = Connection::open(&history.subject).await;
+        let (head, _) = connection.send("POST", "/entrar", &format!("email={EMAIL}&password={PASSWORD}")).await;
+        connection.headers += &format!("Cookie: steel_session={}\r\n", between(&head, "steel_session=", ';'));
+        let form_token = between(&connection.send("GET", "/conta/senha", "").await.1, r#"name="csrf" value=""#, '"');
+        Self { history, connection, form_token }
+    }
+
+    /// In milliseconds; `None` for an interface that does not have it.
+    async fn time(&mut self, interface: &str, line: &str) -> Option<f64> {
+        let (line, started) = (self.fill_in(Some(line).filter(|line| !line.is_empty())?).await, Instant::now());
+        if interface == "CLI" {
+            // The receivers run on this thread, so it must not block.
+            let status = tokio::process::Command::from(steel(&self.history.subject, &line)).status().await;
+            assert!(status.unwrap().success(), "{line}");
+        } else {
+            let (method, rest) = line.split_once(' ').unwrap_or(("GET", &line));
+            let (path, body) = match (interface, rest.split_once(' ').unwrap_or((rest, ""))) {
+                ("API", (path, body)) => (format!("/api/v1{path}"), body.to_owned()),
+                (_, (path, _)) if method == "GET" => (path.to_owned(), String::new()),
+                (_, (path, body)) => (path.to_owned(), format!("{body}&csrf={}", self.form_token)),
+            };
+            let (head, _) = self.connection.send(method, &path, &body).await;
+            assert!(head.starts_with("HTTP/1.1 20") || head.starts_with("HTTP/1.1 303"), "{line}: {head}");
+        }
+        Some(started.elapsed().as_secs_f64() * 1e3)
+    }
+
+    async fn fill_in(&mut self, line: &str) -> String {
+        let History { healthy, failing, rare_event, receivers, .. } = self.history;
+        let today = (jiff::Timestamp::now() - Duration::from_secs(86_400)).strftime("%FT%R").to_string();
+        let known = [
+            ("@ok", healthy),
+            ("@bad", failing),
+            ("@old", rare_event),
+            ("@url", &receivers[0].url),
+            ("@today", &today),
+        ];
+        let mut line = known.iter().fold(line.to_owned(), |line, (name, value)| line.replace(name, value));
+        for (name, prefix, method, path, body) in [
+            ("@new", "ep_", "GET", "/webhooks/endpoints", ""),
+            ("@dead", "dlv_", "GET", "/webhooks/deliveries?status=FAILED&eventType=sale.t1&limit=1", ""),
+            ("@fresh", "evt_", "POST", "/events", r#"{"type":"log.one","data":{}}"#),
+        ] {
+            if line.contains(name) {
+                line = line.replace(name, &id_in(&self.connection.api(method, path, body).await, prefix));
+            }
+        }
+        line
+    }
+
+    async fn first_load(&self) -> usize {
+        let mut bytes = 0;
+        for path in
+            ["/ajustes/webhooks", "/static/steel.css", "/static/steel.js", "/static/htmx.js", "/static/icon.svg"]
+        {
+            bytes += self.connection.transferred(path).await;
+        }
+        bytes
+    }
+}

@@ -1,0 +1,66 @@
+//! Reads a request's body within its limits of size, time and memory.
+
+use std::time::Duration;
+
+use actix_web::http::header::CONTENT_LENGTH;
+use actix_web::{HttpRequest, web};
+use bytes::Bytes;
+use futures_util::StreamExt;
+use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::time::timeout;
+
+use crate::app::{Code, Error, Result};
+use crate::domain::problem::Problem;
+use crate::msg;
+
+const BODY_TIME: Duration = Duration::from_secs(60);
+/// Larger bodies share a fixed amount of memory; the usual small ones never wait for them.
+const SMALL_BODY_BYTES: usize = 32 * 1024;
+static BODY_MEMORY: Semaphore = Semaphore::const_new(48 << 20);
+/// Each that waits for that memory already holds some hundreds of kilobytes in its connection.
+static WAITING_BODIES: Semaphore = Semaphore::const_new(64);
+const BODY_MEMORY_WAIT: Duration = Duration::from_secs(5);
+
+/// Keep it until the request is answered: it stands for the memory that the request uses.
+pub struct Body {
+    pub bytes: Bytes,
+    _memory: Option<SemaphorePermit<'static>>,
+}
+
+pub fn too_large(limit: usize) -> Error {
+    Error::of(Code::PayloadTooLarge, Problem::new("too_large", msg!("too-large", max = limit)))
+}
+
+async fn memory_for(bytes: usize) -> Option<SemaphorePermit<'static>> {
+    if let Ok(memory) = BODY_MEMORY.try_acquire_many(bytes as u32) {
+        return Some(memory);
+    }
+    let _place = WAITING_BODIES.try_acquire().ok()?;
+    timeout(BODY_MEMORY_WAIT, BODY_MEMORY.acquire_many(bytes as u32)).await.ok()?.ok()
+}
+
+pub async fn read_body(request: &HttpRequest, mut payload: web::Payload, limit: usize) -> Result<Body> {
+    let declared = request.headers().get(CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
+    let expected = declared.unwrap_or(limit);
+    if expected > limit {
+        return Err(too_large(limit));
+    }
+    let cut_short = || Error::new(Code::RequestTimeout, msg!("body-incomplete"));
+    let read = async {
+        let (mut bytes, mut memory) = (Vec::with_capacity(declared.unwrap_or(0).min(SMALL_BODY_BYTES)), None);
+        while let Some(chunk) = payload.next().await {
+            let chunk = chunk.map_err(|_| cut_short())?;
+            if bytes.len() + chunk.len() > limit {
+                return Err(too_large(limit));
+            }
+            if bytes.len() + chunk.len() > SMALL_BODY_BYTES && memory.is_none() {
+                memory =
+                    Some(memory_for(expected).await.ok_or_else(|| Error::new(Code::Overloaded, msg!("overloaded")))?);
+                bytes.reserve_exact(declared.unwrap_or(0).saturating_sub(bytes.len()));
+            }
+            bytes.extend_from_slice(&chunk);
+        }
+        Ok(Body { bytes: bytes.into(), _memory: memory })
+    };
+    timeout(BODY_TIME, read).await.map_err(|_| cut_short())?
+}

@@ -1,0 +1,53 @@
+//! The master key's file.
+
+use std::fs;
+use std::io::{self, Write};
+use std::os::unix::fs::{MetadataExt, fchown};
+
+use super::OpenError;
+use super::folder::{Folder, about, sync_folder_of};
+use crate::domain::keyring::Keyring;
+use crate::domain::time::Timestamp;
+use crate::text_file;
+
+impl Folder {
+    pub(super) fn read_key(&self) -> Result<Option<Keyring>, OpenError> {
+        let text = match text_file::read(self.key_file()) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
+            read => read.map_err(about(self.key_file()))?,
+        };
+        Keyring::parse(&text).map(Some).map_err(|cause| OpenError::KeyMalformed { path: self.key_file().into(), cause })
+    }
+
+    /// The key is whole and on disk before anything is encrypted with it. A file that it replaces keeps
+    /// its owner and mode, and any link to it.
+    pub fn save_key(&self, keyring: Keyring) -> Result<Keyring, OpenError> {
+        let write = || {
+            let path = self.key_file().canonicalize().or_else(|_| std::path::absolute(self.key_file()))?;
+            let mut draft = tempfile::NamedTempFile::new_in(path.with_file_name("."))?;
+            draft.write_all(keyring.to_file().as_bytes())?;
+            match path.metadata() {
+                Ok(old) => {
+                    fchown(draft.as_file(), Some(old.uid()), Some(old.gid()))?;
+                    draft.as_file().set_permissions(old.permissions())?;
+                }
+                Err(_) => self.hand_over(draft.path()),
+            }
+            draft.as_file().sync_all()?;
+            draft.persist(&path)?;
+            sync_folder_of(&path)
+        };
+        write().map_err(about(self.key_file()))?;
+        Ok(keyring)
+    }
+
+    /// It does not fit this database, but may be some other's only key.
+    pub(super) fn set_key_aside(&self) -> Result<(), OpenError> {
+        let (key, now) = (self.key_file(), Timestamp::now().millis());
+        if key.exists() {
+            fs::rename(key, key.with_added_extension(format!("unused-{now}"))).map_err(about(key))
+        } else {
+            Ok(())
+        }
+    }
+}

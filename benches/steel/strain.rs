@@ -44,7 +44,8 @@ async fn median_of_three(measure: impl AsyncFn() -> f64) -> f64 {
 async fn p99_beside(hanging: usize) -> f64 {
     let (sink, silent) = (Sink::start(1, 0).await, Receiver::start(Some(Certificate::Valid), |_| Action::Hang).await);
     let subject = Subject::steel(&[sink.urls(), vec![silent.url.clone(); hanging]].concat()).await;
-    let trickle = Load { events: 1_000, per_second: Some(200), ..Load::FLAT_OUT };
+    // Long enough for the first attempts to time out, and others to take their place.
+    let trickle = Load { events: 3_000, per_second: Some(200), ..Load::FLAT_OUT };
     load::publish(&subject, trickle).await;
     percentile(&sink.wait_for(trickle.events).await.1, 99)
 }

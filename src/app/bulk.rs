@@ -17,7 +17,9 @@ use crate::msg;
 use crate::store::{Db, Tx, audit, bulk, feed, outages, replay};
 
 /// How many events one reading counts, so that a long count holds no snapshot open.
-const COUNT_STEP: usize = 500;
+const COUNT_STEP: usize = 5_000;
+/// A filter has to read each one.
+const FILTERED_COUNT_STEP: usize = 500;
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -105,8 +107,11 @@ pub async fn count_replay(
     for _ in 0..steps {
         let Some(after) = cursor else { break };
         let (grant, selection) = (grant.clone(), selection.clone());
-        let step =
-            move |db: &Db| Result::Ok(replay::select(db, &find(db, &grant, id)?, &selection, after, last, COUNT_STEP)?);
+        let step = move |db: &Db| {
+            let endpoint = find(db, &grant, id)?;
+            let most = if endpoint.options.filter.is_some() { FILTERED_COUNT_STEP } else { COUNT_STEP };
+            Result::Ok(replay::select(db, &endpoint, &selection, after, last, most)?)
+        };
         let (keys, next) = app.store.read(step).await?;
         (total, cursor) = (total + keys.len() as i64, next);
     }

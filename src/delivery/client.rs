@@ -1,5 +1,6 @@
 //! One POST to one target, within the time limit.
 
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -61,38 +62,41 @@ impl Reply {
 /// Its connections serve one endpoint alone, so no other can use them up.
 pub struct Client {
     pub target: Target,
-    is_proxied: bool,
-    pooled: reqwest::Client,
-    unpooled: reqwest::Client,
+    network: Network,
+    /// Built when first needed, since most endpoints are idle.
+    pooled: OnceLock<reqwest::Client>,
+    unpooled: OnceLock<reqwest::Client>,
 }
 
 impl Client {
     pub fn new(network: &Network, target: Target) -> Self {
-        let build = |idle_connections| {
-            let builder = reqwest::Client::builder().no_proxy();
-            network
-                .proxy
-                .iter()
-                .fold(builder, |builder, proxy| builder.proxy(proxy.by_way_of_resolver()))
-                .tls_backend_preconfigured(network.tls.clone())
-                .dns_resolver(Resolver {
-                    guard: network.guard.clone(),
-                    target: target.clone(),
-                    proxy: network.proxy.clone(),
-                })
-                .connector_layer(layer_fn(Dialler::new))
-                .redirect(reqwest::redirect::Policy::none())
-                .retry(reqwest::retry::never())
-                .pool_idle_timeout(IDLE_CONNECTION)
-                .pool_max_idle_per_host(idle_connections)
-                .http1_title_case_headers()
-                .http1_allow_obsolete_multiline_headers_in_responses(true)
-                .http1_allow_spaces_after_header_name_in_responses(true)
-                .http1_ignore_invalid_headers_in_responses(true)
-                .build()
-                .expect("a client with its own TLS settings always builds")
-        };
-        Self { pooled: build(usize::MAX), unpooled: build(0), is_proxied: network.proxy.is_some(), target }
+        Self { target, network: network.clone(), pooled: OnceLock::new(), unpooled: OnceLock::new() }
+    }
+
+    fn build(&self, idle_connections: usize) -> reqwest::Client {
+        let Self { network, target, .. } = self;
+        let builder = reqwest::Client::builder().no_proxy();
+        network
+            .proxy
+            .iter()
+            .fold(builder, |builder, proxy| builder.proxy(proxy.by_way_of_resolver()))
+            .tls_backend_preconfigured(network.tls.clone())
+            .dns_resolver(Resolver {
+                guard: network.guard.clone(),
+                target: target.clone(),
+                proxy: network.proxy.clone(),
+            })
+            .connector_layer(layer_fn(Dialler::new))
+            .redirect(reqwest::redirect::Policy::none())
+            .retry(reqwest::retry::never())
+            .pool_idle_timeout(IDLE_CONNECTION)
+            .pool_max_idle_per_host(idle_connections)
+            .http1_title_case_headers()
+            .http1_allow_obsolete_multiline_headers_in_responses(true)
+            .http1_allow_spaces_after_header_name_in_responses(true)
+            .http1_ignore_invalid_headers_in_responses(true)
+            .build()
+            .expect("a client with its own TLS settings always builds")
     }
 
     /// `headers` is called again if the request has to be repeated.
@@ -103,7 +107,7 @@ impl Client {
         allowance: Allowance,
     ) -> Result<Reply, Failure> {
         let (started, Allowance { deadline, reply_bytes }) = (Instant::now(), allowance);
-        let explain = |error| cause::failure(error, self.is_proxied);
+        let explain = |error| cause::failure(error, self.network.proxy.is_some());
         let send = |client: &reqwest::Client| {
             let mut request = Request::new(Method::POST, self.target.url.clone());
             *request.headers_mut() = headers();
@@ -111,14 +115,14 @@ impl Client {
             dialler::watched(client.execute(request))
         };
         let exchange = async {
-            let failure = match send(&self.pooled).await {
+            let failure = match send(self.pooled.get_or_init(|| self.build(usize::MAX))).await {
                 (Err(error), false) if !error.is_connect() => explain(error),
                 (sent, _) => return sent.map_err(explain),
             };
             match failure {
                 // The receiver closed a waiting connection just as we took it, which is nobody's failure.
                 Failure::Network(NetworkCause::Closed, _) if started.elapsed() < STALE_CONNECTION_SHOWS => {
-                    send(&self.unpooled).await.0.map_err(explain)
+                    send(self.unpooled.get_or_init(|| self.build(0))).await.0.map_err(explain)
                 }
                 _ => Err(failure),
             }

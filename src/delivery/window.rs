@@ -9,7 +9,6 @@ use std::time::Duration;
 use crate::domain::attempt::{Attempt, Failure};
 
 const SMALLEST: usize = 2;
-const FIRST: usize = 4;
 /// Enough for receivers nearby, where more would only queue up: for one, and for all together.
 const NEARBY: RangeInclusive<usize> = 8..=32;
 const ALL_NEARBY: usize = 128;
@@ -22,7 +21,7 @@ pub struct Window {
 
 impl Default for Window {
     fn default() -> Self {
-        Self { size: FIRST, fastest_ms: u32::MAX }
+        Self { size: SMALLEST, fastest_ms: u32::MAX }
     }
 }
 

@@ -1,5 +1,7 @@
 //! What a replay selects, and the deliveries that it makes.
 
+use std::collections::HashSet;
+
 use rusqlite::params;
 
 use super::feed::{self, Selection};
@@ -8,7 +10,7 @@ use crate::domain::bulk::{self as rules, BulkKind};
 use crate::domain::delivery::Status;
 use crate::domain::endpoint::Endpoint;
 use crate::domain::event_type::EventType;
-use crate::domain::id::{DeliveryId, EndpointId, EventKey, Id};
+use crate::domain::id::{DELIVERY_SPAN, DeliveryId, EndpointId, EventKey, Id};
 use crate::domain::template::{Envelope, Filter};
 
 /// The events of one stretch that a replay would send, and where to go on if there may be more.
@@ -27,16 +29,29 @@ pub fn select(
     keys.retain(|key| key.key() <= last);
     let cursor = keys.last().filter(|_| keys.len() == limit).map(|key| key.key());
     let mut chosen = Vec::new();
-    let filter = endpoint.options.compiled_filter();
+    let (filter, doubtful) = (endpoint.options.compiled_filter(), doubtful(db, endpoint, &keys)?);
     for key in keys {
         let passes = |filter: &Filter| {
             events::get(db, key).map(|(event, data)| filter.passes(&Envelope::new(event.body(&data).into())))
         };
-        if plan(db, endpoint.id, key)?.is_some() && filter.as_ref().map(passes).transpose()? != Some(Ok(false)) {
+        let is_free = !doubtful.contains(&key) || plan(db, endpoint.id, key)?.is_some();
+        if is_free && filter.as_ref().map(passes).transpose()? != Some(Ok(false)) {
             chosen.push(key);
         }
     }
     Ok((chosen, cursor))
+}
+
+/// The few of `events` that may have no [`plan`], which saves asking for each.
+fn doubtful(db: &Db, endpoint: &Endpoint, events: &[EventKey]) -> Result<HashSet<EventKey>> {
+    let sql = "SELECT event FROM deliveries INDEXED BY deliveries_by_status
+               WHERE status IN (0, 2, 5) AND endpoint = ?1 AND type IN (SELECT id FROM event_types WHERE workspace = ?2) AND id BETWEEN ?3 AND ?4 + ?5
+               UNION ALL SELECT event FROM deliveries INDEXED BY deliveries_replayed
+               WHERE replay AND event BETWEEN ?3 AND ?4 AND endpoint = ?1 AND status IN (0, 2, 5) LIMIT ?6";
+    let range = params![endpoint.id, endpoint.workspace_id, events.first(), events.last(), DELIVERY_SPAN, events.len()];
+    let found = db.values(sql, range)?;
+    // With a long queue it is quicker to ask for each after all.
+    Ok(HashSet::from_iter(if found.len() < events.len() { found } else { events.to_vec() }))
 }
 
 enum Plan {

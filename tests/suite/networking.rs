@@ -7,7 +7,7 @@ use std::time::Duration;
 use tokio::net::{TcpListener, TcpStream};
 
 use crate::support::certificates::Certificate;
-use crate::support::{Action, Recorder, Server, text};
+use crate::support::{Action, Recorder, Server, json, text};
 
 #[tokio::test]
 async fn the_status_decides_whatever_the_body_does() {
@@ -84,7 +84,9 @@ async fn a_receiver_that_dies_at_work_costs_an_attempt_and_gets_no_unlogged_repe
 async fn slow_handshakes_do_not_multiply_the_connections() {
     let (server, receiver) = (Server::start(), Recorder::start(Some(Certificate::Valid), Action::status(204)).await);
     let (listener, opened) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), Arc::new(AtomicUsize::new(0)));
-    server.endpoint(&format!("https://{}/", listener.local_addr().unwrap())).await;
+    server
+        .endpoint_having(&format!("https://{}/", listener.local_addr().unwrap()), json!({ "maxConcurrency": 8 }))
+        .await;
     let (address, count) = (receiver.url.split('/').nth(2).unwrap().to_owned(), opened.clone());
     tokio::spawn(async move {
         while let Ok((mut client, _)) = listener.accept().await {
@@ -98,5 +100,6 @@ async fn slow_handshakes_do_not_multiply_the_connections() {
     });
     server.publish_many(3_000).await;
     receiver.request(3_000).await;
-    assert!(opened.load(Ordering::Relaxed) <= 128, "{opened:?}");
+
+    assert!(opened.load(Ordering::Relaxed) <= 32, "{opened:?}");
 }

@@ -26,6 +26,7 @@ async fn the_quick_start_gets_a_signed_event_to_the_receiver() {
         .replace("target/release/steel", BINARY)
         .replace("docs/", concat!(env!("CARGO_MANIFEST_DIR"), "/docs/"))
         .replace("127.0.0.1:8080", &format!("{host}:8080"))
+        .replace("sleep 2", "until (: </dev/tcp/127.0.0.1/3001) 2>/dev/null; do sleep 0.1; done")
         .replace("3001", &port);
 
     let folder = tempfile::tempdir().unwrap();

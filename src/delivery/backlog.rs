@@ -117,8 +117,9 @@ impl Backlog {
         !self.resends.is_empty()
     }
 
-    pub fn has_waiting(&self) -> bool {
-        self.behind || !self.ready.is_empty() || !self.later.is_empty()
+    /// Those on disk count as a full window.
+    pub fn waiting(&self) -> usize {
+        if self.behind { READY_ROWS } else { self.ready.len() + self.later.len() }
     }
 
     pub fn is_idle(&self) -> bool {

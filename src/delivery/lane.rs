@@ -170,7 +170,7 @@ impl Lane {
             }
             self.holding = outcome.hold_until.and(Some(outcome.delivery)).or(self.holding);
             if let Some(gear) = &mut self.gear {
-                gear.window.learn(&outcome.attempt, outcome.busy, self.backlog.has_waiting(), lanes_at_work);
+                gear.window.learn(&outcome.attempt, outcome.busy, self.backlog.waiting(), lanes_at_work);
             }
             self.recorder.add(outcome);
         }
@@ -279,7 +279,7 @@ impl Lane {
             iter::from_fn(|| self.feeding.try_join_next()).for_each(joined);
             self.feeding.spawn(feeder::feed(self.context.clone(), self.id, order));
         }
-        turn.filter(|_| self.backlog.has_resend() || (may_send && self.backlog.has_waiting()))
+        turn.filter(|_| self.backlog.has_resend() || (may_send && self.backlog.waiting() > 0))
     }
 
     fn budget(&self) -> usize {

@@ -41,7 +41,8 @@ pub async fn run() {
     let size = || files.iter().map(|file| file.metadata().unwrap().len()).sum::<u64>();
     let before = size();
     subject.process.set("STEEL_RETENTION", "5s");
-    subject.process.kill_and_restart();
+    subject.process.end(nix::sys::signal::Signal::SIGTERM);
+    subject.process.start();
     println!("  expiry: {}", publish_until(&subject, &sink, || size() < before / 25).await);
     println!("  the files went from {} MB to {} MB", before / 1_000_000, size() / 1_000_000);
 }

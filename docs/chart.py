@@ -5,9 +5,9 @@ from html import escape
 from pathlib import Path
 
 ROW = re.compile(
-    r"^\| ([^|]+) \| `[^`]+` \| ([\d,]+)/s \| ([\d,]+)/s \| (\d+)% \|$", re.M
+    r"^\| ([^|]+) \| `[^`]+` \| ([\d,]+)/s \| ([\d,]+)/s \| (\d+)% \|$", re.MULTILINE
 )
-LEFT, WIDTH, TOP, STEP = 200, 330, 56, 38
+LEFT, WIDTH, TOP, STEP = 220, 310, 56, 38
 
 
 def bar(place: int, name: str, steel: str, relay: str, percent: str) -> str:

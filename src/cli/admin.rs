@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use anyhow::ensure;
 use clap::{Args, Subcommand};
 use serde_json::json;
 
@@ -136,6 +137,8 @@ impl Admin {
                 master_key::start_over(&installation.folder()?).await?
             ),
             Command::Token { email, workspace, kind, days, types, name, installation } => {
+                ensure!(types.is_empty() || kind == TokenKind::Feed, "--types limits only a key of --kind feed");
+                ensure!(days.is_none() || kind.is_personal(), "a key never expires, so it takes no --days");
                 let (token, secret) = tokens::create_as_operator(
                     &installation.open()?.0,
                     email,

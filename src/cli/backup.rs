@@ -1,5 +1,6 @@
 //! `steel backup` and `steel restore`.
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use bytesize::ByteSize;
@@ -12,6 +13,7 @@ use crate::store::{backup, restore};
 #[derive(Args)]
 #[command(after_help = "Example:\n  steel backup /mnt/backups/steel-$(date +%F).db")]
 pub struct Backup {
+    /// A new file, or an earlier backup to replace
     file: PathBuf,
     #[command(flatten)]
     storage: Storage,
@@ -22,6 +24,7 @@ pub struct Backup {
     after_help = "Example:\n  STEEL_MASTER_KEY_FILE=saved.key steel restore steel-2026-10-18.db --data-dir drill"
 )]
 pub struct Restore {
+    /// A backup, or a database that Litestream restored
     file: PathBuf,
     /// Move aside the database that the data folder holds
     #[arg(long)]
@@ -45,12 +48,13 @@ impl Backup {
         };
         let bytes = backup::take(&folder, &self.file, self.storage.min_free_disk.0, progress)?;
         bar.finish_and_clear();
-        println!(
+        writeln!(
+            io::stdout(),
             "Wrote and verified {} ({}). Restoring it also takes {}, which is not in it.",
             self.file.display(),
             ByteSize(bytes),
             folder.key_file().display()
-        );
+        )?;
         Ok(())
     }
 }
@@ -59,18 +63,19 @@ impl Restore {
     pub fn run(self) -> anyhow::Result<()> {
         let folder = self.storage.folder();
         if let Some(aside) = restore::restore(&self.file, &folder, self.replace, !self.without_key)? {
-            println!("The database that was there is now in {}.", aside.display());
+            writeln!(io::stdout(), "The database that was there is now in {}.", aside.display())?;
         }
         let next = match self.without_key {
-            true => "now run `steel admin reset-master-key --yes`".to_owned(),
+            true => format!("now run `steel admin reset-master-key --yes --data-dir {}`", folder.path().display()),
             false => format!("serve it with the key {}", folder.key_file().display()),
         };
-        println!(
+        writeln!(
+            io::stdout(),
             "Restored into {}; {next}.\n\
              Tokens, passwords and members are as they were then, and so is any event erased since: redo those changes.\n\
-             All sending is on hold. If this is not a drill, end that with `steel admin resume`, or Retomar in the pages.",
+             All sending is on hold. If this is not a drill, end that with `steel admin resume` on this folder, or Retomar in the pages.",
             folder.path().display()
-        );
+        )?;
         Ok(())
     }
 }

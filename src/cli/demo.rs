@@ -1,6 +1,7 @@
 //! `steel demo`
 
 use std::convert::Infallible;
+use std::io::{self, Write};
 use std::time::Duration;
 
 use actix_web::{HttpResponse, HttpServer, web};
@@ -65,12 +66,14 @@ impl Demo {
         let link = running
             .site
             .url(None, &format!("/demo?token={}", sessions::demo_link(&app, EMAIL.to_owned()).await?.expose()));
-        println!(
+        writeln!(
+            io::stdout(),
             "The demo is running. Ctrl+C ends it and erases its data. This link logs you in:\n\n  {link}\n\n\
              For `steel listen` and the other commands, in another terminal:\n\n  export STEEL_URL={} STEEL_TOKEN={}\n",
             running.site.url(None, ""),
             token.expose()
-        );
+        )
+        .ok();
         running.until_stopped().await
     }
 
@@ -91,7 +94,7 @@ impl Demo {
 }
 
 /// Returns their origin.
-fn start_receivers() -> std::io::Result<String> {
+fn start_receivers() -> io::Result<String> {
     let receive = async |path: web::Path<String>, _: web::Bytes| match path.as_str() {
         "down" => HttpResponse::BadGateway().body("upstream is down"),
         "flaky" if rand::random_bool(0.4) => HttpResponse::InternalServerError().body("database is locked"),

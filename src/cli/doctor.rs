@@ -1,5 +1,6 @@
 //! `steel doctor`. It changes nothing, and can run beside the server.
 
+use std::io::{self, Write};
 use std::os::unix::fs::MetadataExt;
 
 use anyhow::ensure;
@@ -55,7 +56,7 @@ pub fn run(settings: &Settings) -> anyhow::Result<()> {
                 (style("FAIL").red(), text)
             }
         };
-        println!("{word}  {name:<12} {text}");
+        writeln!(io::stdout(), "{word}  {name:<12} {text}")?;
     }
     ensure!(failures == 0, "checks that failed: {failures}");
     Ok(())

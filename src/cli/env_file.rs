@@ -3,11 +3,21 @@
 use std::io;
 
 use anyhow::{Context, bail};
+use clap::{Args, Command};
 use itertools::Itertools;
 
+use crate::server::settings::Settings;
 use crate::text_file;
 
 pub const PATH: &str = "/etc/steel/steel.env";
+
+/// Other names may be for `STEEL_BACKUP_COMMAND`.
+fn is_misspelt(name: &str) -> bool {
+    name.to_uppercase().starts_with("STEEL_")
+        && !Settings::augment_args(Command::default())
+            .get_arguments()
+            .any(|setting| setting.get_env() == Some(name.as_ref()))
+}
 
 /// Call it before any thread starts.
 pub fn load() -> anyhow::Result<()> {
@@ -19,8 +29,11 @@ pub fn load() -> anyhow::Result<()> {
             format!("cannot read {path}; run this with sudo, or set STEEL_ENV_FILE=/dev/null to do without it")
         })?,
     };
-    let names = dotenvy::from_read_iter(text.as_bytes()).map_while(Result::ok).map(|(name, _)| name);
-    if let Some(name) = names.duplicates().next() {
+    let names: Vec<_> = dotenvy::from_read_iter(text.as_bytes()).map_while(Result::ok).map(|(name, _)| name).collect();
+    if let Some(name) = names.iter().find(|name| is_misspelt(name)) {
+        bail!("{path} sets {name}, which is no setting; `steel serve --help` lists them");
+    }
+    if let Some(name) = names.iter().duplicates().next() {
         bail!("{path} sets {name} twice; remove one");
     }
     match dotenvy::from_read(text.as_bytes()) {

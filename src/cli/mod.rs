@@ -12,6 +12,7 @@ mod service;
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
+use clap::error::ErrorKind;
 use clap::{ArgMatches, CommandFactory, Parser, Subcommand};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
@@ -73,6 +74,14 @@ pub fn run() -> ExitCode {
     match Cli::try_parse() {
         Ok(Cli { command: Command::Local(command), .. }) => run_local(*command),
         Ok(Cli { command: Command::Client(command), options }) => client::run(*command, &options),
+        Err(error) if is_local() && error.kind() == ErrorKind::ValueValidation => {
+            eprint!("{error}");
+            eprintln!(
+                "The value may come from the flag's STEEL_ variable, in the environment or in {}.",
+                env_file::PATH
+            );
+            ExitCode::from(2)
+        }
         Err(error) if is_local() => error.exit(),
         Err(error) => client::refuse_usage(&error),
     }
@@ -92,13 +101,16 @@ fn run_local(command: Local) -> ExitCode {
             Local::Service(service) => service.run(),
         }
     });
-    result.map_or_else(
-        |error| {
+    let is_closed_pipe = |error: &anyhow::Error| {
+        error.downcast_ref().is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe)
+    };
+    match result {
+        Err(error) if !is_closed_pipe(&error) => {
             eprintln!("error: {error:#}");
             ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+        }
+        _ => ExitCode::SUCCESS,
+    }
 }
 
 /// Libraries are heard only when something is wrong: their other lines may quote URLs.

@@ -1,5 +1,6 @@
 //! `steel service install`. It is one shell script, so that what `--print` shows is exactly what runs.
 
+use std::io::{self, Write};
 use std::process::Command;
 
 use anyhow::ensure;
@@ -27,7 +28,7 @@ impl Service {
         let Self::Install { domain, print } = self;
         let script = script(&std::env::current_exe()?.to_string_lossy(), domain.as_deref());
         if print {
-            print!("{script}");
+            write!(io::stdout(), "{script}")?;
         } else {
             ensure!(
                 Command::new("sh").args(["-c", &script]).status()?.success(),

@@ -7,6 +7,7 @@ mod https;
 pub mod settings;
 pub mod values;
 
+use std::io::{self, Write};
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
@@ -36,7 +37,7 @@ pub struct Running {
     pub app: Data<App>,
     pub site: Data<Site>,
     handle: ServerHandle,
-    server: JoinHandle<std::io::Result<()>>,
+    server: JoinHandle<io::Result<()>>,
     dispatcher: Dispatcher,
     /// What runs in the background for as long as the server does.
     chores: JoinSet<()>,
@@ -49,7 +50,11 @@ pub async fn serve(settings: Settings) -> anyhow::Result<()> {
     let running = start(settings).await?;
     if setup::is_needed(&running.app).await? {
         let link = running.site.setup_link(&setup::link(&running.app).await?);
-        println!("To create the owner's account, open this link. It works once, within 24 hours:\n\n  {link}\n");
+        writeln!(
+            io::stdout(),
+            "To create the owner's account, open this link. It works once, within 24 hours:\n\n  {link}\n"
+        )
+        .ok();
     }
     running.until_stopped().await
 }
@@ -118,7 +123,7 @@ impl Running {
 struct StopRequests([tokio::signal::unix::Signal; 2]);
 
 impl StopRequests {
-    fn listen() -> std::io::Result<Self> {
+    fn listen() -> io::Result<Self> {
         Ok(Self([signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?]))
     }
 

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, anyhow, ensure};
 use rusqlite::Connection;
 
 use super::folder::{Folder, sync_folder_of};
@@ -16,7 +16,7 @@ use crate::domain::time::Timestamp;
 pub fn restore(file: &Path, folder: &Folder, replace: bool, has_key: bool) -> anyhow::Result<Option<PathBuf>> {
     let (inspection, length) = backup::verify(file).with_context(|| format!("cannot restore {}", file.display()))?;
     if has_key {
-        inspection.key(folder).context("cannot restore without the key; if it is lost for good, add --without-key")?;
+        inspection.key(folder).map_err(|error| anyhow!("{error} To restore before that, add --without-key."))?;
     }
     folder.create()?;
     let _lock = folder.lock_for_serving()?;

@@ -10,7 +10,7 @@ use steel_webhooks::store::folder::Folder;
 use steel_webhooks::{store, vital};
 
 use crate::support::api::{Answer, Api};
-use crate::support::process::{BINARY, Process};
+use crate::support::process::{BINARY, EMAIL, Process};
 use crate::support::program::project_file;
 use crate::support::{Server, text};
 
@@ -134,6 +134,7 @@ fn the_settings_file_is_read_as_people_save_it() {
     );
     assert!(says(b"# Ajustes\rSTEEL_RETENTION=soon\r").contains("soon is not a duration"));
     assert!(process.says(&["--json", "doctor"], false).contains("soon is not a duration"));
+    assert!(says(b"STEEL_RETENSION=90d\n").contains("STEEL_RETENSION, which is no setting"));
     assert!(says(b"STEEL_RETENTION=1d\nSTEEL_RETENTION=2d\n").contains("STEEL_RETENTION twice"));
     let said = says(b"\nSTEEL_SMTP_URL=my secret\n");
     assert!(said.contains("line 2") && !said.contains("secret"), "{said}");
@@ -161,4 +162,25 @@ fn systemd_accepts_the_unit() {
     fs::write(&file, unit.replace("/usr/local/bin/steel", BINARY)).unwrap();
     let output = Command::new("systemd-analyze").arg("verify").arg(file).output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+}
+
+#[test]
+fn a_closed_pipe_is_no_failure() {
+    let process = Process::new(&[]);
+    process.init();
+    for arguments in [&["doctor"][..], &["backup", "copy.db"], &["service", "install", "--print"]] {
+        let (_, closed) = std::io::pipe().map(|(reader, writer)| (drop(reader), writer)).unwrap();
+        assert!(process.command(arguments).stdout(closed).status().unwrap().success(), "{arguments:?}");
+    }
+}
+
+#[test]
+fn a_limit_that_a_token_cannot_have_is_refused() {
+    let process = Process::new(&[]);
+    process.init();
+    for (flags, named) in
+        [(["--kind", "write", "--types", "a.b"], "--types"), (["--kind", "publish", "--days", "3"], "--days")]
+    {
+        assert!(process.says(&[&["admin", "token", "--email", EMAIL][..], &flags].concat(), false).contains(named));
+    }
 }

@@ -15,10 +15,12 @@ use crate::server::values::duration;
 
 #[derive(Args)]
 pub struct Bulk {
+    /// The endpoint's id
     id: String,
     /// A time with its zone, or how long ago, such as 3d
     #[arg(long, value_name = "WHEN", value_parser = moment)]
     since: Option<String>,
+    /// Likewise, for the end of the period
     #[arg(long, value_name = "WHEN", value_parser = moment)]
     until: Option<String>,
     /// Only count

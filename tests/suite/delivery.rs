@@ -214,7 +214,7 @@ async fn an_endpoint_that_hangs_gets_few_connections_times_out_and_slows_no_othe
     server.endpoint(&healthy.url).await;
     server.publish_many(200).await;
     healthy.request(200).await;
-    assert_eq!(dead.count(), 4);
+    assert_eq!(dead.count(), 2);
 
     let query = format!("endpointId={}&status=RETRYING", dead_endpoint.id);
     let timed_out = eventually(async || server.deliveries(&query).await.pop()).await;

@@ -80,8 +80,12 @@ pub async fn publish_batch(mut call: Call, grant: Grant<Publish>) -> Result<Data
     Ok(Data(Receipts { items: publish::batch(&call.app, grant, drafts).await? }))
 }
 
+fn event_id(call: &Call) -> Result<EventId> {
+    EventId::parse(call.segment("id")).ok_or_else(Error::not_found)
+}
+
 pub async fn show(call: Call, grant: Grant<Inspect>) -> Result<Data<EventView>> {
-    let id = EventId::parse(call.segment("id")).ok_or_else(Error::not_found)?;
+    let id = event_id(&call)?;
     let detail = events::get(&call.app, grant, id).await?;
     let Page { items, next_cursor } = events::with_bodies(&call.app, detail.deliveries).await?;
     let deliveries = items.into_iter().rev().map(DeliveryView::from).collect();
@@ -99,7 +103,7 @@ pub struct Erased {
 }
 
 pub async fn erase(call: Call, grant: Grant<Manage>) -> Result<Data<Erased>> {
-    let id = EventId::parse(call.segment("id")).ok_or_else(Error::not_found)?;
+    let id = event_id(&call)?;
     events::erase(&call.app, grant, id).await?;
     Ok(Data(Erased { id }))
 }

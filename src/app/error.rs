@@ -80,7 +80,7 @@ impl Error {
             code,
             problem: Box::new(problem),
             hint: None,
-            retry_after: (code.is_temporary()).then_some(Duration::from_secs(5)),
+            retry_after: code.is_temporary().then_some(Duration::from_secs(5)),
         }
     }
 

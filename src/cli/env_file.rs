@@ -12,11 +12,10 @@ use crate::text_file;
 pub const PATH: &str = "/etc/steel/steel.env";
 
 /// Other names may be for `STEEL_BACKUP_COMMAND`.
-fn is_misspelt(name: &str) -> bool {
-    name.to_uppercase().starts_with("STEEL_")
-        && !Settings::augment_args(Command::default())
-            .get_arguments()
-            .any(|setting| setting.get_env() == Some(name.as_ref()))
+fn first_misspelt(names: &[String]) -> Option<&String> {
+    let settings = Settings::augment_args(Command::default());
+    let is_setting = |name: &str| settings.get_arguments().any(|setting| setting.get_env() == Some(name.as_ref()));
+    names.iter().find(|name| name.to_uppercase().starts_with("STEEL_") && !is_setting(name))
 }
 
 /// Call it before any thread starts.
@@ -30,7 +29,7 @@ pub fn load() -> anyhow::Result<()> {
         })?,
     };
     let names: Vec<_> = dotenvy::from_read_iter(text.as_bytes()).map_while(Result::ok).map(|(name, _)| name).collect();
-    if let Some(name) = names.iter().find(|name| is_misspelt(name)) {
+    if let Some(name) = first_misspelt(&names) {
         bail!("{path} sets {name}, which is no setting; `steel serve --help` lists them");
     }
     if let Some(name) = names.iter().duplicates().next() {

@@ -8,6 +8,7 @@ use super::time::Timestamp;
 const RECOVERY_CODES: usize = 10;
 
 /// Its text is its `otpauth://` URL, which is both what the QR code holds and what is stored.
+#[derive(Clone)]
 pub struct Authenticator(Totp);
 
 impl Authenticator {

@@ -12,7 +12,7 @@ use rusqlite::Connection;
 use rusqlite::backup::{Backup, StepResult};
 use sha2::{Digest, Sha256};
 
-use super::folder::{Folder, sync_folder_of};
+use super::folder::{Folder, folder_of, sync_folder_of};
 use super::inspect::Inspection;
 
 const MARK: &[u8; 16] = b"steel-backup-v1\n";
@@ -37,7 +37,7 @@ impl NoRoom {
 
 /// Leaves `floor` bytes free on the data folder's disk. `progress` goes from 0 to 1, and then the file is verified.
 pub fn take(folder: &Folder, destination: &Path, floor: u64, progress: impl Fn(f64)) -> anyhow::Result<u64> {
-    let (source, parent) = (Inspection::of_folder(folder)?, std::path::absolute(destination)?.with_file_name("."));
+    let (source, parent) = (Inspection::of_folder(folder)?, folder_of(destination)?);
     ensure!(
         may_write(folder, destination),
         "{} is taken by something that is not a backup; choose a new file's name",
@@ -71,7 +71,7 @@ pub fn take(folder: &Folder, destination: &Path, floor: u64, progress: impl Fn(f
 
 /// A new name, an empty file or an earlier backup; never a device, a link or one of the server's own files.
 fn may_write(folder: &Folder, destination: &Path) -> bool {
-    let place = std::path::absolute(destination).and_then(|path| path.with_file_name(".").canonicalize());
+    let place = folder_of(destination).and_then(fs::canonicalize);
     let Ok(existing) = destination.symlink_metadata() else { return true };
     // The database is never opened as a plain file: closing it would drop this process's locks.
     let is_servers = place.ok() == folder.path().canonicalize().ok()

@@ -16,10 +16,10 @@ pub fn erase(tx: &mut Tx, event: EventKey) -> Result<()> {
 fn overwrite(tx: &mut Tx, event: EventKey) -> Result<()> {
     tx.run("UPDATE events SET data = '{}', origin = 3 WHERE id = ?", [event])?;
     for brief in deliveries::of_event(tx, event)? {
-        if brief.status != Status::Succeeded {
-            queue::discard(tx, brief.id)?;
+        match brief.status {
+            Status::Succeeded => queue::drop_resend(tx, brief.endpoint, brief.id)?,
+            _ => queue::discard(tx, brief.id)?,
         }
-        queue::drop_resend(tx, brief.endpoint, brief.id)?;
         tx.run("UPDATE attempts SET response_body = NULL WHERE delivery = ?", [brief.id])?;
     }
     Ok(())

@@ -116,9 +116,13 @@ impl Folder {
     }
 }
 
+pub(super) fn folder_of(file: &Path) -> io::Result<PathBuf> {
+    Ok(std::path::absolute(file)?.with_file_name("."))
+}
+
 /// Makes a rename last.
 pub(super) fn sync_folder_of(file: &Path) -> io::Result<()> {
-    File::open(std::path::absolute(file)?.with_file_name("."))?.sync_all()
+    File::open(folder_of(file)?)?.sync_all()
 }
 
 pub fn modified(path: &Path) -> Option<Timestamp> {

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, fchown};
 
 use super::OpenError;
-use super::folder::{Folder, about, sync_folder_of};
+use super::folder::{Folder, about, folder_of, sync_folder_of};
 use crate::domain::keyring::Keyring;
 use crate::domain::time::Timestamp;
 use crate::text_file;
@@ -23,8 +23,8 @@ impl Folder {
     /// its owner and mode, and any link to it.
     pub fn save_key(&self, keyring: Keyring) -> Result<Keyring, OpenError> {
         let write = || {
-            let path = self.key_file().canonicalize().or_else(|_| std::path::absolute(self.key_file()))?;
-            let mut draft = tempfile::NamedTempFile::new_in(path.with_file_name("."))?;
+            let path = self.key_file().canonicalize().unwrap_or_else(|_| self.key_file().into());
+            let mut draft = tempfile::NamedTempFile::new_in(folder_of(&path)?)?;
             draft.write_all(keyring.to_file().as_bytes())?;
             match path.metadata() {
                 Ok(old) => {

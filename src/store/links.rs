@@ -35,12 +35,12 @@ pub fn invitations(db: &Db, workspace: WorkspaceId) -> Result<Vec<Link>> {
     )
 }
 
-/// Takes the place of an earlier link to the same end, and clears away the expired ones.
+/// Takes the place of an earlier link to the same end.
 pub fn insert(tx: &Tx, link: &Link, hash: &SecretHash) -> Result<()> {
     let Link { id, purpose, email, invites_to, issuer, expires_at } = link;
     let (workspace, role) = invites_to.unzip();
-    let earlier = "DELETE FROM links WHERE (purpose = ? AND email = ? AND workspace IS ?) OR expires_at <= ?";
-    tx.run(earlier, params![purpose, email, workspace, Timestamp::now()])?;
+    let earlier = "DELETE FROM links WHERE purpose = ? AND email = ? AND workspace IS ?";
+    tx.run(earlier, params![purpose, email, workspace])?;
     let sql = "INSERT INTO links (id, hash, purpose, email, workspace, role, issuer, expires_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
     tx.run(sql, params![id, hash, purpose, email, workspace, role, issuer, expires_at]).map(drop)
 }

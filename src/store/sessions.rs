@@ -32,10 +32,8 @@ pub fn of_user(db: &Db, user: UserId) -> Result<Vec<Session>> {
     )
 }
 
-/// Also clears away the user's expired ones.
 pub fn insert(tx: &Tx, session: &Session, hash: &SecretHash) -> Result<()> {
     let Session { id, workspace, user, user_agent, address, created_at, last_seen_at } = session;
-    tx.run("DELETE FROM sessions WHERE user = ? AND expires_at <= ?", params![user, created_at])?;
     let sql =
         "INSERT INTO sessions (id, hash, workspace, user, user_agent, address, created_at, last_seen_at, expires_at)
                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";

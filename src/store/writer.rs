@@ -75,7 +75,6 @@ impl Writer {
 
 struct Thread {
     connection: Connection,
-
     state: WriterState,
     signals: UnboundedSender<Vec<Signal>>,
     bells: Bells,

@@ -17,7 +17,7 @@ pub struct Module {
 
 /// Modules come in the order of their first type, so the company's own are first.
 pub fn by_module(ui: &Ui, types: Vec<TypeSummary>) -> Vec<Module> {
-    let groups = Vec::from_iter(grouped(types, |summary| summary.module.clone()));
+    let groups = grouped(types, |summary| summary.module.clone());
     groups.into_iter().map(|(module, types)| Module { label: labels::module(ui, &module), types }).collect()
 }
 

@@ -8,7 +8,6 @@ use crate::domain::attempt::Attempt;
 use crate::domain::catalogue::TypeSummary;
 use crate::domain::delivery::{Delivery, Progress, Status};
 use crate::domain::endpoint::Endpoint;
-use crate::domain::event::Origin;
 use crate::domain::id::{DeliveryId, EndpointId};
 use crate::domain::json;
 use crate::web::snippets::{self, SHOWN_BYTES};

@@ -54,8 +54,12 @@ pub async fn list(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
     visit.page(msg!("events"), EventList { ui: &visit.ui, form: Form::filled(visit.query.clone()), types, findings })
 }
 
+fn event_id(visit: &Visit) -> Result<EventId> {
+    EventId::parse(visit.segment("id")).ok_or_else(Error::not_found)
+}
+
 async fn find(visit: &Visit, grant: Grant<Inspect>) -> Result<EventDetail> {
-    events::get(&visit.app, grant, EventId::parse(visit.segment("id")).ok_or_else(Error::not_found)?).await
+    events::get(&visit.app, grant, event_id(visit)?).await
 }
 
 pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {
@@ -90,7 +94,7 @@ pub async fn confirm_erase(visit: &Visit, grant: Grant<Manage>) -> Result<HttpRe
 }
 
 pub async fn erase(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
-    let id = find(visit, grant.also()?).await?.event.id;
+    let id = event_id(visit)?;
     events::erase(&visit.app, grant, id).await?;
     visit.done(&format!("/atividade/eventos/{id}"), Notice::Removed)
 }

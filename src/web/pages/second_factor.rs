@@ -42,10 +42,11 @@ pub async fn new(visit: &Visit, grant: Grant<Personal>) -> Result<HttpResponse> 
 }
 
 pub async fn enable(visit: &Visit, grant: Grant<Personal>) -> Result<HttpResponse> {
-    let shown = || Authenticator::parse(&visit.secret_field("authenticator"));
-    let (Some(authenticator), Some(again)) = (shown(), shown()) else { return new(visit, grant).await };
+    let Some(authenticator) = Authenticator::parse(&visit.secret_field("authenticator")) else {
+        return new(visit, grant).await;
+    };
     let enrolment = Enrolment {
-        authenticator,
+        authenticator: authenticator.clone(),
         code: visit.field("code"),
         password: visit.secret_field("password"),
         session: visit.visitor()?.session.id,
@@ -57,7 +58,7 @@ pub async fn enable(visit: &Visit, grant: Grant<Personal>) -> Result<HttpRespons
             value: &codes.join("\n"),
             back: "/conta",
         }),
-        Err(error) => enrol_form(visit, &visit.refused(error)?, &again),
+        Err(error) => enrol_form(visit, &visit.refused(error)?, &authenticator),
     }
 }
 

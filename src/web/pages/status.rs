@@ -3,8 +3,7 @@
 use bytesize::ByteSize;
 
 use super::prelude::*;
-use crate::app::installation::Room;
-use crate::app::installation::{self, Status};
+use crate::app::installation::{self, Room, Status};
 use crate::domain::alert::AlertKind;
 
 #[derive(Template)]

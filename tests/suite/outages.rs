@@ -140,11 +140,8 @@ impl Clock {
             }
             let next = server.column::<Option<i64>>(&format!("SELECT min(at) FROM ({due})"))[0].unwrap_or(end).min(end);
             self.offset_ms += (next - self.now()).max(0) / 1_000 * 1_000 + 1_000;
-            server.process.end(Signal::SIGTERM);
-            server.process.wrapper =
-                ["faketime", "--exclude-monotonic", "-m", "-f", &format!("+{}", self.offset_ms / 1_000)]
-                    .map(String::from)
-                    .into();
+            assert!(server.process.end(Signal::SIGTERM).success());
+            server.process.advance_clock(self.offset_ms / 1_000);
             server.process.start();
         }
     }
@@ -186,4 +183,5 @@ async fn four_days_with_the_real_defaults() {
     server.until("SELECT min(status) = 1 AND max(status) = 1 FROM deliveries").await;
     assert!(accepted.lock().iter().sorted().eq(&events));
     server.until("SELECT kind = 'back' FROM alerts ORDER BY id DESC").await;
+    assert!(server.process.end(Signal::SIGTERM).success());
 }

@@ -22,19 +22,21 @@ pub struct Browser {
     /// Its origin is the WebDriver session's URL.
     session: Api,
     site: String,
-    _profile: tempfile::TempDir,
+    _folder: tempfile::TempDir,
 }
 
 impl Browser {
     pub async fn start(site: &str, javascript: bool) -> Self {
-        let mut driver =
-            Command::new("chromedriver").arg("--port=0").stdout(Stdio::piped()).process_group(0).spawn().unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        let mut command = Command::new("chromedriver");
+        // They are killed before they can remove their temporary files.
+        command.arg("--port=0").env("TMPDIR", folder.path());
+        let mut driver = command.stdout(Stdio::piped()).process_group(0).spawn().unwrap();
         let mut lines = BufReader::new(driver.stdout.take().unwrap()).lines().map_while(Result::ok);
         let port = lines
             .find_map(|line| Some(line.split_once("successfully on port ")?.1.trim_end_matches('.').to_owned()))
             .unwrap();
         std::thread::spawn(move || lines.count());
-        let profile = tempfile::tempdir().unwrap();
         // No name resolves, so the browser reaches nothing but loopback.
         let mut arguments = [
             "--headless",
@@ -50,13 +52,13 @@ impl Browser {
         ]
         .map(String::from)
         .to_vec();
-        arguments.push(format!("--user-data-dir={}", profile.path().display()));
+        arguments.push(format!("--user-data-dir={}", folder.path().join("profile").display()));
         arguments.extend(geteuid().is_root().then(|| "--no-sandbox".to_owned()));
         let preferences = json!({ "intl.accept_languages": "pt-BR", "profile.managed_default_content_settings.javascript": if javascript { 1 } else { 2 } });
         let options = json!({ "goog:chromeOptions": { "args": arguments, "prefs": preferences }, "goog:loggingPrefs": { "browser": "ALL" } });
 
         let session = Api::new(format!("http://127.0.0.1:{port}/session"), None);
-        let mut browser = Self { driver, session, site: site.to_owned(), _profile: profile };
+        let mut browser = Self { driver, session, site: site.to_owned(), _folder: folder };
         let created = browser.command("", json!({ "capabilities": { "alwaysMatch": options } })).await;
         browser.session.origin += &format!("/{}", text(&created["sessionId"]));
         browser.emulate(1280, "light").await;

@@ -62,6 +62,15 @@ impl Process {
         self.wrapper = line.split(' ').map(String::from).collect();
     }
 
+    /// From its next start, the server's clock is this far ahead. End it with SIGTERM, so that libfaketime removes
+    /// its files from /dev/shm.
+    pub fn advance_clock(&mut self, seconds: i64) {
+        // Not the `faketime` program: a signal makes it leave a semaphore, which stops the next one with that pid.
+        let library = "/usr/$LIB/faketime/libfaketimeMT.so.1";
+        let line = format!("env LD_PRELOAD={library} FAKETIME_DONT_FAKE_MONOTONIC=1 FAKETIME=+{seconds}");
+        self.wrapper = line.split(' ').map(String::from).collect();
+    }
+
     pub fn data_dir(&self) -> PathBuf {
         self.root.path().join("data")
     }

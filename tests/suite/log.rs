@@ -1,5 +1,8 @@
 //! Listing deliveries.
 
+use steel_webhooks::domain::id::{DeliveryId, Id};
+
+use crate::support::person::Person;
 use crate::support::{Recorder, Server, Value, json, millis, text};
 
 async fn every_page(server: &Server, query: &str) -> (Vec<Value>, usize) {
@@ -114,11 +117,21 @@ async fn an_event_with_more_deliveries_than_fit_says_where_the_rest_are() {
     let server = Server::start();
     server.endpoint_with(json!({ "url": "http://127.0.0.1:1/", "events": ["*"], "active": false })).await;
     let event = server.publish_as("order.paid", &json!({ "text": "x".repeat(1_000_000) }).to_string()).await;
-    let replays = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 24)
+    let replays = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100)
                    INSERT INTO deliveries (id, endpoint, event, type, status, status_at, attempts, series_attempts, origin, replay, created_at)
                    SELECT id + i, endpoint, event, type, 3, status_at, 0, 0, 0, true, created_at FROM deliveries, n";
     server.database().execute(replays, []).unwrap();
     let shown = server.get(&format!("/events/{event}")).await.data(200);
     let rest = server.deliveries(&format!("eventId={event}&cursor={}", text(&shown["nextCursor"]))).await;
-    assert_eq!((shown["deliveries"].as_array().unwrap().len(), rest.len()), (23, 2));
+    let keys = server.column("SELECT id FROM deliveries ORDER BY id DESC");
+    let id = |place: usize| DeliveryId::from_key(keys[place]).to_string();
+    assert_eq!((shown["deliveries"].as_array().unwrap().len(), text(&rest[0]["id"])), (23, &*id(23)));
+
+    let (owner, oldest) = (Person::owner(&server.origin).await, id(100));
+    let page = owner.get(&format!("/atividade/eventos/{event}")).await.text;
+    assert!(page.contains("as 100 entregas mais recentes") && !page.contains(&oldest));
+    let query = page.split_once("/atividade/entregas?eventId=").unwrap().1.split('"').next().unwrap();
+    assert!(
+        owner.get(&format!("/atividade/entregas?eventId={}", query.replace("&amp;", "&"))).await.text.contains(&oldest)
+    );
 }

@@ -54,8 +54,9 @@ impl Call {
         I::parse(self.segment("id")).ok_or_else(not_found)
     }
 
-    pub fn query(&self) -> Params {
-        Params::parse(self.request.query_string().as_bytes())
+    pub fn query(&self) -> Result<Params> {
+        let query = Params::parse(self.request.query_string().as_bytes());
+        query.check_size().map(|()| query)
     }
 
     pub async fn body(&mut self, limit: usize) -> Result<JsonBody> {

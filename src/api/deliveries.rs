@@ -78,8 +78,9 @@ pub struct NumberedAttempt {
 }
 
 pub async fn list(call: Call, grant: Grant<Inspect>) -> Result<Data<Page<DeliveryView>>> {
-    let paging = call.query().paging()?;
-    let page = match http::delivery_filter(&call.query())? {
+    let query = call.query()?;
+    let paging = query.paging()?;
+    let page = match http::delivery_filter(&query)? {
         Some(mut filter) => {
             filter.statuses.extend(filter.statuses.contains(&Status::Skipped).then_some(Status::Discarded));
             deliveries::list_with_bodies(&call.app, grant, filter, paging).await?

@@ -26,7 +26,7 @@ pub struct Revealed {
 }
 
 pub async fn list(call: Call, grant: Grant<Inspect>) -> Result<Data<Page<Endpoint>>> {
-    Ok(Data(endpoints::list(&call.app, grant, call.query().paging()?).await?))
+    Ok(Data(endpoints::list(&call.app, grant, call.query()?.paging()?).await?))
 }
 
 pub async fn create(mut call: Call, grant: Grant<Manage>) -> Result<Data<EndpointWithSecret, 201>> {

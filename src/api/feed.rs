@@ -28,7 +28,7 @@ pub struct Feed {
 }
 
 pub async fn read(call: Call, _: Grant<Follow>) -> Result<Data<Feed>> {
-    let params = call.query();
+    let params = call.query()?;
     let Paging { limit, cursor } = params.paging()?;
     let query = Query {
         types: Subscriptions::parse_list(params.all("types")).at("types")?,

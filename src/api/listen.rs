@@ -67,7 +67,7 @@ fn webhook(signer: &Signer, (event, body): (Event, String)) -> String {
 }
 
 pub async fn stream(call: Call, grant: Grant<Inspect>) -> Result<EventStream> {
-    let types = Subscriptions::parse_list(call.query().all("events")).at("events")?;
+    let types = Subscriptions::parse_list(call.query()?.all("events")).at("events")?;
     let resume = http::header(&call.request, "last-event-id").filter(|id| !id.is_empty());
     let workspace = grant.workspace();
     let listener = listen::open(&call.app, grant, call.token()?, types, Paging::parse(None, resume)?.cursor).await?;

@@ -150,3 +150,12 @@ async fn stalled_uploads_do_not_hold_up_other_publishers() {
     }
     server.post("/events", of_size(MIB)).await.data(202);
 }
+
+#[tokio::test]
+async fn a_query_with_too_many_fields_is_refused_and_not_cut_short() {
+    let server = Server::start();
+    for path in ["/webhooks/deliveries", "/webhooks/endpoints", "/events"] {
+        let ask = async |fields| server.get(&format!("{path}?{}limit=1", "a&".repeat(fields))).await.status;
+        assert_eq!((ask(1_999).await, ask(2_000).await), (200, 422), "{path}");
+    }
+}

@@ -1,4 +1,4 @@
-//! A small file system that really fills up.
+//! A disk that fills up.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -52,4 +52,16 @@ async fn no_accepted_event_is_lost_or_repeated_and_service_returns_by_itself() {
         server.until_queue_is_empty().await;
         assert!(accepted.iter().all(|id| receiver.ids().contains(id)) && receiver.count() == accepted.len() + 1);
     }
+}
+
+#[tokio::test]
+async fn a_disk_that_fills_again_while_it_is_still_low_alerts_again() {
+    let mut server = Server::start();
+    let free = fs4::available_space(server.process.data_dir()).unwrap();
+    for (floor, troubles) in [(free * 10, 2), (free / 2, 1), (free * 10, 2)] {
+        server.process.set("STEEL_MIN_FREE_DISK", &floor.to_string());
+        server.process.kill_and_restart();
+        server.until(&format!("SELECT count(*) = {troubles} FROM troubles")).await;
+    }
+    assert_eq!(server.alerts().iter().filter(|kind| *kind == "disk_full").count(), 2);
 }

@@ -35,10 +35,15 @@ async fn a_certificate_is_issued_renewed_and_kept_over_a_restart() {
     let resolver = Program::start(resolver.args(["-http01=", "-https01=", "-tlsalpn01=", "-defaultIPv6="]));
     let mut pebble = Command::new("pebble");
     pebble.args(["-config", "pebble.json", "-dnsserver", &loopback(dns)]).current_dir(folder.path());
-    let pebble = Program::start(pebble.env("PEBBLE_VA_NOSLEEP", "1").env("PEBBLE_WFE_NONCEREJECT", "0"));
+    pebble.env("PEBBLE_VA_NOSLEEP", "1").env("PEBBLE_WFE_NONCEREJECT", "0");
+    let mut start_authority = async || {
+        let authority = Program::start(&mut pebble);
+        authority.listens_on(management).await;
+        authority.listens_on(acme).await;
+        authority
+    };
     resolver.listens_on(dns).await;
-    pebble.listens_on(management).await;
-    pebble.listens_on(acme).await;
+    let authority = start_authority().await;
 
     let mut server = Server::with(&[
         ("STEEL_DOMAIN", "hooks.example.com"),
@@ -61,10 +66,20 @@ async fn a_certificate_is_issued_renewed_and_kept_over_a_restart() {
     assert_eq!((redirect.status, redirect.header("location")), (308, "https://hooks.example.com/entrar?a=1"));
 
     eventually(async || (server.process.log().matches("got a certificate").count() >= 2).then_some(())).await;
-    drop(pebble);
+    drop(authority);
     server.process.kill_and_restart();
     eventually(async || (server.run(&curl).await.code == Some(0)).then_some(())).await;
     assert!(!server.files().contains("PRIVATE KEY"));
+
+    // It keeps its accounts in memory, so it has forgotten ours. Each restart skips the pause after a failure.
+    let _authority = start_authority().await;
+    server.process.end(Signal::SIGTERM);
+    server.database().execute("DELETE FROM troubles", []).unwrap();
+    server.process.start();
+    server.until("SELECT count(*) = 1 FROM troubles WHERE kind LIKE '%certificate%'").await;
+    let issued = server.process.log().matches("got a certificate").count();
+    server.process.kill_and_restart();
+    eventually(async || (server.process.log().matches("got a certificate").count() > issued).then_some(())).await;
 }
 
 #[tokio::test]

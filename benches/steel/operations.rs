@@ -80,7 +80,8 @@ impl<'a> User<'a> {
                 (_, (path, body)) => (path.to_owned(), format!("{body}&csrf={}", self.form_token)),
             };
             let (head, _) = self.connection.send(method, &path, &body).await;
-            assert!(head.starts_with("HTTP/1.1 20") || head.starts_with("HTTP/1.1 303"), "{line}: {head}");
+            let form_was_taken = method == "POST" && head.starts_with("HTTP/1.1 303") && !head.contains("/entrar");
+            assert!(head.starts_with("HTTP/1.1 20") || form_was_taken, "{line}: {head}");
         }
         Some(started.elapsed().as_secs_f64() * 1e3)
     }

@@ -1,12 +1,11 @@
 //! `steel admin`. These work on the database itself, whether or not the server is running.
 
-use std::io::{self, Write};
-
 use anyhow::ensure;
 use clap::{Args, Subcommand};
 use serde_json::json;
 
 use super::init::password_from_stdin;
+use super::print;
 use crate::app::tokens::{self, NewToken};
 use crate::app::{self, App, master_key, resets, second_factor, setup};
 use crate::domain::token::TokenKind;
@@ -152,6 +151,6 @@ impl Admin {
                 )
             }
         };
-        Ok(writeln!(io::stdout(), "{output}")?)
+        Ok(print::line(output)?)
     }
 }

@@ -1,12 +1,12 @@
 //! `steel backup` and `steel restore`.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 use bytesize::ByteSize;
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::print;
 use crate::server::settings::Storage;
 use crate::store::{backup, restore};
 
@@ -48,13 +48,12 @@ impl Backup {
         };
         let bytes = backup::take(&folder, &self.file, self.storage.min_free_disk.0, progress)?;
         bar.finish_and_clear();
-        writeln!(
-            io::stdout(),
+        print::line(format_args!(
             "Wrote and verified {} ({}). Restoring it also takes {}, which is not in it.",
             self.file.display(),
             ByteSize(bytes),
             folder.key_file().display()
-        )?;
+        ))?;
         Ok(())
     }
 }
@@ -63,19 +62,18 @@ impl Restore {
     pub fn run(self) -> anyhow::Result<()> {
         let folder = self.storage.folder();
         if let Some(aside) = restore::restore(&self.file, &folder, self.replace, !self.without_key)? {
-            writeln!(io::stdout(), "The database that was there is now in {}.", aside.display())?;
+            print::line(format_args!("The database that was there is now in {}.", aside.display()))?;
         }
         let next = match self.without_key {
             true => format!("now run `steel admin reset-master-key --yes --data-dir {}`", folder.path().display()),
             false => format!("serve it with the key {}", folder.key_file().display()),
         };
-        writeln!(
-            io::stdout(),
+        print::line(format_args!(
             "Restored into {}; {next}.\n\
              Tokens, passwords and members are as they were then, and so is any event erased since: redo those changes.\n\
              All sending is on hold. If this is not a drill, end that with `steel admin resume` on this folder, or Retomar in the pages.",
             folder.path().display()
-        )?;
+        ))?;
         Ok(())
     }
 }

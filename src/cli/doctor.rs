@@ -1,12 +1,12 @@
 //! `steel doctor`. It changes nothing, and can run beside the server.
 
-use std::io::{self, Write};
 use std::os::unix::fs::MetadataExt;
 
 use anyhow::ensure;
 use bytesize::ByteSize;
 use console::style;
 
+use super::print;
 use crate::domain::keyring::Keyring;
 use crate::domain::time::Timestamp;
 use crate::server::acme::Stored;
@@ -56,7 +56,7 @@ pub fn run(settings: &Settings) -> anyhow::Result<()> {
                 (style("FAIL").red(), text)
             }
         };
-        writeln!(io::stdout(), "{word}  {name:<12} {text}")?;
+        print::line(format_args!("{word}  {name:<12} {text}"))?;
     }
     ensure!(failures == 0, "checks that failed: {failures}");
     Ok(())

@@ -1,11 +1,12 @@
 //! `steel init`
 
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 
 use anyhow::Context;
 use clap::Args;
 use serde_json::json;
 
+use super::print;
 use crate::app::account::NewAccount;
 use crate::app::setup::{self, Setup};
 use crate::domain::secret::Secret;
@@ -42,7 +43,7 @@ impl Init {
             "token": installed.token,
             "publishKey": installed.publish_key,
         });
-        Ok(writeln!(io::stdout(), "{credentials:#}")?)
+        Ok(print::line(format_args!("{credentials:#}"))?)
     }
 }
 

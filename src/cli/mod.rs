@@ -7,6 +7,7 @@ mod demo;
 mod doctor;
 mod env_file;
 mod init;
+mod print;
 mod service;
 
 use std::io::{self, IsTerminal};
@@ -101,15 +102,12 @@ fn run_local(command: Local) -> ExitCode {
             Local::Service(service) => service.run(),
         }
     });
-    let is_closed_pipe = |error: &anyhow::Error| {
-        error.downcast_ref().is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe)
-    };
     match result {
-        Err(error) if !is_closed_pipe(&error) => {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
             eprintln!("error: {error:#}");
             ExitCode::FAILURE
         }
-        _ => ExitCode::SUCCESS,
     }
 }
 

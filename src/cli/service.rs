@@ -1,12 +1,12 @@
 //! `steel service install`. It is one shell script, so that what `--print` shows is exactly what runs.
 
-use std::io::{self, Write};
 use std::process::Command;
 
 use anyhow::ensure;
 use clap::Subcommand;
 
 use super::env_file;
+use super::print;
 use crate::server::values::domain;
 
 #[derive(Subcommand)]
@@ -28,7 +28,7 @@ impl Service {
         let Self::Install { domain, print } = self;
         let script = script(&std::env::current_exe()?.to_string_lossy(), domain.as_deref());
         if print {
-            write!(io::stdout(), "{script}")?;
+            print::line(script.trim_end())?;
         } else {
             ensure!(
                 Command::new("sh").args(["-c", &script]).status()?.success(),

@@ -1,5 +1,6 @@
 //! The client commands.
 
+use crate::support::process::closed_pipe;
 use crate::support::program::{Ended, Program};
 use crate::support::{Action, Recorder, Server, json, text};
 
@@ -98,6 +99,17 @@ async fn a_reader_that_leaves_ends_the_command_quietly() {
     for line in ["steel webhooks deliveries list --all | head -c 10", "steel completion zsh | head -1"] {
         let ended = server.run(line).await;
         assert_eq!((ended.code, ended.err.as_str()), (Some(0), ""));
+    }
+    let mut listen = server.shell("timeout 60 steel listen");
+    assert!(listen.stdout(closed_pipe()).status().unwrap().success());
+}
+
+#[tokio::test]
+async fn a_reader_that_leaves_hides_no_failure() {
+    let server = Server::start();
+    let endpoint = server.endpoint("http://127.0.0.1:1/").await;
+    for line in ["steel api GET /nothing".to_owned(), format!("steel webhooks endpoints test {}", endpoint.id)] {
+        assert_eq!(server.shell(&line).stdout(closed_pipe()).output().unwrap().status.code(), Some(1), "{line}");
     }
 }
 

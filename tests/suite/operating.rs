@@ -10,7 +10,7 @@ use steel_webhooks::store::folder::Folder;
 use steel_webhooks::{store, vital};
 
 use crate::support::api::{Answer, Api};
-use crate::support::process::{BINARY, EMAIL, Process};
+use crate::support::process::{BINARY, EMAIL, Process, closed_pipe};
 use crate::support::program::project_file;
 use crate::support::{Server, text};
 
@@ -165,12 +165,14 @@ fn systemd_accepts_the_unit() {
 }
 
 #[test]
-fn a_closed_pipe_is_no_failure() {
+fn a_closed_pipe_is_no_failure_and_hides_none() {
     let process = Process::new(&[]);
     process.init();
-    for arguments in [&["doctor"][..], &["backup", "copy.db"], &["service", "install", "--print"]] {
-        let (_, closed) = std::io::pipe().map(|(reader, writer)| (drop(reader), writer)).unwrap();
-        assert!(process.command(arguments).stdout(closed).status().unwrap().success(), "{arguments:?}");
+    for (line, exit) in
+        [("doctor", 0), ("backup copy.db", 0), ("service install --print", 0), ("doctor --min-free-disk 900TB", 1)]
+    {
+        let mut command = process.command(&Vec::from_iter(line.split(' ')));
+        assert_eq!(command.stdout(closed_pipe()).output().unwrap().status.code(), Some(exit), "{line}");
     }
 }
 

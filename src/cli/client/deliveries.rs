@@ -1,7 +1,5 @@
 //! `steel webhooks deliveries`
 
-use std::io::{self, Write};
-
 use clap::{Args, Subcommand};
 use reqwest::Method;
 use serde_json::{Value, json};
@@ -174,9 +172,9 @@ impl List {
                     text += std::mem::replace(&mut separator, ",");
                     text += &output::inert(&delivery.to_string());
                 }
-                io::stdout().write_all(text.as_bytes())?;
+                out.stream(text)?;
             } else {
-                out.line(table(&page, is_first))?;
+                out.stream_line(table(&page, is_first))?;
             }
             is_first = false;
         }

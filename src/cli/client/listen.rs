@@ -127,11 +127,11 @@ impl Session<'_> {
         let forward = self.forwarder.as_ref().map(|forwarder| forwarder.url().as_str());
         let line = json!({ "type": "ready", "url": self.remote.url, "events": ready["events"], "forward": forward, "secret": secret });
         if self.out.json {
-            return self.out.line(inert(&line.to_string()));
+            return self.out.stream_line(inert(&line.to_string()));
         }
         let facts = [("Server", "url"), ("Events", "events"), ("Forward", "forward"), ("Secret", "secret")];
         let facts = output::facts(facts.map(|(label, name)| (label, cell(&line[name]))));
-        self.out.line(format_args!(
+        self.out.stream_line(format_args!(
             "{facts}\n\nThe secret stays the same: set it as STEEL_WEBHOOK_SECRET in your app. Ctrl+C stops.\n"
         ))
     }
@@ -155,19 +155,19 @@ impl Session<'_> {
         }
         if self.out.json {
             let (id, event_type) = (json!(id), json!(event_type));
-            return self.out.line(output::compact(&format!(
+            return self.out.stream_line(output::compact(&format!(
                 r#"{{"type":"webhook","id":{id},"eventType":{event_type},"at":"{at}","verified":{verified},"body":{body},"forward":{forward}}}"#
             )));
         }
         let clock = jiff::Timestamp::from(at).to_zoned_datetime(TimeZone::system()).strftime("%T").to_string();
         let result = if verified { forward_result(&forward) } else { style("bad signature").red().to_string() };
-        self.out.line(format_args!(
+        self.out.stream_line(format_args!(
             "{}  {}  {}  {result}",
             style(clock).dim(),
             style(inert(&event_type)).bold(),
             inert(&id)
         ))?;
-        if self.print { self.out.line(output::indented(&body)) } else { Ok(()) }
+        if self.print { self.out.stream_line(output::indented(&body)) } else { Ok(()) }
     }
 }
 

@@ -11,6 +11,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::failure::{Failure, Result};
+use crate::cli::print;
 use crate::domain::json;
 use crate::vital::blocking;
 
@@ -96,7 +97,16 @@ impl Output {
     }
 
     pub fn line(&self, text: impl Display) -> Result<()> {
-        Ok(writeln!(io::stdout().lock(), "{text}")?)
+        Ok(print::line(text)?)
+    }
+
+    /// For a command that has no reason to go on once its reader has left.
+    pub fn stream(&self, text: impl Display) -> Result<()> {
+        Ok(write!(io::stdout(), "{text}")?)
+    }
+
+    pub fn stream_line(&self, text: impl Display) -> Result<()> {
+        self.stream(format_args!("{text}\n"))
     }
 
     /// For the person who is watching, whatever is done with the output.

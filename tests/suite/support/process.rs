@@ -175,3 +175,7 @@ pub fn output_of(command: &mut Command, input: &[u8]) -> Output {
     child.stdin.take().unwrap().write_all(input).ok();
     child.wait_with_output().unwrap()
 }
+
+pub fn closed_pipe() -> std::io::PipeWriter {
+    std::io::pipe().unwrap().1
+}

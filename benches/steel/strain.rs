@@ -89,7 +89,7 @@ async fn long_queue() {
 
 async fn idle() {
     let subject = Subject::steel(&[]).await;
-    let opened = store::open(&Folder::at(&subject.process.data_dir(), None)).unwrap();
+    let opened = store::open(&Folder::at(&subject.process.data_dir(), None), None).unwrap();
     let me: Value = serde_json::from_str(&Connection::open(&subject).await.api("GET", "/me", "").await).unwrap();
     let owner = UserId::parse(me["data"]["user"]["id"].as_str().unwrap()).unwrap();
     for number in 0..100 {

@@ -14,8 +14,8 @@ use crate::store::{self, OpenError, Tx, endpoints, secrets, workspaces};
 /// The file gets the new key beside the old ones before anything is encrypted with it, and then one
 /// transaction encrypts everything anew. So wherever it is stopped, the file opens every secret.
 pub async fn rotate(folder: &Folder) -> anyhow::Result<u32> {
-    let _lock = folder.lock_for_serving()?;
-    let opened = store::open(folder)?;
+    let lock = folder.lock_for_serving()?;
+    let opened = store::open(folder, Some(&lock))?;
     let keyring = folder.save_key(opened.keyring.with_new_key())?;
     let version = keyring.version();
     let unreadable = opened.store.write(move |tx| secrets::reseal_all(tx, &keyring)).await?;
@@ -28,13 +28,13 @@ pub async fn rotate(folder: &Folder) -> anyhow::Result<u32> {
 
 /// Keeps all but the secrets. Returns how many endpoints were given a new one and switched off.
 pub async fn start_over(folder: &Folder) -> anyhow::Result<usize> {
-    let _lock = folder.lock_for_serving()?;
+    let lock = folder.lock_for_serving()?;
     match Inspection::of_folder(folder)?.key(folder) {
         Err(OpenError::KeyMissing(_) | OpenError::KeyWrong(_) | OpenError::KeyMalformed { .. }) => {}
         Err(error) => return Err(error.into()),
         Ok(_) => anyhow::bail!("{} is this database's key, so nothing is lost", folder.key_file().display()),
     }
-    let opened = store::open_despite_lost_key(folder)?;
+    let opened = store::open_despite_lost_key(folder, &lock)?;
     let keyring = opened.keyring.clone();
     let count = opened.store.write(move |tx| replace_secrets(tx, &keyring)).await?;
     opened.store.close().await;

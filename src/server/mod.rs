@@ -66,7 +66,7 @@ pub async fn start(settings: Settings) -> anyhow::Result<Running> {
     let (network, mailer, folder) = (settings.network()?, settings.mailer()?, settings.storage.folder());
     folder.create()?;
     let lock = folder.lock_for_serving()?;
-    let opened = store::open(&folder)?;
+    let opened = store::open(&folder, Some(&lock))?;
     let listener = doors::bind(&settings.address.listen, "STEEL_LISTEN")?;
     let address = listener.local_addr()?;
 

@@ -175,7 +175,7 @@ impl Storage {
     /// The operations, for a command that sends nothing and so can run beside the server.
     pub fn app(&self) -> anyhow::Result<App> {
         let guard = Guard::new(AddressPolicy::default(), guard::system_lookup());
-        Ok(App::new(&store::open(&self.folder())?, self.folder(), self.min_free_disk.0, guard, None))
+        Ok(App::new(&store::open(&self.folder(), None)?, self.folder(), self.min_free_disk.0, guard, None))
     }
 }
 

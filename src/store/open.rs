@@ -11,7 +11,7 @@ use rusqlite::{Connection, OpenFlags};
 use rusqlite_migration::{M, Migrations};
 use tokio::sync::{Semaphore, mpsc};
 
-use super::folder::Folder;
+use super::folder::{Folder, Lock};
 use super::writer::{Bells, Writer};
 use super::{Db, Signals, Store, backup, secrets};
 use crate::domain::id::KeySequence;
@@ -44,6 +44,8 @@ pub enum OpenError {
     File { path: PathBuf, cause: io::Error },
     #[error("another server is using {}. Stop it, or give this one another STEEL_DATA_DIR.", .0.display())]
     InUse(PathBuf),
+    #[error("an older version of steel is serving {}. Upgrade that server first, or run its own binary.", .0.display())]
+    OlderServer(PathBuf),
     #[error("the master key {} is missing. {KEY_REMEDY}", .0.display())]
     KeyMissing(PathBuf),
     #[error("{} is not the master key of this database, or is an outdated copy. {KEY_REMEDY}", .0.display())]
@@ -73,28 +75,32 @@ pub struct Opened {
     pub signals: Signals,
 }
 
-pub fn open(folder: &Folder) -> Result<Opened, OpenError> {
-    open_with(folder, MIGRATIONS)
+/// Without the lock for serving, a server may be running on the folder.
+pub fn open(folder: &Folder, lock: Option<&Lock>) -> Result<Opened, OpenError> {
+    open_with(folder, lock, MIGRATIONS)
 }
 
 /// Takes the migrations, so that a test can play a later version.
-pub fn open_with(folder: &Folder, migrations: &[&str]) -> Result<Opened, OpenError> {
-    start(folder, migrations, |db| checked_keyring(folder, db))
+pub fn open_with(folder: &Folder, lock: Option<&Lock>, migrations: &[&str]) -> Result<Opened, OpenError> {
+    start(folder, lock, migrations, |db| checked_keyring(folder, db))
 }
 
 /// With a new key, which the caller must make the database's own.
-pub fn open_despite_lost_key(folder: &Folder) -> Result<Opened, OpenError> {
-    start(folder, MIGRATIONS, |_| folder.set_key_aside().and_then(|()| folder.save_key(Keyring::generate())))
+pub fn open_despite_lost_key(folder: &Folder, lock: &Lock) -> Result<Opened, OpenError> {
+    start(folder, Some(lock), MIGRATIONS, |_| {
+        folder.set_key_aside().and_then(|()| folder.save_key(Keyring::generate()))
+    })
 }
 
 fn start(
     folder: &Folder,
+    lock: Option<&Lock>,
     migrations: &[&str],
     keyring: impl FnOnce(&Db) -> Result<Keyring, OpenError>,
 ) -> Result<Opened, OpenError> {
     let _setting_up = folder.lock_for_setup()?;
     let mut connection = connect_writer(folder)?;
-    migrate(folder, &mut connection, migrations)?;
+    migrate(folder, lock, &mut connection, migrations)?;
     let keyring = Arc::new(keyring(&Db::new(&connection))?);
     let last_key =
         "SELECT max(coalesce((SELECT max(id) FROM events), 0), coalesce((SELECT max(id) FROM deliveries), 0),
@@ -146,15 +152,30 @@ fn configure(connection: &Connection, settings: &str) -> rusqlite::Result<()> {
 }
 
 /// All pending migrations make one transaction. The copy is for going back to the older version.
-fn migrate(folder: &Folder, connection: &mut Connection, scripts: &[&str]) -> Result<(), OpenError> {
+fn migrate(
+    folder: &Folder,
+    lock: Option<&Lock>,
+    connection: &mut Connection,
+    scripts: &[&str],
+) -> Result<(), OpenError> {
     let migrations = Migrations::from_iter(scripts.iter().map(|script| M::up(script)));
     let pending = usize::try_from(migrations.pending_migrations(connection)?).map_err(|_| OpenError::TooNew)?;
-    if (1..scripts.len()).contains(&pending) {
+    let is_upgrade = (1..scripts.len()).contains(&pending);
+    let _no_server = (is_upgrade && lock.is_none()).then(|| lock_for_upgrade(folder)).transpose()?;
+    if is_upgrade {
         let copy =
             || backup::take(folder, &folder.backups()?.join(format!("before-format-{}.db", scripts.len())), 0, |_| {});
         copy().map_err(OpenError::CopyFirst)?;
     }
     Ok(migrations.to_latest(connection)?)
+}
+
+/// A server that runs on an older format would break if that changed under it.
+fn lock_for_upgrade(folder: &Folder) -> Result<Lock, OpenError> {
+    folder.lock_for_serving().map_err(|error| match error {
+        OpenError::InUse(path) => OpenError::OlderServer(path),
+        other => other,
+    })
 }
 
 /// A new database adopts the key, which is made if need be; any other must know it.

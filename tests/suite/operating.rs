@@ -101,7 +101,7 @@ async fn the_process_ends_if_the_writer_dies() {
             .unwrap();
         return assert_eq!(output.status.code(), Some(vital::EXIT_CODE));
     };
-    let opened = store::open(&Folder::at(folder.as_ref(), None)).unwrap();
+    let opened = store::open(&Folder::at(folder.as_ref(), None), None).unwrap();
     opened.store.write::<(), store::Error>(|_| panic!("a fault in the writer")).await.ok();
     tokio::time::sleep(std::time::Duration::from_secs(30)).await;
 }

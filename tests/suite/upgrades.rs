@@ -4,7 +4,7 @@ use std::fs;
 
 use nix::sys::signal::Signal;
 use steel_webhooks::store::folder::Folder;
-use steel_webhooks::store::{self, MIGRATIONS};
+use steel_webhooks::store::{self, MIGRATIONS, OpenError};
 
 use crate::support::person::Person;
 use crate::support::process::Process;
@@ -15,9 +15,10 @@ use crate::support::{Recorder, Server, Value, json, text};
 async fn a_migration_is_all_or_nothing_and_leaves_a_copy_to_go_back_to() {
     let mut server = Server::start();
     let event = server.publish().await;
-    server.process.end(Signal::SIGTERM);
     let folder = Folder::at(&server.process.data_dir(), None);
-    let upgrade = |script| store::open_with(&folder, &[MIGRATIONS, &[script]].concat());
+    let upgrade = |script| store::open_with(&folder, None, &[MIGRATIONS, &[script]].concat());
+    assert!(matches!(upgrade("DELETE FROM events"), Err(OpenError::OlderServer(_))));
+    server.process.end(Signal::SIGTERM);
 
     assert!(upgrade("DELETE FROM events; SELECT no_such_function()").is_err());
     assert_eq!(server.column::<u32>("SELECT count(*) FROM events"), [1]);

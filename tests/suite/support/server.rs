@@ -165,7 +165,7 @@ impl Server {
     /// The API as a new member of the owner's workspace or, with no role, as the owner of another.
     pub async fn newcomer(&self, role: Option<Role>, kind: TokenKind, days: i64) -> Api {
         let home = WorkspaceId::parse(text(&self.credentials["workspaceId"])).unwrap();
-        let opened = store::open(&Folder::at(&self.process.data_dir(), None)).unwrap();
+        let opened = store::open(&Folder::at(&self.process.data_dir(), None), None).unwrap();
         let add = move |tx: &mut Tx| {
             let id: UserId = tx.new_id().0;
             users::insert(tx, &User { id, name: "Nova".into(), email: format!("{id}@example.com") }, "")?;

@@ -16,7 +16,14 @@ pub struct Folder {
 }
 
 /// Held until it is dropped or the process ends, however it ends.
-pub struct Lock(#[expect(dead_code, reason = "closing the file frees the lock")] File);
+pub struct Lock(File);
+
+impl Drop for Lock {
+    /// Closing is not enough while a child that is being spawned shares the file.
+    fn drop(&mut self) {
+        self.0.unlock().ok();
+    }
+}
 
 pub(super) fn about(path: &Path) -> impl FnOnce(io::Error) -> OpenError {
     move |cause| OpenError::File { path: path.into(), cause }

@@ -71,9 +71,9 @@ async fn a_certificate_is_issued_renewed_and_kept_over_a_restart() {
     eventually(async || (server.run(&curl).await.code == Some(0)).then_some(())).await;
     assert!(!server.files().contains("PRIVATE KEY"));
 
-    // It keeps its accounts in memory, so it has forgotten ours. Each restart skips the pause after a failure.
-    let _authority = start_authority().await;
+    // A new authority does not know our account. Each restart skips the pause after a failure.
     server.process.end(Signal::SIGTERM);
+    let _authority = start_authority().await;
     server.database().execute("DELETE FROM troubles", []).unwrap();
     server.process.start();
     server.until("SELECT count(*) = 1 FROM troubles WHERE kind LIKE '%certificate%'").await;

@@ -20,7 +20,7 @@ async fn a_migration_is_all_or_nothing_and_leaves_a_copy_to_go_back_to() {
     assert!(matches!(upgrade("DELETE FROM events"), Err(OpenError::OlderServer(_))));
     server.process.end(Signal::SIGTERM);
 
-    assert!(upgrade("DELETE FROM events; SELECT no_such_function()").is_err());
+    assert!(matches!(upgrade("DELETE FROM events; SELECT no_such_function()"), Err(OpenError::Migration(_))));
     assert_eq!(server.column::<u32>("SELECT count(*) FROM events"), [1]);
     upgrade("DELETE FROM events").unwrap().store.close().await;
     assert!(server.process.says(&["serve"], false).contains("newer version"));

@@ -53,10 +53,6 @@ impl History {
         history
     }
 
-    fn database(&self) -> rusqlite::Connection {
-        rusqlite::Connection::open(self.subject.process.data_dir().join("steel.db")).unwrap()
-    }
-
     /// The charts read a row for each hour, and a benchmark cannot wait for the hours to pass.
     fn add_a_month_of_figures(&self) {
         let numbers = "WITH RECURSIVE n (value) AS (SELECT 1 UNION ALL SELECT value + 1 FROM n WHERE value < 720)";
@@ -65,11 +61,12 @@ impl History {
             "{numbers} INSERT INTO delivery_counts SELECT e.id, value, hour, 1 FROM {hours}, json_each('[1, 3]');
              {numbers} INSERT INTO response_times SELECT e.id, hour, value * 8, 1 FROM {hours}, n WHERE value <= 20"
         );
-        self.database().execute_batch(&sql).unwrap();
+        self.subject.process.database().execute_batch(&sql).unwrap();
     }
 
     pub async fn grow_to(&self, deliveries: usize) {
-        let stored: usize = self.database().query_row("SELECT count(*) FROM deliveries", [], |row| row.get(0)).unwrap();
+        let stored: usize =
+            self.subject.process.database().query_row("SELECT count(*) FROM deliveries", [], |row| row.get(0)).unwrap();
         let (events, mut connection) =
             ((deliveries - stored) / (SWITCHED_OFF + 2), Connection::open(&self.subject).await);
         let large = format!(r#"{{"type":"sale.t3","data":{{{}}}}}"#, filler(200_000));

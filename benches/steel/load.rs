@@ -10,7 +10,7 @@ use tokio::net::TcpStream;
 use tokio::task::JoinSet;
 use tokio::time::Instant;
 
-use crate::sink;
+use crate::sink::{self, Sink};
 use crate::subject::Subject;
 use crate::support::receiver::read_message;
 
@@ -121,4 +121,11 @@ pub async fn publish(subject: &Subject, load: Load) -> Vec<Duration> {
         });
     }
     publishers.join_all().await.into_iter().flatten().sorted().collect()
+}
+
+/// Deliveries a second to one endpoint, from the first publish to the last arrival.
+pub async fn delivery_rate(subject: &Subject, sink: &Sink, load: Load) -> f64 {
+    let started = Instant::now().into_std();
+    publish(subject, load).await;
+    load.events as f64 / (sink.wait_for(load.events).await.0 - started).as_secs_f64()
 }

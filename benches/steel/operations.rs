@@ -36,7 +36,9 @@ pub async fn run(sizes: &[usize]) {
             }
             rows.iter_mut().zip(times).for_each(|(row, times)| row.push((!times.is_empty()).then(|| median(times))));
         }
-        println!("\nwith {size} deliveries stored, one endpoint gets {:.0} a second", delivery_rate(&history).await);
+        let rate =
+            load::delivery_rate(&history.subject, &history.sink, Load { events: 50_000, ..Load::FLAT_OUT }).await;
+        println!("\nwith {size} deliveries stored, one endpoint gets {rate:.0} a second");
         println!("  a first load of the list of webhooks transfers {} KB", user.first_load().await / 1_000);
     }
 
@@ -47,12 +49,6 @@ pub async fn run(sizes: &[usize]) {
         let cells = row.iter().map(|time| time.map_or(format!("{:>12}", "-"), |time| format!("{time:>12.1}")));
         println!("  {:<30}{}", operation[0], cells.format(""));
     }
-}
-
-async fn delivery_rate(history: &History) -> f64 {
-    let (load, started) = (Load { events: 50_000, ..Load::FLAT_OUT }, Instant::now());
-    load::publish(&history.subject, load).await;
-    load.events as f64 / (history.sink.wait_for(load.events).await.0 - started).as_secs_f64()
 }
 
 impl<'a> User<'a> {

@@ -1,7 +1,5 @@
 //! An endpoint with a filter, a template, a header and a second signature, against a plain one.
 
-use std::time::Instant;
-
 use serde_json::{Value, json};
 
 use crate::load::{self, Connection, Load};
@@ -13,9 +11,7 @@ async fn rate(mut fields: Value) -> f64 {
     let (sink, subject) = (Sink::start(1, 0).await, Subject::steel(&[]).await);
     (fields["url"], fields["events"], fields["secret"]) = (json!(sink.urls()[0]), json!(["*"]), json!(SECRET));
     Connection::open(&subject).await.endpoint(fields).await;
-    let (load, started) = (Load::FLAT_OUT, Instant::now());
-    load::publish(&subject, load).await;
-    load.events as f64 / (sink.wait_for(load.events).await.0 - started).as_secs_f64()
+    load::delivery_rate(&subject, &sink, Load::FLAT_OUT).await
 }
 
 pub async fn run() {

@@ -13,9 +13,8 @@ const MISSED: usize = 1_000_000;
 pub async fn run() {
     let (healthy, recovering) = (Sink::start(1, 0).await, Sink::start(1, 0).await);
     let flat_out = Load::FLAT_OUT;
-    let (subject, started) = (Subject::steel(&healthy.urls()).await, Instant::now());
-    load::publish(&subject, flat_out).await;
-    let usual = flat_out.events as f64 / (healthy.wait_for(flat_out.events).await.0 - started).as_secs_f64();
+    let subject = Subject::steel(&healthy.urls()).await;
+    let usual = load::delivery_rate(&subject, &healthy, flat_out).await;
 
     let mut subject = Subject::steel(&[]).await;
     let mut connection = Connection::open(&subject).await;

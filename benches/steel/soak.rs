@@ -81,7 +81,7 @@ pub async fn run(minutes: u64) {
         }
     }
 
-    let database = rusqlite::Connection::open(subject.process.data_dir().join("steel.db")).unwrap();
+    let database = subject.process.database();
     let (ask, ended) = (|sql| database.query_row(sql, [], |row| row.get::<_, String>(0)).unwrap(), Instant::now());
     while ask("SELECT iif(EXISTS (SELECT 1 FROM deliveries WHERE status != 1), 'no', 'yes')") == "no" {
         assert!(ended.elapsed() < Duration::from_secs(300), "the queue did not empty");

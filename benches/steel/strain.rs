@@ -54,9 +54,7 @@ async fn rate_on_a_slow_disk() -> f64 {
     let (sink, mut process) = (Sink::start(1, 0).await, Process::new(&[]));
     process.spoil_syncs("delay_exit=5ms");
     let (subject, load) = (Subject::of(process, &sink.urls()).await, Load { events: 40_000, ..Load::FLAT_OUT });
-    let started = Instant::now();
-    load::publish(&subject, load).await;
-    load.events as f64 / (sink.wait_for(load.events).await.0 - started).as_secs_f64()
+    load::delivery_rate(&subject, &sink, load).await
 }
 
 async fn long_queue() {
@@ -78,7 +76,7 @@ async fn long_queue() {
     })
     .await;
     subject.process.end(nix::sys::signal::Signal::SIGKILL);
-    let database = rusqlite::Connection::open(subject.process.data_dir().join("steel.db")).unwrap();
+    let database = subject.process.database();
     database.set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).unwrap();
     database.execute("UPDATE endpoints SET url = ?", [&receiver.url]).unwrap();
     drop(database);

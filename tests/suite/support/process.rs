@@ -75,6 +75,10 @@ impl Process {
         self.root.path().join("data")
     }
 
+    pub fn database(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.data_dir().join("steel.db")).unwrap()
+    }
+
     pub fn command(&self, arguments: &[&str]) -> Command {
         self.wrapped(&[], arguments)
     }

@@ -155,7 +155,7 @@ impl Server {
 
     /// For what no interface shows, or for damaging it.
     pub fn database(&self) -> rusqlite::Connection {
-        rusqlite::Connection::open(self.process.data_dir().join("steel.db")).unwrap()
+        self.process.database()
     }
 
     pub fn column<T: rusqlite::types::FromSql>(&self, sql: &str) -> Vec<T> {

@@ -449,3 +449,17 @@ async fn options_are_set_under_advanced_with_a_live_preview_and_outlast_another_
     );
     browser.assert_console_is_clean().await;
 }
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn an_event_with_many_deliveries_leads_to_the_older_ones() {
+    let server = Server::start();
+    server.endpoint_with(json!({ "url": "http://127.0.0.1:1/", "events": ["*"], "active": false })).await;
+    let (event, browser) = (server.publish().await, log_in(&server).await);
+    server.add_a_hundred_replays();
+    browser.open(&format!("/atividade/eventos/{event}")).await;
+    let faults = browser.faults().await;
+    assert!(faults.is_empty(), "{faults:?}");
+    browser.click("Ver as mais antigas").await;
+    browser.sees("Endpoint desativado").await;
+}

@@ -117,10 +117,7 @@ async fn an_event_with_more_deliveries_than_fit_says_where_the_rest_are() {
     let server = Server::start();
     server.endpoint_with(json!({ "url": "http://127.0.0.1:1/", "events": ["*"], "active": false })).await;
     let event = server.publish_as("order.paid", &json!({ "text": "x".repeat(1_000_000) }).to_string()).await;
-    let replays = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100)
-                   INSERT INTO deliveries (id, endpoint, event, type, status, status_at, attempts, series_attempts, origin, replay, created_at)
-                   SELECT id + i, endpoint, event, type, 3, status_at, 0, 0, 0, true, created_at FROM deliveries, n";
-    server.database().execute(replays, []).unwrap();
+    server.add_a_hundred_replays();
     let shown = server.get(&format!("/events/{event}")).await.data(200);
     let rest = server.deliveries(&format!("eventId={event}&cursor={}", text(&shown["nextCursor"]))).await;
     let keys = server.column("SELECT id FROM deliveries ORDER BY id DESC");

@@ -158,6 +158,14 @@ impl Server {
         self.process.database()
     }
 
+    /// Of the only delivery, as failed ones.
+    pub fn add_a_hundred_replays(&self) {
+        let replays = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100)
+                       INSERT INTO deliveries (id, endpoint, event, type, status, status_at, attempts, series_attempts, origin, replay, created_at)
+                       SELECT id + i, endpoint, event, type, 3, status_at, 0, 0, 0, true, created_at FROM deliveries, n";
+        self.database().execute(replays, []).unwrap();
+    }
+
     pub fn column<T: rusqlite::types::FromSql>(&self, sql: &str) -> Vec<T> {
         self.database().prepare(sql).unwrap().query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
     }

@@ -12,6 +12,9 @@ use crate::domain::secret::Secret;
 use crate::domain::time::DAY;
 use crate::text_file;
 
+const DURATION_UNITS: [&str; 5] = ["ms", "s", "m", "h", "d"];
+const LONGEST_DURATION: Duration = DAY.saturating_mul(36_500);
+
 /// A setting that is a secret, or the content of its `_FILE` twin. Blank means unset.
 pub fn secret(value: Option<&str>, file: Option<&Path>) -> anyhow::Result<Option<Secret>> {
     let read = file
@@ -48,11 +51,22 @@ pub fn schedule(text: &str) -> Result<Vec<Duration>, String> {
         .ok_or_else(|| "give at least one wait, like 1m".to_owned())
 }
 
+/// Takes the documented units in any letter case, but for `M`, which is a month to many and a minute to us.
 pub fn duration(text: &str) -> Result<Duration, String> {
-    // In lower case, since the parser would read `1M` as a month.
-    let parsed =
-        humantime::parse_duration(&text.trim().to_lowercase()).ok().filter(|duration| *duration <= DAY * 36_500);
-    parsed.ok_or_else(|| format!("{text} is not a duration like 500ms, 30s, 5m, 72h or 30d"))
+    let invalid = || format!("{text} is not a duration like 500ms, 30s, 5m, 72h or 30d");
+    for unit in text.split(|letter: char| !letter.is_alphabetic()).filter(|unit| !unit.is_empty()) {
+        if unit == "M" {
+            return Err(format!("{text} could be months or minutes; write days, like 30d, or minutes, like 1m"));
+        }
+        if unit.eq_ignore_ascii_case("y") {
+            return Err(format!("{text} is in years; write days, like 365d"));
+        }
+        if !DURATION_UNITS.contains(&unit.to_lowercase().as_str()) {
+            return Err(invalid());
+        }
+    }
+    let parsed = humantime::parse_duration(&text.trim().to_lowercase()).map_err(|_| invalid())?;
+    if parsed > LONGEST_DURATION { Err(invalid()) } else { Ok(parsed) }
 }
 
 pub fn size(text: &str) -> Result<ByteSize, String> {

@@ -81,11 +81,20 @@ fn a_bad_setting_is_named_and_a_sloppy_one_is_understood() {
     refuses_to_start(&process, &["--ca-file", "/dev/null"], &["STEEL_CA_FILE", "no certificate"]);
     refuses_to_start(&process, &["--listen", "8080"], &["STEEL_LISTEN"]);
     Process::new(&[
-        ("STEEL_RETRY_SCHEDULE", " 1M, 2h ,"),
+        ("STEEL_RETRY_SCHEDULE", " 1m, 2H ,"),
         ("STEEL_ALLOW_HTTP", "Yes"),
         ("STEEL_ALLOW_NETWORKS", "127.0.0.1 , ::1"),
     ])
     .start();
+}
+
+#[test]
+fn a_duration_in_months_or_years_is_refused_with_a_suggestion_of_days() {
+    let process = Process::new(&[]);
+    for (value, suggestion) in [("1M", "30d"), ("1h30M", "30d"), ("1y", "365d"), ("2Y", "365d"), ("1month", "30d")] {
+        refuses_to_start(&process, &["--retention", value], &["retention", suggestion]);
+    }
+    assert!(process.says(&["webhooks", "deliveries", "list", "--since", "1M"], false).contains("30d"));
 }
 
 /// Runs itself again as the process that must die.

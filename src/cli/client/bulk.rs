@@ -31,10 +31,13 @@ pub struct Bulk {
     yes: bool,
 }
 
-/// What is not a duration is left for the server to judge. A long one starts on the minute, so that
+/// A date is left for the server to judge. A long duration starts on the minute, so that
 /// the same command run again at once asks for the same period, and is known for a repeat.
-pub fn moment(text: &str) -> std::result::Result<String, std::convert::Infallible> {
-    let Ok(ago) = duration(text) else { return Ok(text.to_owned()) };
+pub fn moment(text: &str) -> std::result::Result<String, String> {
+    if text.contains(['-', ':', '/']) {
+        return Ok(text.to_owned());
+    }
+    let ago = duration(text)?;
     let (at, grain) = ((Timestamp::now() - ago).millis(), if ago >= MINUTE * 10 { 60_000 } else { 1 });
     Ok(Timestamp::from_millis(at / grain * grain).to_string())
 }

@@ -64,7 +64,7 @@ id steel >/dev/null 2>&1 || useradd --system --user-group --home-dir /var/lib/st
 [ '{binary}' -ef /usr/local/bin/steel ] || install -m 755 '{binary}' /usr/local/bin/steel
 install -d -m 755 /etc/steel
 [ -e {settings} ] || install -m 640 -g steel /dev/stdin {settings} <<'SETTINGS'
-# Settings of Steel Webhooks; `steel serve --help` lists them. Put a value that has a space, # or $ in single quotes.
+# Settings of Steel Webhooks; `steel serve --help` lists them. Put a value that has a space in single quotes.
 # After a change: sudo systemctl restart steel
 STEEL_DATA_DIR=/var/lib/steel
 SETTINGS

@@ -12,7 +12,7 @@ use steel_webhooks::{store, vital};
 use crate::support::api::{Answer, Api};
 use crate::support::process::{BINARY, EMAIL, Process, closed_pipe};
 use crate::support::program::project_file;
-use crate::support::{Server, text};
+use crate::support::{Server, eventually, text};
 
 #[track_caller]
 fn refuses_to_start(process: &Process, arguments: &[&str], words: &[&str]) {
@@ -147,6 +147,31 @@ fn the_settings_file_is_read_as_people_save_it() {
     assert!(says(b"STEEL_RETENTION=1d\nSTEEL_RETENTION=2d\n").contains("STEEL_RETENTION twice"));
     let said = says(b"\nSTEEL_SMTP_URL=my secret\n");
     assert!(said.contains("line 2") && !said.contains("secret"), "{said}");
+}
+
+#[tokio::test]
+async fn nothing_in_the_settings_file_is_expanded() {
+    let mut process = Process::new(&[("STEEL_ENV_FILE", "steel.env"), ("STEEL_BACKUP_INTERVAL", "100ms")]);
+    let cases = [
+        ("Senha$2027x", "Senha$2027x"),
+        ("${PATH}#1", "${PATH}#1"),
+        (r"d'agua\n\ # a comment", r"d'agua\n\"),
+        (r#""gzip -c $1 > \"x\" it's""#, r#"gzip -c $1 > "x" it's"#),
+        ("'a # $b\n\"c\"\\'", "a # $b\n\"c\"\\"),
+        (" # nothing", ""),
+    ];
+    let mut file = "export STEEL_BACKUP_COMMAND=\"cp $1 away.db; env -0 >draft; mv draft variables\"\n".to_owned();
+    for (number, (written, _)) in cases.iter().enumerate() {
+        file.push_str(&format!("VALUE_{number}={written}\n"));
+    }
+    fs::write(process.root.path().join("steel.env"), file).unwrap();
+    process.start();
+
+    let variables = eventually(async || fs::read_to_string(process.root.path().join("variables")).ok()).await;
+    for (number, (_, meant)) in cases.iter().enumerate() {
+        assert!(variables.split('\0').any(|variable| variable == format!("VALUE_{number}={meant}")), "{meant}");
+    }
+    assert!(process.root.path().join("away.db").exists());
 }
 
 #[test]

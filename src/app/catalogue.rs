@@ -12,7 +12,7 @@ use crate::domain::catalogue::{self, TypeDefinition, TypeSummary};
 use crate::domain::event_type::EventType;
 use crate::domain::id::WorkspaceId;
 use crate::domain::problem::{At, Problem};
-use crate::domain::schema::Schema;
+use crate::domain::schema::{Deadline, Schema};
 use crate::domain::{json, limits, text};
 use crate::msg;
 use crate::store::audit::{self, Subject};
@@ -66,9 +66,8 @@ pub async fn put(app: &App, grant: Grant<Manage>, name: &str, change: TypeChange
     };
     let example = change.example.map(object).transpose().at("example")?;
     let schema = change.schema.map(object).transpose().at("schema")?;
-    if let Some(Some(schema)) = schema.clone() {
-        compute(move || Schema::compile(&schema)).await.at("schema")?;
-    }
+    let data_rules = DataRules { example, schema, enforce_schema: change.enforce_schema };
+    data_rules.check(app, grant.workspace(), &name).await?;
     let write = move |tx: &mut Tx| {
         let existing = event_types::find(tx, grant.workspace(), &name)?;
         let action = if existing.is_some() { Action::TypeUpdated } else { Action::TypeCreated };
@@ -83,9 +82,7 @@ pub async fn put(app: &App, grant: Grant<Manage>, name: &str, change: TypeChange
         if let Some(description) = description.map(Option::unwrap_or_default).filter(is_edit) {
             (summary.description, summary.english_description) = (description, None);
         }
-        summary.enforce_schema = change.enforce_schema.unwrap_or(summary.enforce_schema);
-        definition.example = example.unwrap_or(definition.example);
-        definition.schema = schema.unwrap_or(definition.schema);
+        data_rules.apply(&mut definition);
         if definition.summary.enforce_schema && definition.schema.is_none() {
             return Err(Problem::new("required", msg!("schema-required")).at("schema").into());
         }
@@ -94,6 +91,48 @@ pub async fn put(app: &App, grant: Grant<Manage>, name: &str, change: TypeChange
         find(tx, grant.workspace(), &name)
     };
     app.store.write(write).await
+}
+
+/// The parts of a change that say what a type's data looks like. What is absent stays as it is.
+#[derive(Clone)]
+struct DataRules {
+    example: Option<Option<String>>,
+    schema: Option<Option<String>>,
+    enforce_schema: Option<bool>,
+}
+
+impl DataRules {
+    fn apply(self, definition: &mut TypeDefinition) {
+        if let Some(example) = self.example {
+            definition.example = example;
+        }
+        if let Some(schema) = self.schema {
+            definition.schema = schema;
+        }
+        if let Some(enforce_schema) = self.enforce_schema {
+            definition.summary.enforce_schema = enforce_schema;
+        }
+    }
+
+    /// The schema must compile, and one that is enforced must accept the example, which triggers send and developers
+    /// copy. It is too slow for the writer.
+    async fn check(&self, app: &App, workspace: WorkspaceId, name: &EventType) -> Result<()> {
+        if self.example.is_none() && self.schema.is_none() && self.enforce_schema.is_none() {
+            return Ok(());
+        }
+        let wanted = name.clone();
+        let stored = app.store.read(move |db| event_types::find(db, workspace, &wanted)).await?;
+        let mut definition = stored.unwrap_or_else(|| TypeDefinition::bare(name.clone()));
+        self.clone().apply(&mut definition);
+        let Some(source) = definition.schema else { return Ok(()) };
+        let example = definition.example.filter(|_| definition.summary.enforce_schema);
+        let check = move || {
+            let schema = Schema::compile(&source).at("schema")?;
+            let Some(example) = example else { return Ok(()) };
+            schema.check(&example, Deadline::for_data_of(example.len())).at("example")
+        };
+        Ok(compute(check).await?)
+    }
 }
 
 /// Subscriptions to it stay, and publishing it adds it again.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, sleep, sleep_until};
 
 use super::{App, Code, Error, Result};
 use crate::domain::access::{Follow, Grant};
@@ -12,7 +12,7 @@ use crate::domain::id::{EventKey, WorkspaceId};
 use crate::domain::time::{Period, Timestamp};
 use crate::msg;
 use crate::store::feed::{self, Selection};
-use crate::store::{Db, events};
+use crate::store::{CACHE_TIME, Db, events};
 
 #[derive(Clone)]
 pub struct Query {
@@ -51,11 +51,15 @@ pub async fn next(
             return Ok(stretch);
         }
         query.cursor = Some(stretch.cursor);
-        tokio::select! {
-            biased;
-            () = app.waits_ended() => return Ok(stretch),
-            () = sleep_until(deadline) => return Ok(stretch),
-            _ = news.changed() => {}
+        loop {
+            tokio::select! {
+                biased;
+                () = app.waits_ended() => return Ok(stretch),
+                () = sleep_until(deadline) => return Ok(stretch),
+                _ = news.changed() => break,
+                // A token that is revoked at the shell makes no news.
+                () = sleep(CACHE_TIME) => drop(check().await?),
+            }
         }
     }
 }

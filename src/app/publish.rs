@@ -17,6 +17,7 @@ use crate::domain::event::{Event, Origin};
 use crate::domain::event_type::EventType;
 use crate::domain::id::EventId;
 use crate::domain::problem::{At, Problem};
+use crate::domain::schema::Deadline;
 use crate::domain::template::Envelope;
 use crate::domain::{json, limits, text};
 use crate::metrics::METRICS;
@@ -53,6 +54,10 @@ impl Draft {
         let idempotency_key = key.transpose().at("idempotencyKey")?.map(str::to_owned);
         Ok(Self { event_type, data: new.data.0.to_owned(), idempotency_key })
     }
+
+    fn check(&self, schemas: &EnforcedSchemas, deadline: Deadline) -> Result<()> {
+        Ok(schemas.check(&self.event_type, &self.data, deadline).at("data")?)
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -79,7 +84,8 @@ impl From<Event> for EventName {
 pub async fn one(app: &App, grant: Grant<Publish>, mut draft: Draft) -> Result<Receipt> {
     let schemas = EnforcedSchemas::of(app, grant.workspace()).await?;
     if schemas.covers(&draft.event_type) {
-        draft = compute(move || schemas.check(&draft.event_type, &draft.data).at("data").map(|()| draft)).await?;
+        let check = move || draft.check(&schemas, Deadline::for_data_of(draft.data.len())).map(|()| draft);
+        draft = compute(check).await?;
     }
     admitted(app, draft.data.len(), move |tx| store_event(tx, &grant, &draft)).await.inspect(count)
 }
@@ -87,11 +93,14 @@ pub async fn one(app: &App, grant: Grant<Publish>, mut draft: Draft) -> Result<R
 /// All or nothing.
 pub async fn batch(app: &App, grant: Grant<Publish>, mut drafts: Vec<Draft>) -> Result<Vec<Receipt>> {
     let schemas = EnforcedSchemas::of(app, grant.workspace()).await?;
-    if drafts.iter().any(|draft| schemas.covers(&draft.event_type)) {
-        let check = move |draft: &Draft| Ok(schemas.check(&draft.event_type, &draft.data).at("data")?);
-        drafts = compute(move || each_in_batch(&drafts, check).map(|_| drafts)).await?;
-    }
     let bytes = drafts.iter().map(|draft| draft.data.len()).sum();
+    if drafts.iter().any(|draft| schemas.covers(&draft.event_type)) {
+        let check = move || {
+            let deadline = Deadline::for_data_of(bytes);
+            each_in_batch(&drafts, |draft| draft.check(&schemas, deadline)).map(|_| drafts)
+        };
+        drafts = compute(check).await?;
+    }
     let write = move |tx: &mut Tx| tx.atomically(|tx| each_in_batch(&drafts, |draft| store_event(tx, &grant, draft)));
     admitted(app, bytes, write).await.inspect(|receipts| receipts.iter().for_each(count))
 }

@@ -21,7 +21,7 @@ use crate::store::{Db, Tx, members, tokens, workspaces};
 
 pub async fn authenticate(app: &App, secret: &Secret) -> Result<Arc<Actor>> {
     let hash = secret.hash();
-    let actor = app.actors.get(&app.store, hash, move |db| load_actor(db, &hash)).await?;
+    let actor = app.actors.get(&app.store, hash, move |db, _| load_actor(db, &hash)).await?;
     if actor.token.as_ref().is_some_and(|token| token.is_expired(Timestamp::now())) {
         let expired = Error::new(Code::Unauthorized, msg!("token-expired"));
         usage::note(app, &actor, Some(&expired));

@@ -9,6 +9,8 @@ pub const ENDPOINTS_PER_WORKSPACE: usize = 20;
 pub const TYPES_PER_WORKSPACE: usize = 1_000;
 pub const SUBSCRIPTIONS_PER_ENDPOINT: usize = 1_000;
 pub const SCHEMA_COMBINERS: usize = 500;
+/// Of processor time, for checking a request's events against their schemas, and as much again for each MiB of them.
+pub const SCHEMA_CHECK_TIME: Duration = Duration::from_secs(1);
 
 pub const EVENT_BYTES: usize = MIB;
 pub const NESTING_LEVELS: usize = 100;

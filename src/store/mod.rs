@@ -50,7 +50,7 @@ use std::time::Duration;
 use r2d2_sqlite::SqliteConnectionManager;
 use tokio::sync::{Semaphore, oneshot, watch};
 
-pub use cache::Cache;
+pub use cache::{CACHE_TIME, Cache};
 pub use db::Db;
 pub use intake::Haste;
 pub use open::{MIGRATIONS, OpenError, Opened, open, open_despite_lost_key, open_with};

@@ -41,7 +41,7 @@ impl Writer {
                 stirred: false,
                 spoiled: false,
             };
-            Thread { connection, state, signals, bells }.run(Intake::new(requests));
+            Thread { connection, state, signals, bells, data_version: 0 }.run(Intake::new(requests));
         })?;
         Ok(Self(sender))
     }
@@ -78,6 +78,7 @@ struct Thread {
     state: WriterState,
     signals: UnboundedSender<Vec<Signal>>,
     bells: Bells,
+    data_version: i64,
 }
 
 /// What the writer rings after a commit, for whoever waits on the [`Store`](super::Store).
@@ -119,6 +120,11 @@ impl Thread {
     fn commit(&mut self, intake: &mut Intake) -> Result<(Vec<Reply>, Duration)> {
         let mut tx = Tx { db: Db::new(&self.connection), state: &mut self.state };
         tx.run("BEGIN IMMEDIATE", [])?;
+        // SQLite raises this number whenever another process has committed.
+        let data_version = tx.value("PRAGMA data_version", [])?;
+        if mem::replace(&mut self.data_version, data_version) != data_version {
+            tx.revise();
+        }
         let mut replies = Vec::new();
         while let Some(job) = intake.next_job() {
             replies.push(job(&mut tx));

@@ -224,3 +224,19 @@ async fn an_admin_cannot_undo_an_invitation_to_an_owner_and_her_own_end_with_her
     owner.post(&format!("{}/papel", owner.member("admin@example.com").await), &[("role", "MEMBER")]).await;
     assert!(!owner.get("/ajustes/membros").await.text.contains("friend@example.com"));
 }
+
+#[tokio::test]
+async fn a_token_in_use_stops_within_a_second_of_a_reset_at_the_shell() {
+    let server = Server::start();
+    let secret = format!("{}/secret", server.endpoint("http://127.0.0.1:1/").await.path);
+    let mut stream = server.request(reqwest::Method::GET, "/webhooks/listen").send().await.unwrap();
+    stream.chunk().await.unwrap();
+    server.get("/me").await.data(200);
+
+    let reset = ["admin", "reset-password", "--email", EMAIL, "--password-stdin"];
+    assert!(server.process.run(&reset, b"another password").status.success());
+    tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+    server.get(&secret).await.refused(401, "UNAUTHORIZED");
+    server.post("/events", r#"{"type":"order.paid","data":{}}"#).await.refused(401, "UNAUTHORIZED");
+    assert_eq!(stream.chunk().await.unwrap(), None);
+}

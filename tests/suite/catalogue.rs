@@ -2,7 +2,7 @@
 
 use reqwest::Method;
 use steel_webhooks::domain::catalogue::starter_types;
-use steel_webhooks::domain::schema::Schema;
+use steel_webhooks::domain::schema::{Deadline, Schema};
 
 use crate::support::api::Answer;
 use crate::support::{Recorder, Server, json};
@@ -12,8 +12,9 @@ fn every_starter_example_follows_its_schema_and_an_empty_object_does_not() {
     assert_eq!(starter_types().len(), 20);
     for definition in starter_types() {
         let schema = Schema::compile(&definition.schema.unwrap()).unwrap();
-        assert_eq!(schema.check(&definition.example.unwrap()), Ok(()), "{}", definition.summary.name);
-        assert!(schema.check("{}").is_err());
+        let deadline = Deadline::for_data_of(0);
+        assert_eq!(schema.check(&definition.example.unwrap(), deadline), Ok(()), "{}", definition.summary.name);
+        assert!(schema.check("{}", deadline).is_err());
     }
 }
 

@@ -44,6 +44,7 @@ mod readme;
 mod resending;
 mod retention;
 mod scheduling;
+mod schemas;
 mod second_factor;
 mod secrets;
 mod signatures;

@@ -1,0 +1,77 @@
+//! Finds the place in the data that a refusal should name.
+
+use std::collections::HashMap;
+use std::ptr;
+
+use itertools::Itertools;
+use jsonschema::ValidationError;
+use jsonschema::error::ValidationErrorKind as Kind;
+use serde_json::Value;
+
+use crate::domain::problem::{Problem, Step};
+use crate::domain::text;
+use crate::msg;
+
+/// Names the place and the rule, but never repeats the data.
+pub fn from_error(error: &ValidationError<'_>) -> Problem {
+    let error = innermost(error);
+    let cause = text::excerpt(&error.masked().to_string());
+    let step = |step: String| step.parse().map_or(Step::Field(step), Step::Index);
+    let path = error.instance_path().iter().map(|segment| step(segment.to_string())).collect();
+    Problem { path, ..Problem::new("schema_mismatch", msg!("schema-mismatch", cause = cause)) }
+}
+
+/// That a value fits no branch of a `oneOf` or `anyOf` says little. If only one branch was meant, its error says more.
+fn innermost<'e>(error: &'e ValidationError<'e>) -> &'e ValidationError<'e> {
+    let (Kind::OneOfNotValid { context: branches } | Kind::AnyOf { context: branches }) = error.kind() else {
+        return error;
+    };
+    let depth = depth_of(error);
+    let is_for_another_kind_of_value = |inner: &ValidationError<'_>| match inner.kind() {
+        Kind::Type { .. } => depth_of(inner) == depth,
+        Kind::Constant { .. } | Kind::Enum { .. } => depth_of(inner) <= depth + 1,
+        _ => false,
+    };
+    let meant = branches.iter().filter(|errors| !errors.iter().any(is_for_another_kind_of_value));
+    match meant.exactly_one().map(Vec::as_slice) {
+        Ok([first, ..]) => innermost(first),
+        _ => error,
+    }
+}
+
+fn depth_of(error: &ValidationError<'_>) -> usize {
+    error.instance_path().iter().count()
+}
+
+/// For when there were too many errors to collect. They are met from the outside in, and one that every branch has is
+/// met most often. So the likeliest place is the deepest that was blamed, and among those the most blamed.
+pub fn from_trail(data: &Value, blamed: &[*const Value]) -> Problem {
+    let times_blamed = blamed.iter().copied().counts();
+    let path = likeliest(data, &times_blamed).map(|place| place.path_inside_out).unwrap_or_default();
+    path.into_iter().fold(Problem::new("schema_mismatch", msg!("schema-mismatch-here")), Problem::at)
+}
+
+struct Place {
+    path_inside_out: Vec<Step>,
+    times_blamed: usize,
+}
+
+fn likeliest(value: &Value, times_blamed: &HashMap<*const Value, usize>) -> Option<Place> {
+    let mut inside = Vec::new();
+    for (name, member) in value.as_object().into_iter().flatten() {
+        inside.extend(likeliest(member, times_blamed).map(|place| place.within(name.as_str())));
+    }
+    for (index, item) in value.as_array().into_iter().flatten().enumerate() {
+        inside.extend(likeliest(item, times_blamed).map(|place| place.within(index)));
+    }
+    let own = times_blamed.get(&ptr::from_ref(value));
+    let own = own.map(|&times_blamed| Place { path_inside_out: Vec::new(), times_blamed });
+    inside.into_iter().max_by_key(|place| (place.path_inside_out.len(), place.times_blamed)).or(own)
+}
+
+impl Place {
+    fn within(mut self, step: impl Into<Step>) -> Self {
+        self.path_inside_out.push(step.into());
+        self
+    }
+}

@@ -1,5 +1,9 @@
 //! Changes of the master key. The server must be stopped.
 
+use std::path::PathBuf;
+
+use anyhow::{Context, bail};
+
 use super::endpoints::subject;
 use crate::domain::audit::Action;
 use crate::domain::endpoint::DisabledReason;
@@ -9,7 +13,7 @@ use crate::domain::time::Timestamp;
 use crate::store::audit::{self, Author};
 use crate::store::folder::Folder;
 use crate::store::inspect::Inspection;
-use crate::store::{self, OpenError, Tx, endpoints, secrets, workspaces};
+use crate::store::{self, OpenError, Tx, backup, endpoints, secrets, workspaces};
 
 /// The file gets the new key beside the old ones before anything is encrypted with it, and then one
 /// transaction encrypts everything anew. So wherever it is stopped, the file opens every secret.
@@ -26,19 +30,38 @@ pub async fn rotate(folder: &Folder) -> anyhow::Result<u32> {
     Ok(version)
 }
 
-/// Keeps all but the secrets. Returns how many endpoints were given a new one and switched off.
-pub async fn start_over(folder: &Folder) -> anyhow::Result<usize> {
+pub struct NewStart {
+    /// How many endpoints were given a new secret and switched off.
+    pub endpoints: usize,
+    /// The database as it was, in case the key turns up after all.
+    pub copy: PathBuf,
+}
+
+/// Keeps all but the secrets.
+pub async fn start_over(folder: &Folder) -> anyhow::Result<NewStart> {
     let lock = folder.lock_for_serving()?;
-    match Inspection::of_folder(folder)?.key(folder) {
-        Err(OpenError::KeyMissing(_) | OpenError::KeyWrong(_) | OpenError::KeyMalformed { .. }) => {}
-        Err(error) => return Err(error.into()),
-        Ok(_) => anyhow::bail!("{} is this database's key, so nothing is lost", folder.key_file().display()),
-    }
+    check_key_is_lost(folder)?;
+    let copy = folder.backups()?.join(format!("before-key-reset-{}.db", Timestamp::now().millis()));
+    backup::take(folder, &copy, 0, |_| {}).context("cannot copy the database first, so nothing was changed")?;
+
     let opened = store::open_despite_lost_key(folder, &lock)?;
     let keyring = opened.keyring.clone();
-    let count = opened.store.write(move |tx| replace_secrets(tx, &keyring)).await?;
+    let endpoints = opened.store.write(move |tx| replace_secrets(tx, &keyring)).await?;
     opened.store.close().await;
-    Ok(count)
+    Ok(NewStart { endpoints, copy })
+}
+
+fn check_key_is_lost(folder: &Folder) -> anyhow::Result<()> {
+    let database = Inspection::of_folder(folder)?;
+    match database.key(folder) {
+        Err(OpenError::KeyMissing(_) | OpenError::KeyWrong(_) | OpenError::KeyMalformed { .. }) => {}
+        Err(error) => return Err(error.into()),
+        Ok(_) => bail!("{} is this database's key, so nothing is lost", folder.key_file().display()),
+    }
+    if let Some(file) = database.misplaced_key(folder) {
+        bail!("{} is this database's key, so nothing is lost. Point STEEL_MASTER_KEY_FILE at it", file.display());
+    }
+    Ok(())
 }
 
 /// Endpoints go off, since their receivers would refuse the new signatures. Their events are kept meanwhile.

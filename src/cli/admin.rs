@@ -129,12 +129,17 @@ impl Admin {
                     folder.key_file().display()
                 )
             }
-            Command::ResetMasterKey { installation, .. } => format!(
-                "There is a new key. Endpoints that got a new secret and were switched off: {}.\n\
-                 Give each receiver its secret, enter any credentials and chat URLs again, and switch it on with Ativar e enviar.\n\
-                 Second factors are gone too.",
-                master_key::start_over(&installation.folder()?).await?
-            ),
+            Command::ResetMasterKey { installation, .. } => {
+                let new_start = master_key::start_over(&installation.folder()?).await?;
+                format!(
+                    "There is a new key. Endpoints that got a new secret and were switched off: {}.\n\
+                     Give each receiver its secret, enter any credentials and hidden URLs again, \
+                     and switch it on with Ativar e enviar.\n\
+                     Second factors are gone too. If the old key turns up, {} is the database as it was.",
+                    new_start.endpoints,
+                    new_start.copy.display()
+                )
+            }
             Command::Token { email, workspace, kind, days, types, name, installation } => {
                 ensure!(types.is_empty() || kind == TokenKind::Feed, "--types limits only a key of --kind feed");
                 ensure!(days.is_none() || kind.is_personal(), "a key never expires, so it takes no --days");

@@ -1,6 +1,6 @@
 //! Looks at a database file without migrating or changing it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use rusqlite::{Connection, OpenFlags};
@@ -56,5 +56,11 @@ impl Inspection {
 
     pub fn key(&self, folder: &Folder) -> Result<Keyring, OpenError> {
         matching_key(folder, &self.db())
+    }
+
+    /// A file nearby that is this database's key, although it is not the one that is set.
+    pub fn misplaced_key(&self, folder: &Folder) -> Option<PathBuf> {
+        let fits = |file: &PathBuf| self.key(&Folder::at(folder.path(), Some(file))).is_ok();
+        folder.possible_key_files().into_iter().find(fits)
     }
 }

@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, fchown};
+use std::path::PathBuf;
 
 use super::OpenError;
 use super::folder::{Folder, about, folder_of, sync_folder_of};
@@ -10,7 +11,20 @@ use crate::domain::keyring::Keyring;
 use crate::domain::time::Timestamp;
 use crate::text_file;
 
+const LARGEST_KEY_FILE: u64 = 64 * 1024;
+
 impl Folder {
+    /// The files that may hold a master key: the small ones in the data folder, and beside the key that is set.
+    pub(super) fn possible_key_files(&self) -> Vec<PathBuf> {
+        let folders = [Ok(self.path().to_owned()), folder_of(self.key_file())];
+        let entries = folders.into_iter().flatten().flat_map(fs::read_dir).flatten().flatten();
+        // The database's files are never opened as plain files: closing one would drop this process's locks.
+        let others = entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with("steel.db"));
+        let is_small =
+            |path: &PathBuf| path.metadata().is_ok_and(|file| file.is_file() && file.len() < LARGEST_KEY_FILE);
+        others.map(|entry| entry.path()).filter(is_small).collect()
+    }
+
     pub(super) fn read_key(&self) -> Result<Option<Keyring>, OpenError> {
         let text = match text_file::read(self.key_file()) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use nix::sys::signal::Signal;
 
-use crate::support::person::Person;
+use crate::support::person::{Person, find};
 use crate::support::process::BINARY;
 use crate::support::{Recorder, Server, json, text};
 
@@ -84,4 +84,22 @@ async fn a_linked_key_file_is_rotated_in_place_and_a_copy_that_opens_only_some_s
     server.process.end(Signal::SIGTERM);
     fs::write(&real, old).unwrap();
     assert!(server.process.says(&["serve"], false).contains("outdated copy"));
+}
+
+#[tokio::test]
+async fn a_reset_is_refused_while_the_right_key_is_near_and_leaves_a_copy_in_case_it_turns_up() {
+    let mut server = Server::start();
+    let endpoint = server.endpoint("http://127.0.0.1:1/").await;
+    server.process.end(Signal::SIGTERM);
+    let key = server.process.data_dir().join("master.key");
+    let reset = ["admin", "reset-master-key", "--yes", "--master-key-file", "data/mastr.key"];
+    assert!(server.process.says(&reset, false).contains("master.key is this database's key"));
+
+    let saved = fs::read(&key).unwrap();
+    fs::remove_file(&key).unwrap();
+    let copy = find(r"(\S+before-key-reset\S+)", &server.process.says(&reset, true));
+    fs::write(&key, saved).unwrap();
+    server.process.says(&["restore", &copy, "--replace"], true);
+    server.process.start();
+    assert_eq!(text(&server.get(&format!("{}/secret", endpoint.path)).await.data(200)["secret"]), endpoint.secret);
 }

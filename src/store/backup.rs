@@ -80,6 +80,12 @@ fn may_write(folder: &Folder, destination: &Path) -> bool {
     existing.is_file() && !is_servers && (existing.len() == 0 || is_backup())
 }
 
+/// Whether `file` is a backup of the installation that `folder` holds now. One that cannot be read is not.
+pub fn belongs_to(folder: &Folder, file: &Path) -> bool {
+    let compare = || Inspection::of_folder(folder)?.is_same_installation(&Inspection::of_file(file)?);
+    compare().unwrap_or(false)
+}
+
 /// What a process that was killed while copying left in `folder`.
 pub fn remove_drafts(folder: &Path) -> io::Result<()> {
     let drafts =

@@ -9,6 +9,9 @@ use std::time::SystemTime;
 use super::OpenError;
 use crate::domain::time::Timestamp;
 
+/// An empty file. With the key kept elsewhere and no backup yet, it is the only trace of an installation.
+const INSTALLED_MARK: &str = "installed";
+
 #[derive(Clone)]
 pub struct Folder {
     path: PathBuf,
@@ -86,6 +89,32 @@ impl Folder {
 
     pub fn database(&self) -> PathBuf {
         self.path.join("steel.db")
+    }
+
+    /// Refuses a folder whose database is missing or empty, although it held an installation. A blank one would take
+    /// its place, and in a few days so would its backups.
+    pub(super) fn check_database_is_not_lost(&self) -> Result<(), OpenError> {
+        // Judged without opening it: SQLite deletes the WAL of an empty database.
+        if self.database().metadata().is_ok_and(|file| file.len() > 0) {
+            return Ok(());
+        }
+        self.check_held_no_installation()
+    }
+
+    pub(super) fn check_held_no_installation(&self) -> Result<(), OpenError> {
+        let traces = [INSTALLED_MARK, "master.key", "last-backup", "backups"];
+        let is_trace = |path: PathBuf| path.is_file() || path.read_dir().is_ok_and(|mut files| files.next().is_some());
+        match traces.into_iter().find(|name| is_trace(self.path.join(name))) {
+            Some(trace) => Err(OpenError::DatabaseLost { folder: self.path.clone(), trace }),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn mark_as_installed(&self) -> io::Result<()> {
+        let path = self.path.join(INSTALLED_MARK);
+        private_file().open(&path)?;
+        self.hand_over(&path);
+        Ok(())
     }
 
     pub fn key_file(&self) -> &Path {

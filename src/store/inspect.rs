@@ -19,6 +19,7 @@ impl Inspection {
         let exists = path
             .try_exists()
             .with_context(|| format!("cannot look into {}; try with sudo", folder.path().display()))?;
+        folder.check_database_is_not_lost()?;
         ensure!(exists, "there is no database in {}; set STEEL_DATA_DIR to the server's", folder.path().display());
         let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
         connection.busy_timeout(BUSY_TIMEOUT)?;
@@ -52,6 +53,13 @@ impl Inspection {
         ensure!(is_ours, "it is not a database of Steel Webhooks");
         ensure!(self.db().value::<usize>("PRAGMA user_version", [])? <= MIGRATIONS.len(), OpenError::TooNew);
         Ok(())
+    }
+
+    /// Whether both are of one installation: made at the same moment, and first claimed by the same person.
+    pub(super) fn is_same_installation(&self, other: &Self) -> anyhow::Result<bool> {
+        let sql = "SELECT created_at, (SELECT min(id) FROM users) FROM installation";
+        let origin = |file: &Self| file.db().one(sql, [], |row| <(i64, Option<i64>)>::try_from(row));
+        Ok(origin(self)? == origin(other)?)
     }
 
     pub fn key(&self, folder: &Folder) -> Result<Keyring, OpenError> {

@@ -46,6 +46,13 @@ pub enum OpenError {
     InUse(PathBuf),
     #[error("an older version of steel is serving {}. Upgrade that server first, or run its own binary.", .0.display())]
     OlderServer(PathBuf),
+    #[error(
+        "the database in {} is missing or empty, but its `{trace}` shows that it held an installation. \
+         Put the last backup in its place with `steel restore FILE --replace`; daily ones are in its backups folder. \
+         To start afresh on purpose, move the whole folder away, or choose another STEEL_DATA_DIR.",
+        folder.display()
+    )]
+    DatabaseLost { folder: PathBuf, trace: &'static str },
     #[error("the master key {} is missing. {KEY_REMEDY}", .0.display())]
     KeyMissing(PathBuf),
     #[error("{} is not the master key of this database, or is an outdated copy. {KEY_REMEDY}", .0.display())]
@@ -99,9 +106,12 @@ fn start(
     keyring: impl FnOnce(&Db) -> Result<Keyring, OpenError>,
 ) -> Result<Opened, OpenError> {
     let _setting_up = folder.lock_for_setup()?;
+    folder.check_database_is_not_lost()?;
     let mut connection = connect_writer(folder)?;
     migrate(folder, lock, &mut connection, migrations)?;
     let keyring = Arc::new(keyring(&Db::new(&connection))?);
+    // A full disk must not stop the start.
+    folder.mark_as_installed().ok();
     let last_key =
         "SELECT max(coalesce((SELECT max(id) FROM events), 0), coalesce((SELECT max(id) FROM deliveries), 0),
                                coalesce((SELECT max(id) FROM audit_entries), 0), (SELECT expired_through FROM installation),
@@ -160,6 +170,9 @@ fn migrate(
 ) -> Result<(), OpenError> {
     let migrations = Migrations::from_iter(scripts.iter().map(|script| M::up(script)));
     let pending = usize::try_from(migrations.pending_migrations(connection)?).map_err(|_| OpenError::TooNew)?;
+    if pending == scripts.len() {
+        folder.check_held_no_installation()?;
+    }
     let is_upgrade = (1..scripts.len()).contains(&pending);
     let _no_server = (is_upgrade && lock.is_none()).then(|| lock_for_upgrade(folder)).transpose()?;
     if is_upgrade {

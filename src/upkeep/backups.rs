@@ -27,12 +27,13 @@ pub struct Plan {
     pub command: Option<String>,
 }
 
-/// Oldest first.
+/// This installation's own, oldest first. Any others in the folder may be all that is left of an earlier one.
 fn existing(folder: &Folder) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder.path().join("backups")).into_iter().flatten().flatten().map(|entry| entry.path());
     paths
         .filter(|path| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX)))
         .filter(|path| path.extension().is_some_and(|extension| extension == "db"))
+        .filter(|path| backup::belongs_to(folder, path))
         .sorted()
         .collect()
 }

@@ -20,6 +20,7 @@ wrong-method = This route only takes { $allowed }.
 storage-unavailable = The server could not use its database. Try again shortly.
 overloaded = The server is too busy. Try again shortly.
 dispatcher-stalled = The sending of deliveries has stopped answering.
+background-jobs-stalled = Backups, alerts and clean-up have stopped answering. Restart the server.
 attempt-still-waiting = The attempt is still waiting for its turn. Its outcome will show among the deliveries.
 
 ## Bodies

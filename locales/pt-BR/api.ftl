@@ -20,6 +20,7 @@ wrong-method = Esta rota só aceita { $allowed }.
 storage-unavailable = O servidor não conseguiu usar o banco de dados. Tente de novo em instantes.
 overloaded = O servidor está ocupado demais. Tente de novo em instantes.
 dispatcher-stalled = O envio de entregas parou de responder.
+background-jobs-stalled = Os backups, os alertas e a limpeza pararam de responder. Reinicie o servidor.
 attempt-still-waiting = A tentativa ainda espera a vez. O resultado vai aparecer nas entregas.
 
 ## Bodies

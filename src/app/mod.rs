@@ -72,6 +72,7 @@ pub struct App {
     logins: Mutex<Throttle<guessing::Guesser>>,
     devices: Mutex<devices::Requests>,
     usage: usage::Notes,
+    roll_call: health::RollCall,
     /// When the server's own certificate runs out, if it has one.
     pub certificate_expiry: Mutex<Option<Timestamp>>,
     stopping: watch::Sender<bool>,
@@ -92,6 +93,7 @@ impl App {
             logins: Mutex::default(),
             devices: Mutex::default(),
             usage: usage::Notes::default(),
+            roll_call: health::RollCall::default(),
             stopping: watch::Sender::new(false),
             actors: Cache::default(),
             schemas: Cache::default(),

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use self::backups::Plan;
-use crate::app::App;
+use crate::app::{App, health};
 use crate::domain::alert::{Alert, AlertKind};
 use crate::domain::time::Timestamp;
 use crate::store::{self, Tx, alerts, installation, workspaces};
@@ -28,7 +28,7 @@ impl Upkeep {
             self.app.store.until_released().await;
             tokio::join!(retention::run(&self.app, self.retention), backups::run(&self.app, &self.backups));
         };
-        tokio::join!(disk::run(&self.app, self.disk_tick), once_released);
+        tokio::join!(health::answer_roll_calls(&self.app), disk::run(&self.app, self.disk_tick), once_released);
     }
 }
 

@@ -155,3 +155,69 @@ async fn a_failing_copy_is_tried_again_with_the_same_backup() {
     let tried = || fs::read_to_string(server.process.root.path().join("tried")).unwrap_or_default();
     eventually(async || (!tried().lines().all_unique()).then_some(())).await;
 }
+
+fn copying_away_with_pidfd_open(fault: &str) -> Server {
+    let mut process = Process::new(&[("STEEL_BACKUP_INTERVAL", "200ms"), ("STEEL_BACKUP_COMMAND", "echo >>copied")]);
+    process.spoil("pidfd_open", fault);
+    Server::of(process)
+}
+
+#[tokio::test]
+#[ignore = "needs strace"]
+async fn backups_go_on_when_the_unit_refuses_a_system_call_that_systemd_does_not_know() {
+    let server = copying_away_with_pidfd_open("error=EPERM");
+    assert!(server.process.says(&["service", "install", "--print"], true).contains("\nSystemCallErrorNumber=EPERM\n"));
+    let copies = || fs::read_to_string(server.process.root.path().join("copied")).unwrap_or_default().len();
+    eventually(async || (copies() >= 3).then_some(())).await;
+    assert_eq!(server.health().await.status, 200);
+    assert!(server.alerts().is_empty());
+}
+
+#[tokio::test]
+#[ignore = "needs strace"]
+async fn the_health_check_fails_once_the_background_jobs_have_stopped() {
+    let server = copying_away_with_pidfd_open("delay_enter=100s");
+    let answer = eventually(async || Some(server.health().await).filter(|answer| answer.status != 200)).await;
+    assert!(answer.refused(503, "OVERLOADED").message().contains("backups"));
+}
+
+#[tokio::test]
+async fn a_folder_that_has_lost_its_database_does_not_become_a_blank_installation() {
+    for is_emptied in [true, false] {
+        let mut server = Server::with(&[("STEEL_MASTER_KEY_FILE", "elsewhere.key")]);
+        let event = server.publish().await;
+        let file = backup_of(&server);
+        server.process.end(Signal::SIGKILL);
+        let database = server.process.data_dir().join("steel.db");
+        fs::remove_file(&database).unwrap();
+        if is_emptied {
+            fs::write(&database, "").unwrap();
+        }
+
+        for command in [&["backup", &file][..], &["admin", "setup-link"], &["doctor"], &["serve"]] {
+            let said = server.process.says(command, false);
+            assert!(said.contains("steel restore") && said.contains("afresh"), "{said}");
+        }
+        assert!(server.process.data_dir().join("steel.db-wal").exists());
+        server.process.says(&["restore", &file, "--replace"], true);
+        server.process.start();
+        server.get(&format!("/events/{event}")).await.data(200);
+    }
+}
+
+#[tokio::test]
+async fn rotation_leaves_the_backups_of_another_installation_alone() {
+    let other = Server::start();
+    let mut server = Server::with(&[("STEEL_BACKUP_KEEP", "1")]);
+    let backups = server.process.data_dir().join("backups");
+    fs::create_dir(&backups).unwrap();
+    let foreign = backups.join("daily-2020-01-01T000000.000Z.db");
+    fs::copy(backup_of(&other), &foreign).unwrap();
+    server.process.set("STEEL_BACKUP_INTERVAL", "100ms");
+    server.process.kill_and_restart();
+
+    let files = || fs::read_dir(&backups).unwrap().count();
+    eventually(async || (server.process.log().matches("backed up to").count() >= 3 && files() <= 2).then_some(()))
+        .await;
+    assert!(foreign.exists());
+}

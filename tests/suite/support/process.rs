@@ -55,10 +55,14 @@ impl Process {
 
     /// From its next start, strace does this to the server's syncs, such as `delay_exit=5ms`.
     pub fn spoil_syncs(&mut self, fault: &str) {
+        self.spoil("fsync,fdatasync", fault);
+    }
+
+    /// Likewise for any system calls.
+    pub fn spoil(&mut self, calls: &str, fault: &str) {
         // strace stops a thread at every system call until it has made a traced one, and each begins with this.
-        let traced = "set_robust_list,fsync,fdatasync";
-        let line =
-            format!("strace -D -f --seccomp-bpf -o /dev/null -e trace={traced} -e inject=fsync,fdatasync:{fault}");
+        let traced = format!("set_robust_list,{calls}");
+        let line = format!("strace -D -f --seccomp-bpf -o /dev/null -e trace={traced} -e inject={calls}:{fault}");
         self.wrapper = line.split(' ').map(String::from).collect();
     }
 

@@ -11,7 +11,7 @@ use steel_webhooks::store::audit::Author;
 use steel_webhooks::store::folder::Folder;
 use steel_webhooks::store::{self, Tx, members, users};
 
-use super::api::Api;
+use super::api::{Answer, Api};
 use super::process::Process;
 use super::{eventually, text};
 
@@ -139,6 +139,10 @@ impl Server {
     /// The kinds of the alerts so far, oldest first.
     pub fn alerts(&self) -> Vec<String> {
         self.column("SELECT kind FROM alerts ORDER BY id")
+    }
+
+    pub async fn health(&self) -> Answer {
+        Answer::to(self.client.get(format!("{}/healthz", self.origin))).await
     }
 
     pub async fn ping(&self, endpoint: &Endpoint) -> Value {

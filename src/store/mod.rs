@@ -24,6 +24,7 @@ mod key_file;
 pub mod line;
 pub mod links;
 pub mod members;
+mod migrate;
 mod open;
 pub mod outages;
 pub mod plans;
@@ -53,7 +54,8 @@ use tokio::sync::{Semaphore, oneshot, watch};
 pub use cache::{CACHE_TIME, Cache};
 pub use db::Db;
 pub use intake::Haste;
-pub use open::{MIGRATIONS, OpenError, Opened, open, open_despite_lost_key, open_with};
+pub use migrate::MIGRATIONS;
+pub use open::{OpenError, Opened, open, open_despite_lost_key, open_with};
 pub use tx::{LaneSignal, Signal, Signals, Tx};
 
 use crate::vital::blocking;

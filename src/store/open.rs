@@ -8,17 +8,14 @@ use std::time::Duration;
 use r2d2_sqlite::SqliteConnectionManager;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
-use rusqlite_migration::{M, Migrations};
 use tokio::sync::{Semaphore, mpsc};
 
 use super::folder::{Folder, Lock};
+use super::migrate::{MIGRATIONS, migrate};
 use super::writer::{Bells, Writer};
-use super::{Db, Signals, Store, backup, secrets};
+use super::{Db, Signals, Store, secrets};
 use crate::domain::id::KeySequence;
 use crate::domain::keyring::{KeyFileError, Keyring};
-
-/// A released one never changes.
-pub const MIGRATIONS: &[&str] = &[include_str!("../../migrations/0001-core.sql")];
 
 const READERS: u32 = 6;
 /// A command run from the shell writes through a connection of its own.
@@ -31,7 +28,6 @@ const NEW_DATABASE_SETTINGS: &str = "PRAGMA page_size = 8192; PRAGMA auto_vacuum
 const WRITER_SETTINGS: &str = "
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = FULL;
-    PRAGMA foreign_keys = ON;
     PRAGMA secure_delete = FAST;
     PRAGMA cache_size = -6000;
     PRAGMA wal_autocheckpoint = 2000;
@@ -159,36 +155,6 @@ fn configure(connection: &Connection, settings: &str) -> rusqlite::Result<()> {
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     connection.execute_batch("PRAGMA temp_store = MEMORY")?;
     connection.execute_batch(settings)
-}
-
-/// All pending migrations make one transaction. The copy is for going back to the older version.
-fn migrate(
-    folder: &Folder,
-    lock: Option<&Lock>,
-    connection: &mut Connection,
-    scripts: &[&str],
-) -> Result<(), OpenError> {
-    let migrations = Migrations::from_iter(scripts.iter().map(|script| M::up(script)));
-    let pending = usize::try_from(migrations.pending_migrations(connection)?).map_err(|_| OpenError::TooNew)?;
-    if pending == scripts.len() {
-        folder.check_held_no_installation()?;
-    }
-    let is_upgrade = (1..scripts.len()).contains(&pending);
-    let _no_server = (is_upgrade && lock.is_none()).then(|| lock_for_upgrade(folder)).transpose()?;
-    if is_upgrade {
-        let copy =
-            || backup::take(folder, &folder.backups()?.join(format!("before-format-{}.db", scripts.len())), 0, |_| {});
-        copy().map_err(OpenError::CopyFirst)?;
-    }
-    Ok(migrations.to_latest(connection)?)
-}
-
-/// A server that runs on an older format would break if that changed under it.
-fn lock_for_upgrade(folder: &Folder) -> Result<Lock, OpenError> {
-    folder.lock_for_serving().map_err(|error| match error {
-        OpenError::InUse(path) => OpenError::OlderServer(path),
-        other => other,
-    })
 }
 
 /// A new database adopts the key, which is made if need be; any other must know it.

@@ -11,6 +11,30 @@ use crate::support::process::Process;
 use crate::support::program::project_file;
 use crate::support::{Recorder, Server, Value, json, text};
 
+/// Each has a folder in `tests/fixtures`.
+const RELEASED_FORMATS: usize = 1;
+
+#[tokio::test]
+async fn a_migration_may_rebuild_a_table_that_others_refer_to_but_not_leave_them_dangling() {
+    let mut server = Server::start();
+    let owner = Person::owner(&server.origin).await;
+    server.process.end(Signal::SIGTERM);
+    let folder = Folder::at(&server.process.data_dir(), None);
+    let upgrade = |script: &str| store::open_with(&folder, None, &[MIGRATIONS, &[script]].concat());
+    assert!(matches!(upgrade("DELETE FROM members"), Err(OpenError::Migration(_))));
+
+    let definition = server.column::<String>("SELECT sql FROM sqlite_schema WHERE name = 'members'").remove(0);
+    let rebuild = format!(
+        "{}; INSERT INTO rebuilt SELECT * FROM members; DROP TABLE members; ALTER TABLE rebuilt RENAME TO members",
+        definition.replacen("members", "rebuilt", 1)
+    );
+    upgrade(&rebuild).unwrap().store.close().await;
+    server.database().pragma_update(None, "user_version", MIGRATIONS.len()).unwrap();
+    server.process.start();
+    server.get("/me").await.data(200);
+    assert!(owner.is_logged_in().await);
+}
+
 #[tokio::test]
 async fn a_migration_is_all_or_nothing_and_leaves_a_copy_to_go_back_to() {
     let mut server = Server::start();
@@ -35,7 +59,8 @@ async fn a_migration_is_all_or_nothing_and_leaves_a_copy_to_go_back_to() {
 /// Each folder has a backup with one delivery queued for a port where nothing listens, its key, and its credentials.
 #[tokio::test]
 async fn a_backup_of_every_format_restores_and_delivers() {
-    for format in 1..=MIGRATIONS.len() {
+    assert!(MIGRATIONS.len() <= RELEASED_FORMATS + 1, "all changes between two releases make one format");
+    for format in 1..=RELEASED_FORMATS {
         let file = |name| project_file(&format!("tests/fixtures/format-{format}/{name}"));
         let mut known: Value = serde_json::from_slice(&fs::read(file("credentials.json")).unwrap()).unwrap();
         let process = Process::new(&[("STEEL_MASTER_KEY_FILE", &file("master.key")), ("STEEL_RETENTION", "36500d")]);

@@ -158,7 +158,7 @@ pub async fn ping(app: &App, grant: Grant<Manage>, endpoint: EndpointId) -> Resu
         let route = routes::find(tx, writer.workspace(), &EventType::ping())?.ok_or_else(Error::not_found)?;
         let event = events::insert(tx, &route, Origin::Ping, PING_DATA, None)?;
         let delivery = queue::insert(tx, &route, &event, endpoint, None)?;
-        queue::ask_ping(tx, endpoint, delivery)?;
+        queue::ask_test(tx, endpoint, delivery)?;
         Ok(delivery)
     };
     let id = app.store.write(write).await?;

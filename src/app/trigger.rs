@@ -6,13 +6,12 @@ use serde::{Deserialize, Serialize};
 use super::publish::EventName;
 use super::{App, Result, endpoints};
 use crate::domain::access::{Grant, Manage};
-use crate::domain::delivery::Job;
 use crate::domain::event::Origin;
 use crate::domain::event_type::EventType;
 use crate::domain::id::Id;
 use crate::domain::problem::{At, Problem};
 use crate::msg;
-use crate::store::{LaneSignal, Tx, event_types, events, queue, routes};
+use crate::store::{Tx, event_types, events, queue, routes};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -45,7 +44,7 @@ pub async fn send(app: &App, grant: Grant<Manage>, trigger: Trigger) -> Result<T
         let event = events::insert(tx, &route, Origin::Trigger, data, None)?;
         if let Some(endpoint) = &endpoint {
             let delivery = queue::insert(tx, &route, &event, endpoint.id, None)?;
-            tx.signal_lane(endpoint.id, LaneSignal::Queued(Job::first(delivery, event.payload(data))));
+            queue::ask_test(tx, endpoint.id, delivery)?;
         }
         Ok(Triggered { event: event.into(), deliveries: endpoint.iter().count() })
     };

@@ -126,7 +126,7 @@ pub struct Job {
 }
 
 /// The requests that are not resends, which are numbered by the clock. The lowest goes first.
-pub const PING_REQUEST: i64 = 0;
+pub const TEST_REQUEST: i64 = 0;
 pub const PROBE_REQUEST: i64 = 1;
 
 impl Job {

@@ -47,7 +47,7 @@ impl RetryPolicy {
             // Switched off while this attempt was under way.
             (Progress::Skipped(_), _) if attempt.is_of_series() => return before,
             (Progress::Skipped(_) | Progress::Failed, _) => return Progress::Failed,
-            (_, Some(failure)) if is_final(failure, options) || origin == Origin::Ping => return Progress::Failed,
+            (_, Some(failure)) if is_final(failure, options) || origin.is_test() => return Progress::Failed,
             (Progress::Pending, _) => (0, now),
             (Progress::Retrying { series_attempts, at }, _) => (series_attempts, at),
         };

@@ -18,10 +18,11 @@ fn waiting(row: &rusqlite::Row) -> rusqlite::Result<Waiting> {
     Ok(Waiting { delivery: row.get(0)?, retry_at: row.get(1)? })
 }
 
+/// Tests and replays have no place in the line.
 pub fn head(db: &Db, endpoint: &Endpoint) -> Result<Option<Waiting>> {
     let sql = "SELECT id, iif(status = 2, status_at, NULL) FROM deliveries INDEXED BY deliveries_by_status
-               WHERE status IN (0, 2) AND endpoint = ? AND type IN (SELECT id FROM event_types WHERE workspace = ? AND name != 'steel.ping')
-                 AND NOT replay
+               WHERE status IN (0, 2) AND endpoint = ? AND type IN (SELECT id FROM event_types WHERE workspace = ?)
+                 AND NOT replay AND origin = 0
                ORDER BY id LIMIT 1";
     db.optional(sql, params![endpoint.id, endpoint.workspace_id], waiting)
 }

@@ -9,7 +9,7 @@ use super::events::{self, event_columns};
 use super::routes::Route;
 use super::{Db, LaneSignal, Result, Tx, erasure};
 use crate::domain::attempt::Attempt;
-use crate::domain::delivery::{Job, PING_REQUEST, Progress, SkipReason, Status};
+use crate::domain::delivery::{Job, Progress, SkipReason, Status, TEST_REQUEST};
 use crate::domain::endpoint::Endpoint;
 use crate::domain::event::{Event, Origin};
 use crate::domain::id::{DeliveryId, EndpointId, Id};
@@ -55,9 +55,9 @@ pub fn ask_resend(tx: &mut Tx, endpoint: EndpointId, delivery: DeliveryId) -> Re
     ask(tx, endpoint, delivery, request)
 }
 
-/// Someone is waiting for a ping, so it goes before every resend.
-pub fn ask_ping(tx: &mut Tx, endpoint: EndpointId, delivery: DeliveryId) -> Result<()> {
-    ask(tx, endpoint, delivery, PING_REQUEST)
+/// A ping or a trigger gets this one attempt. Someone is waiting for it, so it goes before every resend.
+pub fn ask_test(tx: &mut Tx, endpoint: EndpointId, delivery: DeliveryId) -> Result<()> {
+    ask(tx, endpoint, delivery, TEST_REQUEST)
 }
 
 pub(super) fn ask(tx: &mut Tx, endpoint: EndpointId, delivery: DeliveryId, request: i64) -> Result<()> {

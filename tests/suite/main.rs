@@ -50,4 +50,5 @@ mod secrets;
 mod signatures;
 mod support;
 mod templates;
+mod upgrade_from_format_1;
 mod upgrades;

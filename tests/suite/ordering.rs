@@ -109,3 +109,21 @@ async fn a_replay_to_a_failing_receiver_is_not_all_queued_at_once() {
     server.ping(&endpoint).await;
     assert!(server.column::<usize>("SELECT count(*) FROM deliveries WHERE status IN (0, 2)")[0] < 800);
 }
+
+#[tokio::test]
+async fn a_trigger_gets_one_attempt_and_neither_holds_the_line_nor_waits_in_it() {
+    let (server, receiver) = (Server::with(&[("STEEL_RETRY_SCHEDULE", "1h")]), Recorder::answering(500).await);
+    let endpoint = server.endpoint_having(&receiver.url, json!({ "ordered": true })).await;
+    let trigger = async || {
+        let asked = json!({ "type": "crm.deal.won", "endpointId": endpoint.id });
+        text(&server.post("/webhooks/trigger", asked).await.data(202)["event"]["id"]).to_owned()
+    };
+    server.delivery_when(&trigger().await, "FAILED", 1).await;
+    receiver.answer(204);
+    server.delivery_when(&server.publish().await, "SUCCEEDED", 1).await;
+
+    receiver.answer(500);
+    server.delivery_when(&server.publish().await, "RETRYING", 1).await;
+    receiver.answer(204);
+    server.delivery_when(&trigger().await, "SUCCEEDED", 1).await;
+}

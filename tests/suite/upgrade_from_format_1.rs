@@ -1,0 +1,94 @@
+//! A full installation of format 1, with every table and option in use, after the upgrade.
+
+use std::fs;
+
+use crate::support::process::Process;
+use crate::support::program::project_file;
+use crate::support::{Server, Value, text};
+
+fn fixture(name: &str) -> String {
+    project_file(&format!("tests/fixtures/format-1-full/{name}"))
+}
+
+fn read_json(name: &str) -> Value {
+    serde_json::from_slice(&fs::read(fixture(name)).unwrap()).unwrap()
+}
+
+/// It is on hold, as after any restore, so nothing changes while the test looks.
+fn upgraded() -> Server {
+    let process = Process::new(&[("STEEL_MASTER_KEY_FILE", &fixture("master.key")), ("STEEL_RETENTION", "36500d")]);
+    process.says(&["restore", &fixture("backup.db")], true);
+    let keep_tokens_valid = "UPDATE tokens SET expires_at = expires_at * 2 WHERE expires_at IS NOT NULL";
+    process.database().execute(keep_tokens_valid, []).unwrap();
+    Server::of_existing(process, read_json("credentials.json"))
+}
+
+struct Difference {
+    /// The request's path, and the place in its answer.
+    place: String,
+    /// The id of the nearest object that has one.
+    owner: Value,
+    before: Value,
+    after: Value,
+}
+
+/// A field that is new is no difference.
+fn compare(place: &str, owner: &Value, before: &Value, after: &Value, found: &mut Vec<Difference>) {
+    match (before, after) {
+        (Value::Object(fields), Value::Object(_)) => {
+            let owner = fields.get("id").unwrap_or(owner);
+            for (name, value) in fields {
+                let counterpart = after.get(name).unwrap_or_else(|| panic!("{place}/{name} is gone"));
+                compare(&format!("{place}/{name}"), owner, value, counterpart, found);
+            }
+        }
+        (Value::Array(items), Value::Array(others)) if items.len() == others.len() => {
+            for (index, (item, other)) in items.iter().zip(others).enumerate() {
+                compare(&format!("{place}/{index}"), owner, item, other, found);
+            }
+        }
+        _ if before == after => {}
+        _ => found.push(Difference {
+            place: place.to_owned(),
+            owner: owner.clone(),
+            before: before.clone(),
+            after: after.clone(),
+        }),
+    }
+}
+
+/// What `CHANGELOG.md` announces.
+fn is_announced(difference: &Difference, known: &Value) -> bool {
+    let Difference { place, owner, before, after } = difference;
+    let field = place.rsplit('/').next().unwrap();
+    let trigger = &known["deliveries"]["stuckTrigger"];
+    if place.contains("status=RETRYING") && field == "items" {
+        let others = before.as_array().unwrap().iter().filter(|delivery| delivery["id"] != *trigger);
+        return others.map(|delivery| &delivery["id"]).eq(after.as_array().unwrap().iter().map(|kept| &kept["id"]));
+    }
+    if owner == trigger {
+        return (field == "status" && after == "FAILED") || (field == "nextAttemptAt" && after.is_null());
+    }
+    place == "/me/token/expiresAt"
+}
+
+#[tokio::test]
+async fn the_api_shows_all_that_it_showed_before() {
+    let server = upgraded();
+    let known = &server.credentials;
+    let mut differences = Vec::new();
+    for recorded in read_json("api.json").as_array().unwrap() {
+        let path = text(&recorded["path"]);
+        let api = server.with_token(text(&known[text(&recorded["token"])]));
+        let answer = api.get(path).await.data(200);
+        compare(path, &Value::Null, &recorded["data"], &answer, &mut differences);
+    }
+
+    let surprises: Vec<_> = differences
+        .iter()
+        .filter(|difference| !is_announced(difference, known))
+        .map(|Difference { place, before, after, .. }| format!("{place}: {before} became {after}"))
+        .collect();
+    assert!(surprises.is_empty(), "{surprises:#?}");
+    assert!(differences.iter().any(|difference| difference.owner == known["deliveries"]["stuckTrigger"]));
+}

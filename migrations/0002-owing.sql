@@ -3,3 +3,80 @@
 -- A trigger gets one attempt, like a ping.
 UPDATE deliveries SET status = 3 WHERE status = 2 AND origin = 2;
 UPDATE deliveries SET resend = coalesce(resend, 0) WHERE status = 0 AND origin = 2;
+
+-- How an endpoint has been doing lately. JSON: src/domain/health.rs.
+ALTER TABLE endpoints ADD COLUMN health TEXT NOT NULL DEFAULT '{}';
+UPDATE endpoints SET health = json_object(
+    'failures', 1,
+    'countedAt', strftime('%FT%H:%M:%fZ', last_failure_at / 1000.0, 'unixepoch'),
+    'streakFrom', strftime('%FT%H:%M:%fZ', failing_since / 1000.0, 'unixepoch'),
+    'failingFrom', strftime('%FT%H:%M:%fZ', failing_since / 1000.0, 'unixepoch'),
+    'probing', json_object('at', strftime('%FT%H:%M:%fZ')))
+WHERE failing_since IS NOT NULL AND last_failure_at IS NOT NULL;
+
+-- FAILED deliveries that will be tried again without anyone asking: src/domain/owing.rs.
+CREATE TABLE owed_deliveries (
+    delivery INTEGER PRIMARY KEY,
+    endpoint INTEGER NOT NULL,
+    type INTEGER NOT NULL,
+    since INTEGER NOT NULL,
+    -- These two are on the endpoint's working clock.
+    began INTEGER NOT NULL,
+    due INTEGER NOT NULL,
+    round INTEGER NOT NULL,
+    doublings INTEGER NOT NULL,
+    -- Random, and raised by each probe, so that probes take turns among all ages.
+    probe_order INTEGER NOT NULL DEFAULT (random() & 0xFFFFFFFF)
+) STRICT;
+CREATE INDEX owed_by_due_time ON owed_deliveries (endpoint, round, due);
+CREATE INDEX owed_by_probe_order ON owed_deliveries (endpoint, type, probe_order);
+CREATE INDEX owed_by_age ON owed_deliveries (endpoint, since);
+
+-- What was caught in an outage is owed, and due as soon as its endpoint works.
+INSERT INTO owed_deliveries (delivery, endpoint, type, since, began, due, round, doublings)
+SELECT d.id, d.endpoint, d.type, unixepoch() * 1000, coalesce(e.failing_since, unixepoch() * 1000), 0, -1, 0
+FROM deliveries d JOIN endpoints e ON e.id = d.endpoint
+WHERE d.caught IS NOT NULL AND d.caught = e.outage_round;
+DELETE FROM bulk_sends WHERE kind = 'autoRecover';
+DROP TABLE outages;
+ALTER TABLE endpoints DROP COLUMN outage_round;
+
+-- Why the last of the deliveries in `lost` failed.
+ALTER TABLE watches ADD COLUMN lost_failure TEXT;
+UPDATE watches SET lost_failure = (SELECT last_failure FROM endpoints WHERE id = endpoint) WHERE lost > 0;
+
+-- An event's deliveries have the ids right after its own, so only replays need an index by event.
+CREATE TABLE new_deliveries (
+    id INTEGER PRIMARY KEY,
+    endpoint INTEGER NOT NULL,
+    event INTEGER NOT NULL,
+    type INTEGER NOT NULL,
+    -- 0 PENDING, 1 SUCCEEDED, 2 RETRYING, 3 FAILED, 4 SKIPPED, 5 discarded.
+    status INTEGER NOT NULL CHECK (status BETWEEN 0 AND 5),
+    -- When a RETRYING one is due, or when a SUCCEEDED one arrived. Never null, so that a first
+    -- success leaves the row's size alone and is written in place.
+    status_at INTEGER NOT NULL,
+    skip_reason TEXT,
+    attempts INTEGER NOT NULL,
+    series_attempts INTEGER NOT NULL,
+    -- The number of a resend, test or probe that waits for its attempt.
+    resend INTEGER,
+    -- Its event's, before any erasure.
+    origin INTEGER NOT NULL,
+    replay INTEGER NOT NULL,
+    created_at INTEGER NOT NULL,
+    CHECK ((status = 4) = (skip_reason IS NOT NULL))
+) STRICT;
+INSERT INTO new_deliveries (id, endpoint, event, type, status, status_at, skip_reason, attempts, series_attempts,
+                            resend, origin, replay, created_at)
+SELECT id, endpoint, event, type, status, status_at, skip_reason, attempts, series_attempts,
+       resend, origin, replay, created_at
+FROM deliveries;
+DROP TABLE deliveries;
+ALTER TABLE new_deliveries RENAME TO deliveries;
+-- The queue, and every filter of the log: a query merges the runs that it wants, each in id order.
+CREATE INDEX deliveries_by_status ON deliveries (status, endpoint, type);
+CREATE INDEX deliveries_by_due_time ON deliveries (endpoint, status_at) WHERE status = 2;
+CREATE INDEX deliveries_to_resend ON deliveries (endpoint, resend) WHERE resend IS NOT NULL;
+CREATE INDEX deliveries_replayed ON deliveries (event) WHERE replay;
+CREATE INDEX deliveries_replaying ON deliveries (endpoint) WHERE replay AND status IN (0, 2);

@@ -40,9 +40,15 @@ fn about_endpoint(db: &Db, policy: AlertPolicy, id: EndpointId) -> store::Result
         AlertKind::Digest => (watch.lost.min(rollups::total(db, id, &[Status::Failed])?), watch.lost_since),
         AlertKind::AboutToBeDisabled => (waiting, since + policy.disable_after),
         AlertKind::Back => (waiting, endpoint.last_success_at.unwrap_or(now)),
+        AlertKind::Failing => (waiting, endpoint.health.failing_from().unwrap_or(since)),
         _ => (waiting, since),
     };
-    let (label, failure) = (endpoint.label(), endpoint.last_failure.filter(|_| kind != AlertKind::Back));
+    let label = endpoint.label();
+    let failure = match kind {
+        AlertKind::Digest => watch.lost_failure,
+        AlertKind::Back => None,
+        _ => endpoint.last_failure,
+    };
     Ok(Some(Alert { workspace: endpoint.workspace_id, kind, endpoint: Some(id), label, failure, count, at }))
 }
 

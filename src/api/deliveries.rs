@@ -26,6 +26,8 @@ pub struct DeliveryView {
     event_type: EventType,
     test: bool,
     status: Status,
+    /// It is `FAILED`, but will be tried again without anyone asking.
+    owed: bool,
     attempts: u32,
     response_status: Option<u16>,
     response_body: Option<String>,
@@ -48,6 +50,7 @@ impl From<Sent> for DeliveryView {
             event_type: delivery.event.event_type.clone(),
             test: delivery.event.origin.is_test(),
             status: if delivery.status() == Status::Discarded { Status::Skipped } else { delivery.status() },
+            owed: delivery.is_owed,
             attempts: delivery.attempts,
             response_status: last.and_then(|attempt| attempt.response_status),
             response_body: last.and_then(|attempt| attempt.response_body.clone()),

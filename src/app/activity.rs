@@ -10,8 +10,7 @@ use crate::domain::endpoint::Endpoint;
 use crate::domain::figures::{Figures, Range};
 use crate::domain::id::EndpointId;
 use crate::domain::time::Timestamp;
-use crate::store::outages::{self, Outage};
-use crate::store::{self, Db, bulk, deliveries, endpoints, events, line, rollups};
+use crate::store::{self, Db, bulk, deliveries, endpoints, events, line, owed, rollups};
 
 pub struct Standing {
     pub endpoint: Endpoint,
@@ -20,7 +19,7 @@ pub struct Standing {
     pub queued: i64,
     pub failed: i64,
     pub skipped: i64,
-    pub outage: Option<Outage>,
+    pub is_owed_some: bool,
     /// The failing delivery at the head of an ordered endpoint's line.
     pub held_by: Option<Delivery>,
     pub bulk_sends: Vec<BulkSend>,
@@ -37,7 +36,8 @@ fn standing(db: &Db, endpoint: Endpoint, mut figures: Figures) -> store::Result<
     let total = |statuses| rollups::total(db, endpoint.id, statuses);
     let (queued, failed, skipped) =
         (total(&[Status::Pending, Status::Retrying])?, total(&[Status::Failed])?, total(&[Status::Skipped])?);
-    let (outage, bulk_sends) = (outages::find(db, endpoint.id)?, bulk::under_way(db, endpoint.id)?);
+    let is_owed_some = owed::any(db, endpoint.id)?;
+    let bulk_sends = bulk::under_way(db, endpoint.id)?;
     let head = endpoint
         .options
         .ordered
@@ -46,7 +46,7 @@ fn standing(db: &Db, endpoint: Endpoint, mut figures: Figures) -> store::Result<
         .flatten()
         .filter(|head| head.retry_at.is_some());
     let held_by = head.map(|head| deliveries::find(db, endpoint.workspace_id, head.delivery)).transpose()?.flatten();
-    Ok(Standing { held_by, endpoint, figures, queued, failed, skipped, outage, bulk_sends })
+    Ok(Standing { held_by, endpoint, figures, queued, failed, skipped, is_owed_some, bulk_sends })
 }
 
 pub async fn overview(app: &App, grant: Grant<Inspect>, range: Range, zone: &TimeZone) -> Result<Overview> {

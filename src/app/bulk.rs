@@ -14,7 +14,7 @@ use crate::domain::id::{EndpointId, Id};
 use crate::domain::problem::{At, Problem};
 use crate::domain::time::{Period, Timestamp};
 use crate::msg;
-use crate::store::{Db, Tx, audit, bulk, feed, outages, replay};
+use crate::store::{Db, Tx, audit, bulk, feed, replay};
 
 /// How many events one reading counts, so that a long count holds no snapshot open.
 const COUNT_STEP: usize = 5_000;
@@ -144,8 +144,6 @@ pub async fn cancel(app: &App, grant: Grant<Manage>, id: EndpointId) -> Result<V
         let stopped = bulk::under_way(tx, id)?;
         if !stopped.is_empty() {
             bulk::cancel(tx, id)?;
-            // Or the next success would send them after all.
-            outages::let_go(tx, id)?;
             audit::record(tx, &grant, Action::BulkCancelled, subject(&endpoint))?;
         }
         Ok(stopped)

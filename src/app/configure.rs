@@ -13,7 +13,7 @@ use crate::domain::signature::{self, Scheme};
 use crate::domain::time::Timestamp;
 use crate::domain::{limits, text};
 use crate::msg;
-use crate::store::{Tx, outages, secrets, templates};
+use crate::store::{Tx, secrets, templates};
 
 /// Returns the names of what changed. The caller saves the endpoint.
 pub fn configure(
@@ -58,12 +58,8 @@ pub fn configure(
             .zip(endpoint.options.template.as_deref())
             .map_or(Ok(()), |(id, source)| templates::insert(tx, id, endpoint.id, source))?;
     }
-    if endpoint.options.auto_recover != before.options.auto_recover {
-        outages::let_go(tx, endpoint.id)?;
-    }
     if url != old_url {
         endpoint.start_afresh(now);
-        outages::end(tx, endpoint.id)?;
     }
     let secrets_changed =
         stored.is_some_and(|stored| Credentials { url: None, ..stored } != Credentials { url: None, ..credentials });

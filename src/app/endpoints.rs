@@ -127,7 +127,7 @@ pub async fn update(app: &App, grant: Grant<Manage>, id: EndpointId, change: End
                 subject(&endpoint),
             )?;
         }
-        save(tx, &endpoint)?;
+        endpoints::save(tx, &endpoint)?;
         if change.send_missed == Some(true) {
             bulk::recover_all(tx, &grant, &endpoint)?;
         }
@@ -153,14 +153,9 @@ pub async fn remove(app: &App, grant: Grant<Manage>, id: EndpointId) -> Result<(
         let endpoint = Endpoint { removed: true, updated_at: Timestamp::now(), ..find(tx, &grant, id)? };
         secrets::erase_all(tx, id)?;
         audit::record(tx, &grant, Action::EndpointRemoved, subject(&endpoint))?;
-        save(tx, &endpoint)
+        Ok(endpoints::save(tx, &endpoint)?)
     };
     app.store.write(write).await
-}
-
-fn save(tx: &mut Tx, endpoint: &Endpoint) -> Result<()> {
-    endpoints::save(tx, endpoint)?;
-    Ok(endpoint.off().map_or(Ok(()), |_| endpoints::stand_down(tx, endpoint))?)
 }
 
 pub(super) async fn check_url(app: &App, url: &str) -> Result<()> {

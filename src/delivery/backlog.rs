@@ -5,20 +5,29 @@
 
 use std::collections::{HashSet, VecDeque};
 
+use super::load::Load;
 use super::turn::{self, Turn};
 use crate::domain::delivery::Job;
 use crate::domain::endpoint::Endpoint;
-use crate::domain::id::{DeliveryId, Id};
+use crate::domain::health::Health;
+use crate::domain::id::{DeliveryId, EndpointId, Id};
 use crate::domain::time::Timestamp;
 use crate::store::{self, Db, Store, queue};
 
 const READY_ROWS: usize = 2_048;
 /// Attempts stop while this many outcomes are unrecorded, since a restart would repeat them all.
 const UNRECORDED_ROWS: usize = 2_048;
+const LATE_ROWS: usize = 512;
+/// A due time that has always passed.
+const AT_ONCE: Option<Timestamp> = Some(Timestamp::from_millis(0));
 const RESENDS_AT_ONCE: usize = 16;
 
 pub struct Backlog {
     ready: VecDeque<Job>,
+    /// Owed, and due for a late attempt: these let new events pass.
+    late: VecDeque<Job>,
+    late_at: Option<Timestamp>,
+    allows_late: bool,
     /// From a bulk send: these go when nothing else is ready.
     later: VecDeque<Job>,
     /// Ready, in flight or being recorded, and so not to be loaded again.
@@ -46,6 +55,9 @@ impl Default for Backlog {
     fn default() -> Self {
         Self {
             ready: VecDeque::new(),
+            late: VecDeque::new(),
+            late_at: AT_ONCE,
+            allows_late: false,
             later: VecDeque::new(),
             taken: HashSet::new(),
             bytes: 0,
@@ -105,8 +117,15 @@ impl Backlog {
     }
 
     pub fn next(&mut self) -> Option<Job> {
-        let unrecorded = self.taken.len() - self.ready.len() - self.later.len() - self.resends.len();
-        (unrecorded < UNRECORDED_ROWS).then(|| self.ready.pop_front().or_else(|| self.later.pop_front()))?
+        let unrecorded = self.taken.len() - self.loaded() - self.resends.len();
+        if unrecorded >= UNRECORDED_ROWS {
+            return None;
+        }
+        self.ready.pop_front().or_else(|| self.late.pop_front()).or_else(|| self.later.pop_front())
+    }
+
+    fn loaded(&self) -> usize {
+        self.ready.len() + self.late.len() + self.later.len()
     }
 
     pub fn next_resend(&mut self) -> Option<Job> {
@@ -119,7 +138,7 @@ impl Backlog {
 
     /// Those on disk count as a full window.
     pub fn waiting(&self) -> usize {
-        if self.behind { READY_ROWS } else { self.ready.len() + self.later.len() }
+        if self.behind { READY_ROWS } else { self.loaded() }
     }
 
     pub fn is_idle(&self) -> bool {
@@ -130,7 +149,8 @@ impl Backlog {
         self.bytes -= bytes;
     }
 
-    pub fn settled(&mut self, delivery: DeliveryId, retry_at: Option<Timestamp>) {
+    pub fn settled(&mut self, delivery: DeliveryId, retry_at: Option<Timestamp>, late_at: Option<Timestamp>) {
+        self.late_at = self.late_at.into_iter().chain(late_at).min();
         self.taken.remove(&delivery);
         self.nudge();
         self.retry_at = self.retry_at.into_iter().chain(retry_at).min();
@@ -142,7 +162,8 @@ impl Backlog {
         let remove = |jobs: &mut VecDeque<Job>| {
             jobs.iter().position(|job| job.delivery == delivery).and_then(|at| jobs.remove(at))
         };
-        if let Some(job) = remove(&mut self.ready).or_else(|| remove(&mut self.later)) {
+        let replaced = [&mut self.ready, &mut self.late, &mut self.later].into_iter().find_map(remove);
+        if let Some(job) = replaced {
             self.release(&job);
         }
         self.resends_asked = true;
@@ -150,10 +171,10 @@ impl Backlog {
 
     /// Forgets what is ready, since its rows may have changed.
     pub fn rewind(&mut self) {
-        [std::mem::take(&mut self.ready), std::mem::take(&mut self.later), std::mem::take(&mut self.resends).into()]
-            .iter()
-            .flatten()
-            .for_each(|job| self.release(job));
+        let queues = [&mut self.ready, &mut self.late, &mut self.later].map(std::mem::take);
+        let resends = std::mem::take(&mut self.resends);
+        queues.iter().flatten().chain(&resends).for_each(|job| self.release(job));
+        self.late_at = AT_ONCE;
         self.cursor = DeliveryId::from_key(0);
         self.behind = true;
         self.resends_asked = true;
@@ -162,13 +183,54 @@ impl Backlog {
 
     pub fn shrink(&mut self) {
         self.ready.shrink_to_fit();
+        self.late.shrink_to_fit();
         self.later.shrink_to_fit();
         self.taken.shrink_to_fit();
     }
 
-    /// When the next retry is due, unless the disk is to be read anyway.
-    pub fn wake_at(&self) -> Option<Timestamp> {
-        self.retry_at.filter(|_| !self.behind)
+    /// When the next retry or late attempt is due. What is overdue waits for room, which a signal announces.
+    pub fn wake_at(&self, now: Timestamp) -> Option<Timestamp> {
+        let late_at = self.late_at.filter(|due| self.allows_late && *due > now);
+        self.retry_at.filter(|_| !self.behind).into_iter().chain(late_at).min()
+    }
+
+    /// Late attempts go only while the endpoint works.
+    pub fn allow_late(&mut self, is_allowed: bool, is_new_round: bool) {
+        if !is_allowed && !self.late.is_empty() {
+            self.rewind();
+        }
+        if is_new_round {
+            self.late_at = AT_ONCE;
+        }
+        self.allows_late = is_allowed;
+    }
+
+    pub fn wants_late(&self, now: Timestamp, budget: usize) -> bool {
+        let has_room = self.late.len() <= LATE_ROWS / 4 && self.bytes <= budget / 4;
+        let is_due = self.allows_late && self.late_at.is_some_and(|due| due <= now);
+        is_due && if self.is_ordered { self.is_idle() } else { has_room }
+    }
+
+    pub async fn load_late(
+        &mut self,
+        store: &Store,
+        endpoint: EndpointId,
+        health: Health,
+        budget: usize,
+    ) -> store::Result<()> {
+        let rows = if self.is_ordered { 1 } else { LATE_ROWS };
+        let mut load = Load::besides(self.taken.clone());
+        let read = move |db: &Db| -> store::Result<_> {
+            let late_at = load.due_late(db, endpoint, &health, rows, (budget / 4).max(1))?;
+            Ok((load.jobs, late_at))
+        };
+        let jobs;
+        (jobs, self.late_at) = store.read(read).await?;
+        for job in jobs {
+            self.take(&job);
+            self.late.push_back(Job { is_late: true, ..job });
+        }
+        Ok(())
     }
 
     pub fn wants_refill(&mut self, now: Timestamp, budget: usize) -> bool {
@@ -184,7 +246,7 @@ impl Backlog {
             return self.refill_in_order(store, endpoint.clone()).await;
         }
         let (rows, bytes) = (READY_ROWS - self.ready.len(), budget.saturating_sub(self.bytes).max(2));
-        let mut load = Load { jobs: Vec::new(), bytes: 0, taken: self.taken.clone() };
+        let mut load = Load::besides(self.taken.clone());
         let (endpoint, mut cursor) = (endpoint.clone(), self.cursor);
         let read = move |db: &Db| -> store::Result<_> {
             let retry_at = load.due_retries(db, &endpoint, rows / 2, bytes / 2)?;
@@ -242,61 +304,5 @@ impl Backlog {
     fn take(&mut self, job: &Job) {
         self.taken.insert(job.delivery);
         self.bytes += job.payload.body.len();
-    }
-}
-
-/// One reading of the disk.
-struct Load {
-    jobs: Vec<Job>,
-    bytes: usize,
-    taken: HashSet<DeliveryId>,
-}
-
-impl Load {
-    /// Returns when the first retry that it left is due.
-    fn due_retries(
-        &mut self,
-        db: &Db,
-        endpoint: &Endpoint,
-        rows: usize,
-        bytes: usize,
-    ) -> store::Result<Option<Timestamp>> {
-        let now = Timestamp::now();
-        for (id, due) in queue::retrying(db, endpoint.id, self.taken.len() + rows + 1)? {
-            if !self.taken.contains(&id) && (due > now || !self.add(db, id, rows, bytes)?) {
-                return Ok(Some(due));
-            }
-        }
-        Ok(None)
-    }
-
-    /// Returns whether it left any.
-    fn first_attempts(
-        &mut self,
-        db: &Db,
-        endpoint: &Endpoint,
-        cursor: &mut DeliveryId,
-        rows: usize,
-        bytes: usize,
-    ) -> store::Result<bool> {
-        let pending = queue::pending(db, endpoint, *cursor, rows)?;
-        for &id in &pending {
-            if !self.taken.contains(&id) && !self.add(db, id, rows, bytes)? {
-                return Ok(true);
-            }
-            *cursor = id;
-        }
-        Ok(pending.len() == rows)
-    }
-
-    /// Returns whether there was room.
-    fn add(&mut self, db: &Db, id: DeliveryId, rows: usize, bytes: usize) -> store::Result<bool> {
-        let has_room = self.jobs.len() < rows && self.bytes < bytes;
-        if has_room {
-            let job = queue::job(db, id)?;
-            self.bytes += job.payload.body.len();
-            self.jobs.push(job);
-        }
-        Ok(has_room)
     }
 }

@@ -68,8 +68,6 @@ pub struct Outcome {
     pub sent_bytes: usize,
     /// How long the dispatcher was at work meanwhile, for any endpoint.
     pub busy: Duration,
-    /// When the last success that was known at the start of this attempt had begun.
-    pub success_before: Option<Timestamp>,
 }
 
 impl Courier {
@@ -79,7 +77,7 @@ impl Courier {
         Self { kit: Kit::new(context, papers, previous, tokens), template: papers.endpoint.template }
     }
 
-    pub async fn attempt(&self, job: Job, success_before: Option<Timestamp>) -> Outcome {
+    pub async fn attempt(&self, job: Job) -> Outcome {
         let busy = || tokio::runtime::Handle::current().metrics().worker_total_busy_duration(0);
         let (started_at, clock, busy_before) = (Timestamp::now(), Instant::now(), busy());
         let sent = async { self.kit.as_ref().map_err(Failure::clone)?.send(&job.payload, started_at).await }.await;
@@ -103,7 +101,7 @@ impl Courier {
             }
             Err(failure) => attempt.failure = Some(failure),
         }
-        let Job { delivery, payload: Payload { origin, body, .. }, resend } = job;
+        let Job { delivery, payload: Payload { origin, body, .. }, resend, .. } = job;
         Outcome {
             delivery,
             origin,
@@ -112,7 +110,6 @@ impl Courier {
             hold_until: hold_until.filter(|_| !origin.is_test()),
             sent_bytes: body.len(),
             busy: busy() - busy_before,
-            success_before,
         }
     }
 }

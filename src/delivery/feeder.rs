@@ -8,7 +8,7 @@ use crate::domain::bulk::{BulkKind, BulkSend};
 use crate::domain::delivery::Job;
 use crate::domain::event::Payload;
 use crate::domain::id::{DeliveryId, EndpointId, EventKey, Id};
-use crate::store::{self, Db, Haste, LaneSignal, Tx, bulk, endpoints, events, outages, queue, replay};
+use crate::store::{self, Db, Haste, LaneSignal, Tx, bulk, endpoints, events, queue, replay};
 
 const FEWEST_ROWS: usize = 8;
 const MOST_ROWS: usize = 512;
@@ -27,8 +27,6 @@ pub struct Feeder {
 pub struct Order {
     rows: usize,
     bytes: usize,
-    /// The receiver has fallen over again, so the rest of an automatic recovery should wait for it.
-    is_down: bool,
 }
 
 impl Default for Feeder {
@@ -39,14 +37,14 @@ impl Default for Feeder {
 
 impl Feeder {
     /// The next batch is fetched while the lane still has some of the last one `left`.
-    pub fn order(&mut self, left: usize, bytes: usize, is_down: bool) -> Option<Order> {
+    pub fn order(&mut self, left: usize, bytes: usize) -> Option<Order> {
         if !self.has_work || self.is_busy || left > self.rows / 2 {
             return None;
         }
         let is_quick = std::mem::replace(&mut self.fed_at, Instant::now()).elapsed() < BATCH_TIME;
         self.rows = if is_quick { self.rows * 2 } else { self.rows / 2 }.clamp(FEWEST_ROWS, MOST_ROWS);
         self.is_busy = true;
-        Some(Order { rows: self.rows, bytes, is_down })
+        Some(Order { rows: self.rows, bytes })
     }
 
     pub fn fed(&mut self, more: bool) {
@@ -74,9 +72,9 @@ struct Batch {
 /// Ends with a [`LaneSignal::Fed`], unless the lane is gone first.
 pub async fn feed(context: Arc<Context>, endpoint: EndpointId, order: Order) {
     let once = async || {
-        let (batch, shared) = (context.store.read(move |db| read(db, endpoint, order)).await?, context.clone());
+        let batch = context.store.read(move |db| read(db, endpoint, order)).await?;
         let write = move |tx: &mut Tx| {
-            batch.map_or(Ok(()), |batch| store(tx, &shared, endpoint, batch, order))?;
+            batch.map_or(Ok(()), |batch| store(tx, endpoint, batch))?;
             let more = !bulk::under_way(tx, endpoint)?.is_empty();
             tx.signal_lane(endpoint, LaneSignal::Fed { more });
             Ok(())
@@ -98,7 +96,6 @@ fn read(db: &Db, id: EndpointId, order: Order) -> store::Result<Option<Batch>> {
     };
     let (selected, mut cursor) = match send.kind {
         BulkKind::Recover => deliveries(bulk::undelivered(db, &endpoint, &send, order.rows)?),
-        BulkKind::Automatic => deliveries(outages::caught(db, id, send.cursor, order.rows)?),
         BulkKind::Replay => {
             let (keys, cursor) = replay::select(db, &endpoint, &send.selection, send.cursor, send.last, order.rows)?;
             (keys.into_iter().map(Item::Event).collect(), cursor)
@@ -120,20 +117,16 @@ fn read(db: &Db, id: EndpointId, order: Order) -> store::Result<Option<Batch>> {
     Ok(Some(Batch { send, items, cursor }))
 }
 
-fn store(tx: &mut Tx, context: &Context, endpoint: EndpointId, batch: Batch, order: Order) -> store::Result<()> {
+fn store(tx: &mut Tx, endpoint: EndpointId, batch: Batch) -> store::Result<()> {
     let Batch { send, items, cursor } = batch;
     let was_cancelled = bulk::under_way(tx, endpoint)?.first().is_none_or(|current| current.id != send.id);
     if was_cancelled {
         return Ok(());
     }
-    if order.is_down && send.kind == BulkKind::Automatic {
-        bulk::end_automatic(tx, endpoint)?;
-        return outages::begin(tx, &context.policy, endpoint);
-    }
     let mut queued = 0;
     for (item, payload) in items {
         let delivery = match item {
-            Item::Delivery(id) => bulk::requeue(tx, id, send.kind)?.then_some(id),
+            Item::Delivery(id) => bulk::requeue(tx, id)?.then_some(id),
             Item::Event(key) => replay::queue(tx, endpoint, key)?,
         };
         if let Some(delivery) = delivery {

@@ -15,19 +15,18 @@ use super::oauth2::Tokens;
 use super::pace::Pace;
 use super::recorder::Recorder;
 use super::window::Window;
-use super::{Context, PAUSE_AFTER_STORE_ERROR};
+use super::{Context, PAUSE_AFTER_STORE_ERROR, healing};
 use crate::domain::endpoint::Endpoint;
+use crate::domain::health::Health;
 use crate::domain::id::{DeliveryId, EndpointId};
 use crate::domain::time::{MINUTE, Timestamp};
 use crate::metrics::METRICS;
-use crate::store::{self, Haste, LaneSignal, bulk, endpoints, outages, queue, secrets};
+use crate::store::{self, Haste, LaneSignal, Tx, bulk, endpoints, owed, secrets};
 use crate::vital::joined;
 
 /// Bodies in memory: for all lanes at work together, and for any one.
 const ALL_LANES_BYTES: usize = 16 << 20;
 const LANE_BYTES: usize = 8 << 20;
-/// More failures in a row than a few bad events would explain.
-const FAILURES_WHEN_DOWN: u32 = 32;
 
 /// Each lane at work holds a clone, so its count tells how many share the memory.
 pub type AtWork = Arc<()>;
@@ -41,7 +40,7 @@ pub struct Lane {
     gear_is_stale: bool,
     gate: Gate,
     backlog: Backlog,
-    must_skip: bool,
+    must_stand_down: bool,
     /// An attempt that asked for a hold, which the endpoint's row does not show yet.
     holding: Option<DeliveryId>,
     pace: Pace,
@@ -52,9 +51,8 @@ pub struct Lane {
     recorder: Recorder,
     feeding: JoinSet<()>,
     feeder: Feeder,
-    probe_at: Option<Timestamp>,
-    last_success: Option<Timestamp>,
-    failures_in_a_row: u32,
+    health: Health,
+    takes_debts: bool,
 }
 
 struct Gear {
@@ -83,7 +81,7 @@ impl Lane {
             gear_is_stale: true,
             gate: Gate::Off,
             backlog: Backlog::default(),
-            must_skip: false,
+            must_stand_down: false,
             holding: None,
             pace: Pace::default(),
             tokens: None,
@@ -91,9 +89,8 @@ impl Lane {
             automatic: 0,
             feeding: JoinSet::new(),
             feeder: Feeder::default(),
-            probe_at: None,
-            last_success: None,
-            failures_in_a_row: 0,
+            health: Health::default(),
+            takes_debts: false,
         }
     }
 
@@ -140,11 +137,12 @@ impl Lane {
                 self.feeder.fed(more);
                 self.backlog.nudge();
             }
-            LaneSignal::Settled { delivery, retry_at } => {
-                self.backlog.settled(delivery, retry_at);
+            LaneSignal::Settled { delivery, retry_at, late_at } => {
+                self.backlog.settled(delivery, retry_at, late_at);
                 self.recorder.settled(delivery);
                 self.holding.take_if(|holding| *holding == delivery);
             }
+            LaneSignal::Health(health) => self.follow(health),
             LaneSignal::ResendAsked(delivery) => self.backlog.expect_resend(delivery),
             LaneSignal::Changed => {
                 self.backlog.rewind();
@@ -153,21 +151,19 @@ impl Lane {
         }
     }
 
+    fn follow(&mut self, health: Health) {
+        let is_new_round = health.round() != self.health.round();
+        self.health = health;
+        self.backlog.allow_late(self.takes_debts && !health.is_failing(), is_new_round);
+    }
+
     /// Hands every finished attempt to the writer. Its place in the window is free at once.
     fn collect(&mut self, first: Option<Outcome>) {
         let lanes_at_work = self.lanes_at_work();
         for outcome in first.into_iter().chain(iter::from_fn(|| self.attempts.try_join_next().map(joined))) {
             METRICS.note_attempt(outcome.delivery, &outcome.attempt);
             self.backlog.sent(outcome.sent_bytes);
-            self.automatic -= usize::from(outcome.attempt.is_of_series());
-            match outcome.attempt.failure {
-                _ if outcome.origin.is_test() => {}
-                Some(_) => self.failures_in_a_row += 1,
-                None => {
-                    (self.failures_in_a_row, self.last_success) =
-                        (0, self.last_success.max(Some(outcome.attempt.started_at)))
-                }
-            }
+            self.automatic -= usize::from(outcome.resend.is_none());
             self.holding = outcome.hold_until.and(Some(outcome.delivery)).or(self.holding);
             if let Some(gear) = &mut self.gear {
                 gear.window.learn(&outcome.attempt, outcome.busy, self.backlog.waiting(), lanes_at_work);
@@ -181,9 +177,11 @@ impl Lane {
     async fn catch_up(&mut self, now: Timestamp) -> store::Result<bool> {
         let budget = self.budget();
         let wants_refill = self.backlog.wants_refill(now, budget) && self.may_send(now);
-        let wants_probe = self.probe_at.is_some_and(|due| due <= now);
+        let wants_late = self.backlog.wants_late(now, budget) && self.may_send(now);
+        let wants_tending = self.tend_at(now).is_some_and(|due| due <= now);
         let has_work = wants_refill
-            || wants_probe
+            || wants_late
+            || wants_tending
             || self.feeder.has_work
             || self.backlog.wants_resends()
             || !self.backlog.is_idle();
@@ -195,12 +193,15 @@ impl Lane {
         if self.backlog.wants_resends() {
             // The disk may have shown a resend that was asked after a change that has not been signalled yet.
             self.gear_is_stale = self.backlog.load_resends(store, endpoint).await?;
-        } else if self.must_skip {
-            self.must_skip = store.apply(Haste::Now, move |tx| queue::skip_some(tx, &endpoints::get(tx, id)?)).await?;
-        } else if wants_probe && self.may_send(now) {
-            let context = self.context.clone();
-            store.apply(Haste::Now, move |tx| outages::probe(tx, &context.policy, id)).await?;
-            self.probe_at = None;
+        } else if self.must_stand_down {
+            let step = move |tx: &mut Tx| endpoints::stand_down(tx, &endpoints::get(tx, id)?);
+            self.must_stand_down = store.apply(Haste::Now, step).await?;
+        } else if wants_tending {
+            let (context, may_probe) = (self.context.clone(), self.may_send(now));
+            let health = store.apply(Haste::Now, move |tx| healing::tend(tx, &context.policy, id, may_probe)).await?;
+            self.follow(health);
+        } else if wants_late {
+            self.backlog.load_late(store, id, self.health, budget).await?;
         } else if wants_refill {
             self.backlog.refill(store, endpoint, budget).await?;
         } else {
@@ -218,9 +219,9 @@ impl Lane {
                 credentials: secrets::credentials(db, &context.keyring, &endpoint)?,
                 endpoint,
             };
-            store::Result::Ok((papers, outages::find(db, id)?, bulk::under_way(db, id)?))
+            store::Result::Ok((papers, owed::any(db, id)?, bulk::under_way(db, id)?))
         };
-        let (papers, outage, bulk_sends) = self.context.store.read(read).await?;
+        let (papers, is_owed_some, bulk_sends) = self.context.store.read(read).await?;
         let previous = self.gear.take();
         let courier = Arc::new(Courier::new(
             &self.context,
@@ -229,20 +230,18 @@ impl Lane {
             &mut self.tokens,
         ));
         let endpoint = papers.endpoint;
-        self.probe_at = outage.and_then(|outage| outage.probe_at);
+        self.takes_debts = endpoint.takes_debts();
+        self.follow(endpoint.health);
         self.feeder.has_work = !bulk_sends.is_empty();
-        self.last_success = self.last_success.or(endpoint.last_success_at);
         self.pace.follow(&endpoint.options);
         self.backlog.set_ordered(endpoint.options.ordered);
         let window = previous
             .filter(|gear| gear.endpoint.fresh_since == endpoint.fresh_since)
             .map(|gear| gear.window)
-            .unwrap_or_else(|| {
-                self.failures_in_a_row = 0;
-                Window::default()
-            });
-        self.must_skip = endpoint.off().is_some();
-        self.gate = if self.must_skip { Gate::Off } else { endpoint.hold_until.map_or(Gate::Open, Gate::HeldUntil) };
+            .unwrap_or_default();
+        let is_off = endpoint.off().is_some();
+        self.must_stand_down = is_off || (is_owed_some && !self.takes_debts);
+        self.gate = if is_off { Gate::Off } else { endpoint.hold_until.map_or(Gate::Open, Gate::HeldUntil) };
         self.gear = Some(Gear { endpoint, courier, window, _share: self.at_work.upgrade() });
         self.gear_is_stale = false;
         Ok(())
@@ -253,6 +252,13 @@ impl Lane {
             Gate::Off => false,
             Gate::HeldUntil(until) if until > now => false,
             Gate::HeldUntil(_) | Gate::Open => self.holding.is_none(),
+        }
+    }
+
+    fn tend_at(&self, now: Timestamp) -> Option<Timestamp> {
+        match self.gate {
+            Gate::Off => None,
+            Gate::HeldUntil(_) | Gate::Open => healing::tend_at(&self.context.policy, &self.health, self.may_send(now)),
         }
     }
 
@@ -268,13 +274,13 @@ impl Lane {
         {
             self.automatic += usize::from(job.resend.is_none());
             turn = self.pace.note_start();
-            let (courier, success_before) = (gear.courier.clone(), self.last_success);
-            self.attempts.spawn(async move { courier.attempt(job, success_before).await });
+            let courier = gear.courier.clone();
+            self.attempts.spawn(async move { courier.attempt(job).await });
         }
-        let (budget, is_down) = (self.budget(), self.failures_in_a_row >= FAILURES_WHEN_DOWN);
+        let budget = self.budget();
         if may_send
             && let Some(order) =
-                self.backlog.left_for_later(budget).and_then(|left| self.feeder.order(left, budget / 4, is_down))
+                self.backlog.left_for_later(budget).and_then(|left| self.feeder.order(left, budget / 4))
         {
             iter::from_fn(|| self.feeding.try_join_next()).for_each(joined);
             self.feeding.spawn(feeder::feed(self.context.clone(), self.id, order));
@@ -296,8 +302,9 @@ impl Lane {
             Gate::Off => None,
             Gate::HeldUntil(until) if until > now => Some(until),
             Gate::HeldUntil(_) | Gate::Open if self.holding.is_some() => None,
-            Gate::HeldUntil(_) | Gate::Open => self.backlog.wake_at().into_iter().chain(self.probe_at).min(),
+            Gate::HeldUntil(_) | Gate::Open => self.backlog.wake_at(now),
         };
+        let due = due.into_iter().chain(self.tend_at(now)).min();
         let idle = (self.gear.is_some() && self.backlog.is_idle() && !self.feeder.has_work).then_some(IDLE_CONNECTION);
         due.map(|due| due.since(now).min(MINUTE)).into_iter().chain(idle).min()
     }

@@ -38,7 +38,7 @@ impl Recorder {
     pub fn flush(&mut self, holds_up_the_next: bool) {
         let Some(last) = self.waiting.last().filter(|_| self.awaited.is_none()) else { return };
         self.awaited = Some(last.delivery);
-        let is_plain = |outcome: &Outcome| outcome.attempt.failure.is_none() && outcome.attempt.is_of_series();
+        let is_plain = |outcome: &Outcome| outcome.attempt.failure.is_none() && outcome.resend.is_none();
         let haste = if !holds_up_the_next && self.waiting.iter().all(is_plain) { Haste::Soon } else { Haste::Now };
         iter::from_fn(|| self.tasks.try_join_next()).for_each(joined);
         self.tasks.spawn(record(self.context.clone(), self.endpoint, mem::take(&mut self.waiting), haste));
@@ -57,8 +57,7 @@ async fn record(context: Arc<Context>, endpoint: EndpointId, outcomes: Vec<Outco
     let outcomes = Arc::new(outcomes);
     loop {
         let (shared, outcomes) = (context.clone(), outcomes.clone());
-        let all =
-            move |tx: &mut Tx| outcomes.iter().try_for_each(|outcome| settle(tx, &shared.policy, endpoint, outcome));
+        let all = move |tx: &mut Tx| settle(tx, &shared.policy, endpoint, &outcomes);
         if context.store.apply(haste, all).await.is_ok() {
             return;
         }

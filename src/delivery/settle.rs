@@ -1,111 +1,139 @@
 //! Records outcomes: the attempt, what comes next for its delivery, and the endpoint's health.
 
 use super::courier::Outcome;
+use super::healing;
+use crate::domain::attempt::{Attempt, AttemptKind};
 use crate::domain::audit::Action;
 use crate::domain::delivery::Progress;
 use crate::domain::endpoint::{DisabledReason, Endpoint};
 use crate::domain::id::EndpointId;
-use crate::domain::options::Options;
-use crate::domain::retry::{self, RetryPolicy, Situation};
+use crate::domain::retry::{RetryPolicy, Situation};
 use crate::domain::time::Timestamp;
 use crate::store::audit::{self, Author, Subject};
-use crate::store::{self, LaneSignal, Tx, endpoints, outages, queue, rollups, watches};
+use crate::store::{self, LaneSignal, Tx, endpoints, queue, rollups};
 
-pub fn settle(tx: &mut Tx, policy: &RetryPolicy, endpoint_id: EndpointId, outcome: &Outcome) -> store::Result<()> {
-    let Outcome { delivery, origin, resend, ref attempt, .. } = *outcome;
-    // The usual outcome, an automatic attempt that succeeded, needs nothing of the endpoint.
-    let endpoint = (attempt.failure.is_some() || !attempt.is_of_series())
-        .then(|| endpoints::get_current(tx, endpoint_id))
-        .transpose()?;
-    let Some(mut standing) = queue::find_standing(tx, delivery)? else {
-        tx.signal_lane(endpoint_id, LaneSignal::Settled { delivery, retry_at: None });
-        return Ok(());
-    };
-    let before = standing.progress;
-    let endpoint_off = endpoint.as_ref().and_then(Endpoint::off);
-    let plain = Options::default();
-    let options = endpoint.as_ref().map_or(&plain, |endpoint| &endpoint.options);
-    let holds_the_line = options.ordered && !standing.is_replay;
-    let after = policy.next(&Situation {
-        before,
-        attempt,
-        origin,
-        options,
-        holds_the_line,
-        endpoint_off,
-        jitter: rand::random(),
-    });
-    let is_past_schedule = matches!(after, Progress::Retrying { series_attempts, .. } if series_attempts > policy.waits(options) && attempt.is_of_series());
+/// Reads and saves the endpoint once for the whole lot.
+pub fn settle(tx: &mut Tx, policy: &RetryPolicy, id: EndpointId, outcomes: &[Outcome]) -> store::Result<()> {
+    let endpoint = endpoints::get(tx, id)?;
+    let (was_active, held_until) = (endpoint.active, endpoint.hold_until);
+    let mut lot = Lot { policy, endpoint, now: Timestamp::now() };
+    let signals: Vec<_> = outcomes.iter().map(|outcome| lot.record(tx, outcome)).collect::<Result<_, _>>()?;
 
-    let ran_out = before.status().is_queued() && after == Progress::Failed;
-    let attempt_before = ran_out.then(|| queue::last_series_attempt(tx, delivery)).transpose()?.flatten();
-    queue::record_attempt(tx, &mut standing, attempt)?;
-    queue::advance(tx, &standing, after)?;
-    if let Some(endpoint) = endpoint.as_ref().filter(|_| ran_out && !origin.is_test()) {
-        catch_or_lose(tx, policy, endpoint, outcome, attempt_before)?;
+    let Lot { mut endpoint, now, .. } = lot;
+    healing::start_probing(tx, policy, &mut endpoint, now)?;
+    if (endpoint.active, endpoint.hold_until) == (was_active, held_until) {
+        endpoints::save_health(tx, &endpoint)?;
+    } else {
+        endpoints::save(tx, &endpoint)?;
     }
-    if let Some(request) = resend {
-        queue::finish_resend(tx, delivery, request)?;
-        tx.revise();
-    }
-    if let Some(endpoint) = endpoint.filter(|endpoint| attempt.started_at >= endpoint.fresh_since) {
-        update_endpoint(tx, policy, endpoint, outcome, ran_out || is_past_schedule)?;
-    }
-    if !origin.is_test() {
-        rollups::count_attempt(tx, endpoint_id, attempt);
-    }
-    tx.signal_lane(endpoint_id, LaneSignal::Settled { delivery, retry_at: after.retry_at() });
+    // Last, so that the lane knows of a hold or a change of health before it goes on.
+    signals.into_iter().for_each(|signal| tx.signal_lane(id, signal));
     Ok(())
 }
 
-/// A delivery that ran out of attempts waits for its endpoint to come back if nothing else got through
-/// between its last two. Otherwise the fault is its own, and people hear of it in the digest.
-fn catch_or_lose(
-    tx: &mut Tx,
-    policy: &RetryPolicy,
-    endpoint: &Endpoint,
-    outcome: &Outcome,
-    attempt_before: Option<Timestamp>,
-) -> store::Result<()> {
-    let Outcome { delivery, ref attempt, success_before, .. } = *outcome;
-    let in_outage = success_before <= attempt_before.or(Some(attempt.started_at))
-        && !attempt.failure.as_ref().is_some_and(|failure| retry::is_final(failure, &endpoint.options));
-    if !(in_outage && endpoint.options.auto_recover && outages::catch(tx, policy, endpoint.id, delivery)?) {
-        return watches::note_loss(tx, endpoint.id, attempt.ended_at());
-    }
-    let is_over_already = endpoint.last_success_at.max(Some(endpoint.fresh_since)) > Some(attempt.started_at);
-    if is_over_already { outages::end(tx, endpoint.id) } else { Ok(()) }
+struct Lot<'a> {
+    policy: &'a RetryPolicy,
+    endpoint: Endpoint,
+    now: Timestamp,
 }
 
-fn update_endpoint(
-    tx: &mut Tx,
-    policy: &RetryPolicy,
-    mut endpoint: Endpoint,
-    outcome: &Outcome,
-    ran_out: bool,
-) -> store::Result<()> {
-    let now = outcome.attempt.ended_at();
-    let Some(failure) = &outcome.attempt.failure else {
-        return if endpoint.hold_until.take().is_some() { endpoints::save(tx, &endpoint) } else { Ok(()) };
-    };
-    if outcome.origin.is_test() {
-        return Ok(());
-    }
-    endpoint.last_failure_at = Some(now);
-    endpoint.last_failure = Some(failure.clone());
-    let failing_since = *endpoint.failing_since.get_or_insert(now);
+impl Lot<'_> {
+    /// Returns what the lane must hear.
+    fn record(&mut self, tx: &mut Tx, outcome: &Outcome) -> store::Result<LaneSignal> {
+        let Outcome { delivery, origin, resend, ref attempt, .. } = *outcome;
+        let Some(mut standing) = queue::find_standing(tx, delivery)? else {
+            return Ok(LaneSignal::Settled { delivery, retry_at: None, late_at: None });
+        };
+        let before = standing.progress;
+        let after = self.policy.next(&Situation {
+            before,
+            attempt,
+            origin,
+            options: &self.endpoint.options,
+            holds_the_line: self.endpoint.options.ordered && !standing.is_replay,
+            endpoint_off: self.endpoint.off(),
+            jitter: rand::random(),
+            now: self.now,
+        });
+        queue::record_attempt(tx, &mut standing, attempt)?;
+        queue::advance(tx, &standing, after)?;
+        if let Some(request) = resend {
+            queue::finish_resend(tx, delivery, request)?;
+            tx.revise();
+        }
+        self.follow_hold(outcome);
+        if origin.is_test() {
+            return Ok(LaneSignal::Settled { delivery, retry_at: None, late_at: None });
+        }
 
-    if ran_out && endpoint.off().is_none() && policy.should_disable(failing_since, now) {
-        tracing::warn!(endpoint = %endpoint.id, "disabled after failing since {failing_since}; the last error was {failure}");
-        endpoint.switch_off(DisabledReason::Auto, now);
+        rollups::count_response_time(tx, self.endpoint.id, attempt);
+        self.note_health(tx, attempt);
+        let ran_out = before.status().is_queued() && after == Progress::Failed;
+        if ran_out || self.is_past_schedule(attempt, after) {
+            self.disable_if_hopeless(tx)?;
+        }
+        let is_at_stake = ran_out || (standing.is_owed && after == Progress::Failed);
+        let late_at =
+            if is_at_stake { healing::owe_or_lose(tx, self.policy, &self.endpoint, outcome, self.now)? } else { None };
+        Ok(LaneSignal::Settled { delivery, retry_at: after.retry_at(), late_at })
+    }
+
+    /// An attempt that began before the endpoint was changed says nothing of it now.
+    fn is_fresh(&self, attempt: &Attempt) -> bool {
+        attempt.started_at >= self.endpoint.fresh_since
+    }
+
+    /// A hold ends early only if something that a person asked for gets through.
+    fn follow_hold(&mut self, outcome: &Outcome) {
+        let attempt = &outcome.attempt;
+        if !self.is_fresh(attempt) {
+            return;
+        }
+        let is_lifted = attempt.kind == AttemptKind::Manual && attempt.failure.is_none();
+        self.endpoint.hold_until = if is_lifted { None } else { self.endpoint.hold_until.max(outcome.hold_until) };
+    }
+
+    fn note_health(&mut self, tx: &mut Tx, attempt: &Attempt) {
+        let ended_at = attempt.ended_at().min(self.now);
+        if attempt.failure.is_none() {
+            self.endpoint.last_success_at = Some(ended_at);
+        }
+        if !self.is_fresh(attempt) {
+            return;
+        }
+        let endpoint = &mut self.endpoint;
+        if let Some(failure) = &attempt.failure {
+            endpoint.last_failure_at = Some(ended_at);
+            endpoint.last_failure = Some(failure.clone());
+            endpoint.failing_since.get_or_insert(ended_at);
+            tx.stir();
+        } else {
+            endpoint.failing_since = None;
+        }
+        if attempt.counts_for_health() {
+            endpoint.health.count(attempt.failure.is_some(), self.now, self.policy.recent);
+        }
+        if attempt.kind == AttemptKind::Probe && attempt.failure.is_none() {
+            healing::follow_up_probe(&mut endpoint.health, self.now);
+        }
+    }
+
+    /// The head of an ordered line never runs out of attempts, so each one past its schedule stands for that.
+    fn is_past_schedule(&self, attempt: &Attempt, after: Progress) -> bool {
+        let waits = self.policy.waits(&self.endpoint.options);
+        attempt.is_of_series() && matches!(after, Progress::Retrying { series_attempts, .. } if series_attempts > waits)
+    }
+
+    fn disable_if_hopeless(&mut self, tx: &mut Tx) -> store::Result<()> {
+        let endpoint = &mut self.endpoint;
+        let Some(since) = endpoint.failing_since else { return Ok(()) };
+        if endpoint.off().is_some() || !self.policy.should_disable(since, self.now) {
+            return Ok(());
+        }
+        let error = endpoint.last_failure.as_ref().map(ToString::to_string).unwrap_or_default();
+        tracing::warn!(endpoint = %endpoint.id, "disabled after failing since {since}; the last error was {error}");
+        endpoint.switch_off(DisabledReason::Auto, self.now);
         let subject = Subject::new(endpoint.id, endpoint.label()).with_detail(DisabledReason::Auto.name());
-        audit::record(tx, Author::system(endpoint.workspace_id), Action::EndpointDisabled, subject)?;
-        endpoints::save(tx, &endpoint)?;
-        endpoints::stand_down(tx, &endpoint)
-    } else if outcome.hold_until > endpoint.hold_until {
-        endpoint.hold_until = outcome.hold_until;
-        endpoints::save(tx, &endpoint)
-    } else {
-        endpoints::save_health(tx, &endpoint)
+        audit::record(tx, Author::system(endpoint.workspace_id), Action::EndpointDisabled, subject)
     }
 }

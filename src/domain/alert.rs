@@ -21,7 +21,7 @@ named_enum! {
         AboutToBeDisabled = "about_to_be_disabled",
         Disabled = "disabled",
         Back = "back",
-        /// Deliveries failed for good although their endpoint works.
+        /// Deliveries failed for good.
         Digest = "digest",
         Silent = "silent",
         PublishingAgain = "publishing_again",
@@ -82,6 +82,8 @@ pub struct Watch {
     /// Deliveries that failed for good since the last digest.
     pub lost: i64,
     pub lost_since: Timestamp,
+    /// Why the last of them failed.
+    pub lost_failure: Option<Failure>,
     pub digested_at: Timestamp,
 }
 
@@ -94,46 +96,49 @@ pub struct AlertPolicy {
 impl AlertPolicy {
     /// The next alert about an endpoint if nothing changes, and when it is due.
     pub fn next(&self, endpoint: &Endpoint, watch: &Watch) -> Option<(AlertKind, Timestamp)> {
-        let quiet = self.after * QUIET_PERIOD_IN_DELAYS;
+        let digest_at = (watch.lost_since + self.after).max(watch.digested_at + self.quiet_period());
+        let digest = (watch.lost > 0).then_some((AlertKind::Digest, digest_at));
+        self.next_about_state(endpoint, watch).into_iter().chain(digest).min_by_key(|(_, due)| *due)
+    }
+
+    fn next_about_state(&self, endpoint: &Endpoint, watch: &Watch) -> Option<(AlertKind, Timestamp)> {
         if endpoint.off().is_some() {
-            let is_news =
-                endpoint.was_auto_disabled() && !endpoint.removed && endpoint.disabled_at > Some(watch.told_at);
+            let is_news = endpoint.was_auto_disabled() && endpoint.disabled_at > Some(watch.told_at);
             return is_news.then_some((AlertKind::Disabled, watch.told_at));
         }
-        let Some(told) = watch.told else {
-            let failing = endpoint.failing_since.map(|since| {
-                let flaps = if since.since(watch.told_at) < quiet { watch.flaps } else { 0 };
-                (AlertKind::Failing, since + self.after * (1 << flaps))
-            });
-            let digest = (watch.lost > 0)
-                .then(|| (AlertKind::Digest, (watch.lost_since + self.after).max(watch.digested_at + quiet)));
-            return failing.into_iter().chain(digest).min_by_key(|(_, due)| *due);
-        };
-        if endpoint.last_success_at > Some(watch.told_at) {
+        if watch.told.is_some() && endpoint.health.is_known_to_work() {
             return Some((AlertKind::Back, watch.told_at));
         }
-        let since = endpoint.failing_since?;
-        // Someone switched it on or gave it a new URL, and should hear that it did not help.
-        if endpoint.fresh_since > watch.told_at {
-            return Some((AlertKind::Failing, since + self.after));
+        let failing_from = endpoint.health.failing_from()?;
+        match watch.told {
+            None => Some((AlertKind::Failing, failing_from + self.after * (1 << self.flaps(watch, failing_from)))),
+            // Someone switched it on or gave it a new URL, and should hear that it did not help.
+            Some(_) if endpoint.fresh_since > watch.told_at => Some((AlertKind::Failing, failing_from + self.after)),
+            Some(AlertKind::Failing) => {
+                let notice = DAY.min(self.disable_after / 3);
+                let warn_after = (self.disable_after - notice).max(self.after);
+                Some((AlertKind::AboutToBeDisabled, endpoint.failing_since? + warn_after))
+            }
+            Some(_) => None,
         }
-        let since = Some(since).filter(|_| told == AlertKind::Failing)?;
-        Some((
-            AlertKind::AboutToBeDisabled,
-            since + (self.disable_after - DAY.min(self.disable_after / 3)).max(self.after),
-        ))
+    }
+
+    fn quiet_period(&self) -> Duration {
+        self.after * QUIET_PERIOD_IN_DELAYS
+    }
+
+    /// Earlier falls are forgiven after a quiet period.
+    fn flaps(&self, watch: &Watch, at: Timestamp) -> u32 {
+        if at.since(watch.told_at) < self.quiet_period() { watch.flaps } else { 0 }
     }
 
     pub fn note(&self, watch: &mut Watch, kind: AlertKind, now: Timestamp) {
         match kind {
             AlertKind::Digest => (watch.lost, watch.digested_at) = (0, now),
-            // It says how many have not arrived, so they need no digest.
-            AlertKind::Back => (watch.told, watch.told_at, watch.lost) = (None, now, 0),
+            AlertKind::Back => (watch.told, watch.told_at) = (None, now),
             _ => {
                 if kind == AlertKind::Failing {
-                    let earlier =
-                        if now.since(watch.told_at) < self.after * QUIET_PERIOD_IN_DELAYS { watch.flaps } else { 0 };
-                    watch.flaps = MOST_FLAPS.min(earlier + 1);
+                    watch.flaps = MOST_FLAPS.min(self.flaps(watch, now) + 1);
                 }
                 (watch.told, watch.told_at) = (Some(kind), now);
             }

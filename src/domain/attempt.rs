@@ -34,12 +34,19 @@ named_enum! {
         Manual = "manual",
         /// Asks whether an outage is over.
         Probe = "probe",
+        /// Of a delivery that is owed to an endpoint which works.
+        Late = "late",
     }
 }
 
 impl Attempt {
     pub fn is_of_series(&self) -> bool {
         self.kind == AttemptKind::Automatic
+    }
+
+    /// One that is tried again and again would otherwise make a working endpoint look as if it were failing.
+    pub fn counts_for_health(&self) -> bool {
+        self.failure.is_none() || !matches!(self.kind, AttemptKind::Probe | AttemptKind::Late)
     }
 
     pub fn ended_at(&self) -> Timestamp {

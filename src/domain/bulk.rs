@@ -19,8 +19,6 @@ named_enum! {
         Recover = "recover",
         /// Stored events, delivered before or not.
         Replay = "replay",
-        /// Deliveries that were caught in an outage which has ended.
-        Automatic = "autoRecover",
     }
 }
 

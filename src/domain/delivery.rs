@@ -83,6 +83,8 @@ pub struct Delivery {
     pub attempts: u32,
     pub last_attempt: Option<Attempt>,
     pub resend_waiting: bool,
+    /// Whether, having failed, it will be tried again without anyone asking.
+    pub is_owed: bool,
     /// What made the body of its last attempt, or would make that of its first.
     pub template: Option<TemplateId>,
     /// Until when the endpoint asked, by `Retry-After`, to be left alone.
@@ -123,6 +125,7 @@ pub struct Job {
     pub payload: Payload,
     /// The request that a resend or ping answers. One made meanwhile has another number, and so gets its own attempt.
     pub resend: Option<i64>,
+    pub is_late: bool,
 }
 
 /// The requests that are not resends, which are numbered by the clock. The lowest goes first.
@@ -131,11 +134,12 @@ pub const PROBE_REQUEST: i64 = 1;
 
 impl Job {
     pub fn first(delivery: DeliveryId, payload: Payload) -> Self {
-        Self { delivery, payload, resend: None }
+        Self { delivery, payload, resend: None, is_late: false }
     }
 
     pub fn kind(&self) -> AttemptKind {
         match self.resend {
+            None if self.is_late => AttemptKind::Late,
             None => AttemptKind::Automatic,
             Some(PROBE_REQUEST) => AttemptKind::Probe,
             Some(_) => AttemptKind::Manual,

@@ -7,6 +7,7 @@ use url::Url;
 use super::attempt::Failure;
 use super::delivery::SkipReason;
 use super::event_type::Subscriptions;
+use super::health::Health;
 use super::id::{EndpointId, TemplateId, UserId, WorkspaceId};
 use super::named_enum;
 use super::options::Options;
@@ -41,6 +42,8 @@ pub struct Endpoint {
     pub options: Options,
     #[serde(skip)]
     pub last_failure: Option<Failure>,
+    #[serde(skip)]
+    pub health: Health,
     /// Until when its receiver asked, by `Retry-After`, to be left alone.
     #[serde(skip)]
     pub hold_until: Option<Timestamp>,
@@ -75,6 +78,7 @@ impl Endpoint {
             created_at: now,
             updated_at: now,
             options: Options::default(),
+            health: Health::default(),
             hold_until: None,
             fresh_since: now,
             template: None,
@@ -95,6 +99,20 @@ impl Endpoint {
             (false, false) => Some(SkipReason::EndpointDisabled),
             (false, true) => None,
         }
+    }
+
+    /// Whether what runs out of attempts is tried again without anyone asking.
+    pub fn takes_debts(&self) -> bool {
+        self.options.auto_recover && self.off().is_none()
+    }
+
+    /// What pages point out: most of its recent attempts failed, or the last one did.
+    pub fn in_trouble_since(&self) -> Option<Timestamp> {
+        self.health.failing_from().filter(|_| self.health.mostly_fails()).or(self.failing_since)
+    }
+
+    pub fn is_in_trouble(&self) -> bool {
+        self.in_trouble_since().is_some()
     }
 
     pub fn was_auto_disabled(&self) -> bool {
@@ -118,6 +136,7 @@ impl Endpoint {
     /// For a new URL, or on being switched on.
     pub fn start_afresh(&mut self, now: Timestamp) {
         self.failing_since = None;
+        self.health.start_afresh(now);
         self.hold_until = None;
         self.fresh_since = now;
         self.updated_at = now;

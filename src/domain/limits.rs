@@ -56,7 +56,5 @@ pub const CREDENTIAL_CHARS: usize = 8_192;
 pub const FILTER_CHARS: usize = 2_000;
 pub const TEMPLATE_CHARS: usize = 16_000;
 pub const RENDERED_BYTES: usize = 2 * MIB;
-/// How often the end of an outage gives one delivery a new series.
-pub const REVIVALS: u32 = 3;
 pub const KEPT_REPLY_BYTES: usize = 1_024;
 pub const RETRY_AFTER: Duration = Duration::from_secs(3_600);

@@ -18,8 +18,10 @@ pub struct RetryPolicy {
     /// The waits between attempts, so one fewer than there are attempts.
     pub schedule: Vec<Duration>,
     pub disable_after: Duration,
-    /// The first wait between probes.
+    /// The first wait between probes, and between late attempts.
     pub probe_interval: Duration,
+    /// How long an attempt says something of its endpoint's health.
+    pub recent: Duration,
 }
 
 /// What is known when an attempt is recorded.
@@ -34,15 +36,16 @@ pub struct Situation<'a> {
     pub endpoint_off: Option<SkipReason>,
     /// A random number from 0 to 1.
     pub jitter: f64,
+    /// Waits begin here and not at the attempt's end, since the clock may have been set in between.
+    pub now: Timestamp,
 }
 
 impl RetryPolicy {
     pub fn next(&self, situation: &Situation<'_>) -> Progress {
-        let Situation { before, attempt, origin, options, holds_the_line, endpoint_off, jitter } = *situation;
-        let now = attempt.ended_at();
+        let Situation { before, attempt, origin, options, holds_the_line, endpoint_off, jitter, now } = *situation;
         let (made, due) = match (before, &attempt.failure) {
             (Progress::Succeeded { .. }, _) => return before,
-            (_, None) => return Progress::Succeeded { at: now },
+            (_, None) => return Progress::Succeeded { at: attempt.ended_at() },
             (Progress::Discarded, _) => return before,
             // Switched off while this attempt was under way.
             (Progress::Skipped(_), _) if attempt.is_of_series() => return before,

@@ -235,6 +235,8 @@ impl Settings {
             schedule: self.retry_schedule.clone(),
             disable_after: self.disable_after,
             probe_interval: self.probe_interval,
+            // Short enough for the verdict to be in before an alert or a probe depends on it.
+            recent: self.probe_interval.min(self.alert_after / 3),
         }
     }
 

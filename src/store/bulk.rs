@@ -4,7 +4,7 @@ use rusqlite::{Row, named_params, params};
 
 use super::installation;
 use super::{Db, LaneSignal, Result, Tx, queue, rollups};
-use crate::domain::bulk::{BulkKind, BulkSend, REPEAT_WINDOW, Selection};
+use crate::domain::bulk::{BulkSend, REPEAT_WINDOW, Selection};
 use crate::domain::delivery::{Progress, Status};
 use crate::domain::endpoint::Endpoint;
 use crate::domain::id::{BulkId, DeliveryId, EndpointId, Id};
@@ -71,10 +71,6 @@ pub fn cancel(tx: &Tx, endpoint: EndpointId) -> Result<()> {
     tx.run("DELETE FROM bulk_sends WHERE endpoint = ? AND ended_at IS NULL", [endpoint]).map(drop)
 }
 
-pub fn end_automatic(tx: &Tx, endpoint: EndpointId) -> Result<()> {
-    tx.run("DELETE FROM bulk_sends WHERE endpoint = ? AND kind = ?", params![endpoint, BulkKind::Automatic]).map(drop)
-}
-
 macro_rules! undelivered {
     ($select:literal, $rest:literal) => {
         concat!(
@@ -120,15 +116,12 @@ pub fn count_undelivered(db: &Db, endpoint: &Endpoint, period: Period) -> Result
 
 /// Gives a delivery a new series, unless something else has happened to it since it was selected.
 /// Returns whether the lane should start it: one that waits for a resend goes on from that.
-pub fn requeue(tx: &mut Tx, delivery: DeliveryId, kind: BulkKind) -> Result<bool> {
+pub fn requeue(tx: &mut Tx, delivery: DeliveryId) -> Result<bool> {
     let Some(standing) = queue::find_standing(tx, delivery)?
         .filter(|standing| Status::UNDELIVERED.contains(&standing.progress.status()))
     else {
         return Ok(false);
     };
     queue::advance(tx, &standing, Progress::Pending)?;
-    if kind == BulkKind::Automatic {
-        tx.run("UPDATE deliveries SET revivals = revivals + 1 WHERE id = ?", [delivery])?;
-    }
     Ok(!standing.resend_waiting)
 }

@@ -13,6 +13,7 @@ use crate::domain::delivery::{SkipReason, Status};
 use crate::domain::endpoint::DisabledReason;
 use crate::domain::event::Origin;
 use crate::domain::event_type::{EventType, Subscription, Subscriptions};
+use crate::domain::health::Health;
 use crate::domain::id::{
     AlertId, AuditId, BulkId, DeliveryId, EndpointId, EventKey, Id, LinkId, SecretId, SessionId, TemplateId, TokenId,
     UserId, WorkspaceId,
@@ -81,8 +82,9 @@ keys!(
 );
 names!(AlertKind, BulkKind, ChatService, Action, LinkPurpose, DisabledReason, Role, SkipReason, TokenKind);
 numbers!(Status { Pending = 0, Succeeded = 1, Retrying = 2, Failed = 3, Skipped = 4, Discarded = 5 });
-numbers!(AttemptKind { Automatic = 0, Manual = 1, Probe = 2 });
+numbers!(AttemptKind { Automatic = 0, Manual = 1, Probe = 2, Late = 3 });
 column!(Options, |options| serde_json::json!(options).to_string(), |value| serde_json::from_str(value.as_str()?).ok());
+column!(Health, |health| serde_json::json!(health).to_string(), |value| serde_json::from_str(value.as_str()?).ok());
 numbers!(Origin { Published = 0, Ping = 1, Trigger = 2, Erased = 3 });
 
 column!(Timestamp, |time| time.millis(), |value| Some(Self::from_millis(value.as_i64()?)));

@@ -2,7 +2,7 @@
 
 use rusqlite::{Row, params};
 
-use super::{Db, LaneSignal, Result, Tx, bulk, outages, queue};
+use super::{Db, LaneSignal, Result, Tx, bulk, owed, queue};
 use crate::domain::endpoint::Endpoint;
 use crate::domain::id::{EndpointId, WorkspaceId};
 use crate::domain::time::Timestamp;
@@ -27,6 +27,7 @@ fn endpoint(row: &Row) -> rusqlite::Result<Endpoint> {
         created_at: row.get("created_at")?,
         updated_at: row.get("updated_at")?,
         options: row.get("options")?,
+        health: row.get("health")?,
         hold_until: row.get("hold_until")?,
         fresh_since: row.get("fresh_since")?,
         template: row.get("template")?,
@@ -57,13 +58,7 @@ pub fn get(db: &Db, id: EndpointId) -> Result<Endpoint> {
     db.one("SELECT * FROM endpoints WHERE id = ?", [id], endpoint)
 }
 
-/// Like [`get`], with the successes of this batch counted in.
-pub fn get_current(tx: &mut Tx, id: EndpointId) -> Result<Endpoint> {
-    tx.flush()?;
-    get(tx, id)
-}
-
-/// Also has its lane read it again.
+/// Also has its lane read it again, and [ends](stand_down) what it no longer takes.
 pub fn save(tx: &mut Tx, endpoint: &Endpoint) -> Result<()> {
     let Endpoint { id, workspace_id, url, description, events, secret_hint, disabled_at, disabled_reason, .. } =
         endpoint;
@@ -97,26 +92,27 @@ pub fn save(tx: &mut Tx, endpoint: &Endpoint) -> Result<()> {
     )?;
     tx.state.routes.clear();
     tx.signal_lane(*id, LaneSignal::Changed);
-    save_health(tx, endpoint)
+    tx.stir();
+    save_health(tx, endpoint)?;
+    stand_down(tx, endpoint).map(drop)
 }
 
 pub fn save_health(tx: &mut Tx, endpoint: &Endpoint) -> Result<()> {
-    tx.stir();
-    let Endpoint { id, failing_since, last_success_at, last_failure_at, last_failure, .. } = endpoint;
-    let sql = "UPDATE endpoints SET failing_since = ?, last_success_at = ?, last_failure_at = ?, last_failure = ? WHERE id = ?";
-    tx.run(sql, params![failing_since, last_success_at, last_failure_at, last_failure, id]).map(drop)
+    let Endpoint { id, failing_since, last_success_at, last_failure_at, last_failure, health, .. } = endpoint;
+    tx.signal_lane(*id, LaneSignal::Health(*health));
+    let sql =
+        "UPDATE endpoints SET (failing_since, last_success_at, last_failure_at, last_failure, health) = (?, ?, ?, ?, ?)
+               WHERE id = ?";
+    tx.run(sql, params![failing_since, last_success_at, last_failure_at, last_failure, health, id]).map(drop)
 }
 
-/// Ends the sending to an endpoint that is off. A short queue is skipped here; its lane goes on with a long one.
-pub fn stand_down(tx: &mut Tx, endpoint: &Endpoint) -> Result<()> {
-    outages::let_go(tx, endpoint.id)?;
-    bulk::cancel(tx, endpoint.id)?;
-    queue::skip_some(tx, endpoint).map(drop)
-}
-
-/// An attempt that began before the endpoint was changed says nothing of its health now.
-pub(super) fn note_success(tx: &mut Tx, id: EndpointId, attempt: std::ops::Range<Timestamp>) -> Result<()> {
-    let sql = "UPDATE endpoints SET last_success_at = ?, failing_since = iif(fresh_since <= ?, NULL, failing_since) WHERE id = ?";
-    tx.run(sql, params![attempt.end, attempt.start, id])?;
-    outages::end(tx, id)
+/// Ends the sending to an endpoint that is off, and the owing to one that takes no debts.
+/// Returns whether more remains, which its lane then goes on with.
+pub fn stand_down(tx: &mut Tx, endpoint: &Endpoint) -> Result<bool> {
+    if endpoint.off().is_some() {
+        bulk::cancel(tx, endpoint.id)?;
+    }
+    let more_to_skip = queue::skip_some(tx, endpoint)?;
+    let more_owed = !endpoint.takes_debts() && owed::end_some(tx, endpoint.id)?;
+    Ok(more_to_skip || more_owed)
 }

@@ -10,6 +10,11 @@ use super::{OpenError, backup};
 pub const MIGRATIONS: &[&str] =
     &[include_str!("../../migrations/0001-core.sql"), include_str!("../../migrations/0002-owing.sql")];
 
+/// Rebuilding a table drops the old one, which would delete every row that refers to it if foreign keys were on.
+/// Sorting its new indexes may take more room than there is memory.
+const WHILE_MIGRATING: &str = "PRAGMA foreign_keys = OFF; PRAGMA temp_store = FILE;";
+const AFTER_MIGRATING: &str = "PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;";
+
 /// All pending migrations make one transaction. The copy is for going back to the older version.
 pub(super) fn migrate(
     folder: &Folder,
@@ -28,10 +33,9 @@ pub(super) fn migrate(
         copy_first(folder, scripts.len()).map_err(OpenError::CopyFirst)?;
     }
 
-    // Rebuilding a table drops the old one, which would otherwise delete every row that refers to it.
-    enforce_foreign_keys(connection, false)?;
+    set(connection, WHILE_MIGRATING)?;
     migrations.to_latest(connection)?;
-    Ok(enforce_foreign_keys(connection, true)?)
+    Ok(set(connection, AFTER_MIGRATING)?)
 }
 
 fn copy_first(folder: &Folder, format: usize) -> anyhow::Result<()> {
@@ -39,8 +43,8 @@ fn copy_first(folder: &Folder, format: usize) -> anyhow::Result<()> {
     backup::take(folder, &copy, 0, |_| {}).map(drop)
 }
 
-fn enforce_foreign_keys(connection: &Connection, is_on: bool) -> super::Result<()> {
-    Ok(connection.pragma_update(None, "foreign_keys", is_on)?)
+fn set(connection: &Connection, settings: &str) -> super::Result<()> {
+    Ok(connection.execute_batch(settings)?)
 }
 
 /// A server that runs on an older format would break if that changed under it.

@@ -26,7 +26,7 @@ pub mod links;
 pub mod members;
 mod migrate;
 mod open;
-pub mod outages;
+pub mod owed;
 pub mod plans;
 pub mod queue;
 pub mod replay;

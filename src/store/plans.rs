@@ -5,8 +5,16 @@ use std::collections::BTreeSet;
 use parking_lot::Mutex;
 use rusqlite::Connection;
 
-const GROWING: [&str; 7] =
-    ["events", "deliveries", "attempts", "filter_notes", "audit_entries", "alerts", "alert_messages"];
+const GROWING: [&str; 8] = [
+    "events",
+    "deliveries",
+    "owed_deliveries",
+    "attempts",
+    "filter_notes",
+    "audit_entries",
+    "alerts",
+    "alert_messages",
+];
 
 pub(super) fn assert_no_scan(connection: &Connection, sql: &str) {
     static CHECKED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());

@@ -7,7 +7,7 @@ use rusqlite::{Row, params};
 
 use super::events::{self, event_columns};
 use super::routes::Route;
-use super::{Db, LaneSignal, Result, Tx, erasure};
+use super::{Db, LaneSignal, Result, Tx, erasure, owed};
 use crate::domain::attempt::Attempt;
 use crate::domain::delivery::{Job, Progress, SkipReason, Status, TEST_REQUEST};
 use crate::domain::endpoint::Endpoint;
@@ -70,7 +70,8 @@ pub fn endpoints_with_work(db: &Db) -> Result<Vec<EndpointId>> {
     let sql = "SELECT id FROM endpoints e
                WHERE EXISTS (SELECT 1 FROM deliveries WHERE status IN (0, 2) AND endpoint = e.id)
                   OR EXISTS (SELECT 1 FROM deliveries WHERE endpoint = e.id AND resend IS NOT NULL)
-                  OR EXISTS (SELECT 1 FROM outages WHERE endpoint = e.id AND probe_at IS NOT NULL)
+                  OR EXISTS (SELECT 1 FROM owed_deliveries WHERE endpoint = e.id)
+                  OR failing_since IS NOT NULL OR health ->> 'failingFrom' IS NOT NULL
                   OR EXISTS (SELECT 1 FROM bulk_sends WHERE endpoint = e.id AND ended_at IS NULL)";
     db.values(sql, [])
 }
@@ -108,7 +109,8 @@ pub fn job(db: &Db, delivery: DeliveryId) -> Result<Job> {
          FROM deliveries d JOIN events e ON e.id = d.event JOIN event_types t ON t.id = e.type WHERE d.id = ?"
     );
     db.one(sql, [delivery], |row| {
-        Ok(Job { delivery, payload: events::event(row)?.payload(row.get_ref(6)?.as_str()?), resend: row.get(7)? })
+        let payload = events::event(row)?.payload(row.get_ref(6)?.as_str()?);
+        Ok(Job { resend: row.get(7)?, ..Job::first(delivery, payload) })
     })
 }
 
@@ -122,6 +124,7 @@ pub struct Standing {
     pub progress: Progress,
     pub resend_waiting: bool,
     pub is_replay: bool,
+    pub is_owed: bool,
 }
 
 pub fn standing(db: &Db, id: DeliveryId) -> Result<Standing> {
@@ -130,7 +133,10 @@ pub fn standing(db: &Db, id: DeliveryId) -> Result<Standing> {
 
 /// `None` for one that retention has deleted since it was loaded.
 pub fn find_standing(db: &Db, id: DeliveryId) -> Result<Option<Standing>> {
-    let sql = "SELECT endpoint, created_at, attempts, status, status_at, skip_reason, series_attempts, origin, resend IS NOT NULL, replay FROM deliveries WHERE id = ?";
+    let sql = "SELECT endpoint, created_at, attempts, status, status_at, skip_reason, series_attempts, origin,
+                      resend IS NOT NULL, replay,
+                      iif(status = 3, EXISTS (SELECT 1 FROM owed_deliveries WHERE delivery = id), false)
+               FROM deliveries WHERE id = ?";
     db.optional(sql, [id], |row| {
         Ok(Standing {
             id,
@@ -141,6 +147,7 @@ pub fn find_standing(db: &Db, id: DeliveryId) -> Result<Option<Standing>> {
             origin: row.get(7)?,
             resend_waiting: row.get(8)?,
             is_replay: row.get(9)?,
+            is_owed: row.get(10)?,
         })
     })
 }
@@ -178,22 +185,17 @@ pub fn advance(tx: &mut Tx, standing: &Standing, progress: Progress) -> Result<(
         Progress::Skipped(reason) => (standing.created_at, 0, Some(reason)),
         Progress::Pending | Progress::Failed | Progress::Discarded => (standing.created_at, 0, None),
     };
-    let sql =
-        "UPDATE deliveries SET status = ?1, status_at = ?2, skip_reason = ?3, series_attempts = ?4, attempts = ?5,
-                                     caught = iif(?1 = 3, caught, NULL)
+    let sql = "UPDATE deliveries SET status = ?1, status_at = ?2, skip_reason = ?3, series_attempts = ?4, attempts = ?5
                WHERE id = ?6";
     tx.run(sql, params![progress.status(), at, skip_reason, series_attempts, standing.attempts, standing.id])?;
+    if standing.is_owed && progress != Progress::Failed {
+        owed::end(tx, standing.id)?;
+    }
     if !standing.origin.is_test() {
         tx.state.tallies.count(standing.endpoint, standing.created_at, standing.progress.status(), -1);
         tx.state.tallies.count(standing.endpoint, standing.created_at, progress.status(), 1);
     }
     Ok(())
-}
-
-/// When the latest attempt of a delivery's automatic series began.
-pub fn last_series_attempt(db: &Db, delivery: DeliveryId) -> Result<Option<Timestamp>> {
-    let sql = "SELECT started_at FROM attempts WHERE delivery = ? AND kind = 0 ORDER BY number DESC";
-    db.optional(sql, [delivery], |row| row.get(0))
 }
 
 /// Gives a delivery up, with any resend that waits.
@@ -222,7 +224,7 @@ pub fn finish_resend(tx: &Tx, delivery: DeliveryId, request: i64) -> Result<()> 
 }
 
 /// Marks some of what is queued for an endpoint that is off as skipped. Returns whether more may remain.
-pub fn skip_some(tx: &mut Tx, endpoint: &Endpoint) -> Result<bool> {
+pub(super) fn skip_some(tx: &mut Tx, endpoint: &Endpoint) -> Result<bool> {
     let Some(reason) = endpoint.off() else { return Ok(false) };
     // A disabled endpoint still gets what was asked for by hand; a removed one gets nothing.
     if endpoint.removed {

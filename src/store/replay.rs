@@ -6,7 +6,7 @@ use rusqlite::params;
 
 use super::feed::{self, Selection};
 use super::{Db, Result, Tx, bulk, deliveries, events};
-use crate::domain::bulk::{self as rules, BulkKind};
+use crate::domain::bulk as rules;
 use crate::domain::delivery::Status;
 use crate::domain::endpoint::Endpoint;
 use crate::domain::event_type::EventType;
@@ -72,7 +72,7 @@ fn plan(db: &Db, endpoint: EndpointId, event: EventKey) -> Result<Option<Plan>> 
 pub fn queue(tx: &mut Tx, endpoint: EndpointId, event: EventKey) -> Result<Option<DeliveryId>> {
     match plan(tx, endpoint, event)? {
         None => Ok(None),
-        Some(Plan::Again(id)) => Ok(bulk::requeue(tx, id, BulkKind::Replay)?.then_some(id)),
+        Some(Plan::Again(id)) => Ok(bulk::requeue(tx, id)?.then_some(id)),
         Some(Plan::New) => {
             let (id, now) = tx.new_id();
             let sql = "INSERT INTO deliveries (id, endpoint, event, type, status, status_at, created_at, origin, replay, attempts, series_attempts)

@@ -47,11 +47,14 @@ pub fn expire_events(tx: &mut Tx, cursor: i64, before: Timestamp) -> Result<Opti
     Ok(cursor)
 }
 
-/// Returns false for one with a delivery that is still queued.
+/// Returns false for one with a delivery that is still queued or owed.
 fn delete_event(tx: &mut Tx, event: EventKey) -> Result<bool> {
     let standings: Vec<_> =
         deliveries::of_event(tx, event)?.iter().map(|brief| queue::standing(tx, brief.id)).collect::<Result<_>>()?;
-    if standings.iter().any(|standing| standing.progress.status().is_queued() || standing.resend_waiting) {
+    if standings
+        .iter()
+        .any(|standing| standing.progress.status().is_queued() || standing.resend_waiting || standing.is_owed)
+    {
         return Ok(false);
     }
     standings.iter().try_for_each(|standing| queue::delete(tx, standing))?;
@@ -96,7 +99,7 @@ fn forget_unused(tx: &mut Tx, before: Timestamp) -> Result<()> {
     let sql = "SELECT id FROM endpoints e WHERE removed AND updated_at < :before
                AND NOT EXISTS (SELECT 1 FROM deliveries WHERE status IN (0, 1, 2, 3, 4, 5) AND endpoint = e.id)";
     for endpoint in tx.values::<i64>(sql, named_params! { ":before": before })? {
-        for table in ["watches", "outages", "bulk_sends", "templates", "delivery_counts", "response_times"] {
+        for table in ["watches", "bulk_sends", "templates", "delivery_counts", "response_times"] {
             tx.run(&format!("DELETE FROM {table} WHERE endpoint = ?"), [endpoint])?;
         }
         tx.run("DELETE FROM endpoints WHERE id = ?", [endpoint])?;

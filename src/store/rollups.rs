@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use rusqlite::params;
 
-use super::{Db, Result, Tx, endpoints, installation};
+use super::{Db, Result, Tx, installation};
 use crate::domain::attempt::Attempt;
 use crate::domain::delivery::Status;
 use crate::domain::figures::Figures;
@@ -18,8 +18,6 @@ pub(super) struct Tallies {
     /// By endpoint and hour, the change in each status of [`Status::ALL`].
     deliveries: BTreeMap<(EndpointId, i64), [i64; Status::ALL.len()]>,
     response_times: BTreeMap<(EndpointId, i64, u32), i64>,
-    /// When each endpoint's latest success began and ended.
-    successes: BTreeMap<EndpointId, (Timestamp, Timestamp)>,
     key_lead: i64,
 }
 
@@ -50,9 +48,6 @@ impl Tallies {
             let sql = "INSERT INTO response_times VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET count = count + ?4";
             db.run(sql, params![endpoint, hour, up_to_ms, count])?;
         }
-        for (endpoint, (started_at, ended_at)) in self.successes {
-            endpoints::note_success(db, endpoint, started_at..ended_at)?;
-        }
         if self.key_lead > USUAL_LEAD_MILLIS {
             installation::note_key_lead(db, self.key_lead)?;
         }
@@ -60,17 +55,10 @@ impl Tallies {
     }
 }
 
-/// Counts a reply's time and, for a success, marks the endpoint healthy.
-pub fn count_attempt(tx: &mut Tx, endpoint: EndpointId, attempt: &Attempt) {
-    let tallies = &mut tx.state.tallies;
+pub fn count_response_time(tx: &mut Tx, endpoint: EndpointId, attempt: &Attempt) {
     if attempt.response_status.is_some() {
-        *tallies
-            .response_times
-            .entry((endpoint, attempt.started_at.hour(), bucket(attempt.duration_ms)))
-            .or_default() += 1;
-    }
-    if attempt.failure.is_none() {
-        tallies.successes.insert(endpoint, (attempt.started_at, attempt.ended_at()));
+        let key = (endpoint, attempt.started_at.hour(), bucket(attempt.duration_ms));
+        *tx.state.tallies.response_times.entry(key).or_default() += 1;
     }
 }
 

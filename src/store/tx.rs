@@ -8,6 +8,7 @@ use super::rollups::Tallies;
 use super::routes::Routes;
 use super::{Db, Error, Result};
 use crate::domain::delivery::Job;
+use crate::domain::health::Health;
 use crate::domain::id::{DeliveryId, EndpointId, Id, KeySequence};
 use crate::domain::time::Timestamp;
 
@@ -32,7 +33,10 @@ pub enum LaneSignal {
     Settled {
         delivery: DeliveryId,
         retry_at: Option<Timestamp>,
+        /// When it is worth looking for a late attempt, if the delivery is owed.
+        late_at: Option<Timestamp>,
     },
+    Health(Health),
     ResendAsked(DeliveryId),
     /// The endpoint or its queue changed, and must be read again.
     Changed,

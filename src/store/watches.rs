@@ -4,14 +4,16 @@ use rusqlite::params;
 
 use super::{Db, Result, Tx};
 use crate::domain::alert::Watch;
+use crate::domain::attempt::Failure;
 use crate::domain::id::EndpointId;
 use crate::domain::time::Timestamp;
 
 /// The endpoints that an alert may come to be about.
 pub fn of_interest(db: &Db) -> Result<Vec<EndpointId>> {
     let sql = "SELECT id FROM endpoints LEFT JOIN watches ON endpoint = id
-               WHERE NOT removed AND iif(disabled_at, disabled_reason = 'auto' AND disabled_at > coalesce(told_at, 0),
-                                         failing_since IS NOT NULL OR told IS NOT NULL OR lost > 0)";
+               WHERE NOT removed AND (lost > 0 OR iif(disabled_at,
+                   disabled_reason = 'auto' AND disabled_at > coalesce(told_at, 0),
+                   health ->> 'failingFrom' IS NOT NULL OR told IS NOT NULL))";
     db.values(sql, [])
 }
 
@@ -23,6 +25,7 @@ pub fn get(db: &Db, endpoint: EndpointId) -> Result<Watch> {
             flaps: row.get("flaps")?,
             lost: row.get("lost")?,
             lost_since: row.get("lost_since")?,
+            lost_failure: row.get("lost_failure")?,
             digested_at: row.get("digested_at")?,
         })
     });
@@ -30,17 +33,19 @@ pub fn get(db: &Db, endpoint: EndpointId) -> Result<Watch> {
 }
 
 pub fn save(tx: &Tx, endpoint: EndpointId, watch: &Watch) -> Result<()> {
-    let Watch { told, told_at, flaps, lost, lost_since, digested_at } = watch;
+    let Watch { told, told_at, flaps, lost, lost_since, digested_at, lost_failure } = watch;
     tx.run(
-        "REPLACE INTO watches VALUES (?, ?, ?, ?, ?, ?, ?)",
-        params![endpoint, told, told_at, flaps, lost, lost_since, digested_at],
+        "REPLACE INTO watches VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        params![endpoint, told, told_at, flaps, lost, lost_since, digested_at, lost_failure],
     )
     .map(drop)
 }
 
-/// Counts a delivery that nothing will send again by itself.
-pub fn note_loss(tx: &Tx, endpoint: EndpointId, now: Timestamp) -> Result<()> {
-    let sql = "INSERT INTO watches (endpoint, lost, lost_since) VALUES (?1, 1, ?2)
-               ON CONFLICT DO UPDATE SET lost = lost + 1, lost_since = iif(lost = 0, ?2, lost_since)";
-    tx.run(sql, params![endpoint, now]).map(drop)
+/// Counts, for the digest, deliveries that nothing will send again by itself.
+pub fn note_losses(tx: &mut Tx, endpoint: EndpointId, count: usize, failure: Option<&Failure>) -> Result<()> {
+    tx.stir();
+    let sql = "INSERT INTO watches (endpoint, lost, lost_since, lost_failure) VALUES (?1, ?2, ?3, ?4)
+               ON CONFLICT DO UPDATE
+               SET lost = lost + ?2, lost_since = iif(lost = 0, ?3, lost_since), lost_failure = ?4";
+    tx.run(sql, params![endpoint, count, Timestamp::now(), failure]).map(drop)
 }

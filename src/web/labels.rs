@@ -40,11 +40,11 @@ labels! {
         Automatic => msg!("attempt-automatic"),
         Manual => msg!("manual"),
         Probe => msg!("attempt-probe"),
+        Late => msg!("attempt-late"),
     }
     BulkKind {
         Recover => msg!("bulk-recover"),
         Replay => msg!("bulk-replay"),
-        Automatic => msg!("bulk-automatic"),
     }
     Role {
         Member => msg!("role-member"),

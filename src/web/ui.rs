@@ -195,8 +195,10 @@ impl Ui {
         }
     }
 
-    /// `próxima em 2 min`, unless it is due already.
     pub fn next_attempt(&self, delivery: &Delivery) -> String {
+        if delivery.is_owed {
+            return self.say(msg!("delivery-owed"));
+        }
         let due = delivery.next_attempt_at().filter(|at| *at > self.now);
         due.map_or_else(String::new, |at| self.say(msg!("next-attempt", when = self.relative(&at))))
     }

@@ -152,7 +152,7 @@ async fn failures_on_a_working_endpoint_make_one_digest_and_a_silent_publisher_o
     let (server, receiver) =
         (Server::with(&[("STEEL_ALERT_AFTER", "2s"), ("STEEL_RETRY_SCHEDULE", "1s")]), Recorder::answering(204).await);
     receiver.behave(|request| Action::status(if request.body.contains("poison") { 400 } else { 204 }));
-    server.endpoint(&receiver.url).await;
+    server.endpoint_having(&receiver.url, json!({ "retryClientErrors": false })).await;
     server
         .post("/events/batch", json!({ "events": vec![json!({ "type": "a.poison", "data": {} }); 3] }))
         .await
@@ -181,7 +181,7 @@ async fn a_fix_that_does_not_help_is_reported_and_what_was_recovered_makes_no_di
         Server::with(&[("STEEL_ALERT_AFTER", "200ms"), ("STEEL_RETRY_SCHEDULE", "1ms")]),
         Recorder::answering(500).await,
     );
-    let endpoint = server.endpoint_with(json!({ "url": receiver.url, "events": ["*"], "autoRecover": false })).await;
+    let endpoint = server.endpoint(&receiver.url).await;
     server.publish().await;
     server.until("SELECT count(*) = 1 FROM alerts").await;
     server.patch(&endpoint.path, json!({ "url": format!("{}/2", receiver.url), "sendMissed": true })).await.data(200);

@@ -1,6 +1,8 @@
 //! A receiver that is down for longer than the schedule.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use itertools::Itertools;
@@ -9,7 +11,7 @@ use parking_lot::Mutex;
 
 use crate::support::person::Person;
 use crate::support::server::QUICK_RETRIES;
-use crate::support::{Action, Recorder, Server, eventually, json};
+use crate::support::{Action, Recorder, Server, eventually, json, text};
 
 const QUICK_PROBES: (&str, &str) = ("STEEL_PROBE_INTERVAL", "30ms");
 const ALL_SETTLED: &str = "NOT EXISTS (SELECT 1 FROM deliveries WHERE status IN (0, 2) OR resend IS NOT NULL)";
@@ -46,56 +48,107 @@ async fn everything_arrives_once_by_itself_despite_a_crash_poison_and_a_second_f
     server.process.kill_and_restart();
 
     bring_up(&receiver, &accepted, 100);
-    server.until("(SELECT count(*) FROM deliveries WHERE status = 1) = 100 AND NOT EXISTS (SELECT 1 FROM bulk_sends WHERE ended_at IS NULL)").await;
-    server.until(ALL_SETTLED).await;
-    assert!(
-        server.column::<usize>("SELECT count(*) FROM deliveries WHERE revivals = 0")[0] > 500,
-        "the rest waits for the receiver"
-    );
+    server.until(&format!("(SELECT count(*) FROM deliveries WHERE status = 1) = 100 AND {ALL_SETTLED}")).await;
 
     bring_up(&receiver, &accepted, usize::MAX);
     server.until("SELECT count(*) = 1500 FROM deliveries WHERE status = 1").await;
     assert!(accepted.lock().iter().sorted().eq(&events));
+    let poison = server.deliveries(&format!("eventId={poison}")).await.remove(0);
+    assert_eq!((&poison["status"], &poison["owed"]), (&json!("FAILED"), &json!(true)));
+}
 
-    // However often it is caught again and something else gets through, the poison stops.
-    for _ in 0..5 {
-        server.until(ALL_SETTLED).await;
-        server.delivery_when(&server.publish().await, "SUCCEEDED", 1).await;
-        server.until("NOT EXISTS (SELECT 1 FROM bulk_sends WHERE ended_at IS NULL)").await;
-    }
-    server.until(&format!("{ALL_SETTLED} AND NOT EXISTS (SELECT 1 FROM outages)")).await;
-    assert_eq!(server.deliveries(&format!("eventId={poison}")).await[0]["status"], "FAILED");
-    assert!(
-        server.column::<u32>(
-            "SELECT count(*) FROM attempts WHERE kind = 0 AND delivery = (SELECT min(id) FROM deliveries)"
-        )[0] <= 24
-    );
+#[tokio::test]
+async fn a_receiver_that_takes_one_request_in_fifty_is_failing_and_gets_everything_afterwards() {
+    let server = Server::with(&[QUICK_RETRIES, ("STEEL_PROBE_INTERVAL", "300ms"), ("STEEL_ALERT_AFTER", "900ms")]);
+    let (receiver, requests) = (Recorder::answering(503).await, AtomicUsize::new(1));
+    receiver.behave(move |_| Action::status(if requests.fetch_add(1, Relaxed) % 50 == 0 { 204 } else { 503 }));
+    server.endpoint(&receiver.url).await;
+    eventually(async || {
+        server.publish_many(2).await;
+        server.alerts().pop()
+    })
+    .await;
+
+    receiver.answer(204);
+    server.until("SELECT max(status) = 1 AND min(status) = 1 FROM deliveries").await;
+    server.until("SELECT kind = 'back' FROM alerts ORDER BY id DESC").await;
+    assert_eq!(server.alerts(), ["failing", "back"]);
+}
+
+#[tokio::test]
+async fn a_refused_type_neither_blocks_the_others_nor_makes_the_endpoint_fail_and_ends_in_a_digest() {
+    let settings = [QUICK_RETRIES, QUICK_PROBES, ("STEEL_ALERT_AFTER", "90ms"), ("STEEL_DISABLE_AFTER", "6s")];
+    let (server, receiver, accepted) = (Server::with(&settings), Recorder::answering(503).await, Arc::default());
+    server.endpoint(&receiver.url).await;
+    let poison = vec![json!({ "type": "a.poison", "data": {} }); 200];
+    server.post("/events/batch", json!({ "events": poison })).await.data(202);
+    let good = server.publish_many(100).await;
+    server.until("SELECT count(*) = 300 FROM deliveries WHERE status = 3").await;
+    server.until("SELECT count(*) = 1 FROM alerts").await;
+
+    bring_up(&receiver, &accepted, usize::MAX);
+    server.until("SELECT count(*) = 100 FROM deliveries WHERE status = 1").await;
+    assert!(accepted.lock().iter().sorted().eq(&good));
+    server.until("NOT EXISTS (SELECT 1 FROM owed_deliveries) AND (SELECT count(*) >= 3 FROM alerts)").await;
+    assert_eq!(server.alerts()[..3], ["failing", "back", "digest"]);
+    assert!(server.alerts()[3..].iter().all(|kind| kind == "digest"));
+    let most_late =
+        server.column::<u32>("SELECT max(n) FROM (SELECT count(*) n FROM attempts WHERE kind = 3 GROUP BY delivery)");
+    assert!((2..=9).contains(&most_late[0]), "30 ms doubles to 6 s in eight waits, not {most_late:?}");
+    assert!(server.deliveries("status=FAILED").await.iter().all(|delivery| delivery["owed"] == false));
 }
 
 #[tokio::test]
 async fn probes_take_turns_end_in_time_and_disable_nothing() {
-    let (server, receiver) = (
-        Server::with(&[("STEEL_RETRY_SCHEDULE", "1ms"), QUICK_PROBES, ("STEEL_DISABLE_AFTER", "3s")]),
-        Recorder::answering(500).await,
-    );
+    let settings =
+        [("STEEL_RETRY_SCHEDULE", "1ms"), QUICK_PROBES, ("STEEL_DISABLE_AFTER", "3s"), ("STEEL_ALERT_AFTER", "300ms")];
+    let (server, receiver) = (Server::with(&settings), Recorder::answering(500).await);
+    let endpoint = server.endpoint(&receiver.url).await;
+    server.publish_many(2).await;
+    server.until("EXISTS (SELECT 1 FROM alerts WHERE kind = 'digest')").await;
+    server.until(&format!("{ALL_SETTLED} AND NOT EXISTS (SELECT 1 FROM owed_deliveries)")).await;
+    let probed = server.column::<i64>("SELECT delivery FROM attempts WHERE kind = 2 ORDER BY started_at");
+    assert!(probed.len() > 3 && probed[1..].iter().tuple_windows().all(|(one, next)| one != next), "{probed:?}");
+
+    let requests = receiver.count();
+    tokio::time::sleep(Duration::from_millis(500)).await;
+    assert_eq!((receiver.count(), &server.get(&endpoint.path).await.data(200)["active"]), (requests, &json!(true)));
+}
+
+#[tokio::test]
+async fn a_ping_proves_too_little_but_a_new_url_gets_what_is_owed_at_once() {
+    let (server, receiver) = (Server::with(&[QUICK_RETRIES]), Recorder::answering(500).await);
     let endpoint = server.endpoint(&receiver.url).await;
     let events = server.publish_many(2).await;
-    server.until("SELECT probe_at IS NULL FROM outages").await;
-    server.until(ALL_SETTLED).await;
-    let probed: Vec<_> = receiver.requests()[4..].iter().map(|request| request.id().to_owned()).collect();
-    assert!(probed.len() > 3 && probed[1..].iter().tuple_windows().all(|(one, next)| one != next), "{probed:?}");
-    tokio::time::sleep(Duration::from_millis(500)).await;
-    assert_eq!(
-        (receiver.count(), &server.get(&endpoint.path).await.data(200)["active"]),
-        (4 + probed.len(), &json!(true))
-    );
+    let owed = server.delivery_when(&events[0], "FAILED", 6).await;
+    assert_eq!((&owed["owed"], &owed["nextAttemptAt"]), (&json!(true), &json!(null)));
+    server.delivery_when(&events[1], "FAILED", 6).await;
+    assert_eq!(server.ping(&endpoint).await["owed"], false);
 
     receiver.answer(204);
     server.ping(&endpoint).await;
-    assert_eq!(server.deliveries("status=FAILED").await.len(), 2, "a ping proves too little");
     let elsewhere = Recorder::answering(204).await;
     server.patch(&endpoint.path, json!({ "url": elsewhere.url })).await.data(200);
-    eventually(async || (elsewhere.ids() == events.iter().cloned().collect()).then_some(())).await;
+    for event in &events {
+        assert_eq!(server.delivery_when(event, "SUCCEEDED", 7).await["attemptLog"][6]["kind"], "late");
+    }
+    assert_eq!(elsewhere.count(), 2);
+}
+
+#[tokio::test]
+async fn a_final_error_is_not_owed_and_discarding_or_erasing_ends_the_owing() {
+    let (server, receiver) = (Server::with(&[QUICK_RETRIES]), Recorder::answering(500).await);
+    receiver.behave(|request| Action::status(if request.body.contains("poison") { 400 } else { 500 }));
+    server.endpoint_having(&receiver.url, json!({ "retryClientErrors": false })).await;
+    let refused = server.publish_as("order.poison", "{}").await;
+    assert_eq!(server.delivery_when(&refused, "FAILED", 1).await["owed"], false);
+
+    let (discarded, erased) = (server.publish().await, server.publish().await);
+    let delivery = server.delivery_when(&discarded, "FAILED", 6).await;
+    server.delivery_when(&erased, "FAILED", 6).await;
+    server.post(&format!("/webhooks/deliveries/{}/discard", text(&delivery["id"])), "").await.data(200);
+    server.delete(&format!("/events/{erased}")).await.data(200);
+    assert!(server.deliveries("").await.iter().all(|delivery| delivery["owed"] == false));
 }
 
 #[tokio::test]
@@ -112,7 +165,7 @@ async fn nothing_is_sent_by_itself_without_auto_recover_or_after_switching_on_wi
         for _ in 0..3 {
             server.delivery_when(&server.publish().await, "SUCCEEDED", 1).await;
         }
-        server.delivery_when(&missed, "FAILED", 6).await;
+        assert_eq!(server.delivery_when(&missed, "FAILED", 6).await["owed"], false);
     }
 }
 
@@ -130,7 +183,8 @@ impl Clock {
     async fn run_until(&mut self, server: &mut Server, hours: f64) {
         let (end, due) = (
             self.start + (hours * 3_600_000.0) as i64,
-            "SELECT status_at AS at FROM deliveries WHERE status = 2 UNION ALL SELECT probe_at FROM outages",
+            "SELECT status_at AS at FROM deliveries WHERE status = 2 UNION ALL
+             SELECT CAST(unixepoch(health ->> '$.probing.at', 'subsec') * 1000 AS INTEGER) FROM endpoints WHERE disabled_at IS NULL",
         );
         loop {
             server.until(&format!("NOT EXISTS (SELECT 1 FROM deliveries WHERE status = 0 OR resend IS NOT NULL) AND NOT EXISTS (SELECT 1 FROM ({due}) WHERE at < {})", self.now())).await;

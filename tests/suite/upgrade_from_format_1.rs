@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::support::process::Process;
 use crate::support::program::project_file;
-use crate::support::{Server, Value, text};
+use crate::support::{Recorder, Server, Value, eventually, json, text};
 
 fn fixture(name: &str) -> String {
     project_file(&format!("tests/fixtures/format-1-full/{name}"))
@@ -69,7 +69,8 @@ fn is_announced(difference: &Difference, known: &Value) -> bool {
     if owner == trigger {
         return (field == "status" && after == "FAILED") || (field == "nextAttemptAt" && after.is_null());
     }
-    place == "/me/token/expiresAt"
+    let was_automatic = field == "items" && before[0]["kind"] == "autoRecover" && *after == json!([]);
+    was_automatic || place == "/me/token/expiresAt"
 }
 
 #[tokio::test]
@@ -91,4 +92,33 @@ async fn the_api_shows_all_that_it_showed_before() {
         .collect();
     assert!(surprises.is_empty(), "{surprises:#?}");
     assert!(differences.iter().any(|difference| difference.owner == known["deliveries"]["stuckTrigger"]));
+}
+
+#[tokio::test]
+async fn only_what_was_caught_in_an_outage_is_owed_and_it_arrives_by_itself() {
+    let (server, receiver) = (upgraded(), Recorder::answering(204).await);
+    let delivery = async |name: &str| {
+        server.get(&format!("/webhooks/deliveries/{}", text(&server.credentials["deliveries"][name]))).await.data(200)
+    };
+    for (name, is_owed) in [("caught", true), ("letGo", false), ("lost", false), ("stuckTrigger", false)] {
+        assert_eq!(delivery(name).await["owed"], is_owed, "{name}");
+    }
+
+    // The fixture's own receiver is gone, and another program may have its port.
+    for token in ["token", "otherToken"] {
+        let api = server.with_token(text(&server.credentials[token]));
+        for endpoint in api.get("/webhooks/endpoints").await.data(200)["items"].as_array().unwrap() {
+            let change = json!({
+                "url": receiver.url, "oauth2": null, "headers": {}, "clientCertificate": null, "rateLimit": null,
+            });
+            api.patch(&format!("/webhooks/endpoints/{}", text(&endpoint["id"])), change).await.data(200);
+        }
+    }
+    server.database().execute_batch("DELETE FROM alert_settings; DELETE FROM alert_messages").unwrap();
+    server.process.says(&["admin", "resume"], true);
+    for name in ["caught", "behindTrigger"] {
+        eventually(async || (delivery(name).await["status"] == "SUCCEEDED").then_some(())).await;
+    }
+    server.until("NOT EXISTS (SELECT 1 FROM owed_deliveries)").await;
+    assert_eq!(delivery("letGo").await["status"], "FAILED");
 }

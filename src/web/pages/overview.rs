@@ -28,7 +28,7 @@ pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
     alerts.retain(|raised| visit.ui.now.since(raised.created_at) < DAY * 7);
     let overview = &activity::overview(&visit.app, grant, period::range(visit), &visit.ui.zone).await?;
     let is_troubled =
-        |standing: &&Standing| standing.endpoint.failing_since.is_some() || standing.failed + standing.skipped > 0;
+        |standing: &&Standing| standing.endpoint.is_in_trouble() || standing.failed + standing.skipped > 0;
     let page = OverviewPage {
         ui: &visit.ui,
         overview,

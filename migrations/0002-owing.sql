@@ -80,3 +80,6 @@ CREATE INDEX deliveries_by_due_time ON deliveries (endpoint, status_at) WHERE st
 CREATE INDEX deliveries_to_resend ON deliveries (endpoint, resend) WHERE resend IS NOT NULL;
 CREATE INDEX deliveries_replayed ON deliveries (event) WHERE replay;
 CREATE INDEX deliveries_replaying ON deliveries (endpoint) WHERE replay AND status IN (0, 2);
+
+-- What the clock said at about the last write, which shows if it was set back while the server was stopped.
+ALTER TABLE installation ADD COLUMN clock_at INTEGER NOT NULL DEFAULT 0;

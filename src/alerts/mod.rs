@@ -33,6 +33,7 @@ impl Alerter {
         let tick = (self.policy.after / 30).clamp(Duration::from_millis(20), MINUTE / 2);
         loop {
             let mut trouble = self.context.store.trouble();
+            self.context.store.check_clock();
             let has_more =
                 round(self).await.inspect_err(|error| tracing::error!("alerts are held up: {error}")).unwrap_or(true);
             // During an outage every commit is trouble.

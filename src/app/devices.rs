@@ -66,7 +66,7 @@ pub(super) struct Requests {
 
 impl Requests {
     fn waiting(&mut self, grant: &Grant<Personal>, typed: &str) -> Result<&mut Request> {
-        let (guesser, now) = ([(grant.member()?.user.id, TRIES)], Timestamp::now());
+        let (guesser, now) = ([(grant.member()?.user.id, TRIES)], Timestamp::steady());
         self.guessers.take(&guesser, now).map_err(Error::rate_limited)?;
         let letters = |code: &str| code.replace(|c: char| !c.is_alphanumeric(), "").to_uppercase();
         let typed = letters(typed);
@@ -86,7 +86,7 @@ pub fn ask(app: &App, new: &NewRequest, address: IpAddr) -> Result<(Secret, Stri
     let (client, device) = (part(&new.client_name).at("clientName")?, part(&new.device_name).at("deviceName")?);
     let name = [client.or(Some("API".to_owned())), device].into_iter().flatten().collect::<Vec<_>>().join(" · ");
 
-    let (mut requests, now) = (app.devices.lock(), Timestamp::now());
+    let (mut requests, now) = (app.devices.lock(), Timestamp::steady());
     requests.askers.take(&[(guessing::network(address), TRIES)], now).map_err(Error::rate_limited)?;
     requests.by_device_code.retain(|_, request| request.expires_at > now);
     if requests.by_device_code.len() >= MOST_WAITING {
@@ -149,7 +149,7 @@ fn denied() -> Error {
 }
 
 fn take_approval(app: &App, hash: &SecretHash) -> Result<(Grant<Personal>, SessionId, NewToken)> {
-    let (mut requests, now) = (app.devices.lock(), Timestamp::now());
+    let (mut requests, now) = (app.devices.lock(), Timestamp::steady());
     let request = requests.by_device_code.get_mut(hash).filter(|request| request.expires_at > now);
     let request = request.ok_or_else(|| Error::new(Code::ExpiredToken, msg!("device-code-expired")))?;
     // Half the interval, since a network delays some polls more than others.

@@ -85,7 +85,7 @@ pub(super) async fn check_password(app: &App, email: &str, password: Secret, cli
             vec![(Guesser::AddressAtAccount(address, account), PER_ACCOUNT), (Guesser::Address(address), PER_ADDRESS)]
         }
     };
-    app.logins.lock().take(&guessers, Timestamp::now()).map_err(Error::rate_limited)?;
+    app.logins.lock().take(&guessers, Timestamp::steady()).map_err(Error::rate_limited)?;
     if !passwords::verify(password, password_hash.clone()).await {
         return Ok(None);
     }

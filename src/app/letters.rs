@@ -51,7 +51,7 @@ pub async fn ask_for_reset(app: &App, email: &str, client: &Client) -> Result<Op
         (Guesser::Mailbox(Secret::new(&email).hash()), PER_MAILBOX),
         (Guesser::ResetAsker(guessing::network(client.address)), PER_ASKER),
     ];
-    app.logins.lock().take(&askers, Timestamp::now()).map_err(Error::rate_limited)?;
+    app.logins.lock().take(&askers, Timestamp::steady()).map_err(Error::rate_limited)?;
     let write = move |tx: &mut Tx| {
         users::is_in_use(tx, &email)?.then(|| links::issue(tx, LinkPurpose::Reset, &email, None, None)).transpose()
     };

@@ -79,7 +79,7 @@ pub async fn complete(app: &App, ticket: Secret, code: String, client: Client) -
         Result::Ok((user_by_email(db, &link.email)?, link))
     };
     let guesser = [(Guesser::Codes(app.store.read(find.clone()).await?.0.id), CODE_TRIES)];
-    app.logins.lock().take(&guesser, Timestamp::now()).map_err(Error::rate_limited)?;
+    app.logins.lock().take(&guesser, Timestamp::steady()).map_err(Error::rate_limited)?;
     let keyring = app.keyring.clone();
     let write = move |tx: &mut Tx| {
         let (user, link) = find(tx)?;

@@ -18,7 +18,8 @@ const REFUSAL_PAUSE: Duration = Duration::from_millis(200);
 pub(super) struct Notes(Mutex<HashMap<(TokenId, bool), Timestamp>>);
 
 impl Notes {
-    fn is_due(&self, key: (TokenId, bool), pause: Duration, now: Timestamp) -> bool {
+    fn is_due(&self, key: (TokenId, bool), pause: Duration) -> bool {
+        let now = Timestamp::steady();
         let mut written = self.0.lock();
         let is_due = written.get(&key).is_none_or(|at| now.since(*at) >= pause);
         if is_due {
@@ -32,8 +33,8 @@ pub fn note(app: &App, actor: &Actor, refusal: Option<&Error>) {
     let Some(id) = actor.token.as_ref().map(|token| token.id) else { return };
     let now = Timestamp::now();
     match refusal {
-        None if app.usage.is_due((id, false), MINUTE, now) => app.store.jot(move |tx| tokens::note_use(tx, id, now)),
-        Some(error) if error.code.http_status() < 500 && app.usage.is_due((id, true), REFUSAL_PAUSE, now) => {
+        None if app.usage.is_due((id, false), MINUTE) => app.store.jot(move |tx| tokens::note_use(tx, id, now)),
+        Some(error) if error.code.http_status() < 500 && app.usage.is_due((id, true), REFUSAL_PAUSE) => {
             let error = error.clone();
             app.store.jot(move |tx| tokens::note_refusal(tx, id, now, |language| error.text(language)));
         }

@@ -95,7 +95,7 @@ impl Courier {
             Ok(reply) => {
                 attempt.failure = reply.failure();
                 let Reply { status, retry_after, body } = reply;
-                hold_until = retry_after.and_then(|value| retry::hold_until(status, &value, attempt.ended_at()));
+                hold_until = retry_after.and_then(|value| retry::hold_until(status, &value, Timestamp::now()));
                 attempt.response_status = Some(status);
                 attempt.response_body = Some(body).filter(|body| !body.is_empty());
             }

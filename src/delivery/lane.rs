@@ -116,6 +116,7 @@ impl Lane {
                 signal = inbox.recv() => signal.into_iter().for_each(|signal| self.hear(signal)),
                 Some(outcome) = self.attempts.join_next() => self.collect(Some(joined(outcome))),
                 () = tokio::time::sleep(nap.unwrap_or_default()), if nap.is_some() => {
+                    self.context.store.check_clock();
                     if nap == Some(IDLE_CONNECTION) && self.backlog.is_idle() {
                         self.rest();
                     }

@@ -61,7 +61,7 @@ impl Tokens {
         let asked_at = Instant::now();
         let mut state = timeout_at(deadline, self.state.lock()).await.map_err(|_| failed(Failure::Timeout))?;
         let is_good = |token: &&Arc<Token>| {
-            token.renew_at > Timestamp::now() && refused.is_none_or(|refused| !Arc::ptr_eq(refused, token))
+            token.renew_at > Timestamp::steady() && refused.is_none_or(|refused| !Arc::ptr_eq(refused, token))
         };
         if let Some(token) = state.token.as_ref().filter(is_good) {
             return Ok(token.clone());
@@ -97,7 +97,7 @@ impl Tokens {
             .map_err(|_| failed("the access_token is not plain text"))?;
         let seconds = answer["expires_in"].as_u64().or_else(|| answer["expires_in"].as_str()?.parse().ok());
         let lifetime = seconds.map_or(HOUR, Duration::from_secs).min(DAY);
-        let renew_at = Timestamp::now() + (lifetime - (lifetime / 10).min(Duration::from_secs(30)));
+        let renew_at = Timestamp::steady() + (lifetime - (lifetime / 10).min(Duration::from_secs(30)));
         Ok(Token { header, secret: Secret::new(secret), fetched_at: Instant::now(), renew_at })
     }
 

@@ -109,6 +109,16 @@ impl Health {
         self.begin_round(now);
     }
 
+    /// For when the real clock was set back. The working clock does not notice.
+    pub fn move_back(&mut self, step: Duration) {
+        let probe_at = self.probing.as_mut().map(|probing| &mut probing.at);
+        let times = [Some(&mut self.counted_at), self.streak_from.as_mut(), self.failing_from.as_mut(), probe_at];
+        for time in times.into_iter().flatten() {
+            *time = *time - step;
+        }
+        self.lag_ms -= step.as_millis() as i64;
+    }
+
     fn judge(&mut self, now: Timestamp) {
         let share = self.failures / (self.failures + self.successes);
         if !self.is_failing() && share > FAILING_ABOVE {

@@ -2,7 +2,8 @@
 
 use std::fmt;
 use std::ops::{Add, Sub};
-use std::time::Duration;
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 
 use super::problem::Problem;
 use crate::msg;
@@ -18,6 +19,12 @@ pub struct Timestamp(i64);
 impl Timestamp {
     pub fn now() -> Self {
         jiff::Timestamp::now().into()
+    }
+
+    /// Like [`now`](Self::now), on a clock that nobody can set. It is for waits that are only kept in memory.
+    pub fn steady() -> Self {
+        static START: LazyLock<(Timestamp, Instant)> = LazyLock::new(|| (Timestamp::now(), Instant::now()));
+        START.0 + START.1.elapsed()
     }
 
     pub const fn from_millis(millis: i64) -> Self {

@@ -6,6 +6,7 @@ pub mod audit;
 pub mod backup;
 pub mod bulk;
 mod cache;
+mod clock;
 mod columns;
 mod db;
 pub mod deliveries;
@@ -80,6 +81,7 @@ pub struct Store {
     /// As many as there are connections, so that waiting for one takes no thread.
     turns_to_read: Arc<Semaphore>,
     bells: writer::Bells,
+    clock: clock::ClockWatch,
 }
 
 impl Store {
@@ -150,6 +152,13 @@ impl Store {
         let (answer, answered) = oneshot::channel();
         self.writer.send(haste, change, |result| drop(answer.send(result)));
         answered.await.map_err(|_| Error::NotCommitted)?
+    }
+
+    /// For whoever wakes from waiting for a stored time. The writer looks at the clock only when it has work.
+    pub fn check_clock(&self) {
+        if self.clock.step_back(clock::Reading::now()).is_some() {
+            self.jot(|_| Ok(()));
+        }
     }
 
     /// Waits until `query` finds something, asking again after each [`write`](Self::write).

@@ -10,6 +10,7 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 use tokio::sync::{Semaphore, mpsc};
 
+use super::clock::ClockWatch;
 use super::folder::{Folder, Lock};
 use super::migrate::{MIGRATIONS, migrate};
 use super::writer::{Bells, Writer};
@@ -126,11 +127,14 @@ fn start(
         .test_on_check_out(false);
     let (signal_sender, signals) = mpsc::unbounded_channel();
     let bells = Bells::default();
+    let clock = if lock.is_some() { ClockWatch::start(&Db::new(&connection))? } else { ClockWatch::default() };
     let store = Store {
-        writer: Writer::start(connection, keys, signal_sender, bells.clone()).map_err(OpenError::Thread)?,
+        writer: Writer::start(connection, keys, signal_sender, bells.clone(), clock.clone())
+            .map_err(OpenError::Thread)?,
         readers: pool.build_unchecked(manager),
         turns_to_read: Arc::new(Semaphore::new(READERS as usize)),
         bells,
+        clock,
     };
     Ok(Opened { store, keyring, signals })
 }

@@ -9,6 +9,7 @@ use rusqlite::Connection;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::{oneshot, watch};
 
+use super::clock::{self, ClockWatch, Reading};
 use super::intake::{Haste, Intake, Job, Reply, Request};
 use super::open::BUSY_TIMEOUT;
 use super::rollups::Tallies;
@@ -28,6 +29,7 @@ impl Writer {
         keys: KeySequence,
         signals: UnboundedSender<Vec<Signal>>,
         bells: Bells,
+        clock: ClockWatch,
     ) -> io::Result<Self> {
         let (sender, requests) = mpsc::channel();
         crate::vital::spawn("writer", move || {
@@ -41,7 +43,7 @@ impl Writer {
                 stirred: false,
                 spoiled: false,
             };
-            Thread { connection, state, signals, bells, data_version: 0 }.run(Intake::new(requests));
+            Thread { connection, state, signals, bells, clock, data_version: 0 }.run(Intake::new(requests));
         })?;
         Ok(Self(sender))
     }
@@ -78,6 +80,7 @@ struct Thread {
     state: WriterState,
     signals: UnboundedSender<Vec<Signal>>,
     bells: Bells,
+    clock: ClockWatch,
     data_version: i64,
 }
 
@@ -125,6 +128,12 @@ impl Thread {
         if mem::replace(&mut self.data_version, data_version) != data_version {
             tx.revise();
         }
+        let changes_before = self.connection.total_changes();
+        let reading = Reading::now();
+        let step_back = self.clock.step_back(reading);
+        if let Some(step) = step_back {
+            clock::move_waits_back(&mut tx, step)?;
+        }
         let mut replies = Vec::new();
         while let Some(job) = intake.next_job() {
             replies.push(job(&mut tx));
@@ -134,8 +143,13 @@ impl Thread {
             }
         }
         tx.flush()?;
+        // A batch that wrote nothing must stay so: it costs no sync, and works on a full disk.
+        if step_back.is_some() || self.connection.total_changes() != changes_before {
+            self.clock.save(&tx, reading)?;
+        }
         let began = Instant::now();
         tx.run("COMMIT", [])?;
+        self.clock.accept(reading);
         Ok((replies, began.elapsed()))
     }
 

@@ -27,15 +27,24 @@ pub struct Plan {
     pub command: Option<String>,
 }
 
-/// This installation's own, oldest first. Any others in the folder may be all that is left of an earlier one.
+/// This installation's own, oldest first: any from a time when the clock was ahead count as the oldest.
+/// Any others in the folder may be all that is left of an earlier one.
 fn existing(folder: &Folder) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder.path().join("backups")).into_iter().flatten().flatten().map(|entry| entry.path());
     paths
-        .filter(|path| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX)))
+        .filter(|path| file_name(path).starts_with(PREFIX))
         .filter(|path| path.extension().is_some_and(|extension| extension == "db"))
         .filter(|path| backup::belongs_to(folder, path))
-        .sorted()
+        .sorted_by_key(|path| (file_name(path) <= name_for(Timestamp::now()), path.clone()))
         .collect()
+}
+
+fn name_for(time: Timestamp) -> String {
+    format!("{PREFIX}{}.db", time.to_string().replace(':', ""))
+}
+
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 pub(super) async fn run(app: &App, plan: &Plan) {
@@ -45,6 +54,8 @@ pub(super) async fn run(app: &App, plan: &Plan) {
         existing(&app.folder).last().and_then(|newest| modified(newest)).unwrap_or(installed_at) + plan.interval;
     let mut taken_at = None;
     loop {
+        // A due time further off than that comes from a clock that has been set back since.
+        due = due.min(Timestamp::now() + plan.interval);
         // An hour at a time, in case the clock is set or the machine is suspended.
         tokio::time::sleep(due.since(Timestamp::now()).min(HOUR)).await;
         if Timestamp::now() >= due {
@@ -57,10 +68,10 @@ pub(super) async fn run(app: &App, plan: &Plan) {
 
 /// If only the command failed, only that is tried again: more backups would push out the older days'.
 async fn back_up(app: &App, plan: &Plan, taken_at: &mut Option<Timestamp>) -> anyhow::Result<()> {
-    let is_recent = taken_at.is_some_and(|at| Timestamp::now().since(at) < plan.interval);
+    let is_recent = taken_at.is_some_and(|at| Timestamp::steady().since(at) < plan.interval);
     let file = match existing(&app.folder).pop().filter(|_| is_recent) {
         Some(file) => file,
-        None => take_in_background(app, plan).await.inspect(|_| *taken_at = Some(Timestamp::now()))?,
+        None => take_in_background(app, plan).await.inspect(|_| *taken_at = Some(Timestamp::steady()))?,
     };
     let Some(command) = &plan.command else { return Ok(()) };
     copy_away(command, &file).await.context("the backup was taken, but STEEL_BACKUP_COMMAND failed")
@@ -78,7 +89,7 @@ async fn take_in_background(app: &App, plan: &Plan) -> anyhow::Result<PathBuf> {
 fn take(folder: &Folder, keep: usize, floor: u64) -> anyhow::Result<PathBuf> {
     let backups = folder.backups()?;
     backup::remove_drafts(&backups)?;
-    let file = backups.join(format!("{PREFIX}{}.db", Timestamp::now().to_string().replace(':', "")));
+    let file = backups.join(name_for(Timestamp::now()));
     while let Err(error) = backup::take(folder, &file, floor, |_| {}) {
         let old = existing(folder);
         let removable: u64 = old.iter().rev().skip(1).flat_map(|file| file.metadata()).map(|file| file.len()).sum();

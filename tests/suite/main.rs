@@ -13,6 +13,7 @@ mod bulk;
 mod catalogue;
 mod checker;
 mod cli;
+mod clock;
 mod delivery;
 mod durability;
 mod endpoints;

@@ -66,13 +66,17 @@ impl Process {
         self.wrapper = line.split(' ').map(String::from).collect();
     }
 
-    /// From its next start, the server's clock is this far ahead. End it with SIGTERM, so that libfaketime removes
-    /// its files from /dev/shm.
+    /// From its next start, the server's clock is this far ahead, or behind. If it was started that way, the change
+    /// takes hold at once. End it with SIGTERM, so that libfaketime removes its files from /dev/shm.
     pub fn advance_clock(&mut self, seconds: i64) {
+        let (draft, file) = (self.root.path().join("clock.new"), self.root.path().join("clock"));
+        fs::write(&draft, format!("{seconds:+}")).unwrap();
+        fs::rename(&draft, &file).unwrap();
         // Not the `faketime` program: a signal makes it leave a semaphore, which stops the next one with that pid.
-        let library = "/usr/$LIB/faketime/libfaketimeMT.so.1";
-        let line = format!("env LD_PRELOAD={library} FAKETIME_DONT_FAKE_MONOTONIC=1 FAKETIME=+{seconds}");
+        let line = "env LD_PRELOAD=/usr/$LIB/faketime/libfaketimeMT.so.1 FAKETIME_NO_CACHE=1 \
+                    FAKETIME_DONT_FAKE_MONOTONIC=1 FAKETIME_FORCE_MONOTONIC_FIX=0";
         self.wrapper = line.split(' ').map(String::from).collect();
+        self.wrapper.push(format!("FAKETIME_TIMESTAMP_FILE={}", file.display()));
     }
 
     pub fn data_dir(&self) -> PathBuf {

@@ -65,6 +65,9 @@ CREATE TABLE new_deliveries (
     origin INTEGER NOT NULL,
     replay INTEGER NOT NULL,
     created_at INTEGER NOT NULL,
+    -- While it is queued by a bulk send: which, and what it was before. See `Before` in src/domain/bulk.rs.
+    bulk INTEGER,
+    before_bulk INTEGER,
     CHECK ((status = 4) = (skip_reason IS NOT NULL))
 ) STRICT;
 INSERT INTO new_deliveries (id, endpoint, event, type, status, status_at, skip_reason, attempts, series_attempts,
@@ -78,6 +81,7 @@ ALTER TABLE new_deliveries RENAME TO deliveries;
 CREATE INDEX deliveries_by_status ON deliveries (status, endpoint, type);
 CREATE INDEX deliveries_by_due_time ON deliveries (endpoint, status_at) WHERE status = 2;
 CREATE INDEX deliveries_to_resend ON deliveries (endpoint, resend) WHERE resend IS NOT NULL;
+CREATE INDEX deliveries_in_bulk ON deliveries (bulk, status) WHERE bulk IS NOT NULL;
 CREATE INDEX deliveries_replayed ON deliveries (event) WHERE replay;
 CREATE INDEX deliveries_replaying ON deliveries (endpoint) WHERE replay AND status IN (0, 2);
 

@@ -151,6 +151,7 @@ api-recover = Sends again what failed or was not sent, oldest first. dryRun only
 api-replay = Sends a period's stored events, delivered before or not. dryRun only counts
 api-bulk-sends = Shows how far the bulk sends have got
 api-bulk-cancel = Cancels the bulk sends
+api-bulk-cancel-one = Stop one bulk send
 api-discard = Gives a delivery up
 
 ## Endpoint options

@@ -151,6 +151,7 @@ api-recover = Envia de novo o que falhou ou não foi enviado, do mais antigo ao 
 api-replay = Envia os eventos guardados de um período, já entregues ou não. dryRun só conta
 api-bulk-sends = Mostra o andamento dos envios em massa
 api-bulk-cancel = Cancela os envios em massa
+api-bulk-cancel-one = Parar um envio em massa
 api-discard = Desiste de uma entrega
 
 ## Endpoint options

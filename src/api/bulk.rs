@@ -2,12 +2,13 @@
 
 use super::call::Call;
 use super::reply::Data;
-use crate::app::Result;
 use crate::app::bulk::{self, Queued};
 use crate::app::endpoints::not_found;
 use crate::app::page::Page;
+use crate::app::{Error, Result};
 use crate::domain::access::{Grant, Inspect, Manage};
 use crate::domain::bulk::BulkSend;
+use crate::domain::id::{BulkId, Id};
 
 pub async fn recover(mut call: Call, grant: Grant<Manage>) -> Result<Data<Queued, 202>> {
     let (id, asked) = (call.id(not_found)?, call.input().await?);
@@ -24,5 +25,12 @@ pub async fn list(call: Call, grant: Grant<Inspect>) -> Result<Data<Page<BulkSen
 }
 
 pub async fn cancel(call: Call, grant: Grant<Manage>) -> Result<Data<Page<BulkSend>>> {
-    Ok(Data(Page { items: bulk::cancel(&call.app, grant, call.id(not_found)?).await?, next_cursor: None }))
+    Ok(Data(Page { items: bulk::cancel(&call.app, grant, call.id(not_found)?, None).await?, next_cursor: None }))
+}
+
+/// The list is empty if that send is over already.
+pub async fn cancel_one(call: Call, grant: Grant<Manage>) -> Result<Data<Page<BulkSend>>> {
+    let id = call.id(not_found)?;
+    let send = BulkId::parse(call.segment("bulkId")).ok_or_else(Error::not_found)?;
+    Ok(Data(Page { items: bulk::cancel(&call.app, grant, id, Some(send)).await?, next_cursor: None }))
 }

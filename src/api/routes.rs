@@ -63,6 +63,7 @@ pub fn routes() -> Vec<Route> {
         route(POST, "/webhooks/endpoints/{id}/replay", bulk::replay, msg!("api-replay")).takes::<app::bulk::Replay>(),
         route(GET, "/webhooks/endpoints/{id}/bulk-sends", bulk::list, msg!("api-bulk-sends")),
         route(DELETE, "/webhooks/endpoints/{id}/bulk-sends", bulk::cancel, msg!("api-bulk-cancel")),
+        route(DELETE, "/webhooks/endpoints/{id}/bulk-sends/{bulkId}", bulk::cancel_one, msg!("api-bulk-cancel-one")),
 
         route(GET, "/webhooks/deliveries", deliveries::list, msg!("api-deliveries"))
             .query(&["endpointId", "status", "eventId", "eventType", "since", "until", "cursor", "limit"]),

@@ -1,5 +1,7 @@
 //! Recover and replay. These only start a bulk send; the endpoint's lane works through it.
 
+use std::time::Duration;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -10,11 +12,12 @@ use crate::domain::audit::Action;
 use crate::domain::bulk::{BulkKind, BulkSend, Selection};
 use crate::domain::endpoint::Endpoint;
 use crate::domain::event_type::Subscriptions;
-use crate::domain::id::{EndpointId, Id};
+use crate::domain::id::{BulkId, EndpointId, Id};
+use crate::domain::owing::Debt;
 use crate::domain::problem::{At, Problem};
 use crate::domain::time::{Period, Timestamp};
 use crate::msg;
-use crate::store::{Db, Tx, audit, bulk, feed, replay};
+use crate::store::{Db, Tx, audit, bulk, endpoints, feed, owed, replay};
 
 /// How many events one reading counts, so that a long count holds no snapshot open.
 const COUNT_STEP: usize = 5_000;
@@ -137,16 +140,34 @@ pub async fn under_way(app: &App, grant: Grant<Inspect>, id: EndpointId) -> Resu
     app.store.read(move |db| Ok(bulk::under_way(db, find(db, &grant, id)?.id)?)).await
 }
 
-/// Returns what it stopped. The few that have joined the queue still go.
-pub async fn cancel(app: &App, grant: Grant<Manage>, id: EndpointId) -> Result<Vec<BulkSend>> {
-    let write = move |tx: &mut Tx| {
+/// Stops one send, or else all of the endpoint's, and takes back what they have queued. Returns what it stopped.
+pub async fn cancel(app: &App, grant: Grant<Manage>, id: EndpointId, only: Option<BulkId>) -> Result<Vec<BulkSend>> {
+    let first_wait = app.probe_interval;
+    let stop = move |tx: &mut Tx| {
         let endpoint = find(tx, &grant, id)?;
-        let stopped = bulk::under_way(tx, id)?;
-        if !stopped.is_empty() {
-            bulk::cancel(tx, id)?;
+        let mut stopped = bulk::under_way(tx, id)?;
+        stopped.retain(|send| only.is_none_or(|only| only == send.id));
+        let mut unfinished = Vec::new();
+        for send in &stopped {
+            bulk::end(tx, send.id)?;
             audit::record(tx, &grant, Action::BulkCancelled, subject(&endpoint))?;
+            unfinished.extend(take_back_some(tx, id, send.id, first_wait)?.then_some(send.id));
         }
-        Ok(stopped)
+        Result::Ok((stopped, unfinished))
     };
-    app.store.write(write).await
+    let (stopped, unfinished) = app.store.write(stop).await?;
+    for send in unfinished {
+        while app.store.write(move |tx| take_back_some(tx, id, send, first_wait)).await? {}
+    }
+    Ok(stopped)
+}
+
+/// What was owed before the send is owed again. Returns whether more may remain.
+fn take_back_some(tx: &mut Tx, id: EndpointId, send: BulkId, first_wait: Duration) -> Result<bool> {
+    let (mut endpoint, now) = (endpoints::get(tx, id)?, Timestamp::now());
+    let debt = endpoint.takes_debts().then(|| Debt::new(first_wait, &endpoint.health, now));
+    let has_more = bulk::take_back(tx, send, debt.as_ref())?;
+    owed::start_probing(tx, &mut endpoint, now + first_wait)?;
+    endpoints::save(tx, &endpoint)?;
+    Ok(has_more)
 }

@@ -43,6 +43,7 @@ pub mod usage;
 pub mod workspaces;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Deserializer};
@@ -67,6 +68,8 @@ pub struct App {
     pub folder: Folder,
     pub disk: Disk,
     pub keyring: Arc<Keyring>,
+    /// The first wait of a delivery that becomes owed.
+    pub probe_interval: Duration,
     guard: Guard,
     mailer: Option<Mailer>,
     logins: Mutex<Throttle<guessing::Guesser>>,
@@ -88,6 +91,7 @@ impl App {
             disk: Disk::new(folder.path(), min_free_disk),
             folder,
             certificate_expiry: Mutex::default(),
+            probe_interval: Duration::ZERO,
             guard,
             mailer,
             logins: Mutex::default(),

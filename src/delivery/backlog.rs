@@ -10,7 +10,7 @@ use super::turn::{self, Turn};
 use crate::domain::delivery::Job;
 use crate::domain::endpoint::Endpoint;
 use crate::domain::health::Health;
-use crate::domain::id::{DeliveryId, EndpointId, Id};
+use crate::domain::id::{BulkId, DeliveryId, EndpointId, Id};
 use crate::domain::time::Timestamp;
 use crate::store::{self, Db, Store, queue};
 
@@ -45,8 +45,8 @@ pub struct Backlog {
     resends: Vec<Job>,
     /// An ordered endpoint holds one delivery at a time, read from disk once the last is on record.
     is_ordered: bool,
-    /// An ordered endpoint cannot go on without a bulk send's next batch.
-    needs_batch: bool,
+    /// An ordered endpoint cannot go on without this bulk send's next batch.
+    needs_batch: Option<BulkId>,
     replays_first: bool,
 }
 
@@ -68,7 +68,7 @@ impl Default for Backlog {
             resends_seen: HashSet::new(),
             resends: Vec::new(),
             is_ordered: false,
-            needs_batch: false,
+            needs_batch: None,
             replays_first: false,
         }
     }
@@ -84,7 +84,7 @@ impl Backlog {
     /// Has an ordered endpoint's line looked at again.
     pub fn nudge(&mut self) {
         self.behind |= self.is_ordered;
-        self.needs_batch = false;
+        self.needs_batch = None;
     }
 
     pub fn offer(&mut self, job: Job, budget: usize) {
@@ -110,10 +110,14 @@ impl Backlog {
     /// How many of a bulk send's are still to start, if there is room in memory for more.
     pub fn left_for_later(&self, budget: usize) -> Option<usize> {
         if self.is_ordered {
-            return self.needs_batch.then_some(0);
+            return self.needs_batch.map(|_| 0);
         }
         // After a rewind, the last batch is among those on disk or ready.
         (self.bytes <= budget / 4 && !self.behind).then_some(self.ready.len() + self.later.len())
+    }
+
+    pub fn needed_send(&self) -> Option<BulkId> {
+        self.needs_batch
     }
 
     pub fn next(&mut self) -> Option<Job> {
@@ -178,7 +182,7 @@ impl Backlog {
         self.cursor = DeliveryId::from_key(0);
         self.behind = true;
         self.resends_asked = true;
-        self.needs_batch = false;
+        self.needs_batch = None;
     }
 
     pub fn shrink(&mut self) {

@@ -17,7 +17,7 @@ use crate::domain::credentials::{ClientCertificate, Credentials, Mask};
 use crate::domain::delivery::Job;
 use crate::domain::endpoint::Endpoint;
 use crate::domain::event::{Origin, Payload};
-use crate::domain::id::{DeliveryId, TemplateId};
+use crate::domain::id::{DeliveryId, EventKey, TemplateId};
 use crate::domain::keyring::Sealed;
 use crate::domain::retry;
 use crate::domain::signature::{Scheme, Signer};
@@ -61,6 +61,7 @@ pub struct Papers {
 
 pub struct Outcome {
     pub delivery: DeliveryId,
+    pub event: EventKey,
     pub origin: Origin,
     pub resend: Option<i64>,
     pub attempt: Attempt,
@@ -101,9 +102,10 @@ impl Courier {
             }
             Err(failure) => attempt.failure = Some(failure),
         }
-        let Job { delivery, payload: Payload { origin, body, .. }, resend, .. } = job;
+        let Job { delivery, payload: Payload { event, origin, body }, resend, .. } = job;
         Outcome {
             delivery,
+            event: event.key,
             origin,
             resend,
             attempt,

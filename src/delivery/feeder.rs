@@ -7,12 +7,12 @@ use super::{Context, PAUSE_AFTER_STORE_ERROR};
 use crate::domain::bulk::{BulkKind, BulkSend};
 use crate::domain::delivery::Job;
 use crate::domain::event::Payload;
-use crate::domain::id::{DeliveryId, EndpointId, EventKey, Id};
+use crate::domain::id::{BulkId, DeliveryId, EndpointId, EventKey, Id};
 use crate::store::{self, Db, Haste, LaneSignal, Tx, bulk, endpoints, events, queue, replay};
 
 const FEWEST_ROWS: usize = 8;
 const MOST_ROWS: usize = 512;
-/// What is queued cannot be cancelled, so a batch should last about this long.
+/// A batch waits in memory, so it should last only about this long.
 const BATCH_TIME: Duration = Duration::from_secs(1);
 
 pub struct Feeder {
@@ -27,6 +27,8 @@ pub struct Feeder {
 pub struct Order {
     rows: usize,
     bytes: usize,
+    /// Absent for the send whose turn it is.
+    send: Option<BulkId>,
 }
 
 impl Default for Feeder {
@@ -37,14 +39,14 @@ impl Default for Feeder {
 
 impl Feeder {
     /// The next batch is fetched while the lane still has some of the last one `left`.
-    pub fn order(&mut self, left: usize, bytes: usize) -> Option<Order> {
+    pub fn order(&mut self, left: usize, bytes: usize, send: Option<BulkId>) -> Option<Order> {
         if !self.has_work || self.is_busy || left > self.rows / 2 {
             return None;
         }
         let is_quick = std::mem::replace(&mut self.fed_at, Instant::now()).elapsed() < BATCH_TIME;
         self.rows = if is_quick { self.rows * 2 } else { self.rows / 2 }.clamp(FEWEST_ROWS, MOST_ROWS);
         self.is_busy = true;
-        Some(Order { rows: self.rows, bytes })
+        Some(Order { rows: self.rows, bytes, send })
     }
 
     pub fn fed(&mut self, more: bool) {
@@ -75,7 +77,7 @@ pub async fn feed(context: Arc<Context>, endpoint: EndpointId, order: Order) {
         let batch = context.store.read(move |db| read(db, endpoint, order)).await?;
         let write = move |tx: &mut Tx| {
             batch.map_or(Ok(()), |batch| store(tx, endpoint, batch))?;
-            let more = !bulk::under_way(tx, endpoint)?.is_empty();
+            let more = !bulk::to_feed(tx, endpoint)?.is_empty();
             tx.signal_lane(endpoint, LaneSignal::Fed { more });
             Ok(())
         };
@@ -88,7 +90,8 @@ pub async fn feed(context: Arc<Context>, endpoint: EndpointId, order: Order) {
 }
 
 fn read(db: &Db, id: EndpointId, order: Order) -> store::Result<Option<Batch>> {
-    let Some(send) = bulk::under_way(db, id)?.into_iter().next() else { return Ok(None) };
+    let is_wanted = |send: &BulkSend| order.send.is_none_or(|wanted| wanted == send.id);
+    let Some(send) = bulk::to_feed(db, id)?.into_iter().find(is_wanted) else { return Ok(None) };
     let endpoint = endpoints::get(db, id)?;
     let deliveries = |ids: Vec<DeliveryId>| {
         let cursor = ids.last().filter(|_| ids.len() == order.rows).map(|id| id.key());
@@ -119,15 +122,15 @@ fn read(db: &Db, id: EndpointId, order: Order) -> store::Result<Option<Batch>> {
 
 fn store(tx: &mut Tx, endpoint: EndpointId, batch: Batch) -> store::Result<()> {
     let Batch { send, items, cursor } = batch;
-    let was_cancelled = bulk::under_way(tx, endpoint)?.first().is_none_or(|current| current.id != send.id);
+    let was_cancelled = bulk::to_feed(tx, endpoint)?.iter().all(|current| current.id != send.id);
     if was_cancelled {
         return Ok(());
     }
     let mut queued = 0;
     for (item, payload) in items {
         let delivery = match item {
-            Item::Delivery(id) => bulk::requeue(tx, id)?.then_some(id),
-            Item::Event(key) => replay::queue(tx, endpoint, key)?,
+            Item::Delivery(id) => bulk::requeue(tx, send.id, id)?.then_some(id),
+            Item::Event(key) => replay::queue(tx, send.id, endpoint, key)?,
         };
         if let Some(delivery) = delivery {
             tx.signal_lane(endpoint, LaneSignal::Requeued(Job::first(delivery, payload)));

@@ -25,8 +25,8 @@ pub fn owe_or_lose(
     let is_outdated = attempt.started_at < endpoint.fresh_since;
     let debt = match owed::find(tx, delivery)? {
         _ if is_final || !endpoint.takes_debts() => None,
-        None if is_outdated => Some(Debt::new(policy, health, now).due_at_once()),
-        None => Some(Debt::new(policy, health, now)),
+        None if is_outdated => Some(Debt::new(policy.probe_interval, health, now).due_at_once()),
+        None => Some(Debt::new(policy.probe_interval, health, now)),
         Some(debt) if is_outdated || attempt.kind != AttemptKind::Late => Some(debt),
         Some(debt) => debt.after_failed_late_attempt(policy, health, now),
     };
@@ -40,14 +40,6 @@ pub fn owe_or_lose(
         watches::note_losses(tx, endpoint.id, 1, attempt.failure.as_ref())?;
     }
     Ok(None)
-}
-
-pub fn start_probing(tx: &Tx, policy: &RetryPolicy, endpoint: &mut Endpoint, now: Timestamp) -> store::Result<()> {
-    let health = &mut endpoint.health;
-    if health.is_failing() && health.probing.is_none() && owed::any(tx, endpoint.id)? {
-        health.probing = Some(Probing { at: now + policy.probe_wait(0), ..Probing::default() });
-    }
-    Ok(())
 }
 
 /// After a probe that got through, another of its type goes at once, until there are enough to end the failing.
@@ -67,7 +59,7 @@ pub fn tend_at(policy: &RetryPolicy, health: &Health, may_probe: bool) -> Option
 pub fn tend(tx: &mut Tx, policy: &RetryPolicy, id: EndpointId, may_probe: bool) -> store::Result<Health> {
     let (mut endpoint, now) = (endpoints::get(tx, id)?, Timestamp::now());
     endpoint.health.review(now, policy.recent);
-    start_probing(tx, policy, &mut endpoint, now)?;
+    owed::start_probing(tx, &mut endpoint, now + policy.probe_interval)?;
     if let Some(probing) = endpoint.health.probing.filter(|probing| may_probe && probing.at <= now) {
         endpoint.health.probing = probe(tx, policy, &endpoint, probing, now)?;
     }

@@ -220,7 +220,7 @@ impl Lane {
                 credentials: secrets::credentials(db, &context.keyring, &endpoint)?,
                 endpoint,
             };
-            store::Result::Ok((papers, owed::any(db, id)?, bulk::under_way(db, id)?))
+            store::Result::Ok((papers, owed::any(db, id)?, bulk::to_feed(db, id)?))
         };
         let (papers, is_owed_some, bulk_sends) = self.context.store.read(read).await?;
         let previous = self.gear.take();
@@ -280,8 +280,8 @@ impl Lane {
         }
         let budget = self.budget();
         if may_send
-            && let Some(order) =
-                self.backlog.left_for_later(budget).and_then(|left| self.feeder.order(left, budget / 4))
+            && let Some(left) = self.backlog.left_for_later(budget)
+            && let Some(order) = self.feeder.order(left, budget / 4, self.backlog.needed_send())
         {
             iter::from_fn(|| self.feeding.try_join_next()).for_each(joined);
             self.feeding.spawn(feeder::feed(self.context.clone(), self.id, order));

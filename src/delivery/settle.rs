@@ -10,7 +10,8 @@ use crate::domain::id::EndpointId;
 use crate::domain::retry::{RetryPolicy, Situation};
 use crate::domain::time::Timestamp;
 use crate::store::audit::{self, Author, Subject};
-use crate::store::{self, LaneSignal, Tx, endpoints, queue, rollups};
+use crate::store::queue::{self, Standing};
+use crate::store::{self, LaneSignal, Tx, endpoints, owed, replay, rollups};
 
 /// Reads and saves the endpoint once for the whole lot.
 pub fn settle(tx: &mut Tx, policy: &RetryPolicy, id: EndpointId, outcomes: &[Outcome]) -> store::Result<()> {
@@ -20,7 +21,7 @@ pub fn settle(tx: &mut Tx, policy: &RetryPolicy, id: EndpointId, outcomes: &[Out
     let signals: Vec<_> = outcomes.iter().map(|outcome| lot.record(tx, outcome)).collect::<Result<_, _>>()?;
 
     let Lot { mut endpoint, now, .. } = lot;
-    healing::start_probing(tx, policy, &mut endpoint, now)?;
+    owed::start_probing(tx, &mut endpoint, now + policy.probe_interval)?;
     if (endpoint.active, endpoint.hold_until) == (was_active, held_until) {
         endpoints::save_health(tx, &endpoint)?;
     } else {
@@ -41,7 +42,7 @@ impl Lot<'_> {
     /// Returns what the lane must hear.
     fn record(&mut self, tx: &mut Tx, outcome: &Outcome) -> store::Result<LaneSignal> {
         let Outcome { delivery, origin, resend, ref attempt, .. } = *outcome;
-        let Some(mut standing) = queue::find_standing(tx, delivery)? else {
+        let Some(mut standing) = self.find_or_bring_back(tx, outcome)? else {
             return Ok(LaneSignal::Settled { delivery, retry_at: None, late_at: None });
         };
         let before = standing.progress;
@@ -76,6 +77,14 @@ impl Lot<'_> {
         let late_at =
             if is_at_stake { healing::owe_or_lose(tx, self.policy, &self.endpoint, outcome, self.now)? } else { None };
         Ok(LaneSignal::Settled { delivery, retry_at: after.retry_at(), late_at })
+    }
+
+    fn find_or_bring_back(&self, tx: &mut Tx, outcome: &Outcome) -> store::Result<Option<Standing>> {
+        if let Some(standing) = queue::find_standing(tx, outcome.delivery)? {
+            return Ok(Some(standing));
+        }
+        replay::bring_back(tx, outcome.delivery, self.endpoint.id, outcome.event)?;
+        queue::find_standing(tx, outcome.delivery)
     }
 
     /// An attempt that began before the endpoint was changed says nothing of it now.

@@ -42,8 +42,12 @@ pub struct BulkSend {
     pub kind: BulkKind,
     /// As counted when it began.
     pub total: i64,
-    /// How many have joined the endpoint's queue so far.
-    pub queued: i64,
+    /// How many have been sent so far.
+    #[serde(rename = "queued")]
+    pub sent: i64,
+    /// False once all of it has joined the endpoint's queue.
+    #[serde(skip)]
+    pub has_more: bool,
     #[serde(skip)]
     pub selection: Selection,
     /// The key of the last delivery, or for a replay the last event, that it has looked at.
@@ -52,4 +56,14 @@ pub struct BulkSend {
     /// What was stored after it began is none of its business.
     #[serde(skip)]
     pub last: i64,
+}
+
+/// What a delivery was before a bulk send queued it, and becomes again if that is stopped.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Before {
+    /// A replay made it.
+    Absent,
+    Failed,
+    Owed,
+    Skipped,
 }

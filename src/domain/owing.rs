@@ -3,6 +3,8 @@
 //! Such a delivery is *owed*. While its endpoint is failing it waits, and may be picked as a probe. Otherwise it gets
 //! single *late attempts*, at doubling waits.
 
+use std::time::Duration;
+
 use super::health::Health;
 use super::retry::RetryPolicy;
 use super::time::Timestamp;
@@ -19,9 +21,9 @@ pub struct Debt {
 }
 
 impl Debt {
-    pub fn new(policy: &RetryPolicy, health: &Health, now: Timestamp) -> Self {
+    pub fn new(first_wait: Duration, health: &Health, now: Timestamp) -> Self {
         let began = health.working_clock(now);
-        Self { began, due: began + policy.probe_interval, round: health.round(), doublings: 0 }
+        Self { began, due: began + first_wait, round: health.round(), doublings: 0 }
     }
 
     /// For one whose last attempt went to an older URL, say.

@@ -70,8 +70,9 @@ pub async fn start(settings: Settings) -> anyhow::Result<Running> {
     let listener = doors::bind(&settings.address.listen, "STEEL_LISTEN")?;
     let address = listener.local_addr()?;
 
-    let app =
-        Data::new(App::new(&opened, folder, settings.storage.min_free_disk.0, network.guard.clone(), mailer.clone()));
+    let mut app = App::new(&opened, folder, settings.storage.min_free_disk.0, network.guard.clone(), mailer.clone());
+    app.probe_interval = settings.retry_policy().probe_interval;
+    let app = Data::new(app);
     let (site, connections) = (Data::new(settings.site(address)?), Arc::new(Connections::within(open_files)));
     if app.store.read(store::installation::get).await?.is_held {
         tracing::warn!("all sending is on hold since a restore; `steel admin resume` ends that");

@@ -3,12 +3,16 @@
 use rusqlite::{Row, named_params, params};
 
 use super::installation;
-use super::{Db, LaneSignal, Result, Tx, queue, rollups};
-use crate::domain::bulk::{BulkSend, REPEAT_WINDOW, Selection};
-use crate::domain::delivery::{Progress, Status};
+use super::{Db, LaneSignal, Result, Tx, owed, queue, rollups};
+use crate::domain::bulk::{Before, BulkSend, REPEAT_WINDOW, Selection};
+use crate::domain::delivery::{Progress, SkipReason, Status};
 use crate::domain::endpoint::Endpoint;
 use crate::domain::id::{BulkId, DeliveryId, EndpointId, Id};
+use crate::domain::owing::Debt;
 use crate::domain::time::{Period, Timestamp};
+
+/// How many deliveries one write takes back, so that other writes get their turn.
+const TAKE_BACK_BATCH: usize = 1_000;
 
 fn bulk_send(row: &Row) -> rusqlite::Result<BulkSend> {
     let (kind, period) = (row.get("kind")?, Period { since: row.get("since")?, until: row.get("until")? });
@@ -16,31 +20,48 @@ fn bulk_send(row: &Row) -> rusqlite::Result<BulkSend> {
         id: row.get("id")?,
         kind,
         total: row.get("total")?,
-        queued: row.get("queued")?,
+        sent: row.get("sent")?,
+        has_more: row.get("has_more")?,
         selection: Selection { kind, period, types: row.get("types")? },
         cursor: row.get("cursor")?,
         last: row.get("last")?,
     })
 }
 
-/// In the order in which they take their turn.
+/// `waiting` counts what a send has queued and that has had no attempt yet.
+const SENDS_OF_ENDPOINT: &str = "
+    SELECT *, ended_at IS NULL AS has_more, queued - waiting AS sent
+    FROM (SELECT *, (SELECT count(*) FROM deliveries WHERE bulk = b.id AND status = 0) AS waiting
+          FROM bulk_sends b WHERE endpoint = ?1)
+    WHERE ended_at IS NULL OR waiting > 0 OR (kind = 'replay' AND ended_at > ?2) ORDER BY id";
+
+/// Those that have not made every first attempt, in the order in which they take their turn.
 pub fn under_way(db: &Db, endpoint: EndpointId) -> Result<Vec<BulkSend>> {
-    db.all("SELECT * FROM bulk_sends WHERE endpoint = ? AND ended_at IS NULL ORDER BY id", [endpoint], bulk_send)
+    db.all(SENDS_OF_ENDPOINT, params![endpoint, None::<Timestamp>], bulk_send)
+}
+
+/// Those that have more to queue.
+pub fn to_feed(db: &Db, endpoint: EndpointId) -> Result<Vec<BulkSend>> {
+    Ok(under_way(db, endpoint)?.into_iter().filter(|send| send.has_more).collect())
 }
 
 /// Whether the same is under way or, for a replay, has only just ended.
 pub fn is_repeat(db: &Db, endpoint: EndpointId, selection: &Selection) -> Result<bool> {
-    let sql =
-        "SELECT * FROM bulk_sends WHERE endpoint = ? AND (ended_at IS NULL OR (kind = 'replay' AND ended_at > ?))";
-    Ok(db
-        .all(sql, params![endpoint, Timestamp::now() - REPEAT_WINDOW], bulk_send)?
-        .iter()
-        .any(|send| send.selection == *selection))
+    let sends = db.all(SENDS_OF_ENDPOINT, params![endpoint, Timestamp::now() - REPEAT_WINDOW], bulk_send)?;
+    Ok(sends.iter().any(|send| send.selection == *selection))
+}
+
+/// Forgets those that are over, and too old for another to be a repeat of them.
+pub(super) fn forget_ended(tx: &Tx) -> Result<()> {
+    let sql = "DELETE FROM bulk_sends WHERE ended_at < ?
+               AND NOT EXISTS (SELECT 1 FROM deliveries WHERE bulk = bulk_sends.id AND status = 0)";
+    tx.run(sql, [Timestamp::now() - REPEAT_WINDOW]).map(drop)
 }
 
 pub fn start(tx: &mut Tx, endpoint: EndpointId, selection: &Selection, total: i64) -> Result<()> {
-    let (Selection { kind, period, types }, (id, now)) = (selection, tx.new_id::<BulkId>());
-    tx.run("DELETE FROM bulk_sends WHERE endpoint = ? AND ended_at <= ?", params![endpoint, now - REPEAT_WINDOW])?;
+    let Selection { kind, period, types } = selection;
+    let (id, _) = tx.new_id::<BulkId>();
+    forget_ended(tx)?;
     let keys = installation::keys_of(tx, *period)?;
     let sql = "INSERT INTO bulk_sends (id, endpoint, kind, since, until, types, cursor, last, total, queued) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0)";
     tx.run(
@@ -67,8 +88,36 @@ pub fn advance(tx: &Tx, send: &BulkSend, cursor: Option<i64>, queued: usize) -> 
     tx.run(sql, params![send.id, cursor, queued, Timestamp::now()]).map(drop)
 }
 
-pub fn cancel(tx: &Tx, endpoint: EndpointId) -> Result<()> {
-    tx.run("DELETE FROM bulk_sends WHERE endpoint = ? AND ended_at IS NULL", [endpoint]).map(drop)
+/// For an endpoint that is off, whose whole queue is skipped.
+pub(super) fn end_all(tx: &Tx, endpoint: EndpointId) -> Result<()> {
+    tx.run("DELETE FROM bulk_sends WHERE endpoint = ?", [endpoint]).map(drop)
+}
+
+/// It queues no more. [`take_back`] sees to what it has queued.
+pub fn end(tx: &Tx, send: BulkId) -> Result<()> {
+    tx.run("DELETE FROM bulk_sends WHERE id = ?", [send]).map(drop)
+}
+
+/// Makes some of what a send has queued what it was before. Returns whether more may remain.
+/// One that was owed takes `debt`, if its endpoint still takes any.
+pub fn take_back(tx: &mut Tx, send: BulkId, debt: Option<&Debt>) -> Result<bool> {
+    let sql = "SELECT id, before_bulk FROM deliveries WHERE bulk = ? AND resend IS NULL LIMIT ?";
+    let queued = tx.all(sql, params![send, TAKE_BACK_BATCH], |row| <(DeliveryId, Before)>::try_from(row))?;
+    for &(id, before) in &queued {
+        let standing = queue::standing(tx, id)?;
+        let was_tried = standing.progress != Progress::Pending;
+        match before {
+            Before::Absent if standing.attempts == 0 => queue::delete(tx, &standing)?,
+            Before::Skipped if !was_tried => {
+                queue::advance(tx, &standing, Progress::Skipped(SkipReason::EndpointDisabled))?
+            }
+            _ => queue::advance(tx, &standing, Progress::Failed)?,
+        }
+        if let Some(debt) = debt.filter(|_| before == Before::Owed) {
+            owed::save(tx, id, debt)?;
+        }
+    }
+    Ok(queued.len() == TAKE_BACK_BATCH)
 }
 
 macro_rules! undelivered {
@@ -116,12 +165,15 @@ pub fn count_undelivered(db: &Db, endpoint: &Endpoint, period: Period) -> Result
 
 /// Gives a delivery a new series, unless something else has happened to it since it was selected.
 /// Returns whether the lane should start it: one that waits for a resend goes on from that.
-pub fn requeue(tx: &mut Tx, delivery: DeliveryId) -> Result<bool> {
-    let Some(standing) = queue::find_standing(tx, delivery)?
-        .filter(|standing| Status::UNDELIVERED.contains(&standing.progress.status()))
-    else {
-        return Ok(false);
+pub fn requeue(tx: &mut Tx, send: BulkId, delivery: DeliveryId) -> Result<bool> {
+    let Some(standing) = queue::find_standing(tx, delivery)? else { return Ok(false) };
+    let before = match standing.progress {
+        Progress::Failed if standing.is_owed => Before::Owed,
+        Progress::Failed => Before::Failed,
+        Progress::Skipped(_) => Before::Skipped,
+        _ => return Ok(false),
     };
     queue::advance(tx, &standing, Progress::Pending)?;
+    tx.run("UPDATE deliveries SET bulk = ?, before_bulk = ? WHERE id = ?", params![send, before, delivery])?;
     Ok(!standing.resend_waiting)
 }

@@ -7,7 +7,7 @@ use crate::domain::account::LinkPurpose;
 use crate::domain::alert::AlertKind;
 use crate::domain::attempt::{AttemptKind, Failure};
 use crate::domain::audit::Action;
-use crate::domain::bulk::BulkKind;
+use crate::domain::bulk::{Before, BulkKind};
 use crate::domain::chat::ChatService;
 use crate::domain::delivery::{SkipReason, Status};
 use crate::domain::endpoint::DisabledReason;
@@ -82,6 +82,7 @@ keys!(
 );
 names!(AlertKind, BulkKind, ChatService, Action, LinkPurpose, DisabledReason, Role, SkipReason, TokenKind);
 numbers!(Status { Pending = 0, Succeeded = 1, Retrying = 2, Failed = 3, Skipped = 4, Discarded = 5 });
+numbers!(Before { Absent = 0, Failed = 1, Owed = 2, Skipped = 3 });
 numbers!(AttemptKind { Automatic = 0, Manual = 1, Probe = 2, Late = 3 });
 column!(Options, |options| serde_json::json!(options).to_string(), |value| serde_json::from_str(value.as_str()?).ok());
 column!(Health, |health| serde_json::json!(health).to_string(), |value| serde_json::from_str(value.as_str()?).ok());

@@ -110,7 +110,7 @@ pub fn save_health(tx: &mut Tx, endpoint: &Endpoint) -> Result<()> {
 /// Returns whether more remains, which its lane then goes on with.
 pub fn stand_down(tx: &mut Tx, endpoint: &Endpoint) -> Result<bool> {
     if endpoint.off().is_some() {
-        bulk::cancel(tx, endpoint.id)?;
+        bulk::end_all(tx, endpoint.id)?;
     }
     let more_to_skip = queue::skip_some(tx, endpoint)?;
     let more_owed = !endpoint.takes_debts() && owed::end_some(tx, endpoint.id)?;

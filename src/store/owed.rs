@@ -4,6 +4,8 @@ use rusqlite::{Row, params};
 
 use super::{Db, Result, Tx, queue};
 use crate::domain::delivery::PROBE_REQUEST;
+use crate::domain::endpoint::Endpoint;
+use crate::domain::health::Probing;
 use crate::domain::id::{DeliveryId, EndpointId};
 use crate::domain::owing::Debt;
 use crate::domain::time::Timestamp;
@@ -43,6 +45,15 @@ pub fn by_due_time(db: &Db, endpoint: EndpointId, limit: usize) -> Result<Vec<(D
         "SELECT o.* FROM owed_deliveries o INDEXED BY owed_by_due_time CROSS JOIN deliveries d ON d.id = o.delivery
                WHERE o.endpoint = ? AND d.resend IS NULL ORDER BY round, due LIMIT ?";
     db.all(sql, params![endpoint, limit], |row| Ok((row.get("delivery")?, debt(row)?)))
+}
+
+/// Does nothing unless the endpoint is failing and is owed something. The caller saves its health.
+pub fn start_probing(db: &Db, endpoint: &mut Endpoint, first_at: Timestamp) -> Result<()> {
+    let health = &mut endpoint.health;
+    if health.is_failing() && health.probing.is_none() && any(db, endpoint.id)? {
+        health.probing = Some(Probing { at: first_at, ..Probing::default() });
+    }
+    Ok(())
 }
 
 pub fn is_probe_waiting(db: &Db, endpoint: EndpointId) -> Result<bool> {

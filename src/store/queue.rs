@@ -119,7 +119,7 @@ pub struct Standing {
     id: DeliveryId,
     endpoint: EndpointId,
     created_at: Timestamp,
-    attempts: u32,
+    pub(super) attempts: u32,
     origin: Origin,
     pub progress: Progress,
     pub resend_waiting: bool,
@@ -185,7 +185,9 @@ pub fn advance(tx: &mut Tx, standing: &Standing, progress: Progress) -> Result<(
         Progress::Skipped(reason) => (standing.created_at, 0, Some(reason)),
         Progress::Pending | Progress::Failed | Progress::Discarded => (standing.created_at, 0, None),
     };
-    let sql = "UPDATE deliveries SET status = ?1, status_at = ?2, skip_reason = ?3, series_attempts = ?4, attempts = ?5
+    let sql =
+        "UPDATE deliveries SET status = ?1, status_at = ?2, skip_reason = ?3, series_attempts = ?4, attempts = ?5,
+                               bulk = iif(?1 IN (0, 2), bulk, NULL), before_bulk = iif(?1 IN (0, 2), before_bulk, NULL)
                WHERE id = ?6";
     tx.run(sql, params![progress.status(), at, skip_reason, series_attempts, standing.attempts, standing.id])?;
     if standing.is_owed && progress != Progress::Failed {

@@ -6,12 +6,13 @@ use rusqlite::params;
 
 use super::feed::{self, Selection};
 use super::{Db, Result, Tx, bulk, deliveries, events};
-use crate::domain::bulk as rules;
+use crate::domain::bulk::{self as rules, Before};
 use crate::domain::delivery::Status;
 use crate::domain::endpoint::Endpoint;
 use crate::domain::event_type::EventType;
-use crate::domain::id::{DELIVERY_SPAN, DeliveryId, EndpointId, EventKey, Id};
+use crate::domain::id::{BulkId, DELIVERY_SPAN, DeliveryId, EndpointId, EventKey, Id};
 use crate::domain::template::{Envelope, Filter};
+use crate::domain::time::Timestamp;
 
 /// The events of one stretch that a replay would send, and where to go on if there may be more.
 pub fn select(
@@ -69,17 +70,32 @@ fn plan(db: &Db, endpoint: EndpointId, event: EventKey) -> Result<Option<Plan>> 
     })
 }
 
-pub fn queue(tx: &mut Tx, endpoint: EndpointId, event: EventKey) -> Result<Option<DeliveryId>> {
+/// Returns the delivery, if the lane should start it.
+pub fn queue(tx: &mut Tx, send: BulkId, endpoint: EndpointId, event: EventKey) -> Result<Option<DeliveryId>> {
     match plan(tx, endpoint, event)? {
         None => Ok(None),
-        Some(Plan::Again(id)) => Ok(bulk::requeue(tx, id)?.then_some(id)),
+        Some(Plan::Again(id)) => Ok(bulk::requeue(tx, send, id)?.then_some(id)),
         Some(Plan::New) => {
-            let (id, now) = tx.new_id();
-            let sql = "INSERT INTO deliveries (id, endpoint, event, type, status, status_at, created_at, origin, replay, attempts, series_attempts)
-                       SELECT ?1, ?2, id, type, 0, ?3, ?3, origin, true, 0, 0 FROM events WHERE id = ?4 AND origin = 0";
-            let added = tx.run(sql, params![id, endpoint, now, event])?;
-            tx.state.tallies.count(endpoint, now, Status::Pending, added as i64);
-            Ok((added == 1).then_some(id))
+            let (id, _) = tx.new_id();
+            Ok(insert(tx, id, endpoint, event, Some(send))?.then_some(id))
         }
     }
+}
+
+/// For one that was taken back while its attempt was in flight: the log must show that it was sent.
+/// It does nothing if the event has expired meanwhile.
+pub fn bring_back(tx: &mut Tx, id: DeliveryId, endpoint: EndpointId, event: EventKey) -> Result<()> {
+    insert(tx, id, endpoint, event, None).map(drop)
+}
+
+/// Without a send, nothing more is to come of it. Returns false if the event is gone or erased.
+fn insert(tx: &mut Tx, id: DeliveryId, endpoint: EndpointId, event: EventKey, send: Option<BulkId>) -> Result<bool> {
+    let now = Timestamp::now();
+    let status = if send.is_some() { Status::Pending } else { Status::Failed };
+    let sql = "INSERT INTO deliveries (id, endpoint, event, type, status, status_at, created_at, origin, replay,
+                                       attempts, series_attempts, bulk, before_bulk)
+               SELECT ?1, ?2, id, type, ?3, ?4, ?4, origin, true, 0, 0, ?5, ?6 FROM events WHERE id = ?7 AND origin = 0";
+    let added = tx.run(sql, params![id, endpoint, status, now, send, send.map(|_| Before::Absent), event])?;
+    tx.state.tallies.count(endpoint, now, status, added as i64);
+    Ok(added == 1)
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use rusqlite::{named_params, params};
 
-use super::{Db, Result, Tx, deliveries, queue};
+use super::{Db, Result, Tx, bulk, deliveries, queue};
 use crate::domain::event::Origin;
 use crate::domain::id::{EventKey, Id, WorkspaceId};
 use crate::domain::time::{DAY, MINUTE, Timestamp};
@@ -89,7 +89,7 @@ pub fn expire_the_rest(tx: &mut Tx, before: Timestamp) -> Result<bool> {
     ] {
         tx.run(sql, [before])?;
     }
-    tx.run("DELETE FROM bulk_sends WHERE ended_at < ?", [before.min(now - MINUTE)])?;
+    bulk::forget_ended(tx)?;
     forget_unused(tx, before.min(now - MINUTE))?;
     Ok(most == ROWS_PER_STEP)
 }

@@ -52,6 +52,7 @@ const ROUTES: &[(&str, &str, Needs, &str)] = &[
     ("POST", "/webhooks/endpoints/{id}/replay", AdminWriting, r#"{"since":"2020-01-01T00:00:00Z"}"#),
     ("GET", "/webhooks/endpoints/{id}/bulk-sends", AdminReading, ""),
     ("DELETE", "/webhooks/endpoints/{id}/bulk-sends", AdminWriting, ""),
+    ("DELETE", "/webhooks/endpoints/{id}/bulk-sends/{bulkId}", AdminWriting, ""),
     ("DELETE", "/webhooks/endpoints/{id}", AdminWriting, ""),
     ("DELETE", "/events/{id}", AdminWriting, ""),
     ("GET", "/me", AnyMember, ""),
@@ -87,7 +88,8 @@ async fn every_route_refuses_no_token_a_weak_role_or_scope_and_another_workspace
             _ if pattern.starts_with("/webhooks/deliveries") => (&delivery, "WEBHOOK_DELIVERY_NOT_FOUND"),
             _ => (&event, "RESOURCE_NOT_FOUND"),
         };
-        let path = pattern.replace("{id}", id).replace("{type}", "private.thing");
+        let path =
+            pattern.replace("{id}", id).replace("{type}", "private.thing").replace("{bulkId}", "blk_00000000001");
         let call = async |api: &Api| api.call(method.parse().unwrap(), &path, body).await;
         let expect = |answer: Answer, allowed: bool, code: &str| match allowed {
             true => assert!(answer.status < 300, "{method} {path}: {}", answer.text),

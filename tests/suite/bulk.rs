@@ -5,7 +5,7 @@ use nix::sys::signal::Signal;
 
 use crate::support::program::Ended;
 use crate::support::server::Endpoint;
-use crate::support::{Action, Recorder, Server, Value, json, text};
+use crate::support::{Action, Recorder, Server, Value, eventually, json, text};
 
 const EVER: &str = "2000-01-01T00:00:00Z";
 
@@ -71,7 +71,13 @@ async fn a_cancelled_recovery_stops_and_leaves_the_rest_for_another() {
         "recover"
     );
     until_done(&server).await;
-    let sent = receiver.count();
+    // Those in flight still arrive.
+    let sent = eventually(async || {
+        tokio::time::sleep(std::time::Duration::from_millis(100)).await;
+        let arrived = server.column::<usize>("SELECT count(*) FROM deliveries WHERE status = 1")[0];
+        (arrived == receiver.count()).then_some(arrived)
+    })
+    .await;
     assert!(sent < 2_000);
     receiver.answer(204);
     assert_eq!(ask(&server, &endpoint, "recover", json!({})).await, 3_000 - sent);

@@ -49,6 +49,7 @@ mod schemas;
 mod second_factor;
 mod secrets;
 mod signatures;
+mod stopping_bulk_sends;
 mod support;
 mod templates;
 mod upgrade_from_format_1;

@@ -65,16 +65,22 @@ impl Bulk {
     }
 
     async fn follow(&self, remote: &Remote, out: &Output) -> Result<()> {
-        out.remark(format_args!(
-            "It goes on if you leave. To stop it: steel webhooks endpoints cancel {}",
-            output::inert(&self.id)
-        ));
+        let under_way = async || {
+            let answer = remote.get(&["webhooks", "endpoints", &self.id, "bulk-sends"], &[]).await?;
+            Result::Ok(output::items(&output::value(&answer)["items"]).cloned().collect::<Vec<_>>())
+        };
+        let own = under_way().await?.pop().unwrap_or_default();
+        if let Some(send) = own["id"].as_str() {
+            out.remark(format_args!(
+                "It goes on if you leave. To stop it: steel webhooks endpoints cancel {} --send {}",
+                output::inert(&self.id),
+                output::inert(send)
+            ));
+        }
         let bar = ProgressBar::no_length().with_style(
             ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len}, {eta} left").expect("a valid template"),
         );
-        loop {
-            let sends = output::value(&remote.get(&["webhooks", "endpoints", &self.id, "bulk-sends"], &[]).await?);
-            let Some(send) = output::items(&sends["items"]).last() else { break };
+        while let Some(send) = under_way().await?.into_iter().find(|send| send["id"] == own["id"]) {
             bar.set_length(send["total"].as_u64().unwrap_or(0));
             bar.set_position(send["queued"].as_u64().unwrap_or(0));
             tokio::time::sleep(Duration::from_millis(300)).await;

@@ -81,8 +81,14 @@ pub enum Command {
         #[command(flatten)]
         body: Body,
     },
-    /// Stop a recovery or replay
-    Cancel { id: String },
+    /// Stop an endpoint's recoveries and replays, and take back what they have queued
+    Cancel {
+        /// The endpoint's id
+        id: String,
+        /// Stop only the send with this id
+        #[arg(long, value_name = "ID")]
+        send: Option<String>,
+    },
 }
 
 fn state(endpoint: &Value) -> String {
@@ -181,9 +187,13 @@ impl Command {
             Self::Replay { bulk, types } => {
                 bulk.run("replay", types.as_deref().map(|types| text::words(types).collect()), remote, out).await
             }
-            Self::Cancel { id } => out.show(&call(Method::DELETE, &[&id, "bulk-sends"], json!({})).await?, |stopped| {
-                format!("Bulk sends stopped: {}.", output::items(&stopped["items"]).count())
-            }),
+            Self::Cancel { id, send } => {
+                let path: Vec<_> = [id.as_str(), "bulk-sends"].into_iter().chain(send.as_deref()).collect();
+                let stopped = call(Method::DELETE, &path, json!({})).await?;
+                out.show(&stopped, |stopped| {
+                    format!("Bulk sends stopped: {}.", output::items(&stopped["items"]).count())
+                })
+            }
             Self::Reveal { id } => out.show(&get(&[&id, "secret"]).await?, |answer| cell(&answer["secret"])),
             Self::Rotate { id, overlap } => {
                 let rotation = json!({ "overlapSeconds": overlap.map(|overlap| overlap.as_secs()) });

@@ -5,6 +5,7 @@ use jiff::civil::DateTime;
 use super::prelude::*;
 use crate::app::bulk::{self, Recover, Replay};
 use crate::domain::endpoint::Endpoint;
+use crate::domain::id::{BulkId, Id};
 use crate::domain::problem::{At, Problem};
 use crate::domain::text;
 use crate::domain::time::{DAY, Timestamp};
@@ -92,6 +93,7 @@ pub async fn start(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> 
 }
 
 pub async fn cancel(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
-    bulk::cancel(&visit.app, grant, visit.id()?).await?;
+    let send = visit.fields.get("send").map(|id| BulkId::parse(id).ok_or_else(Error::not_found)).transpose()?;
+    bulk::cancel(&visit.app, grant, visit.id()?, send).await?;
     visit.done(visit.next_or(super::endpoint_actions::LIST), Notice::BulkCancelled)
 }

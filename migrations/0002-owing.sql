@@ -51,8 +51,8 @@ CREATE TABLE new_deliveries (
     endpoint INTEGER NOT NULL,
     event INTEGER NOT NULL,
     type INTEGER NOT NULL,
-    -- 0 PENDING, 1 SUCCEEDED, 2 RETRYING, 3 FAILED, 4 SKIPPED, 5 discarded.
-    status INTEGER NOT NULL CHECK (status BETWEEN 0 AND 5),
+    -- 0 PENDING, 1 SUCCEEDED, 2 RETRYING, 3 FAILED, 4 SKIPPED, 5 discarded, 6 filtered.
+    status INTEGER NOT NULL CHECK (status BETWEEN 0 AND 6),
     -- When a RETRYING one is due, or when a SUCCEEDED one arrived. Never null, so that a first
     -- success leaves the row's size alone and is written in place.
     status_at INTEGER NOT NULL,
@@ -68,6 +68,8 @@ CREATE TABLE new_deliveries (
     -- While it is queued by a bulk send: which, and what it was before. See `Before` in src/domain/bulk.rs.
     bulk INTEGER,
     before_bulk INTEGER,
+    -- Why its endpoint's filter could not decide. It stays until an attempt is made.
+    filter_error TEXT,
     CHECK ((status = 4) = (skip_reason IS NOT NULL))
 ) STRICT;
 INSERT INTO new_deliveries (id, endpoint, event, type, status, status_at, skip_reason, attempts, series_attempts,

@@ -15,9 +15,8 @@ pub struct Explanation {
 pub fn delivery(delivery: &Delivery) -> Option<Explanation> {
     let (cause, remedy) = match delivery.progress {
         Progress::Pending | Progress::Succeeded { .. } => return None,
-        Progress::Retrying { .. } | Progress::Failed => {
-            return delivery.last_attempt.as_ref()?.failure.as_ref().map(failure);
-        }
+        Progress::Retrying { .. } | Progress::Failed => return delivery.failure().as_ref().map(failure),
+        Progress::Filtered => (msg!("why-filtered"), msg!("fix-filtered")),
         Progress::Skipped(SkipReason::EndpointDisabled) => (msg!("why-disabled"), msg!("fix-disabled")),
         Progress::Discarded => (msg!("why-discarded"), msg!("fix-discarded")),
         Progress::Skipped(SkipReason::EndpointDeleted) => (msg!("why-deleted"), msg!("fix-deleted")),
@@ -32,6 +31,7 @@ pub fn failure(failure: &Failure) -> Explanation {
         Failure::Network(cause, _) => network(*cause),
         Failure::UrlNotAllowed(refusal) => (msg!("why-blocked"), refusal.hint().unwrap_or(refusal.message())),
         Failure::Template(_) => (msg!("why-template"), msg!("fix-template")),
+        Failure::Filter(_) => (msg!("why-filter"), msg!("fix-filter")),
         Failure::SecretUnreadable => (msg!("why-secret"), msg!("secret-unreadable")),
     };
     Explanation { cause, remedy }

@@ -479,6 +479,7 @@ check-header-fix = Pass its value as it arrived: v1= and 64 lower-case character
 ## Outages and bulk sends
 fix-disabled = The event was kept. When you switch the endpoint on, choose Switch on and send.
 status-discarded = Discarded
+status-filtered = Filtered
 why-discarded = Discarded by an admin
 fix-discarded = No bulk send includes it. If you change your mind, use Resend.
 attempt-automatic = automatic
@@ -640,12 +641,16 @@ preview = Preview
 preview-recent = with the latest { $type }
 preview-example = with the example of { $type }
 preview-kept = This event does not pass the filter, and would not be sent.
-filter-erred = The filter failed, so the event goes out: { $error }
+filter-erred = The filter failed on this event: { $error }
 filter-kept = Its filter kept this event out.
 held-by = The queue is held up by this event:
 held-by-help = The rest wait until it arrives or is discarded.
 why-template = The body template failed
 fix-template = Fix the template under Edit › Advanced, watching the preview, and resend.
+why-filter = The filter failed
+fix-filter = Nothing was sent. Correct the filter in Edit › Advanced, with an eye on the preview, and resend: it will be asked again.
+why-filtered = Kept out by the filter
+fix-filtered = The filter failed on this event and, when asked again, said that it should not go. There is nothing to do.
 why-proxy = The outgoing proxy did not get through
 fix-proxy = See whether the receiver is up. If it is, ask whoever runs the server to check STEEL_EGRESS_PROXY.
 why-oauth2 = No OAuth2 token could be had

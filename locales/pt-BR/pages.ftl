@@ -483,6 +483,7 @@ check-header-fix = Passe o valor como chegou: v1= e 64 caracteres minúsculos, s
 ## Outages and bulk sends
 fix-disabled = O evento ficou guardado. Ao ativar o endpoint, escolha Ativar e enviar.
 status-discarded = Descartada
+status-filtered = Filtrada
 why-discarded = Descartada por um administrador
 fix-discarded = Nenhum envio em massa a inclui. Se mudar de ideia, use Reenviar.
 attempt-automatic = automática
@@ -644,12 +645,16 @@ preview = Prévia
 preview-recent = com o último { $type }
 preview-example = com o exemplo de { $type }
 preview-kept = Este evento não passa no filtro e não seria enviado.
-filter-erred = O filtro deu erro, e por isso o evento segue para entrega: { $error }
+filter-erred = O filtro deu erro com este evento: { $error }
 filter-kept = O filtro não deixou este evento passar.
 held-by = A fila está parada neste evento:
 held-by-help = Os seguintes esperam até ele chegar ou ser descartado.
 why-template = O modelo do corpo falhou
 fix-template = Corrija o modelo em Editar › Avançado, olhando a prévia, e reenvie.
+why-filter = O filtro deu erro
+fix-filter = Nada foi enviado. Corrija o filtro em Editar › Avançado, olhando a prévia, e reenvie: ele será consultado de novo.
+why-filtered = Barrada pelo filtro
+fix-filtered = O filtro deu erro com este evento e, consultado de novo, disse que ele não deve ir. Não há nada a fazer.
 why-proxy = O proxy de saída não chegou ao destino
 fix-proxy = Veja se o destino está no ar. Se estiver, peça a quem cuida do servidor que confira STEEL_EGRESS_PROXY.
 why-oauth2 = Não conseguimos um token OAuth2

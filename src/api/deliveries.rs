@@ -49,7 +49,7 @@ impl From<Sent> for DeliveryView {
             event_id: delivery.event.id,
             event_type: delivery.event.event_type.clone(),
             test: delivery.event.origin.is_test(),
-            status: if delivery.status() == Status::Discarded { Status::Skipped } else { delivery.status() },
+            status: if Status::NOT_SENT.contains(&delivery.status()) { Status::Skipped } else { delivery.status() },
             owed: delivery.is_owed,
             attempts: delivery.attempts,
             response_status: last.and_then(|attempt| attempt.response_status),
@@ -85,7 +85,9 @@ pub async fn list(call: Call, grant: Grant<Inspect>) -> Result<Data<Page<Deliver
     let paging = query.paging()?;
     let page = match http::delivery_filter(&query)? {
         Some(mut filter) => {
-            filter.statuses.extend(filter.statuses.contains(&Status::Skipped).then_some(Status::Discarded));
+            if filter.statuses.contains(&Status::Skipped) {
+                filter.statuses.extend(Status::NOT_SENT);
+            }
             deliveries::list_with_bodies(&call.app, grant, filter, paging).await?
         }
         None => Page::empty(),

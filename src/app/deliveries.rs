@@ -5,7 +5,8 @@ use super::{App, Code, Error, Result, endpoints, installation};
 use crate::domain::access::{Grant, Inspect, Manage};
 use crate::domain::attempt::Attempt;
 use crate::domain::audit::Action;
-use crate::domain::delivery::{Delivery, Status};
+use crate::domain::delivery::{Delivery, Progress, Status};
+use crate::domain::endpoint::Endpoint;
 use crate::domain::event::Origin;
 use crate::domain::event_type::EventType;
 use crate::domain::id::{DeliveryId, EndpointId};
@@ -15,7 +16,7 @@ use crate::domain::template::Template;
 use crate::msg;
 use crate::store::audit::{self, Subject};
 pub use crate::store::deliveries::Filter;
-use crate::store::{self, Db, Tx, deliveries, events, filter_notes, queue, routes, templates};
+use crate::store::{self, Db, Tx, deliveries, events, filter_notes, filtering, queue, routes, templates};
 
 const PING_DATA: &str = r#"{"message":"Teste do Steel Webhooks."}"#;
 
@@ -75,8 +76,11 @@ pub(super) fn load_bodies(db: &Db, page: Page<Delivery>, most_bytes: usize) -> s
     page.load(most_bytes, |delivery| delivery.id, |delivery| with_body(db, delivery), |sent| sent.body.len())
 }
 
-/// Why its endpoint's filter could not decide, if so.
+/// Why its endpoint's filter could not decide, now or when the event was published.
 pub async fn filter_error(app: &App, delivery: &Delivery) -> Result<Option<String>> {
+    if delivery.filter_error.is_some() {
+        return Ok(delivery.filter_error.clone());
+    }
     let (event, endpoint) = (delivery.event.id.key, delivery.endpoint);
     let notes = app.store.read(move |db| filter_notes::of_event(db, event)).await?;
     Ok(notes.into_iter().find(|note| note.endpoint_id == endpoint).and_then(|note| note.error))
@@ -131,12 +135,29 @@ async fn act_on_many(app: &App, grant: Grant<Manage>, ids: Vec<DeliveryId>, act:
 
 fn ask_resend(tx: &mut Tx, grant: &Grant<Manage>, id: DeliveryId) -> Result<()> {
     let delivery = find(tx, grant, id)?;
-    endpoints::find(tx, grant, delivery.endpoint)?;
+    let endpoint = endpoints::find(tx, grant, delivery.endpoint)?;
     installation::check_not_held(tx)?;
     if delivery.is_erased() {
         return Err(Problem::new("erased", msg!("event-is-erased")).into());
     }
-    Ok(queue::ask_resend(tx, delivery.endpoint, id)?)
+    if passes_filter_now(tx, &endpoint, &delivery)? {
+        queue::ask_resend(tx, delivery.endpoint, id)?;
+    }
+    Ok(())
+}
+
+/// Asks again a filter that erred. If it now says yes, the delivery gets the series of attempts that it never had.
+fn passes_filter_now(tx: &mut Tx, endpoint: &Endpoint, delivery: &Delivery) -> store::Result<bool> {
+    let standing = queue::standing(tx, delivery.id)?;
+    if !standing.awaits_filter || delivery.status().is_queued() {
+        return Ok(true);
+    }
+    let verdict = filtering::ask(tx, endpoint.options.compiled_filter().as_ref(), delivery.event.id.key)?;
+    let passes = filtering::obey(tx, &standing, &verdict)?;
+    if passes {
+        queue::advance(tx, &standing, Progress::Pending)?;
+    }
+    Ok(passes)
 }
 
 fn give_up(tx: &mut Tx, grant: &Grant<Manage>, id: DeliveryId) -> Result<()> {

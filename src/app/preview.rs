@@ -61,7 +61,7 @@ pub async fn run(app: &App, grant: Grant<Manage>, trial: Trial) -> Result<Previe
         Ok(Preview {
             event_type: event.event_type,
             event_id: is_stored.then_some(event.id),
-            passes: verdict != Ok(false),
+            passes: verdict == Ok(true),
             filter_error: verdict.err(),
             template_error: body.as_ref().err().cloned(),
             body: body.ok(),

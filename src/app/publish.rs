@@ -25,7 +25,7 @@ use crate::msg;
 use crate::store::audit::{self, Subject};
 use crate::store::filter_notes::{self, FilterNote};
 use crate::store::routes::{self, Route, Subscriber};
-use crate::store::{self, LaneSignal, Tx, deliveries, event_types, events, queue};
+use crate::store::{self, LaneSignal, Tx, deliveries, event_types, events, filtering, queue};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -181,12 +181,15 @@ fn fan_out(tx: &mut Tx, route: &Route, draft: &Draft) -> store::Result<(Event, u
                 &FilterNote { endpoint_id: *endpoint, error: verdict.clone().err() },
             )?;
         }
-        if verdict != Ok(false) {
-            let delivery = queue::insert(tx, route, &event, *endpoint, *off)?;
-            deliveries += 1;
-            if off.is_none() {
-                tx.signal_lane(*endpoint, LaneSignal::Queued(Job::first(delivery, payload.clone())));
-            }
+        if verdict == Ok(false) {
+            continue;
+        }
+        let delivery = queue::insert(tx, route, &event, *endpoint, *off)?;
+        deliveries += 1;
+        if let Err(cause) = &verdict {
+            filtering::fail(tx, &queue::standing(tx, delivery)?, cause)?;
+        } else if off.is_none() {
+            tx.signal_lane(*endpoint, LaneSignal::Queued(Job::first(delivery, payload.clone())));
         }
     }
     Ok((event, deliveries))

@@ -6,9 +6,11 @@ use std::time::{Duration, Instant};
 use super::{Context, PAUSE_AFTER_STORE_ERROR};
 use crate::domain::bulk::{BulkKind, BulkSend};
 use crate::domain::delivery::Job;
+use crate::domain::endpoint::Endpoint;
 use crate::domain::event::Payload;
 use crate::domain::id::{BulkId, DeliveryId, EndpointId, EventKey, Id};
-use crate::store::{self, Db, Haste, LaneSignal, Tx, bulk, endpoints, events, queue, replay};
+use crate::domain::template::Verdict;
+use crate::store::{self, Db, Haste, LaneSignal, Tx, bulk, endpoints, events, filtering, queue, replay};
 
 const FEWEST_ROWS: usize = 8;
 const MOST_ROWS: usize = 512;
@@ -66,7 +68,7 @@ enum Item {
 /// Read off the writer's thread, since old rows may have to come from the disk.
 struct Batch {
     send: BulkSend,
-    items: Vec<(Item, Payload)>,
+    items: Vec<(Item, Verdict, Payload)>,
     /// Absent for the last batch.
     cursor: Option<i64>,
 }
@@ -93,31 +95,46 @@ fn read(db: &Db, id: EndpointId, order: Order) -> store::Result<Option<Batch>> {
     let is_wanted = |send: &BulkSend| order.send.is_none_or(|wanted| wanted == send.id);
     let Some(send) = bulk::to_feed(db, id)?.into_iter().find(is_wanted) else { return Ok(None) };
     let endpoint = endpoints::get(db, id)?;
-    let deliveries = |ids: Vec<DeliveryId>| {
-        let cursor = ids.last().filter(|_| ids.len() == order.rows).map(|id| id.key());
-        (ids.into_iter().map(Item::Delivery).collect::<Vec<_>>(), cursor)
-    };
     let (selected, mut cursor) = match send.kind {
-        BulkKind::Recover => deliveries(bulk::undelivered(db, &endpoint, &send, order.rows)?),
+        BulkKind::Recover => to_recover(db, &endpoint, &send, order.rows)?,
         BulkKind::Replay => {
-            let (keys, cursor) = replay::select(db, &endpoint, &send.selection, send.cursor, send.last, order.rows)?;
-            (keys.into_iter().map(Item::Event).collect(), cursor)
+            let (chosen, cursor) = replay::select(db, &endpoint, &send.selection, send.cursor, send.last, order.rows)?;
+            (chosen.into_iter().map(|(key, verdict)| (Item::Event(key), verdict)).collect(), cursor)
         }
     };
     let (mut items, mut bytes) = (Vec::new(), 0);
-    for item in selected {
+    for (item, verdict) in selected {
         let (key, payload) = match item {
             Item::Delivery(id) => (id.key(), queue::job(db, id)?.payload),
             Item::Event(key) => (key.key(), events::get(db, key).map(|(event, data)| event.payload(&data))?),
         };
         bytes += payload.body.len();
-        items.push((item, payload));
+        items.push((item, verdict, payload));
         if bytes >= order.bytes {
             cursor = Some(key);
             break;
         }
     }
     Ok(Some(Batch { send, items, cursor }))
+}
+
+/// Items with their filter's verdicts, and where to go on if there may be more.
+type Selected = (Vec<(Item, Verdict)>, Option<i64>);
+
+/// The filter is asked only about those on which it erred: the others have passed it.
+fn to_recover(db: &Db, endpoint: &Endpoint, send: &BulkSend, rows: usize) -> store::Result<Selected> {
+    let ids = bulk::undelivered(db, endpoint, send, rows)?;
+    let cursor = ids.last().filter(|_| ids.len() == rows).map(|id| id.key());
+    let filter = endpoint.options.compiled_filter();
+    let mut items = Vec::new();
+    for id in ids {
+        let mut verdict = Ok(true);
+        if filter.is_some() && queue::standing(db, id)?.awaits_filter {
+            verdict = filtering::ask(db, filter.as_ref(), queue::job(db, id)?.payload.event.key)?;
+        }
+        items.push((Item::Delivery(id), verdict));
+    }
+    Ok((items, cursor))
 }
 
 fn store(tx: &mut Tx, endpoint: EndpointId, batch: Batch) -> store::Result<()> {
@@ -127,10 +144,10 @@ fn store(tx: &mut Tx, endpoint: EndpointId, batch: Batch) -> store::Result<()> {
         return Ok(());
     }
     let mut queued = 0;
-    for (item, payload) in items {
+    for (item, verdict, payload) in items {
         let delivery = match item {
-            Item::Delivery(id) => bulk::requeue(tx, send.id, id)?.then_some(id),
-            Item::Event(key) => replay::queue(tx, send.id, endpoint, key)?,
+            Item::Delivery(id) => bulk::requeue(tx, send.id, id, &verdict)?.then_some(id),
+            Item::Event(key) => replay::queue(tx, send.id, endpoint, (key, verdict))?,
         };
         if let Some(delivery) = delivery {
             tx.signal_lane(endpoint, LaneSignal::Requeued(Job::first(delivery, payload)));

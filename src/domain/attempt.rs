@@ -64,6 +64,8 @@ pub enum Failure {
     UrlNotAllowed(Refusal),
     SecretUnreadable,
     Template(String),
+    /// No attempt is made at all.
+    Filter(String),
 }
 
 named_enum! {
@@ -92,6 +94,7 @@ impl Failure {
                 Some(Self::Network(NetworkCause::from_name(cause)?, detail.to_owned()))
             }
             Some(("template_error", cause)) => Some(Self::Template(cause.to_owned())),
+            Some(("filter_error", cause)) => Some(Self::Filter(cause.to_owned())),
             _ if text == "timeout" => Some(Self::Timeout),
             _ if text == "secret_unreadable" => Some(Self::SecretUnreadable),
             _ => text.strip_prefix("http_")?.parse().ok().map(Self::Http),
@@ -107,6 +110,7 @@ impl fmt::Display for Failure {
             Self::Network(cause, detail) => write!(f, "network_error: {}: {detail}", cause.name()),
             Self::UrlNotAllowed(refusal) => write!(f, "url_not_allowed: {}", refusal.name()),
             Self::Template(cause) => write!(f, "template_error: {cause}"),
+            Self::Filter(cause) => write!(f, "filter_error: {cause}"),
             Self::SecretUnreadable => f.write_str("secret_unreadable"),
         }
     }

@@ -66,4 +66,5 @@ pub enum Before {
     Failed,
     Owed,
     Skipped,
+    Filtered,
 }

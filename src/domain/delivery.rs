@@ -1,6 +1,6 @@
 //! One event on its way to one endpoint.
 
-use super::attempt::{Attempt, AttemptKind};
+use super::attempt::{Attempt, AttemptKind, Failure};
 use super::event::{Event, Origin, Payload};
 use super::id::{DeliveryId, EndpointId, TemplateId};
 use super::named_enum;
@@ -16,12 +16,18 @@ named_enum! {
         /// Kept apart so that bulk sends and counts leave it out. The API calls it `SKIPPED`.
         #[schemars(skip)]
         Discarded = "DISCARDED",
+        /// Its filter erred at first, and said no when asked again. The API calls this `SKIPPED` too.
+        #[schemars(skip)]
+        Filtered = "FILTERED",
     }
 }
 
 impl Status {
     /// The dead letters.
     pub const UNDELIVERED: &[Self] = &[Self::Failed, Self::Skipped];
+
+    /// All that the API calls `SKIPPED`.
+    pub const NOT_SENT: &[Self] = &[Self::Skipped, Self::Discarded, Self::Filtered];
 
     pub fn is_queued(self) -> bool {
         matches!(self, Self::Pending | Self::Retrying)
@@ -50,6 +56,7 @@ pub enum Progress {
     Failed,
     Skipped(SkipReason),
     Discarded,
+    Filtered,
 }
 
 impl Progress {
@@ -61,6 +68,7 @@ impl Progress {
             Self::Failed => Status::Failed,
             Self::Skipped(_) => Status::Skipped,
             Self::Discarded => Status::Discarded,
+            Self::Filtered => Status::Filtered,
         }
     }
 
@@ -82,6 +90,8 @@ pub struct Delivery {
     pub progress: Progress,
     pub attempts: u32,
     pub last_attempt: Option<Attempt>,
+    /// Why its endpoint's filter could not decide, if no attempt has been made since.
+    pub filter_error: Option<String>,
     pub resend_waiting: bool,
     /// Whether, having failed, it will be tried again without anyone asking.
     pub is_owed: bool,
@@ -106,10 +116,14 @@ impl Delivery {
             Progress::Pending | Progress::Succeeded { .. } => None,
             Progress::Skipped(reason) => Some(reason.name().to_owned()),
             Progress::Discarded => Some("discarded".to_owned()),
-            Progress::Retrying { .. } | Progress::Failed => {
-                Some(self.last_attempt.as_ref()?.failure.as_ref()?.to_string())
-            }
+            Progress::Filtered => Some("filtered".to_owned()),
+            Progress::Retrying { .. } | Progress::Failed => self.failure().map(|failure| failure.to_string()),
         }
+    }
+
+    /// What last went wrong.
+    pub fn failure(&self) -> Option<Failure> {
+        self.filter_error.clone().map(Failure::Filter).or_else(|| self.last_attempt.as_ref()?.failure.clone())
     }
 
     pub fn next_attempt_at(&self) -> Option<Timestamp> {

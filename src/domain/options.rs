@@ -67,9 +67,8 @@ impl Options {
         Some(Duration::from_secs_f64(1.0 / self.rate_limit.as_ref()?.as_f64()?))
     }
 
-    /// It compiled when it was saved. If it ever did not, events would pass, as at any other error.
     pub fn compiled_filter(&self) -> Option<Filter> {
-        Filter::compile(self.filter.as_deref()?).ok()
+        self.filter.as_deref().map(Filter::of_stored)
     }
 
     pub fn has_credentials(&self) -> bool {

@@ -46,7 +46,7 @@ impl RetryPolicy {
         let (made, due) = match (before, &attempt.failure) {
             (Progress::Succeeded { .. }, _) => return before,
             (_, None) => return Progress::Succeeded { at: attempt.ended_at() },
-            (Progress::Discarded, _) => return before,
+            (Progress::Discarded | Progress::Filtered, _) => return before,
             // Switched off while this attempt was under way.
             (Progress::Skipped(_), _) if attempt.is_of_series() => return before,
             (Progress::Skipped(_) | Progress::Failed, _) => return Progress::Failed,
@@ -96,7 +96,7 @@ pub fn is_final(failure: &Failure, options: &Options) -> bool {
         Failure::Http(status) => {
             !options.retry_client_errors && matches!(status, 400..=499) && !matches!(status, 408 | 429)
         }
-        Failure::UrlNotAllowed(_) | Failure::SecretUnreadable | Failure::Template(_) => true,
+        Failure::UrlNotAllowed(_) | Failure::SecretUnreadable | Failure::Template(_) | Failure::Filter(_) => true,
         Failure::Timeout | Failure::Network(..) => false,
     }
 }

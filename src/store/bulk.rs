@@ -3,12 +3,13 @@
 use rusqlite::{Row, named_params, params};
 
 use super::installation;
-use super::{Db, LaneSignal, Result, Tx, owed, queue, rollups};
+use super::{Db, LaneSignal, Result, Tx, filtering, owed, queue, rollups};
 use crate::domain::bulk::{Before, BulkSend, REPEAT_WINDOW, Selection};
 use crate::domain::delivery::{Progress, SkipReason, Status};
 use crate::domain::endpoint::Endpoint;
 use crate::domain::id::{BulkId, DeliveryId, EndpointId, Id};
 use crate::domain::owing::Debt;
+use crate::domain::template::Verdict;
 use crate::domain::time::{Period, Timestamp};
 
 /// How many deliveries one write takes back, so that other writes get their turn.
@@ -111,6 +112,7 @@ pub fn take_back(tx: &mut Tx, send: BulkId, debt: Option<&Debt>) -> Result<bool>
             Before::Skipped if !was_tried => {
                 queue::advance(tx, &standing, Progress::Skipped(SkipReason::EndpointDisabled))?
             }
+            Before::Filtered if !was_tried => queue::advance(tx, &standing, Progress::Filtered)?,
             _ => queue::advance(tx, &standing, Progress::Failed)?,
         }
         if let Some(debt) = debt.filter(|_| before == Before::Owed) {
@@ -165,14 +167,18 @@ pub fn count_undelivered(db: &Db, endpoint: &Endpoint, period: Period) -> Result
 
 /// Gives a delivery a new series, unless something else has happened to it since it was selected.
 /// Returns whether the lane should start it: one that waits for a resend goes on from that.
-pub fn requeue(tx: &mut Tx, send: BulkId, delivery: DeliveryId) -> Result<bool> {
+pub fn requeue(tx: &mut Tx, send: BulkId, delivery: DeliveryId, verdict: &Verdict) -> Result<bool> {
     let Some(standing) = queue::find_standing(tx, delivery)? else { return Ok(false) };
     let before = match standing.progress {
         Progress::Failed if standing.is_owed => Before::Owed,
         Progress::Failed => Before::Failed,
         Progress::Skipped(_) => Before::Skipped,
+        Progress::Filtered => Before::Filtered,
         _ => return Ok(false),
     };
+    if !filtering::obey(tx, &standing, verdict)? {
+        return Ok(false);
+    }
     queue::advance(tx, &standing, Progress::Pending)?;
     tx.run("UPDATE deliveries SET bulk = ?, before_bulk = ? WHERE id = ?", params![send, before, delivery])?;
     Ok(!standing.resend_waiting)

@@ -81,8 +81,8 @@ keys!(
     WorkspaceId
 );
 names!(AlertKind, BulkKind, ChatService, Action, LinkPurpose, DisabledReason, Role, SkipReason, TokenKind);
-numbers!(Status { Pending = 0, Succeeded = 1, Retrying = 2, Failed = 3, Skipped = 4, Discarded = 5 });
-numbers!(Before { Absent = 0, Failed = 1, Owed = 2, Skipped = 3 });
+numbers!(Status { Pending = 0, Succeeded = 1, Retrying = 2, Failed = 3, Skipped = 4, Discarded = 5, Filtered = 6 });
+numbers!(Before { Absent = 0, Failed = 1, Owed = 2, Skipped = 3, Filtered = 4 });
 numbers!(AttemptKind { Automatic = 0, Manual = 1, Probe = 2, Late = 3 });
 column!(Options, |options| serde_json::json!(options).to_string(), |value| serde_json::from_str(value.as_str()?).ok());
 column!(Health, |health| serde_json::json!(health).to_string(), |value| serde_json::from_str(value.as_str()?).ok());

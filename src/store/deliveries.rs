@@ -43,7 +43,7 @@ pub fn find(db: &Db, workspace: WorkspaceId, id: DeliveryId) -> Result<Option<De
         "SELECT ", event_columns!(), ", d.endpoint, d.attempts, d.resend IS NOT NULL, p.hold_until, d.created_at,
                 d.status, d.status_at, d.skip_reason, d.series_attempts,
                 a.started_at, a.duration_ms, a.response_status, a.response_body, a.failure, a.kind, a.template, p.template,
-                EXISTS (SELECT 1 FROM owed_deliveries WHERE delivery = d.id) AS is_owed
+                EXISTS (SELECT 1 FROM owed_deliveries WHERE delivery = d.id) AS is_owed, d.filter_error
          FROM deliveries d JOIN events e ON e.id = d.event JOIN event_types t ON t.id = e.type JOIN endpoints p ON p.id = d.endpoint
          LEFT JOIN attempts a ON a.delivery = d.id AND a.number = d.attempts
          WHERE e.workspace = ? AND d.id = ?"
@@ -56,6 +56,7 @@ pub fn find(db: &Db, workspace: WorkspaceId, id: DeliveryId) -> Result<Option<De
             endpoint: row.get(6)?,
             attempts,
             resend_waiting: row.get(8)?,
+            filter_error: row.get("filter_error")?,
             is_owed: row.get("is_owed")?,
             hold_until: row.get(9)?,
             created_at: row.get(10)?,

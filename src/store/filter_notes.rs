@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{Db, Result, Tx};
 use crate::domain::id::{EndpointId, EventKey};
 
-/// With no error, the filter kept the event from the endpoint. With one, it could not decide, and the event went.
+/// With no error, the filter kept the event from the endpoint. With one, it could not decide.
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct FilterNote {

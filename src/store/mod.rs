@@ -17,6 +17,7 @@ pub mod event_types;
 pub mod events;
 pub mod feed;
 pub mod filter_notes;
+pub mod filtering;
 pub mod folder;
 pub mod inspect;
 pub mod installation;

@@ -27,6 +27,7 @@ pub(super) fn progress(row: &Row, first: usize) -> rusqlite::Result<Progress> {
         Status::Failed => Progress::Failed,
         Status::Skipped => Progress::Skipped(row.get(first + 2)?),
         Status::Discarded => Progress::Discarded,
+        Status::Filtered => Progress::Filtered,
     })
 }
 
@@ -116,8 +117,8 @@ pub fn job(db: &Db, delivery: DeliveryId) -> Result<Job> {
 
 /// What recording an attempt needs to know of its delivery.
 pub struct Standing {
-    id: DeliveryId,
-    endpoint: EndpointId,
+    pub(super) id: DeliveryId,
+    pub(super) endpoint: EndpointId,
     created_at: Timestamp,
     pub(super) attempts: u32,
     origin: Origin,
@@ -125,6 +126,8 @@ pub struct Standing {
     pub resend_waiting: bool,
     pub is_replay: bool,
     pub is_owed: bool,
+    /// Its filter erred, so it must be asked again before anything is sent.
+    pub awaits_filter: bool,
 }
 
 pub fn standing(db: &Db, id: DeliveryId) -> Result<Standing> {
@@ -135,7 +138,8 @@ pub fn standing(db: &Db, id: DeliveryId) -> Result<Standing> {
 pub fn find_standing(db: &Db, id: DeliveryId) -> Result<Option<Standing>> {
     let sql = "SELECT endpoint, created_at, attempts, status, status_at, skip_reason, series_attempts, origin,
                       resend IS NOT NULL, replay,
-                      iif(status = 3, EXISTS (SELECT 1 FROM owed_deliveries WHERE delivery = id), false)
+                      iif(status = 3, EXISTS (SELECT 1 FROM owed_deliveries WHERE delivery = id), false),
+                      filter_error IS NOT NULL
                FROM deliveries WHERE id = ?";
     db.optional(sql, [id], |row| {
         Ok(Standing {
@@ -148,6 +152,7 @@ pub fn find_standing(db: &Db, id: DeliveryId) -> Result<Option<Standing>> {
             resend_waiting: row.get(8)?,
             is_replay: row.get(9)?,
             is_owed: row.get(10)?,
+            awaits_filter: row.get(11)?,
         })
     })
 }
@@ -183,11 +188,14 @@ pub fn advance(tx: &mut Tx, standing: &Standing, progress: Progress) -> Result<(
         Progress::Retrying { series_attempts, at } => (at, series_attempts, None),
         Progress::Succeeded { at } => (at, 0, None),
         Progress::Skipped(reason) => (standing.created_at, 0, Some(reason)),
-        Progress::Pending | Progress::Failed | Progress::Discarded => (standing.created_at, 0, None),
+        Progress::Pending | Progress::Failed | Progress::Discarded | Progress::Filtered => {
+            (standing.created_at, 0, None)
+        }
     };
     let sql =
         "UPDATE deliveries SET status = ?1, status_at = ?2, skip_reason = ?3, series_attempts = ?4, attempts = ?5,
-                               bulk = iif(?1 IN (0, 2), bulk, NULL), before_bulk = iif(?1 IN (0, 2), before_bulk, NULL)
+                               bulk = iif(?1 IN (0, 2), bulk, NULL), before_bulk = iif(?1 IN (0, 2), before_bulk, NULL),
+                               filter_error = iif(attempts = ?5, filter_error, NULL)
                WHERE id = ?6";
     tx.run(sql, params![progress.status(), at, skip_reason, series_attempts, standing.attempts, standing.id])?;
     if standing.is_owed && progress != Progress::Failed {

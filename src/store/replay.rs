@@ -5,14 +5,17 @@ use std::collections::HashSet;
 use rusqlite::params;
 
 use super::feed::{self, Selection};
-use super::{Db, Result, Tx, bulk, deliveries, events};
+use super::{Db, Result, Tx, bulk, deliveries, filtering, queue};
 use crate::domain::bulk::{self as rules, Before};
-use crate::domain::delivery::Status;
+use crate::domain::delivery::{Progress, Status};
 use crate::domain::endpoint::Endpoint;
 use crate::domain::event_type::EventType;
 use crate::domain::id::{BulkId, DELIVERY_SPAN, DeliveryId, EndpointId, EventKey, Id};
-use crate::domain::template::{Envelope, Filter};
+use crate::domain::template::Verdict;
 use crate::domain::time::Timestamp;
+
+/// An event, with what the endpoint's filter says of it today.
+pub type Chosen = (EventKey, Verdict);
 
 /// The events of one stretch that a replay would send, and where to go on if there may be more.
 pub fn select(
@@ -22,7 +25,7 @@ pub fn select(
     after: i64,
     last: i64,
     limit: usize,
-) -> Result<(Vec<EventKey>, Option<i64>)> {
+) -> Result<(Vec<Chosen>, Option<i64>)> {
     let wants = |name: &EventType| endpoint.events.matches(name) && asked.types.iter().all(|types| types.matches(name));
     let selection =
         Selection { workspace: endpoint.workspace_id, wants: &wants, period: asked.period, with_triggers: false };
@@ -32,15 +35,22 @@ pub fn select(
     let mut chosen = Vec::new();
     let (filter, doubtful) = (endpoint.options.compiled_filter(), doubtful(db, endpoint, &keys)?);
     for key in keys {
-        let passes = |filter: &Filter| {
-            events::get(db, key).map(|(event, data)| filter.passes(&Envelope::new(event.body(&data).into())))
-        };
-        let is_free = !doubtful.contains(&key) || plan(db, endpoint.id, key)?.is_some();
-        if is_free && filter.as_ref().map(passes).transpose()? != Some(Ok(false)) {
-            chosen.push(key);
+        if doubtful.contains(&key) && plan(db, endpoint.id, key)?.is_none() {
+            continue;
+        }
+        let verdict = filtering::ask(db, filter.as_ref(), key)?;
+        if verdict != Ok(false) || has_filter_error(db, endpoint.id, key)? {
+            chosen.push((key, verdict));
         }
     }
     Ok((chosen, cursor))
+}
+
+/// Such a delivery must hear a no too, so that it leaves the dead letters.
+fn has_filter_error(db: &Db, endpoint: EndpointId, event: EventKey) -> Result<bool> {
+    let Some(Plan::Again(id)) = plan(db, endpoint, event)? else { return Ok(false) };
+    let standing = queue::standing(db, id)?;
+    Ok(standing.awaits_filter && standing.progress != Progress::Filtered)
 }
 
 /// The few of `events` that may have no [`plan`], which saves asking for each.
@@ -64,20 +74,28 @@ enum Plan {
 /// Nothing for an event that is on its way already, or was discarded.
 fn plan(db: &Db, endpoint: EndpointId, event: EventKey) -> Result<Option<Plan>> {
     Ok(match deliveries::of_event(db, event)?.iter().rfind(|brief| brief.endpoint == endpoint) {
-        Some(brief) if Status::UNDELIVERED.contains(&brief.status) => Some(Plan::Again(brief.id)),
+        Some(brief) if matches!(brief.status, Status::Failed | Status::Skipped | Status::Filtered) => {
+            Some(Plan::Again(brief.id))
+        }
         Some(brief) if brief.status != Status::Succeeded => None,
         _ => Some(Plan::New),
     })
 }
 
 /// Returns the delivery, if the lane should start it.
-pub fn queue(tx: &mut Tx, send: BulkId, endpoint: EndpointId, event: EventKey) -> Result<Option<DeliveryId>> {
+pub fn queue(tx: &mut Tx, send: BulkId, endpoint: EndpointId, (event, verdict): Chosen) -> Result<Option<DeliveryId>> {
     match plan(tx, endpoint, event)? {
         None => Ok(None),
-        Some(Plan::Again(id)) => Ok(bulk::requeue(tx, send, id)?.then_some(id)),
+        Some(Plan::Again(id)) => Ok(bulk::requeue(tx, send, id, &verdict)?.then_some(id)),
         Some(Plan::New) => {
             let (id, _) = tx.new_id();
-            Ok(insert(tx, id, endpoint, event, Some(send))?.then_some(id))
+            if verdict == Ok(false) || !insert(tx, id, endpoint, event, Some(send))? {
+                return Ok(None);
+            }
+            if let Err(cause) = &verdict {
+                filtering::fail(tx, &queue::standing(tx, id)?, cause)?;
+            }
+            Ok(verdict.is_ok().then_some(id))
         }
     }
 }

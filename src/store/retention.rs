@@ -97,7 +97,7 @@ pub fn expire_the_rest(tx: &mut Tx, before: Timestamp) -> Result<bool> {
 /// What was kept only because the log named it.
 fn forget_unused(tx: &mut Tx, before: Timestamp) -> Result<()> {
     let sql = "SELECT id FROM endpoints e WHERE removed AND updated_at < :before
-               AND NOT EXISTS (SELECT 1 FROM deliveries WHERE status IN (0, 1, 2, 3, 4, 5) AND endpoint = e.id)";
+               AND NOT EXISTS (SELECT 1 FROM deliveries WHERE status IN (0, 1, 2, 3, 4, 5, 6) AND endpoint = e.id)";
     for endpoint in tx.values::<i64>(sql, named_params! { ":before": before })? {
         for table in ["watches", "bulk_sends", "templates", "delivery_counts", "response_times"] {
             tx.run(&format!("DELETE FROM {table} WHERE endpoint = ?"), [endpoint])?;

@@ -82,7 +82,7 @@ pub fn total_in(db: &Db, endpoint: EndpointId, statuses: &[Status], hours: Range
 /// Adds an endpoint's deliveries to `figures`.
 pub fn add_to(db: &Db, endpoint: EndpointId, figures: &mut Figures) -> Result<()> {
     let from = params![endpoint, figures.first_hour()];
-    let sql = "SELECT hour, status, count FROM delivery_counts WHERE endpoint = ? AND status IN (0, 1, 2, 3, 4, 5) AND hour >= ?";
+    let sql = "SELECT hour, status, count FROM delivery_counts WHERE endpoint = ? AND status IN (0, 1, 2, 3, 4, 5, 6) AND hour >= ?";
     let counts = db.all(sql, from, |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))?;
     counts.into_iter().for_each(|(hour, status, count)| figures.add(hour, status, count));
     Ok(())

@@ -16,7 +16,7 @@ const LAYERS: [(&str, &[Status]); 4] = [
     ("good", &[Status::Succeeded]),
     ("bad", &[Status::Failed]),
     ("warn", &[Status::Pending, Status::Retrying]),
-    ("off", &[Status::Skipped, Status::Discarded]),
+    ("off", Status::NOT_SENT),
 ];
 
 #[derive(Template)]

@@ -30,6 +30,7 @@ labels! {
         Failed => msg!("status-failed"),
         Skipped => msg!("status-skipped"),
         Discarded => msg!("status-discarded"),
+        Filtered => msg!("status-filtered"),
     }
     Scheme {
         StandardWebhooks => msg!("scheme-standard"),

@@ -19,6 +19,7 @@ mod durability;
 mod endpoints;
 mod examples;
 mod feed;
+mod filter_errors;
 mod full_disk;
 mod fuzzing;
 mod https;

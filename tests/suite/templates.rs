@@ -60,10 +60,13 @@ fn a_filter_compares_by_value_and_errs_instead_of_guessing() {
         "data.id == 9007199254740992",
         "'c' in data.tags",
         "data.missing",
+        "data.missing.deeper == 1",
+        "data.none.deeper[0].id > 1",
+        "'a' in data.missing.tags",
     ] {
         assert_eq!(run(source), Ok(false), "{source}");
     }
-    for source in ["data.code > 1000", "data.missing.deeper == 1", "data.name * 1000000"] {
+    for source in ["data.code > 1000", "data.name * 1000000"] {
         assert!(run(source).is_err(), "{source}");
     }
 }

@@ -28,8 +28,9 @@ const FULL_FUEL: u64 = 300_000;
 const QUICK_BYTES: usize = 32 * 1024;
 
 static QUICK: LazyLock<Environment> = LazyLock::new(|| functions::environment(QUICK_FUEL, UndefinedBehavior::Lenient));
+/// Looking inside what is missing gives a missing value, so `data.customer.id == 42` says no where there is no customer.
 static FOR_FILTERS: LazyLock<Environment> =
-    LazyLock::new(|| functions::environment(FILTER_FUEL, UndefinedBehavior::Lenient));
+    LazyLock::new(|| functions::environment(FILTER_FUEL, UndefinedBehavior::Chainable));
 static FULL: LazyLock<Environment> = LazyLock::new(|| functions::environment(FULL_FUEL, UndefinedBehavior::Lenient));
 /// A ping has none of the data that a template expects, however deep it looks.
 static FOR_PINGS: LazyLock<Environment> =
@@ -62,15 +63,26 @@ fn describe(error: &minijinja::Error) -> String {
     error.line().map_or(cause.clone(), |line| format!("line {line}: {cause}"))
 }
 
-pub struct Filter(Program);
+/// Whether an event passes, or why that cannot be told.
+pub type Verdict = Result<bool, String>;
+
+/// It has no program if its source does not compile.
+pub struct Filter(Option<Program>);
 
 impl Filter {
     pub fn compile(source: &str) -> Result<Self, Problem> {
-        compile::compile(text::required(source, limits::FILTER_CHARS)?, Kind::Filter).map(Self)
+        let program = compile::compile(text::required(source, limits::FILTER_CHARS)?, Kind::Filter)?;
+        Ok(Self(Some(program)))
     }
 
-    pub fn passes(&self, envelope: &Envelope) -> Result<bool, String> {
-        run(&self.0, &FOR_FILTERS, envelope, &mut String::new()).map_err(|error| describe(&error))
+    /// It compiled when it was saved. If it ever does not, it errs for every event, so that none slips through.
+    pub fn of_stored(source: &str) -> Self {
+        Self::compile(source).unwrap_or(Self(None))
+    }
+
+    pub fn passes(&self, envelope: &Envelope) -> Verdict {
+        let program = self.0.as_ref().ok_or("the filter does not compile")?;
+        run(program, &FOR_FILTERS, envelope, &mut String::new()).map_err(|error| describe(&error))
     }
 }
 

@@ -53,8 +53,8 @@ CREATE TABLE new_deliveries (
     type INTEGER NOT NULL,
     -- 0 PENDING, 1 SUCCEEDED, 2 RETRYING, 3 FAILED, 4 SKIPPED, 5 discarded, 6 filtered.
     status INTEGER NOT NULL CHECK (status BETWEEN 0 AND 6),
-    -- When a RETRYING one is due, or when a SUCCEEDED one arrived. Never null, so that a first
-    -- success leaves the row's size alone and is written in place.
+    -- When a RETRYING one is due, when a SUCCEEDED one arrived, or since when nothing is to come of another.
+    -- Never null, so that a first success leaves the row's size alone and is written in place.
     status_at INTEGER NOT NULL,
     skip_reason TEXT,
     attempts INTEGER NOT NULL,
@@ -89,3 +89,12 @@ CREATE INDEX deliveries_replaying ON deliveries (endpoint) WHERE replay AND stat
 
 -- What the clock said at about the last write, which shows if it was set back while the server was stopped.
 ALTER TABLE installation ADD COLUMN clock_at INTEGER NOT NULL DEFAULT 0;
+
+-- The latest warning that undelivered deliveries are about to expire: src/store/expiry.rs.
+ALTER TABLE installation ADD COLUMN expiry_warned_at INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE installation ADD COLUMN expiry_covers INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE installation ADD COLUMN expiry_due_at INTEGER NOT NULL DEFAULT 0;
+-- Undelivered deliveries that have expired, and are not in the audit log yet.
+ALTER TABLE endpoints ADD COLUMN expired INTEGER NOT NULL DEFAULT 0;
+-- STEEL_RETENTION at the last start, in milliseconds.
+ALTER TABLE installation ADD COLUMN retention INTEGER;

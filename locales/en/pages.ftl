@@ -536,6 +536,7 @@ audit-recovered = Resent the undelivered events of
 audit-replayed = Replayed events to
 audit-bulk-cancelled = Stopped a bulk send to
 audit-discarded = Discarded a delivery of
+audit-expired = Deleted, at the end of the retention, deliveries that never reached
 audit-alerts-changed = Changed the alerts of
 
 ## Alerts
@@ -577,6 +578,11 @@ alert-digest = { $n ->
        *[other] { $count } deliveries to “{ $name }” failed for good
     }
 alert-digest-text = This has happened since { $time }, and will not be sent again by itself. Resend or discard.
+alert-expiring = { $n ->
+        [1] { $count } delivery that never reached “{ $name }” will be deleted
+       *[other] { $count } deliveries that never reached “{ $name }” will be deleted
+    }
+alert-expiring-text = The retention ends on { $time }. Resend what still matters before then.
 alert-silent = No events in “{ $name }”
 alert-silent-text = Nothing has been published since { $time }. See whether your software is running, and whether its key was refused.
 alert-publishing = Events are back in “{ $name }”

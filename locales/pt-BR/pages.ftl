@@ -540,6 +540,7 @@ audit-recovered = Reenviou as entregas pendentes de
 audit-replayed = Repetiu eventos para
 audit-bulk-cancelled = Parou um envio em massa para
 audit-discarded = Descartou uma entrega de
+audit-expired = Apagou, no fim do prazo de retenção, entregas que não chegaram a
 audit-alerts-changed = Alterou os alertas de
 
 ## Alerts
@@ -581,6 +582,11 @@ alert-digest = { $n ->
        *[other] { $count } entregas para “{ $name }” falharam de vez
     }
 alert-digest-text = Isso aconteceu desde { $time } e não será reenviado sozinho. Reenvie ou descarte.
+alert-expiring = { $n ->
+        [1] { $count } entrega que não chegou a “{ $name }” será apagada
+       *[other] { $count } entregas que não chegaram a “{ $name }” serão apagadas
+    }
+alert-expiring-text = O prazo de retenção acaba em { $time }. Reenvie antes disso o que ainda importa.
 alert-silent = Nenhum evento em “{ $name }”
 alert-silent-text = Nada é publicado desde { $time }. Veja se o seu software está no ar e se a chave foi recusada.
 alert-publishing = Os eventos voltaram em “{ $name }”

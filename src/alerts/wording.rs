@@ -24,6 +24,7 @@ impl Wording {
             AlertKind::Disabled => (msg!("alert-disabled"), msg!("alert-disabled-text")),
             AlertKind::Back => (msg!("alert-back"), msg!("alert-back-text")),
             AlertKind::Digest => (msg!("alert-digest"), msg!("alert-digest-text")),
+            AlertKind::Expiring => (msg!("alert-expiring"), msg!("alert-expiring-text")),
             AlertKind::Silent => (msg!("alert-silent"), msg!("alert-silent-text")),
             AlertKind::PublishingAgain => (msg!("alert-publishing"), msg!("alert-publishing-text")),
             AlertKind::DiskLow => (msg!("alert-disk-low"), msg!("alert-disk-low-text")),
@@ -42,10 +43,11 @@ impl Wording {
             .as_ref()
             .map(explain::failure)
             .map(|why| format!("{}. {}", why.cause.text(language), why.remedy.text(language)));
-        let kept = (alert.count > 0 && alert.kind != AlertKind::Digest)
-            .then(|| msg!("alert-kept", count = alert.count).text(language));
+        let is_about_dead_letters = matches!(alert.kind, AlertKind::Digest | AlertKind::Expiring);
+        let kept =
+            (alert.count > 0 && !is_about_dead_letters).then(|| msg!("alert-kept", count = alert.count).text(language));
         let path = match (alert.kind, alert.endpoint) {
-            (AlertKind::Digest, Some(id)) => format!("/atividade/nao-entregues?endpointId={id}"),
+            (_, Some(id)) if is_about_dead_letters => format!("/atividade/nao-entregues?endpointId={id}"),
             (_, Some(id)) => format!("/ajustes/webhooks/{id}"),
             (AlertKind::Silent | AlertKind::PublishingAgain, _) => "/ajustes/integracoes".to_owned(),
             (_, None) => "/ajustes/alertas".to_owned(),

@@ -23,6 +23,8 @@ named_enum! {
         Back = "back",
         /// Deliveries failed for good.
         Digest = "digest",
+        /// Deliveries that never arrived are near the end of the retention.
+        Expiring = "expiring",
         Silent = "silent",
         PublishingAgain = "publishing_again",
         DiskLow = "disk_low",

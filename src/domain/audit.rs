@@ -35,6 +35,7 @@ named_enum! {
         Replayed = "endpoint.replayed",
         BulkCancelled = "endpoint.bulk_send_cancelled",
         DeliveryDiscarded = "delivery.discarded",
+        DeliveriesExpired = "deliveries.expired",
         EventErased = "event.erased",
         SendingResumed = "sending.resumed",
         SecondFactorOn = "second_factor.enabled",

@@ -58,6 +58,13 @@ pub struct BulkSend {
     pub last: i64,
 }
 
+impl BulkSend {
+    /// Whether it has yet to look at the delivery, or for a replay the event, with this key.
+    pub fn has_ahead(&self, key: i64) -> bool {
+        self.cursor < key && key <= self.last
+    }
+}
+
 /// What a delivery was before a bulk send queued it, and becomes again if that is stopped.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Before {

@@ -7,7 +7,7 @@ use super::{Db, LaneSignal, Result, Tx, filtering, owed, queue, rollups};
 use crate::domain::bulk::{Before, BulkSend, REPEAT_WINDOW, Selection};
 use crate::domain::delivery::{Progress, SkipReason, Status};
 use crate::domain::endpoint::Endpoint;
-use crate::domain::id::{BulkId, DeliveryId, EndpointId, Id};
+use crate::domain::id::{BulkId, DeliveryId, EndpointId, Id, WorkspaceId};
 use crate::domain::owing::Debt;
 use crate::domain::template::Verdict;
 use crate::domain::time::{Period, Timestamp};
@@ -44,6 +44,17 @@ pub fn under_way(db: &Db, endpoint: EndpointId) -> Result<Vec<BulkSend>> {
 /// Those that have more to queue.
 pub fn to_feed(db: &Db, endpoint: EndpointId) -> Result<Vec<BulkSend>> {
     Ok(under_way(db, endpoint)?.into_iter().filter(|send| send.has_more).collect())
+}
+
+/// Every send that has more to queue, in any workspace.
+pub(super) fn all_to_feed(db: &Db) -> Result<Vec<(WorkspaceId, EndpointId, BulkSend)>> {
+    let sql = "SELECT DISTINCT workspace, endpoint FROM bulk_sends b JOIN endpoints e ON e.id = b.endpoint
+               WHERE ended_at IS NULL";
+    let mut all = Vec::new();
+    for (workspace, endpoint) in db.all(sql, [], |row| <(WorkspaceId, EndpointId)>::try_from(row))? {
+        all.extend(to_feed(db, endpoint)?.into_iter().map(|send| (workspace, endpoint, send)));
+    }
+    Ok(all)
 }
 
 /// Whether the same is under way or, for a replay, has only just ended.

@@ -71,6 +71,7 @@ pub(super) fn move_waits_back(tx: &mut Tx, step: Duration) -> Result<()> {
                               failing_since = failing_since - ?1, disabled_at = disabled_at - ?1",
         "UPDATE watches SET told_at = told_at - ?1, lost_since = lost_since - ?1, digested_at = digested_at - ?1",
         "UPDATE alert_messages INDEXED BY alert_messages_waiting SET due_at = due_at - ?1 WHERE due_at IS NOT NULL",
+        "UPDATE installation SET expiry_warned_at = expiry_warned_at - ?1, expiry_due_at = expiry_due_at - ?1",
         "UPDATE bulk_sends SET ended_at = ended_at - ?1",
     ] {
         tx.run(sql, [millis])?;

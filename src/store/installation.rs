@@ -1,6 +1,7 @@
 //! The one row about the installation itself.
 
 use std::ops::RangeInclusive;
+use std::time::Duration;
 
 use rusqlite::params;
 
@@ -44,6 +45,14 @@ pub fn release(tx: &Tx) -> Result<bool> {
 
 pub fn set_saved_key(tx: &Tx, version: u32) -> Result<()> {
     tx.run("UPDATE installation SET saved_key = ?", [version]).map(drop)
+}
+
+/// Returns the one that was noted before.
+pub fn note_retention(tx: &Tx, retention: Duration) -> Result<Option<Duration>> {
+    let before: Option<u64> = tx.value("SELECT retention FROM installation", [])?;
+    let millis = i64::try_from(retention.as_millis()).unwrap_or(i64::MAX);
+    tx.run("UPDATE installation SET retention = ?1 WHERE retention IS NOT ?1", [millis])?;
+    Ok(before.map(Duration::from_millis))
 }
 
 pub fn troubles(db: &Db) -> Result<Vec<(AlertKind, String)>> {

@@ -15,6 +15,8 @@ pub mod endpoints;
 pub mod erasure;
 pub mod event_types;
 pub mod events;
+pub mod expire_events;
+pub mod expiry;
 pub mod feed;
 pub mod filter_notes;
 pub mod filtering;

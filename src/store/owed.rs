@@ -82,9 +82,14 @@ pub fn end(tx: &Tx, delivery: DeliveryId) -> Result<()> {
 
 /// Lets go of up to [`END_BATCH`] that have been owed since `latest` or longer, and returns how many.
 pub fn end_oldest(tx: &Tx, endpoint: EndpointId, latest: Timestamp) -> Result<usize> {
-    let sql = "DELETE FROM owed_deliveries WHERE delivery IN (
-                   SELECT delivery FROM owed_deliveries WHERE endpoint = ? AND since <= ? LIMIT ?)";
-    tx.run(sql, params![endpoint, latest, END_BATCH])
+    let sql = "SELECT delivery FROM owed_deliveries WHERE endpoint = ? AND since <= ? LIMIT ?";
+    let oldest = tx.values(sql, params![endpoint, latest, END_BATCH])?;
+    for &delivery in &oldest {
+        end(tx, delivery)?;
+        // From here on it can expire, which takes a warning that counts it.
+        tx.run("UPDATE deliveries SET status_at = ? WHERE id = ?", params![Timestamp::now(), delivery])?;
+    }
+    Ok(oldest.len())
 }
 
 /// For an endpoint that takes no debts any more. Returns whether some may remain.

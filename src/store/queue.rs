@@ -119,9 +119,11 @@ pub fn job(db: &Db, delivery: DeliveryId) -> Result<Job> {
 pub struct Standing {
     pub(super) id: DeliveryId,
     pub(super) endpoint: EndpointId,
-    created_at: Timestamp,
+    pub(super) created_at: Timestamp,
+    /// For one that failed or was not sent, since when nothing is to come of it.
+    pub(super) status_at: Timestamp,
     pub(super) attempts: u32,
-    origin: Origin,
+    pub(super) origin: Origin,
     pub progress: Progress,
     pub resend_waiting: bool,
     pub is_replay: bool,
@@ -147,6 +149,7 @@ pub fn find_standing(db: &Db, id: DeliveryId) -> Result<Option<Standing>> {
             endpoint: row.get(0)?,
             created_at: row.get(1)?,
             attempts: row.get(2)?,
+            status_at: row.get(4)?,
             progress: progress(row, 3)?,
             origin: row.get(7)?,
             resend_waiting: row.get(8)?,
@@ -187,7 +190,7 @@ pub fn advance(tx: &mut Tx, standing: &Standing, progress: Progress) -> Result<(
     let (at, series_attempts, skip_reason) = match progress {
         Progress::Retrying { series_attempts, at } => (at, series_attempts, None),
         Progress::Succeeded { at } => (at, 0, None),
-        Progress::Skipped(reason) => (standing.created_at, 0, Some(reason)),
+        Progress::Skipped(reason) => (Timestamp::now(), 0, Some(reason)),
         Progress::Pending | Progress::Failed | Progress::Discarded | Progress::Filtered => {
             (standing.created_at, 0, None)
         }

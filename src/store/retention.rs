@@ -1,68 +1,19 @@
 //! Deletes what is past its time, a few milliseconds' worth at once, and gives the space back.
 
-use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use rusqlite::{named_params, params};
 
-use super::{Db, Result, Tx, bulk, deliveries, queue};
-use crate::domain::event::Origin;
-use crate::domain::id::{EventKey, Id, WorkspaceId};
+use super::{Db, Result, Tx, bulk, expiry};
 use crate::domain::time::{DAY, MINUTE, Timestamp};
 
 /// How long one step may keep other writes waiting.
-const STEP_TIME: Duration = Duration::from_millis(4);
-const EVENTS_PER_STEP: usize = 400;
+pub(super) const STEP_TIME: Duration = Duration::from_millis(4);
 const ROWS_PER_STEP: usize = 1_000;
 /// The audit log is kept this long, if that is longer than the rest.
 const AUDIT_TIME: Duration = DAY.saturating_mul(365);
 
-/// Looks at the events after `cursor`, and returns where to go on if there may be more.
-pub fn expire_events(tx: &mut Tx, cursor: i64, before: Timestamp) -> Result<Option<i64>> {
-    let sql = "SELECT id, workspace, origin, created_at FROM events WHERE id > ? ORDER BY id LIMIT ?";
-    let oldest: Vec<(EventKey, WorkspaceId, Origin, Timestamp)> =
-        tx.all(sql, params![cursor, EVENTS_PER_STEP], |row| row.try_into())?;
-    let (started, now, mut newest, mut cursor) = (Instant::now(), Timestamp::now(), HashMap::new(), None);
-    for (event, workspace, origin, created_at) in oldest {
-        // One from a time when the clock was ahead must not keep those after it.
-        cursor = (!(before..=now).contains(&created_at)).then_some(event.key());
-        if cursor.is_none() {
-            break;
-        }
-        if created_at < before && delete_event(tx, event)? {
-            let through = newest.entry(workspace).or_insert((0, 0));
-            *through = (event.key(), if origin.is_test() { through.1 } else { event.key() });
-        }
-        if started.elapsed() > STEP_TIME {
-            break;
-        }
-    }
-    for (workspace, (any, published)) in newest {
-        tx.run("UPDATE installation SET expired_through = max(expired_through, ?)", [any])?;
-        tx.run(
-            "UPDATE workspaces SET expired_through = max(expired_through, ?) WHERE id = ?",
-            params![published, workspace],
-        )?;
-    }
-    Ok(cursor)
-}
-
-/// Returns false for one with a delivery that is still queued or owed.
-fn delete_event(tx: &mut Tx, event: EventKey) -> Result<bool> {
-    let standings: Vec<_> =
-        deliveries::of_event(tx, event)?.iter().map(|brief| queue::standing(tx, brief.id)).collect::<Result<_>>()?;
-    if standings
-        .iter()
-        .any(|standing| standing.progress.status().is_queued() || standing.resend_waiting || standing.is_owed)
-    {
-        return Ok(false);
-    }
-    standings.iter().try_for_each(|standing| queue::delete(tx, standing))?;
-    tx.run("DELETE FROM filter_notes WHERE event = ?", [event])?;
-    tx.run("DELETE FROM events WHERE id = ?", [event]).map(|_| true)
-}
-
-/// The other tables that grow. Returns whether there may be more.
+/// The tables that grow, besides [the events'](super::expire_events). Returns whether there may be more.
 pub fn expire_the_rest(tx: &mut Tx, before: Timestamp) -> Result<bool> {
     let now = Timestamp::now();
     // An entry that tells who has seen a secret stays for as long as that secret does.
@@ -89,6 +40,7 @@ pub fn expire_the_rest(tx: &mut Tx, before: Timestamp) -> Result<bool> {
     ] {
         tx.run(sql, [before])?;
     }
+    expiry::record_expired(tx)?;
     bulk::forget_ended(tx)?;
     forget_unused(tx, before.min(now - MINUTE))?;
     Ok(most == ROWS_PER_STEP)

@@ -3,13 +3,19 @@
 use std::time::Duration;
 
 use crate::app::App;
-use crate::domain::time::{MINUTE, Timestamp};
-use crate::store::{self, Haste, Store, retention};
+use crate::domain::alert::{Alert, AlertKind};
+use crate::domain::time::{DAY, MINUTE, Timestamp};
+use crate::store::expiry::{self, Warning};
+use crate::store::{self, Db, Haste, Store, Tx, alerts, endpoints, expire_events, installation, retention, workspaces};
+
+/// Enough for a warning on a Friday to be read on the Monday.
+const LONGEST_NOTICE: Duration = DAY.saturating_mul(3);
 
 pub async fn run(app: &App, keep: Duration) {
+    say_if_shortened(&app.store, keep).await;
     let tick = (keep / 10).clamp(Duration::from_millis(100), MINUTE * 10);
     loop {
-        if let Err(error) = sweep(&app.store, Timestamp::now() - keep).await {
+        if let Err(error) = sweep_and_warn(app, keep).await {
             tracing::error!("the clean-up will be tried again: {error}");
         }
         // Also finishes an erasure whose own try met a reader.
@@ -18,10 +24,63 @@ pub async fn run(app: &App, keep: Duration) {
     }
 }
 
+async fn say_if_shortened(store: &Store, keep: Duration) {
+    let before = store.write(move |tx| installation::note_retention(tx, keep)).await;
+    if let Ok(Some(before)) = before
+        && keep < before
+    {
+        let (before, keep) = (describe(before), describe(keep));
+        tracing::warn!("STEEL_RETENTION was shortened from {before} to {keep}; older events are being deleted");
+    }
+}
+
+fn describe(span: Duration) -> String {
+    match span.as_secs() % DAY.as_secs() {
+        0 if span >= DAY => format!("{}d", span.as_secs() / DAY.as_secs()),
+        _ => format!("{:#}", jiff::SignedDuration::try_from(span).unwrap_or(jiff::SignedDuration::MAX)),
+    }
+}
+
+async fn sweep_and_warn(app: &App, keep: Duration) -> store::Result<()> {
+    let started = Timestamp::now();
+    sweep(&app.store, started - keep).await?;
+    // A warning is replaced only once a whole sweep has acted on it.
+    if app.store.read(expiry::warning).await?.due_at > started {
+        return Ok(());
+    }
+    let given_at = Timestamp::now();
+    let due_at = given_at + LONGEST_NOTICE.min(keep / 3);
+    let warning = Warning { given_at, covers: due_at - keep, due_at };
+    let due = app.store.read(move |db| alerts_for(db, &warning)).await?;
+    if due.is_empty() {
+        return Ok(());
+    }
+    let by_mail = app.has_mail();
+    let give = move |tx: &mut Tx| {
+        expiry::save_warning(tx, &warning)?;
+        due.iter().try_for_each(|alert| alerts::raise(tx, alert, by_mail).map(drop))
+    };
+    app.store.write(give).await
+}
+
+fn alerts_for(db: &Db, warning: &Warning) -> store::Result<Vec<Alert>> {
+    let mut due = Vec::new();
+    for workspace in workspaces::all(db)? {
+        for endpoint in endpoints::list(db, workspace)? {
+            let count = expiry::count_undelivered(db, &endpoint, warning.covers)?;
+            if count > 0 {
+                let (kind, label, at) = (AlertKind::Expiring, endpoint.label(), warning.due_at);
+                due.push(Alert { workspace, kind, endpoint: Some(endpoint.id), label, failure: None, count, at });
+            }
+        }
+    }
+    Ok(due)
+}
+
 async fn sweep(store: &Store, before: Timestamp) -> store::Result<()> {
     let mut cursor = Some(0);
     while let Some(after) = cursor {
-        cursor = store.apply(Haste::Now, move |tx| retention::expire_events(tx, after, before)).await?;
+        cursor = store.apply(Haste::Now, move |tx| expire_events::step(tx, after, before)).await?;
     }
     while store.write(move |tx| retention::expire_the_rest(tx, before)).await? {}
     if store.read(retention::is_worth_shrinking).await? {

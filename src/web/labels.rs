@@ -82,6 +82,7 @@ labels! {
         Replayed => msg!("audit-replayed"),
         BulkCancelled => msg!("audit-bulk-cancelled"),
         DeliveryDiscarded => msg!("audit-discarded"),
+        DeliveriesExpired => msg!("audit-expired"),
         EventErased => msg!("audit-erased"),
         SendingResumed => msg!("audit-resumed"),
         SecondFactorOn => msg!("audit-second-factor-on"),

@@ -98,3 +98,47 @@ ALTER TABLE installation ADD COLUMN expiry_due_at INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE endpoints ADD COLUMN expired INTEGER NOT NULL DEFAULT 0;
 -- STEEL_RETENTION at the last start, in milliseconds.
 ALTER TABLE installation ADD COLUMN retention INTEGER;
+
+-- What receivers said, once for each event. Rows are only appended, so that erasure can find every byte of them:
+-- see src/store/erasable.rs.
+CREATE TABLE replies (
+    id INTEGER PRIMARY KEY,
+    event INTEGER NOT NULL,
+    body TEXT NOT NULL
+) STRICT;
+CREATE INDEX replies_by_event ON replies (event);
+-- Like every id, these follow the clock in microseconds and always rise.
+INSERT INTO replies
+SELECT place + max(micros - place) OVER (ORDER BY place), event, body
+FROM (SELECT d.event, a.response_body AS body, min(a.started_at) * 1000 AS micros,
+             row_number() OVER (ORDER BY min(a.started_at)) AS place
+      FROM attempts a JOIN deliveries d ON d.id = a.delivery
+      WHERE a.response_body IS NOT NULL GROUP BY d.event, a.response_body);
+
+CREATE TABLE new_attempts (
+    delivery INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    -- 0 of the automatic series, 1 a resend or test, 2 a probe, 3 a late attempt.
+    kind INTEGER NOT NULL,
+    started_at INTEGER NOT NULL,
+    duration_ms INTEGER NOT NULL,
+    response_status INTEGER,
+    failure TEXT,
+    reply INTEGER,
+    -- What made the body that was sent. Rendering it again gives the same, so the body is not stored.
+    template INTEGER,
+    PRIMARY KEY (delivery, number)
+) STRICT, WITHOUT ROWID;
+INSERT INTO new_attempts (delivery, number, kind, started_at, duration_ms, response_status, failure, template, reply)
+SELECT a.delivery, a.number, a.kind, a.started_at, a.duration_ms, a.response_status, a.failure, a.template,
+       (SELECT id FROM replies WHERE event = d.event AND body = a.response_body)
+FROM attempts a JOIN deliveries d ON d.id = a.delivery;
+DROP TABLE attempts;
+ALTER TABLE new_attempts RENAME TO attempts;
+
+-- Erased events whose old bytes may still be in the WAL, or in the pages that it has not replaced yet.
+CREATE TABLE unfinished_erasures (event INTEGER PRIMARY KEY) STRICT;
+
+-- What an upgrade leaves to do that SQL alone cannot: src/store/upgrade.rs.
+CREATE TABLE upgrade_steps (name TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+INSERT INTO upgrade_steps SELECT 'rewrite-file' WHERE EXISTS (SELECT 1 FROM workspaces);

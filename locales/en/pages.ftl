@@ -685,6 +685,7 @@ key-is-saved = I have a copy
 erase = Erase data
 erase-consequence = This event's data and the replies to it go for good, and what has not been delivered is discarded. Existing backups keep them until they are replaced: three days, by default.
 erased = This event's data was erased.
+erasure-unfinished = The erasure is not finished. The data is neither shown nor sent, but a backup in progress or another program that reads the database, such as Litestream, still keeps it in the server’s files. We keep trying; if this notice stays, tell whoever runs the server.
 audit-erased = Erased the data of
 audit-resumed = Resumed sending after a restore
 audit-second-factor-on = Turned on the second factor of

@@ -689,6 +689,7 @@ key-is-saved = Já guardei
 erase = Apagar conteúdo
 erase-consequence = Os dados deste evento e as respostas a ele somem de vez, e o que ainda não foi entregue é descartado. Os backups já feitos continuam com eles até serem substituídos: três dias, por padrão.
 erased = O conteúdo deste evento foi apagado.
+erasure-unfinished = O apagamento ainda não terminou. Os dados não aparecem nem são enviados, mas um backup em andamento ou outro programa que lê o banco, como o Litestream, ainda os mantém nos arquivos do servidor. Tentamos de novo sozinhos; se este aviso ficar, avise quem cuida do servidor.
 audit-erased = Apagou o conteúdo de
 audit-resumed = Retomou os envios após uma restauração
 audit-second-factor-on = Ligou o segundo fator de

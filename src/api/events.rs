@@ -42,6 +42,8 @@ pub struct EventView {
     /// Where `/webhooks/deliveries?eventId=` goes on with older ones, if there are too many.
     next_cursor: Option<String>,
     filters: Vec<events::FilterNote>,
+    /// It was erased, but the old bytes may still be in the database's files.
+    erasure_unfinished: bool,
 }
 
 /// Decoded strictly: replacing bytes would make different keys the same.
@@ -89,7 +91,13 @@ pub async fn show(call: Call, grant: Grant<Inspect>) -> Result<Data<EventView>> 
     let detail = events::get(&call.app, grant, id).await?;
     let Page { items, next_cursor } = events::with_bodies(&call.app, detail.deliveries).await?;
     let deliveries = items.into_iter().rev().map(DeliveryView::from).collect();
-    Ok(Data(EventView { event: json::raw(detail.body)?, deliveries, next_cursor, filters: detail.filter_notes }))
+    Ok(Data(EventView {
+        event: json::raw(detail.body)?,
+        deliveries,
+        next_cursor,
+        filters: detail.filter_notes,
+        erasure_unfinished: detail.is_erasure_unfinished,
+    }))
 }
 
 pub async fn trigger(mut call: Call, grant: Grant<Manage>) -> Result<Data<Triggered, 202>> {
@@ -100,10 +108,13 @@ pub async fn trigger(mut call: Call, grant: Grant<Manage>) -> Result<Data<Trigge
 #[derive(Serialize, JsonSchema)]
 pub struct Erased {
     id: EventId,
+    /// Only while a reader, such as a backup, keeps the old bytes in the database's files.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unfinished: Option<bool>,
 }
 
 pub async fn erase(call: Call, grant: Grant<Manage>) -> Result<Data<Erased>> {
     let id = event_id(&call)?;
-    events::erase(&call.app, grant, id).await?;
-    Ok(Data(Erased { id }))
+    let is_finished = events::erase(&call.app, grant, id).await?;
+    Ok(Data(Erased { id, unfinished: (!is_finished).then_some(true) }))
 }

@@ -15,7 +15,7 @@ use crate::store::audit::{self, Subject};
 pub use crate::store::filter_notes::FilterNote;
 use crate::store::{Db, Tx, deliveries, erasure, events, filter_notes};
 
-/// Past these, as during a backup, the next round of retention empties the WAL.
+/// Past these, as during a backup, it is finished in the background.
 const WAL_TRIES: usize = 20;
 
 pub struct EventDetail {
@@ -24,6 +24,7 @@ pub struct EventDetail {
     /// Newest first.
     pub deliveries: Page<Delivery>,
     pub filter_notes: Vec<FilterNote>,
+    pub is_erasure_unfinished: bool,
 }
 
 pub async fn get(app: &App, grant: Grant<Inspect>, id: EventId) -> Result<EventDetail> {
@@ -34,13 +35,16 @@ pub async fn get(app: &App, grant: Grant<Inspect>, id: EventId) -> Result<EventD
         let most = *limits::PAGE_ITEMS.end() as usize;
         let deliveries =
             Page::of(deliveries::list(db, grant.workspace(), &filter, most + 1)?, most, |delivery| delivery.id);
-        Ok(EventDetail { event, body, deliveries, filter_notes: filter_notes::of_event(db, id.key)? })
+        let filter_notes = filter_notes::of_event(db, id.key)?;
+        let is_erasure_unfinished = erasure::is_unfinished(db, id.key)?;
+        Ok(EventDetail { event, body, deliveries, filter_notes, is_erasure_unfinished })
     };
     app.store.read(read).await
 }
 
 /// For requests under privacy law. That the event happened, and where it went, stays on record.
-pub async fn erase(app: &App, grant: Grant<Manage>, id: EventId) -> Result<()> {
+/// Returns whether the old bytes are out of the files already.
+pub async fn erase(app: &App, grant: Grant<Manage>, id: EventId) -> Result<bool> {
     let write = move |tx: &mut Tx| {
         events::find(tx, grant.workspace(), id)?.ok_or_else(Error::not_found)?;
         erasure::erase(tx, id.key)?;
@@ -48,12 +52,12 @@ pub async fn erase(app: &App, grant: Grant<Manage>, id: EventId) -> Result<()> {
     };
     app.store.write(write).await?;
     for _ in 0..WAL_TRIES {
-        if app.store.empty_wal().await {
-            break;
+        if erasure::finish(&app.store).await? {
+            return Ok(true);
         }
         tokio::time::sleep(Duration::from_millis(50)).await;
     }
-    Ok(())
+    Ok(false)
 }
 
 /// Each with the body that its endpoint gets.

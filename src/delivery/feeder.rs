@@ -129,8 +129,9 @@ fn to_recover(db: &Db, endpoint: &Endpoint, send: &BulkSend, rows: usize) -> sto
     let mut items = Vec::new();
     for id in ids {
         let mut verdict = Ok(true);
-        if filter.is_some() && queue::standing(db, id)?.awaits_filter {
-            verdict = filtering::ask(db, filter.as_ref(), queue::job(db, id)?.payload.event.key)?;
+        if filter.is_some() {
+            let standing = queue::standing(db, id)?;
+            verdict = filtering::ask(db, filter.as_ref().filter(|_| standing.awaits_filter), standing.event)?;
         }
         items.push((Item::Delivery(id), verdict));
     }

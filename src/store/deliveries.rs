@@ -42,7 +42,7 @@ pub fn find(db: &Db, workspace: WorkspaceId, id: DeliveryId) -> Result<Option<De
     let sql = concat!(
         "SELECT ", event_columns!(), ", d.endpoint, d.attempts, d.resend IS NOT NULL, p.hold_until, d.created_at,
                 d.status, d.status_at, d.skip_reason, d.series_attempts,
-                a.started_at, a.duration_ms, a.response_status, a.response_body, a.failure, a.kind, a.template, p.template,
+                a.started_at, a.duration_ms, a.response_status, (SELECT body FROM replies WHERE id = a.reply), a.failure, a.kind, a.template, p.template,
                 EXISTS (SELECT 1 FROM owed_deliveries WHERE delivery = d.id) AS is_owed, d.filter_error
          FROM deliveries d JOIN events e ON e.id = d.event JOIN event_types t ON t.id = e.type JOIN endpoints p ON p.id = d.endpoint
          LEFT JOIN attempts a ON a.delivery = d.id AND a.number = d.attempts
@@ -69,7 +69,9 @@ pub fn find(db: &Db, workspace: WorkspaceId, id: DeliveryId) -> Result<Option<De
 
 /// Oldest first.
 pub fn attempts(db: &Db, delivery: &Delivery) -> Result<Vec<Attempt>> {
-    let sql = "SELECT started_at, duration_ms, response_status, response_body, failure, kind, template FROM attempts WHERE delivery = ? ORDER BY number";
+    let sql = "SELECT started_at, duration_ms, response_status, (SELECT body FROM replies WHERE id = reply),
+                      failure, kind, template
+               FROM attempts WHERE delivery = ? ORDER BY number";
     db.all(sql, [delivery.id], |row| attempt(row, 0))
 }
 

@@ -5,10 +5,11 @@ use std::time::Instant;
 
 use rusqlite::params;
 
+use super::erasable::EVENT_DATA;
 use super::expiry::{self, Warning};
 use super::queue::{self, Standing};
 use super::retention::STEP_TIME;
-use super::{Db, Result, Tx, bulk, deliveries};
+use super::{Db, Result, Tx, bulk, deliveries, replies};
 use crate::domain::bulk::{BulkKind, BulkSend};
 use crate::domain::delivery::Status;
 use crate::domain::event::Origin;
@@ -24,18 +25,25 @@ struct OldEvent {
     created_at: Timestamp,
 }
 
-/// Looks at the events after `cursor`, and returns where to go on if there may be more.
-pub fn step(tx: &mut Tx, cursor: i64, before: Timestamp) -> Result<Option<i64>> {
+pub enum Next {
+    /// There may be more after this key.
+    After(i64),
+    /// Nothing with a key above `frontier` is past its time.
+    Done { frontier: i64 },
+}
+
+/// Looks at the events after `cursor`.
+pub fn step(tx: &mut Tx, cursor: i64, before: Timestamp) -> Result<Next> {
     let (started, claims) = (Instant::now(), Claims::load(tx)?);
     let mut expired = Vec::new();
-    let mut next = None;
+    let mut next = Next::Done { frontier: i64::MAX };
     for event in oldest(tx, cursor)? {
         // One from a time when the clock was ahead must not keep those after it.
-        let is_recent = (before..=claims.now).contains(&event.created_at);
-        next = (!is_recent).then_some(event.key.key());
-        if is_recent {
+        if (before..=claims.now).contains(&event.created_at) {
+            next = Next::Done { frontier: event.key.key() };
             break;
         }
+        next = Next::After(event.key.key());
         if event.created_at < before && delete_deliveries(tx, &claims, &event)? {
             expired.push(event);
         }
@@ -117,9 +125,11 @@ fn delete_deliveries(tx: &mut Tx, claims: &Claims, event: &OldEvent) -> Result<b
 fn delete_events(tx: &Tx, events: &[OldEvent]) -> Result<()> {
     for event in events {
         tx.run("DELETE FROM filter_notes WHERE event = ?", [event.key])?;
-        tx.run("DELETE FROM events WHERE id = ?", [event.key])?;
+        replies::blank_all(tx, event.key)?;
     }
-    Ok(())
+    let keys: Vec<_> = events.iter().map(|event| event.key.key()).collect();
+    let delete = || keys.iter().try_for_each(|key| tx.run("DELETE FROM events WHERE id = ?", [key]).map(drop));
+    EVENT_DATA.with_neighbours_lifted(tx, &keys, delete)
 }
 
 /// A feed's cursor from before these has expired.

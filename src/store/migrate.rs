@@ -16,12 +16,13 @@ const WHILE_MIGRATING: &str = "PRAGMA foreign_keys = OFF; PRAGMA temp_store = FI
 const AFTER_MIGRATING: &str = "PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;";
 
 /// All pending migrations make one transaction. The copy is for going back to the older version.
+/// Returns whether it upgraded the database.
 pub(super) fn migrate(
     folder: &Folder,
     lock: Option<&Lock>,
     connection: &mut Connection,
     scripts: &[&str],
-) -> Result<(), OpenError> {
+) -> Result<bool, OpenError> {
     let migrations = Migrations::from_iter(scripts.iter().map(|script| M::up(script).foreign_key_check()));
     let pending = usize::try_from(migrations.pending_migrations(connection)?).map_err(|_| OpenError::TooNew)?;
     if pending == scripts.len() {
@@ -35,7 +36,8 @@ pub(super) fn migrate(
 
     set(connection, WHILE_MIGRATING)?;
     migrations.to_latest(connection)?;
-    Ok(set(connection, AFTER_MIGRATING)?)
+    set(connection, AFTER_MIGRATING)?;
+    Ok(is_upgrade)
 }
 
 fn copy_first(folder: &Folder, format: usize) -> anyhow::Result<()> {

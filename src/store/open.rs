@@ -14,7 +14,7 @@ use super::clock::ClockWatch;
 use super::folder::{Folder, Lock};
 use super::migrate::{MIGRATIONS, migrate};
 use super::writer::{Bells, Writer};
-use super::{Db, Signals, Store, secrets};
+use super::{Db, Signals, Store, secrets, upgrade};
 use crate::domain::id::KeySequence;
 use crate::domain::keyring::{KeyFileError, Keyring};
 
@@ -22,8 +22,8 @@ const READERS: u32 = 6;
 /// A command run from the shell writes through a connection of its own.
 pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// Not repeated at later starts, where it would be a write, which a full disk refuses. With smaller
-/// pages, an attempt that keeps a whole reply would spill into a page of its own.
+/// Not repeated at later starts, where it would be a write, which a full disk refuses. `erasable.rs`
+/// counts on the size of a page.
 const NEW_DATABASE_SETTINGS: &str = "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL;";
 /// FULL syncs the WAL at every commit.
 const WRITER_SETTINGS: &str = "
@@ -105,15 +105,15 @@ fn start(
     let _setting_up = folder.lock_for_setup()?;
     folder.check_database_is_not_lost()?;
     let mut connection = connect_writer(folder)?;
-    migrate(folder, lock, &mut connection, migrations)?;
+    let was_upgraded = migrate(folder, lock, &mut connection, migrations)?;
     let keyring = Arc::new(keyring(&Db::new(&connection))?);
     // A full disk must not stop the start.
     folder.mark_as_installed().ok();
-    let last_key =
-        "SELECT max(coalesce((SELECT max(id) FROM events), 0), coalesce((SELECT max(id) FROM deliveries), 0),
-                               coalesce((SELECT max(id) FROM audit_entries), 0), (SELECT expired_through FROM installation),
-                    coalesce((SELECT max(last) FROM dropped_history), 0))";
-    let keys = KeySequence::after(Db::new(&connection).value(last_key, [])?);
+    let keys = KeySequence::after(last_key(&Db::new(&connection))?);
+    // A server that is running would stand still meanwhile.
+    if was_upgraded || lock.is_some() {
+        upgrade::rewrite_file(&Db::new(&connection))?;
+    }
 
     let manager = SqliteConnectionManager::file(folder.database())
         .with_flags(OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)
@@ -137,6 +137,14 @@ fn start(
         clock,
     };
     Ok(Opened { store, keyring, signals })
+}
+
+fn last_key(db: &Db) -> super::Result<i64> {
+    let sql = "SELECT max(key) FROM (
+                   SELECT max(id) AS key FROM events UNION ALL SELECT max(id) FROM deliveries
+                   UNION ALL SELECT max(id) FROM replies UNION ALL SELECT max(id) FROM audit_entries
+                   UNION ALL SELECT max(last) FROM dropped_history UNION ALL SELECT expired_through FROM installation)";
+    db.value(sql, [])
 }
 
 fn connect_writer(folder: &Folder) -> Result<Connection, OpenError> {

@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use parking_lot::Mutex;
 use rusqlite::Connection;
 
-const GROWING: [&str; 8] = [
+const GROWING: [&str; 9] = [
     "events",
     "deliveries",
     "owed_deliveries",
     "attempts",
+    "replies",
     "filter_notes",
     "audit_entries",
     "alerts",

@@ -7,12 +7,12 @@ use rusqlite::{Row, params};
 
 use super::events::{self, event_columns};
 use super::routes::Route;
-use super::{Db, LaneSignal, Result, Tx, erasure, owed};
+use super::{Db, LaneSignal, Result, Tx, erasure, owed, replies};
 use crate::domain::attempt::Attempt;
 use crate::domain::delivery::{Job, Progress, SkipReason, Status, TEST_REQUEST};
 use crate::domain::endpoint::Endpoint;
 use crate::domain::event::{Event, Origin};
-use crate::domain::id::{DeliveryId, EndpointId, Id};
+use crate::domain::id::{DeliveryId, EndpointId, EventKey, Id};
 use crate::domain::time::Timestamp;
 
 /// How many deliveries one write skips, so that other writes get their turn.
@@ -119,6 +119,7 @@ pub fn job(db: &Db, delivery: DeliveryId) -> Result<Job> {
 pub struct Standing {
     pub(super) id: DeliveryId,
     pub(super) endpoint: EndpointId,
+    pub event: EventKey,
     pub(super) created_at: Timestamp,
     /// For one that failed or was not sent, since when nothing is to come of it.
     pub(super) status_at: Timestamp,
@@ -141,7 +142,7 @@ pub fn find_standing(db: &Db, id: DeliveryId) -> Result<Option<Standing>> {
     let sql = "SELECT endpoint, created_at, attempts, status, status_at, skip_reason, series_attempts, origin,
                       resend IS NOT NULL, replay,
                       iif(status = 3, EXISTS (SELECT 1 FROM owed_deliveries WHERE delivery = id), false),
-                      filter_error IS NOT NULL
+                      filter_error IS NOT NULL, event
                FROM deliveries WHERE id = ?";
     db.optional(sql, [id], |row| {
         Ok(Standing {
@@ -156,34 +157,29 @@ pub fn find_standing(db: &Db, id: DeliveryId) -> Result<Option<Standing>> {
             is_replay: row.get(9)?,
             is_owed: row.get(10)?,
             awaits_filter: row.get(11)?,
+            event: row.get(12)?,
         })
     })
 }
 
-pub fn record_attempt(tx: &Tx, standing: &mut Standing, attempt: &Attempt) -> Result<()> {
+pub fn record_attempt(tx: &mut Tx, standing: &mut Standing, attempt: &Attempt) -> Result<()> {
     standing.attempts += 1;
-    let Attempt { started_at, duration_ms, response_status, response_body, failure, kind, template } = attempt;
-    // A reply to a request that was in flight when its event was erased.
-    let is_erased =
-        response_body.is_some() && !standing.progress.status().is_queued() && erasure::covers(tx, standing.id)?;
-    let response_body = response_body.as_ref().filter(|_| !is_erased);
-    let sql = "INSERT INTO attempts (delivery, number, kind, started_at, duration_ms, response_status, failure, response_body, template)
+    let reply = keep_reply(tx, standing, attempt.response_body.as_deref())?;
+    let Attempt { started_at, duration_ms, response_status, failure, kind, template, .. } = attempt;
+    let sql = "INSERT INTO attempts (delivery, number, kind, started_at, duration_ms, response_status, failure, reply, template)
                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
-    tx.run(
-        sql,
-        params![
-            standing.id,
-            standing.attempts,
-            kind,
-            started_at,
-            duration_ms,
-            response_status,
-            failure,
-            response_body,
-            template
-        ],
-    )
-    .map(drop)
+    let (id, number) = (standing.id, standing.attempts);
+    tx.run(sql, params![id, number, kind, started_at, duration_ms, response_status, failure, reply, template]).map(drop)
+}
+
+/// Drops the reply to a request that was in flight when its event was erased.
+fn keep_reply(tx: &mut Tx, standing: &Standing, text: Option<&str>) -> Result<Option<i64>> {
+    let Some(text) = text else { return Ok(None) };
+    let may_be_erased = !standing.progress.status().is_queued();
+    if may_be_erased && erasure::covers(tx, standing.event)? {
+        return Ok(None);
+    }
+    replies::keep(tx, standing.event, text).map(Some)
 }
 
 pub fn advance(tx: &mut Tx, standing: &Standing, progress: Progress) -> Result<()> {

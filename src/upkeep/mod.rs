@@ -2,6 +2,7 @@
 
 pub mod backups;
 mod disk;
+mod erasures;
 mod retention;
 
 use std::sync::Arc;
@@ -28,7 +29,12 @@ impl Upkeep {
             self.app.store.until_released().await;
             tokio::join!(retention::run(&self.app, self.retention), backups::run(&self.app, &self.backups));
         };
-        tokio::join!(health::answer_roll_calls(&self.app), disk::run(&self.app, self.disk_tick), once_released);
+        tokio::join!(
+            health::answer_roll_calls(&self.app),
+            disk::run(&self.app, self.disk_tick),
+            erasures::run(&self.app.store),
+            once_released
+        );
     }
 }
 

@@ -5,8 +5,9 @@ use std::time::Duration;
 use crate::app::App;
 use crate::domain::alert::{Alert, AlertKind};
 use crate::domain::time::{DAY, MINUTE, Timestamp};
+use crate::store::expire_events::{self, Next};
 use crate::store::expiry::{self, Warning};
-use crate::store::{self, Db, Haste, Store, Tx, alerts, endpoints, expire_events, installation, retention, workspaces};
+use crate::store::{self, Db, Haste, Store, Tx, alerts, endpoints, installation, replies, retention, workspaces};
 
 /// Enough for a warning on a Friday to be read on the Monday.
 const LONGEST_NOTICE: Duration = DAY.saturating_mul(3);
@@ -18,7 +19,7 @@ pub async fn run(app: &App, keep: Duration) {
         if let Err(error) = sweep_and_warn(app, keep).await {
             tracing::error!("the clean-up will be tried again: {error}");
         }
-        // Also finishes an erasure whose own try met a reader.
+        // The WAL still holds what has just expired.
         app.store.empty_wal().await;
         tokio::time::sleep(tick).await;
     }
@@ -78,9 +79,16 @@ fn alerts_for(db: &Db, warning: &Warning) -> store::Result<Vec<Alert>> {
 }
 
 async fn sweep(store: &Store, before: Timestamp) -> store::Result<()> {
+    let mut cursor = 0;
+    let frontier = loop {
+        match store.apply(Haste::Now, move |tx| expire_events::step(tx, cursor, before)).await? {
+            Next::After(key) => cursor = key,
+            Next::Done { frontier } => break frontier,
+        }
+    };
     let mut cursor = Some(0);
     while let Some(after) = cursor {
-        cursor = store.apply(Haste::Now, move |tx| expire_events::step(tx, after, before)).await?;
+        cursor = store.apply(Haste::Now, move |tx| replies::expire(tx, after, frontier)).await?;
     }
     while store.write(move |tx| retention::expire_the_rest(tx, before)).await? {}
     if store.read(retention::is_worth_shrinking).await? {

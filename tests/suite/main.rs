@@ -17,6 +17,7 @@ mod clock;
 mod delivery;
 mod durability;
 mod endpoints;
+mod erasure;
 mod examples;
 mod feed;
 mod filter_errors;

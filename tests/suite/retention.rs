@@ -1,4 +1,4 @@
-//! Expiring the log, and erasing one event.
+//! Expiring the log.
 
 use std::time::Duration;
 
@@ -86,29 +86,4 @@ async fn what_never_arrived_expires_only_after_a_warning_and_is_counted() {
     assert_eq!(server.column::<String>(sql), ["7"]);
     let page = Person::owner(&server.origin).await.get("/ajustes/auditoria").await.text;
     assert!(page.contains("no fim do prazo de retenção") && server.deliveries("").await.is_empty());
-}
-
-#[tokio::test]
-async fn an_erased_event_is_gone_from_the_files_and_is_not_sent_again() {
-    let (server, receiver) = (Server::start(), Recorder::answering(500).await);
-    receiver.behave(|request| Action::reply(500, "", request.body.as_bytes()));
-    server.endpoint(&receiver.url).await;
-    let kept = server.publish_as("order.paid", r#"{"name":"Fulano Mantido"}"#).await;
-    for repeats in [1, 5_000] {
-        let event =
-            server.publish_as("order.paid", &json!({ "name": "Maria Sigilosa ".repeat(repeats) }).to_string()).await;
-        let delivery = server.delivery_when(&event, "RETRYING", 1).await;
-        assert!(server.files().contains("Sigilosa"));
-        assert_eq!(server.delete(&format!("/events/{event}")).await.data(200), json!({ "id": event }));
-        assert!(!server.files().contains("Sigilosa") && server.files().contains("Mantido"));
-        assert_eq!(server.post(&format!("/webhooks/deliveries/{}/retry", text(&delivery["id"])), "").await.status, 422);
-    }
-    assert_eq!(
-        server.deliveries("status=PENDING,RETRYING").await[..]
-            .iter()
-            .map(|it| text(&it["eventId"]))
-            .collect::<Vec<_>>(),
-        [&kept]
-    );
-    assert_eq!(server.column::<u32>("SELECT count(*) FROM audit_entries WHERE action = 'event.erased'"), [2]);
 }

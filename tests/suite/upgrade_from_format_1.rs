@@ -122,3 +122,11 @@ async fn only_what_was_caught_in_an_outage_is_owed_and_it_arrives_by_itself() {
     server.until("NOT EXISTS (SELECT 1 FROM owed_deliveries)").await;
     assert_eq!(delivery("letGo").await["status"], "FAILED");
 }
+
+#[tokio::test]
+async fn data_from_before_the_upgrade_is_erased_whole() {
+    let server = upgraded();
+    assert!(server.files().contains("DADO-PESSOAL-123456"));
+    let erased = server.delete(&format!("/events/{}", text(&server.credentials["events"]["personal"]))).await.data(200);
+    assert!(erased["unfinished"].is_null() && !server.files().contains("DADO-PESSOAL-123456"));
+}

@@ -1,0 +1,19 @@
+//! Finishes the erasures whose own tries met a reader.
+
+use std::time::Duration;
+
+use crate::store::{Db, Store, erasure};
+
+/// Each try holds up the other writes for a moment.
+const PAUSE: Duration = Duration::from_secs(2);
+
+pub async fn run(store: &Store) {
+    let any_unfinished = |db: &Db| Ok(erasure::unfinished(db)?.pop());
+    loop {
+        let found = store.wait_for(any_unfinished).await;
+        tokio::time::sleep(PAUSE).await;
+        if let Err(error) = found.and(erasure::finish(store).await) {
+            tracing::error!("an erasure is not finished yet: {error}");
+        }
+    }
+}

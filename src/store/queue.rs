@@ -187,9 +187,8 @@ pub fn advance(tx: &mut Tx, standing: &Standing, progress: Progress) -> Result<(
         Progress::Retrying { series_attempts, at } => (at, series_attempts, None),
         Progress::Succeeded { at } => (at, 0, None),
         Progress::Skipped(reason) => (Timestamp::now(), 0, Some(reason)),
-        Progress::Pending | Progress::Failed | Progress::Discarded | Progress::Filtered => {
-            (standing.created_at, 0, None)
-        }
+        Progress::Pending => (standing.created_at, 0, None),
+        Progress::Failed | Progress::Discarded | Progress::Filtered => (Timestamp::now(), 0, None),
     };
     let sql =
         "UPDATE deliveries SET status = ?1, status_at = ?2, skip_reason = ?3, series_attempts = ?4, attempts = ?5,

@@ -68,6 +68,21 @@ async fn what_is_ahead_of_a_bulk_send_outlasts_the_retention() {
 }
 
 #[tokio::test]
+async fn what_fails_after_a_warning_gets_a_warning_of_its_own() {
+    let (server, receiver) = (Server::with(&[("STEEL_RETENTION", "3s")]), Recorder::answering(500).await);
+    server.endpoint_having(&receiver.url, json!({ "active": false })).await;
+    let late = server.endpoint_having(&receiver.url, json!({ "retrySchedule": [60], "autoRecover": false })).await;
+    let event = server.publish().await;
+    server.until("SELECT count(*) = 1 FROM alerts").await;
+
+    server.patch(&late.path, json!({ "retryClientErrors": false })).await.data(200);
+    receiver.answer(400);
+    server.resend(&server.deliveries("status=RETRYING").await[0]).await;
+    eventually(async || (server.get(&format!("/events/{event}")).await.status == 404).then_some(())).await;
+    assert_eq!(server.column::<u32>("SELECT count(DISTINCT endpoint) FROM alerts WHERE kind = 'expiring'"), [2]);
+}
+
+#[tokio::test]
 async fn what_never_arrived_expires_only_after_a_warning_and_is_counted() {
     let mut server = Server::start();
     let endpoint = server.endpoint_having("http://127.0.0.1:1/", json!({ "active": false })).await;

@@ -115,6 +115,23 @@ FROM (SELECT d.event, a.response_body AS body, min(a.started_at) * 1000 AS micro
       FROM attempts a JOIN deliveries d ON d.id = a.delivery
       WHERE a.response_body IS NOT NULL GROUP BY d.event, a.response_body);
 
+-- Every URL that an endpoint has had, as it may be shown. What is masked of it is in `secrets`.
+CREATE TABLE destinations (
+    -- Small numbers of their own, since every attempt repeats one.
+    id INTEGER PRIMARY KEY,
+    endpoint INTEGER NOT NULL,
+    url TEXT NOT NULL
+) STRICT;
+CREATE INDEX destinations_by_endpoint ON destinations (endpoint);
+INSERT INTO destinations (endpoint, url) SELECT id, url FROM endpoints;
+-- Where older attempts went was not kept.
+CREATE TEMP TABLE known_since (endpoint INTEGER PRIMARY KEY, destination INTEGER, at INTEGER);
+INSERT INTO known_since
+SELECT endpoint, id, (SELECT coalesce(max(created_at), 0) FROM audit_entries
+                      WHERE target = endpoint AND target != 0 AND action = 'endpoint.updated'
+                        AND (detail = 'url' OR detail LIKE 'url, %'))
+FROM destinations;
+
 CREATE TABLE new_attempts (
     delivery INTEGER NOT NULL,
     number INTEGER NOT NULL,
@@ -125,14 +142,20 @@ CREATE TABLE new_attempts (
     response_status INTEGER,
     failure TEXT,
     reply INTEGER,
+    -- Where a redirect pointed. It is a row of `replies`, since it may repeat the event's data too.
+    location INTEGER,
+    destination INTEGER,
     -- What made the body that was sent. Rendering it again gives the same, so the body is not stored.
     template INTEGER,
     PRIMARY KEY (delivery, number)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO new_attempts (delivery, number, kind, started_at, duration_ms, response_status, failure, template, reply)
+INSERT INTO new_attempts (delivery, number, kind, started_at, duration_ms, response_status, failure, template,
+                          destination, reply)
 SELECT a.delivery, a.number, a.kind, a.started_at, a.duration_ms, a.response_status, a.failure, a.template,
+       (SELECT destination FROM known_since WHERE endpoint = d.endpoint AND at <= a.started_at),
        (SELECT id FROM replies WHERE event = d.event AND body = a.response_body)
 FROM attempts a JOIN deliveries d ON d.id = a.delivery;
+DROP TABLE known_since;
 DROP TABLE attempts;
 ALTER TABLE new_attempts RENAME TO attempts;
 
@@ -141,4 +164,5 @@ CREATE TABLE unfinished_erasures (event INTEGER PRIMARY KEY) STRICT;
 
 -- What an upgrade leaves to do that SQL alone cannot: src/store/upgrade.rs.
 CREATE TABLE upgrade_steps (name TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
-INSERT INTO upgrade_steps SELECT 'rewrite-file' WHERE EXISTS (SELECT 1 FROM workspaces);
+INSERT INTO upgrade_steps SELECT column1 FROM (VALUES ('seal-urls'), ('rewrite-file'))
+WHERE EXISTS (SELECT 1 FROM workspaces);

@@ -1,6 +1,6 @@
 //! Each way that a delivery fails, in words and with its remedy.
 
-use crate::domain::attempt::{Failure, NetworkCause};
+use crate::domain::attempt::{Attempt, Failure, NetworkCause};
 use crate::domain::delivery::{Delivery, Progress, SkipReason};
 use crate::i18n::Message;
 use crate::msg;
@@ -15,6 +15,9 @@ pub struct Explanation {
 pub fn delivery(delivery: &Delivery) -> Option<Explanation> {
     let (cause, remedy) = match delivery.progress {
         Progress::Pending | Progress::Succeeded { .. } => return None,
+        Progress::Retrying { .. } | Progress::Failed if delivery.filter_error.is_none() => {
+            return attempt(delivery.last_attempt.as_ref()?);
+        }
         Progress::Retrying { .. } | Progress::Failed => return delivery.failure().as_ref().map(failure),
         Progress::Filtered => (msg!("why-filtered"), msg!("fix-filtered")),
         Progress::Skipped(SkipReason::EndpointDisabled) => (msg!("why-disabled"), msg!("fix-disabled")),
@@ -22,6 +25,15 @@ pub fn delivery(delivery: &Delivery) -> Option<Explanation> {
         Progress::Skipped(SkipReason::EndpointDeleted) => (msg!("why-deleted"), msg!("fix-deleted")),
     };
     Some(Explanation { cause, remedy })
+}
+
+/// `None` for one that succeeded.
+pub fn attempt(attempt: &Attempt) -> Option<Explanation> {
+    let mut explanation = failure(attempt.failure.as_ref()?);
+    if let Some(location) = &attempt.location {
+        explanation.remedy = msg!("fix-redirect-to", location = location.as_str());
+    }
+    Some(explanation)
 }
 
 pub fn failure(failure: &Failure) -> Explanation {

@@ -8,12 +8,11 @@ use crate::domain::endpoint::Endpoint;
 use crate::domain::keyring::Keyring;
 use crate::domain::options::Options;
 use crate::domain::problem::{At, Problem};
-use crate::domain::secret::Secret;
 use crate::domain::signature::{self, Scheme};
 use crate::domain::time::Timestamp;
-use crate::domain::{limits, text};
+use crate::domain::{limits, text, url_secrets};
 use crate::msg;
-use crate::store::{Tx, secrets, templates};
+use crate::store::{Tx, destinations, secrets, templates};
 
 /// Returns the names of what changed. The caller saves the endpoint.
 pub fn configure(
@@ -27,27 +26,40 @@ pub fn configure(
     // Unreadable ones can only be given anew.
     let stored = secrets::credentials(tx, keyring, endpoint)?;
     let mut credentials = stored.clone().unwrap_or_default();
-    let old_url = credentials.url.as_ref().map_or(before.url.as_str(), Secret::expose).to_owned();
-    let url = fields.url.as_deref().map(str::trim).filter(|url| *url != before.url).unwrap_or(&old_url).to_owned();
+    let old_url = credentials.whole_url(&before).map(str::to_owned);
 
     if let Some(description) = &fields.description {
         endpoint.description = text::optional(description.as_deref(), limits::DESCRIPTION_CHARS).at("description")?;
     }
     fields.apply_pacing(&mut endpoint.options)?;
     fields.apply_body(&mut endpoint.options)?;
-    let touches_credentials =
-        url != old_url || fields.headers.is_some() || fields.oauth2.is_some() || fields.client_certificate.is_some();
+    let is_new_url = |typed: &str| typed.trim() != before.url && Some(typed.trim()) != old_url.as_deref();
+    let has_new_url = fields.url.as_deref().is_some_and(is_new_url);
+    let touches_credentials = has_new_url
+        || fields.url_is_secret.is_some()
+        || fields.headers.is_some()
+        || fields.oauth2.is_some()
+        || fields.client_certificate.is_some();
     if stored.is_none() && touches_credentials {
         check_all_are_given(&endpoint.options, fields)?;
     }
     if stored.is_some() || touches_credentials {
-        fields.apply_credentials(
-            &mut endpoint.options,
-            &mut credentials,
-            (&url, !credentials::same_origin(&url, &old_url)),
-        )?;
-        place_url(endpoint, &mut credentials, &url, url == old_url)?;
+        let typed = fields.url.as_deref().unwrap_or(&before.url);
+        let url = url_secrets::resolve(typed, &before.url, old_url.as_deref()).at("url")?;
+        let has_moved = !credentials::same_origin(&url, &before.url);
+        fields.apply_credentials(&mut endpoint.options, &mut credentials, (&url, has_moved))?;
+        endpoint.options.url_is_secret = is_url_secret(&before, &endpoint.options, fields, &url, has_new_url)?;
+        credentials.hide_url(endpoint, &url);
         secrets::set_credentials(tx, keyring, endpoint, &credentials)?;
+        if endpoint.options.url_is_secret && !before.options.url_is_secret {
+            destinations::hide_all(tx, keyring, endpoint)?;
+        }
+        if has_new_url || endpoint.url != before.url {
+            destinations::add(tx, keyring, endpoint, &url)?;
+        }
+    }
+    if fields.active == Some(true) && credentials.whole_url(endpoint).is_none() {
+        return Err(url_secrets::lost().at("url").into());
     }
     check_secret_fits(tx, keyring, endpoint)?;
 
@@ -58,13 +70,13 @@ pub fn configure(
             .zip(endpoint.options.template.as_deref())
             .map_or(Ok(()), |(id, source)| templates::insert(tx, id, endpoint.id, source))?;
     }
-    if url != old_url {
+    if has_new_url {
         endpoint.start_afresh(now);
     }
     let secrets_changed =
         stored.is_some_and(|stored| Credentials { url: None, ..stored } != Credentials { url: None, ..credentials });
     let basics = [
-        ("url", url != old_url),
+        ("url", has_new_url),
         ("description", endpoint.description != before.description),
         ("credentials", secrets_changed),
     ];
@@ -85,16 +97,29 @@ fn check_all_are_given(options: &Options, fields: &EndpointFields) -> Result<()>
         .map_or(Ok(()), |(field, _)| Err(text::missing().at(field).into()))
 }
 
-/// A chat's URL goes with the credentials, and stays there until it is replaced.
-fn place_url(endpoint: &mut Endpoint, credentials: &mut Credentials, url: &str, is_unchanged: bool) -> Result<()> {
-    let was_secret = is_unchanged && endpoint.options.url_is_secret;
-    if was_secret && credentials.url.is_none() {
-        return Err(text::missing().at("url").into());
+/// A chat's URL always is, since it is all that it takes to post there.
+fn is_url_secret(
+    before: &Endpoint,
+    options: &Options,
+    fields: &EndpointFields,
+    url: &str,
+    is_new_url: bool,
+) -> Result<bool> {
+    let is_chat = |options: &Options, url: &str| options.preset.or(ChatService::of_url(url)).is_some();
+    if is_chat(options, url) {
+        return Ok(true);
     }
-    endpoint.options.url_is_secret = was_secret || endpoint.options.preset.or(ChatService::of_url(url)).is_some();
-    credentials.url = endpoint.options.url_is_secret.then(|| Secret::new(url));
-    endpoint.url = credentials.url.as_ref().map_or_else(|| url.to_owned(), Secret::url_hint);
-    Ok(())
+    let was_secret = before.options.url_is_secret;
+    let Some(asked) = fields.url_is_secret else {
+        let has_left_a_chat = is_new_url && is_chat(&before.options, &before.url);
+        return Ok(was_secret && !has_left_a_chat);
+    };
+    // Or clearing it would be a way to read it.
+    let is_typed = fields.url.as_deref().is_some_and(|typed| typed.trim() == url);
+    if was_secret && asked != Some(true) && !is_typed {
+        return Err(Problem::new("required", msg!("url-needed-to-show")).at("url").into());
+    }
+    Ok(asked == Some(true))
 }
 
 fn check_secret_fits(tx: &Tx, keyring: &Keyring, endpoint: &Endpoint) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Reading the delivery log, resending, and the test ping.
 
 use super::page::{Page, Paging};
-use super::{App, Code, Error, Result, endpoints, installation};
+use super::{App, Code, Error, Result, endpoints, installation, whole_urls};
 use crate::domain::access::{Grant, Inspect, Manage};
 use crate::domain::attempt::Attempt;
 use crate::domain::audit::Action;
@@ -87,9 +87,11 @@ pub async fn filter_error(app: &App, delivery: &Delivery) -> Result<Option<Strin
 }
 
 pub async fn get(app: &App, grant: Grant<Inspect>, id: DeliveryId) -> Result<(Sent, Vec<Attempt>)> {
+    let keyring = app.keyring.clone();
     let read = move |db: &Db| {
         let delivery = find(db, &grant, id)?;
-        let attempts = deliveries::attempts(db, &delivery)?;
+        let mut attempts = deliveries::attempts(db, &delivery)?;
+        whole_urls::of_attempts(db, &keyring, &grant, delivery.endpoint, &mut attempts)?;
         Ok((with_body(db, delivery)?, attempts))
     };
     app.store.read(read).await

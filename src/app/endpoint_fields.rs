@@ -13,7 +13,7 @@ use crate::domain::problem::{At, Problem};
 use crate::domain::secret::Secret;
 use crate::domain::signature::Scheme;
 use crate::domain::template::{Filter, Template};
-use crate::domain::{limits, text};
+use crate::domain::{limits, text, url_secrets};
 use crate::msg;
 
 type Result<T> = std::result::Result<T, Problem>;
@@ -24,6 +24,9 @@ type Result<T> = std::result::Result<T, Problem>;
 pub struct EndpointFields {
     #[serde(deserialize_with = "given")]
     pub url: Option<String>,
+    /// For a key in the URL's path: only its origin and its end are shown. Clearing this needs `url` again.
+    #[serde(deserialize_with = "given")]
+    pub url_is_secret: Option<Option<bool>>,
     #[serde(deserialize_with = "given")]
     pub events: Option<Vec<String>>,
     #[serde(deserialize_with = "given")]
@@ -152,7 +155,7 @@ impl EndpointFields {
         set(&mut credentials.certificate, &self.client_certificate, usable).at("clientCertificate")?;
         match &self.oauth2 {
             Some(Some(given)) => given.apply(options, credentials, has_moved).at("oauth2")?,
-            Some(None) => (options.oauth2, credentials.client_secret) = (None, None),
+            Some(None) => (options.oauth2, credentials.client_secret, credentials.token_url) = (None, None, None),
             None if has_moved && options.oauth2.is_some() => return must_repeat("oauth2"),
             None => {}
         }
@@ -168,8 +171,12 @@ impl EndpointFields {
 
 impl OAuth2Fields {
     fn apply(&self, options: &mut Options, credentials: &mut Credentials, has_moved: bool) -> Result<()> {
-        let client = OAuth2Client {
-            token_url: self.token_url.trim().to_owned(),
+        let old = options.oauth2.as_ref();
+        let shown = old.map_or("", |old| &old.token_url);
+        let stored = old.map_or("", |old| credentials.whole_token_url(old));
+        let stored = Some(stored).filter(|url| !url_secrets::is_masked(url));
+        let mut client = OAuth2Client {
+            token_url: url_secrets::resolve(&self.token_url, shown, stored).at("tokenUrl")?,
             client_id: text::required(&self.client_id, limits::URL_CHARS).at("clientId")?.to_owned(),
             scope: text::optional(self.scope.as_deref(), limits::URL_CHARS).at("scope")?,
         };
@@ -182,6 +189,8 @@ impl OAuth2Fields {
             (None, Some(false)) => Err(Problem::new("credentials_required", msg!("credentials-do-not-move"))),
             (None, _) => credentials.client_secret.clone().ok_or_else(text::missing),
         };
+        let token_url = client.token_url.clone();
+        credentials.hide_token_url(&mut client, &token_url);
         (options.oauth2, credentials.client_secret) = (Some(client), Some(secret.at("clientSecret")?));
         Ok(())
     }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::configure::configure;
 pub use super::endpoint_fields::EndpointFields;
 use super::page::{Page, Paging};
-use super::{App, Code, Error, Result, bulk};
+use super::{App, Code, Error, Result, bulk, whole_urls};
 use crate::domain::access::{Grant, Inspect, Manage};
 use crate::domain::audit::Action;
 use crate::domain::endpoint::{DisabledReason, Endpoint};
@@ -15,10 +15,10 @@ use crate::domain::id::{EndpointId, WorkspaceId};
 use crate::domain::problem::{At, Problem};
 use crate::domain::secret::Secret;
 use crate::domain::time::Timestamp;
-use crate::domain::{limits, text};
+use crate::domain::{limits, text, url_secrets};
 use crate::msg;
 use crate::store::audit::{self, Subject};
-use crate::store::{Db, Tx, endpoints, event_types, secrets};
+use crate::store::{self, Db, Tx, endpoints, event_types, secrets};
 
 #[derive(Serialize, JsonSchema)]
 pub struct EndpointWithSecret {
@@ -43,11 +43,17 @@ pub(super) fn subject(endpoint: &Endpoint) -> Subject {
 }
 
 pub async fn get(app: &App, grant: Grant<Inspect>, id: EndpointId) -> Result<Endpoint> {
-    app.store.read(move |db| find(db, &grant, id)).await
+    let keyring = app.keyring.clone();
+    app.store.read(move |db| Ok(whole_urls::of_endpoint(db, &keyring, &grant, find(db, &grant, id)?)?)).await
 }
 
 pub async fn list(app: &App, grant: Grant<Inspect>, paging: Paging<EndpointId>) -> Result<Page<Endpoint>> {
-    let mut all = app.store.read(move |db| endpoints::list(db, grant.workspace())).await?;
+    let keyring = app.keyring.clone();
+    let read = move |db: &Db| -> store::Result<Vec<_>> {
+        let all = endpoints::list(db, grant.workspace())?;
+        all.into_iter().map(|endpoint| whole_urls::of_endpoint(db, &keyring, &grant, endpoint)).collect()
+    };
+    let mut all = app.store.read(read).await?;
     all.retain(|endpoint| Some(endpoint.id) > paging.cursor);
     Ok(Page::of(all, paging.limit, |endpoint| endpoint.id))
 }
@@ -84,7 +90,7 @@ pub async fn create(app: &App, grant: Grant<Manage>, new: EndpointFields) -> Res
         configure(tx, &keyring, &mut endpoint, &new, now)?;
         endpoints::save(tx, &endpoint)?;
         audit::record(tx, &grant, Action::EndpointCreated, subject(&endpoint))?;
-        Ok(EndpointWithSecret { endpoint, secret })
+        Ok(EndpointWithSecret { endpoint: whole_urls::of_endpoint(tx, &keyring, &grant, endpoint)?, secret })
     };
     app.store.write(write).await
 }
@@ -93,8 +99,8 @@ pub async fn update(app: &App, grant: Grant<Manage>, id: EndpointId, change: End
     if change.secret.is_some() {
         return Err(Problem::new("unknown_field", msg!("secret-is-rotated")).at("secret").into());
     }
-    let (reader, keyring) = (grant.clone(), app.keyring.clone());
-    check_urls(app, &change, Some(&app.store.read(move |db| find(db, &reader, id)).await?)).await?;
+    let keyring = app.keyring.clone();
+    check_urls(app, &change, Some(&get(app, grant.also()?, id).await?)).await?;
     let events = change.events.as_deref().map(Subscriptions::parse).transpose().at("events")?;
 
     let write = move |tx: &mut Tx| {
@@ -131,18 +137,21 @@ pub async fn update(app: &App, grant: Grant<Manage>, id: EndpointId, change: End
         if change.send_missed == Some(true) {
             bulk::recover_all(tx, &grant, &endpoint)?;
         }
-        Ok(endpoint)
+        Ok(whole_urls::of_endpoint(tx, &keyring, &grant, endpoint)?)
     };
     app.store.write(write).await
 }
 
 /// A URL that is unchanged is not judged again, so that an endpoint whose domain is gone can still be edited.
+/// Nor is a masked one, which can only stand for the stored one.
 async fn check_urls(app: &App, fields: &EndpointFields, current: Option<&Endpoint>) -> Result<()> {
-    if let Some(url) = fields.url.as_deref().filter(|url| current.is_none_or(|current| current.url != url.trim())) {
+    let is_new = |url: &str, known: Option<&str>| known != Some(url.trim()) && !url_secrets::is_masked(url);
+    let known = current.map(|current| current.url.as_str());
+    if let Some(url) = fields.url.as_deref().filter(|url| is_new(url, known)) {
         check_url(app, url).await.map_err(|error| error.at("url"))?;
     }
     let known = current.and_then(|current| current.options.oauth2.as_ref()).map(|client| client.token_url.as_str());
-    if let Some(oauth2) = fields.oauth2.iter().flatten().find(|oauth2| known != Some(oauth2.token_url.trim())) {
+    if let Some(oauth2) = fields.oauth2.iter().flatten().find(|oauth2| is_new(&oauth2.token_url, known)) {
         check_url(app, &oauth2.token_url).await.map_err(|error| error.at("tokenUrl").at("oauth2"))?;
     }
     Ok(())

@@ -77,7 +77,6 @@ fn replace_secrets(tx: &mut Tx, keyring: &Keyring) -> store::Result<usize> {
             (options.header_names, options.oauth2, options.has_client_certificate) = (Vec::new(), None, false);
             secrets::add_signing(tx, keyring, endpoint.id, &secret)?;
             endpoints::save(tx, &endpoint)?;
-            endpoints::stand_down(tx, &endpoint)?;
             audit::record(tx, Author::system(workspace), Action::SecretRotated, subject(&endpoint))?;
             count += 1;
         }

@@ -40,6 +40,7 @@ pub mod setup;
 pub mod tokens;
 pub mod trigger;
 pub mod usage;
+mod whole_urls;
 pub mod workspaces;
 
 use std::sync::Arc;

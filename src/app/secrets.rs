@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::endpoints::{EndpointWithSecret, find, subject};
-use super::{App, Result};
+use super::{App, Result, whole_urls};
 use crate::domain::access::{Grant, Manage};
 use crate::domain::audit::Action;
 use crate::domain::id::EndpointId;
@@ -49,6 +49,7 @@ pub async fn rotate(app: &App, grant: Grant<Manage>, id: EndpointId, rotation: R
         secrets::add_signing(tx, &keyring, id, &secret)?;
         endpoints::save(tx, &endpoint)?;
         audit::record(tx, &grant, Action::SecretRotated, subject(&endpoint).with_detail(replaced))?;
+        let endpoint = whole_urls::of_endpoint(tx, &keyring, &grant, endpoint)?;
         Ok(EndpointWithSecret { endpoint, secret })
     };
     app.store.write(write).await

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use bytes::Bytes;
-use reqwest::header::{HeaderMap, RETRY_AFTER};
+use reqwest::header::{HeaderMap, LOCATION, RETRY_AFTER};
 use reqwest::{Method, Request, Response};
 use tokio::time::{Instant, timeout_at};
 use tower::layer::layer_fn;
@@ -49,6 +49,8 @@ impl Allowance {
 pub struct Reply {
     pub status: u16,
     pub retry_after: Option<String>,
+    /// Where a redirect points, as a whole URL.
+    pub location: Option<String>,
     /// Its start, as text.
     pub body: String,
 }
@@ -136,6 +138,7 @@ impl Client {
 async fn read_reply(mut response: Response, deadline: Instant, most: usize) -> Reply {
     let status = response.status().as_u16();
     let retry_after = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()).map(str::to_owned);
+    let location = redirect_target(&response);
     let (mut kept, mut drained) = (Vec::new(), 0);
     while drained < DRAINED_BYTES
         && let Ok(Ok(Some(chunk))) = timeout_at(deadline, response.chunk()).await
@@ -145,5 +148,12 @@ async fn read_reply(mut response: Response, deadline: Instant, most: usize) -> R
     }
     let mut body = String::from_utf8_lossy(&kept).into_owned();
     body.truncate(body.floor_char_boundary(most));
-    Reply { status, retry_after, body }
+    Reply { status, retry_after, location, body }
+}
+
+fn redirect_target(response: &Response) -> Option<String> {
+    let header = response.headers().get(LOCATION).filter(|_| response.status().is_redirection())?;
+    let mut target = response.url().join(&String::from_utf8_lossy(header.as_bytes())).ok()?;
+    target.set_username("").and(target.set_password(None)).ok()?;
+    Some(String::from(target)).filter(|target| target.len() <= limits::URL_CHARS)
 }

@@ -12,17 +12,17 @@ use super::client::{Allowance, Client, Network, Reply};
 use super::oauth2::{Token, Tokens};
 use super::pace::Pace;
 use super::{Context, tls};
-use crate::domain::attempt::{Attempt, Failure};
-use crate::domain::credentials::{ClientCertificate, Credentials, Mask};
+use crate::domain::attempt::{Attempt, DestinationKey, Failure};
+use crate::domain::credentials::{ClientCertificate, Credentials, Mask, OAuth2Client};
 use crate::domain::delivery::Job;
 use crate::domain::endpoint::Endpoint;
 use crate::domain::event::{Origin, Payload};
 use crate::domain::id::{DeliveryId, EventKey, TemplateId};
 use crate::domain::keyring::Sealed;
-use crate::domain::retry;
 use crate::domain::signature::{Scheme, Signer};
 use crate::domain::template::Template;
 use crate::domain::time::Timestamp;
+use crate::domain::{retry, url_secrets};
 use crate::vital::blocking;
 
 const ID: HeaderName = HeaderName::from_static("steel-webhook-id");
@@ -34,6 +34,7 @@ const TEST: HeaderName = HeaderName::from_static("steel-webhook-test");
 pub struct Courier {
     kit: Result<Kit, Failure>,
     template: Option<TemplateId>,
+    destination: Option<DestinationKey>,
 }
 
 struct Kit {
@@ -49,6 +50,7 @@ struct Kit {
     scheme: Option<Scheme>,
     fixed_headers: HeaderMap,
     mask: Mask,
+    url_is_secret: bool,
 }
 
 /// What a lane reads for its courier.
@@ -57,6 +59,7 @@ pub struct Papers {
     pub secrets: Vec<(Sealed, Option<Timestamp>)>,
     /// Absent if they cannot be decrypted.
     pub credentials: Option<Credentials>,
+    pub destination: Option<DestinationKey>,
 }
 
 pub struct Outcome {
@@ -75,7 +78,11 @@ impl Courier {
     /// Keeps the connections of the `previous` courier, and the `tokens`, if they still fit.
     pub fn new(context: &Context, papers: &Papers, previous: Option<&Self>, tokens: &mut Option<Arc<Tokens>>) -> Self {
         let previous = previous.and_then(|courier| courier.kit.as_ref().ok());
-        Self { kit: Kit::new(context, papers, previous, tokens), template: papers.endpoint.template }
+        Self {
+            kit: Kit::new(context, papers, previous, tokens),
+            template: papers.endpoint.template,
+            destination: papers.destination,
+        }
     }
 
     pub async fn attempt(&self, job: Job) -> Outcome {
@@ -89,13 +96,17 @@ impl Courier {
             response_body: None,
             failure: None,
             kind: job.kind(),
+            url: None,
+            location: None,
+            destination: self.destination,
             template: self.template,
         };
         let mut hold_until = None;
         match sent {
             Ok(reply) => {
                 attempt.failure = reply.failure();
-                let Reply { status, retry_after, body } = reply;
+                let Reply { status, retry_after, location, body } = reply;
+                attempt.location = location;
                 hold_until = retry_after.and_then(|value| retry::hold_until(status, &value, Timestamp::now()));
                 attempt.response_status = Some(status);
                 attempt.response_body = Some(body).filter(|body| !body.is_empty());
@@ -123,10 +134,10 @@ impl Kit {
         previous: Option<&Self>,
         tokens: &mut Option<Arc<Tokens>>,
     ) -> Result<Self, Failure> {
-        let (Endpoint { url, options, .. }, credentials) =
-            (&papers.endpoint, papers.credentials.as_ref().ok_or(Failure::SecretUnreadable)?);
+        let options = &papers.endpoint.options;
+        let credentials = papers.credentials.as_ref().ok_or(Failure::SecretUnreadable)?;
         let judge = |url: &str| context.network.guard.policy.check_url(url).map_err(Failure::UrlNotAllowed);
-        let target = judge(credentials.url.as_ref().map_or(url, |url| url.expose()))?;
+        let target = judge(credentials.whole_url(&papers.endpoint).ok_or(Failure::SecretUnreadable)?)?;
         let secrets: Vec<_> =
             papers.secrets.iter().filter_map(|(sealed, until)| Some((context.keyring.open(sealed)?, *until))).collect();
         if secrets.iter().all(|(_, until)| until.is_some()) {
@@ -140,12 +151,18 @@ impl Kit {
             ..context.network.clone()
         };
         let reusable = previous.filter(|kit| kit.client.target == target && kit.certificate == credentials.certificate);
-        *tokens = options.oauth2.clone().zip(credentials.client_secret.clone()).map(|(client, secret)| {
-            tokens
-                .take()
-                .filter(|kept| kept.client == client && kept.secret == secret)
-                .unwrap_or_else(|| Arc::new(Tokens::new(client, secret)))
-        });
+        let with_whole_url = |client: &OAuth2Client| OAuth2Client {
+            token_url: credentials.whole_token_url(client).to_owned(),
+            ..client.clone()
+        };
+        *tokens = options.oauth2.as_ref().map(with_whole_url).zip(credentials.client_secret.clone()).map(
+            |(client, secret)| {
+                tokens
+                    .take()
+                    .filter(|kept| kept.client == client && kept.secret == secret)
+                    .unwrap_or_else(|| Arc::new(Tokens::new(client, secret)))
+            },
+        );
         let oauth2 =
             tokens.clone().map(|tokens| Ok((tokens.clone(), Client::new(&network, judge(&tokens.client.token_url)?))));
         let template = options.template.as_deref().map(|source| Template::compile(source).map(Arc::new));
@@ -163,7 +180,8 @@ impl Kit {
                 .iter()
                 .filter_map(|(name, value)| name.parse().ok().zip(value.expose().parse().ok()))
                 .collect(),
-            mask: credentials.mask(),
+            mask: credentials.mask(options.url_is_secret),
+            url_is_secret: options.url_is_secret,
         })
     }
 
@@ -232,9 +250,10 @@ impl Kit {
             all
         };
         let mut reply = self.client.post(all_headers, &payload.body, allowance).await?;
-        if !reply.body.is_empty() {
-            reply.body =
-                token.iter().fold(self.mask.clone(), |mask, token| mask.with(token.secret.expose())).apply(reply.body);
+        if !reply.body.is_empty() || reply.location.is_some() {
+            let mask = token.iter().fold(self.mask.clone(), |mask, token| mask.with(token.secret.expose()));
+            reply.body = mask.apply(reply.body);
+            reply.location = reply.location.map(|url| mask.apply(url_secrets::shown(&url, self.url_is_secret)));
         }
         Ok(reply)
     }

@@ -21,7 +21,7 @@ use crate::domain::health::Health;
 use crate::domain::id::{DeliveryId, EndpointId};
 use crate::domain::time::{MINUTE, Timestamp};
 use crate::metrics::METRICS;
-use crate::store::{self, Haste, LaneSignal, Tx, bulk, endpoints, owed, secrets};
+use crate::store::{self, Haste, LaneSignal, Tx, bulk, destinations, endpoints, owed, secrets};
 use crate::vital::joined;
 
 /// Bodies in memory: for all lanes at work together, and for any one.
@@ -218,6 +218,7 @@ impl Lane {
             let papers = Papers {
                 secrets: secrets::signing(db, id)?,
                 credentials: secrets::credentials(db, &context.keyring, &endpoint)?,
+                destination: destinations::current(db, id)?,
                 endpoint,
             };
             store::Result::Ok((papers, owed::any(db, id)?, bulk::to_feed(db, id)?))

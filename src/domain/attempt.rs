@@ -10,6 +10,9 @@ use super::id::TemplateId;
 use super::named_enum;
 use super::time::Timestamp;
 
+/// Names one of the URLs that an endpoint has had.
+pub type DestinationKey = i64;
+
 /// An attempt as the log keeps it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -22,6 +25,12 @@ pub struct Attempt {
     #[serde(rename = "error")]
     pub failure: Option<Failure>,
     pub kind: AttemptKind,
+    /// Where it went, masked like the endpoint's `url`. Null only for some that were made before this was kept.
+    pub url: Option<String>,
+    /// Where a redirect pointed, masked.
+    pub location: Option<String>,
+    #[serde(skip)]
+    pub destination: Option<DestinationKey>,
     #[serde(skip)]
     pub template: Option<TemplateId>,
 }

@@ -5,10 +5,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::endpoint::Endpoint;
 use super::limits;
 use super::problem::{At, Problem};
 use super::secret::Secret;
-use super::text;
+use super::{text, url_secrets};
 use crate::msg;
 
 /// Ours to set, or the connection's.
@@ -41,8 +42,9 @@ pub struct Credentials {
     pub headers: IndexMap<String, Secret>,
     pub client_secret: Option<Secret>,
     pub certificate: Option<ClientCertificate>,
-    /// A chat's URL, which is all that it takes to post there.
+    /// These two are the whole URLs, where the endpoint shows them masked.
     pub url: Option<Secret>,
+    pub token_url: Option<Secret>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -114,13 +116,36 @@ pub fn split_header_lines<'a>(lines: impl IntoIterator<Item = &'a str>) -> Resul
 pub struct Mask(Vec<String>);
 
 impl Credentials {
-    pub fn mask(&self) -> Mask {
-        let path = self.url.iter().filter_map(|url| url.expose().splitn(4, '/').nth(3));
-        let url_parts = path.clone().flat_map(|path| path.split(['/', '?', '&', '='])).filter(|part| part.len() >= 16);
+    pub fn mask(&self, url_is_secret: bool) -> Mask {
+        let of_url = self.url.iter().flat_map(|url| url_secrets::parts(url.expose(), url_is_secret));
+        let of_token_url = self.token_url.iter().flat_map(|url| url_secrets::parts(url.expose(), false));
+        let mask = of_url.chain(of_token_url).fold(Mask::default(), |mask, part| mask.with(&part));
         let values = self.headers.values().chain(&self.client_secret).map(Secret::expose);
         // `Bearer abc` may come back as `abc`.
         let last_words = values.clone().filter_map(|value| value.rsplit_once(' ').map(|(_, word)| word));
-        values.chain(path).chain(last_words).chain(url_parts).fold(Mask::default(), Mask::with)
+        values.chain(last_words).fold(mask, Mask::with)
+    }
+
+    /// Keeps what the endpoint must not show of `url`, and gives it the rest.
+    pub fn hide_url(&mut self, endpoint: &mut Endpoint, url: &str) {
+        endpoint.url = url_secrets::shown(url, endpoint.options.url_is_secret);
+        self.url = url_secrets::is_masked(&endpoint.url).then(|| Secret::new(url));
+    }
+
+    /// Likewise for the token URL.
+    pub fn hide_token_url(&mut self, client: &mut OAuth2Client, url: &str) {
+        client.token_url = url_secrets::shown(url, false);
+        self.token_url = url_secrets::is_masked(&client.token_url).then(|| Secret::new(url));
+    }
+
+    /// `None` if part of it is lost.
+    pub fn whole_url<'a>(&'a self, endpoint: &'a Endpoint) -> Option<&'a str> {
+        let shown = Some(endpoint.url.as_str()).filter(|url| !url_secrets::is_masked(url));
+        self.url.as_ref().map(Secret::expose).or(shown)
+    }
+
+    pub fn whole_token_url<'a>(&'a self, client: &'a OAuth2Client) -> &'a str {
+        self.token_url.as_ref().map_or(&client.token_url, Secret::expose)
     }
 }
 
@@ -134,6 +159,11 @@ impl Mask {
             self.0.dedup();
         }
         self
+    }
+
+    /// Longest first.
+    pub fn secrets(&self) -> &[String] {
+        &self.0
     }
 
     pub fn apply(&self, reply: String) -> String {

@@ -12,6 +12,7 @@ use super::id::{EndpointId, TemplateId, UserId, WorkspaceId};
 use super::named_enum;
 use super::options::Options;
 use super::time::Timestamp;
+use super::url_secrets;
 
 named_enum! {
     pub enum DisabledReason {
@@ -25,6 +26,7 @@ named_enum! {
 pub struct Endpoint {
     pub id: EndpointId,
     pub workspace_id: WorkspaceId,
+    /// The values in its query are masked, except for those who may reveal secrets.
     pub url: String,
     pub description: Option<String>,
     pub events: Subscriptions,
@@ -113,6 +115,11 @@ impl Endpoint {
 
     pub fn is_in_trouble(&self) -> bool {
         self.in_trouble_since().is_some()
+    }
+
+    pub fn has_credentials(&self) -> bool {
+        let Options { header_names, oauth2, has_client_certificate, .. } = &self.options;
+        !header_names.is_empty() || oauth2.is_some() || *has_client_certificate || url_secrets::is_masked(&self.url)
     }
 
     pub fn was_auto_disabled(&self) -> bool {

@@ -36,5 +36,6 @@ pub mod text;
 pub mod throttle;
 pub mod time;
 pub mod token;
+pub mod url_secrets;
 
 pub(crate) use named::named_enum;

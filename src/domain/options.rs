@@ -70,8 +70,4 @@ impl Options {
     pub fn compiled_filter(&self) -> Option<Filter> {
         self.filter.as_deref().map(Filter::of_stored)
     }
-
-    pub fn has_credentials(&self) -> bool {
-        !self.header_names.is_empty() || self.oauth2.is_some() || self.has_client_certificate || self.url_is_secret
-    }
 }

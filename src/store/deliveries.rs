@@ -25,25 +25,40 @@ pub struct Filter {
     pub before: Option<DeliveryId>,
 }
 
-/// Reads `started_at, duration_ms, response_status, response_body, failure, kind, template`, starting at column `first`.
-fn attempt(row: &Row, first: usize) -> rusqlite::Result<Attempt> {
+/// What [`attempt`] reads, from `attempts a`.
+macro_rules! attempt_columns {
+    () => {
+        "a.started_at, a.duration_ms, a.response_status, a.failure, a.kind, a.template, a.destination,
+         (SELECT body FROM replies WHERE id = a.reply) AS response_body,
+         (SELECT body FROM replies WHERE id = a.location) AS location,
+         (SELECT url FROM destinations WHERE id = a.destination) AS url"
+    };
+}
+
+fn attempt(row: &Row) -> rusqlite::Result<Attempt> {
     Ok(Attempt {
-        started_at: row.get(first)?,
-        duration_ms: row.get(first + 1)?,
-        response_status: row.get(first + 2)?,
-        response_body: row.get(first + 3)?,
-        failure: row.get(first + 4)?,
-        kind: row.get(first + 5)?,
-        template: row.get(first + 6)?,
+        started_at: row.get("started_at")?,
+        duration_ms: row.get("duration_ms")?,
+        response_status: row.get("response_status")?,
+        response_body: row.get("response_body")?,
+        failure: row.get("failure")?,
+        kind: row.get("kind")?,
+        url: row.get("url")?,
+        location: row.get("location")?,
+        destination: row.get("destination")?,
+        template: row.get("template")?,
     })
 }
 
 pub fn find(db: &Db, workspace: WorkspaceId, id: DeliveryId) -> Result<Option<Delivery>> {
     let sql = concat!(
-        "SELECT ", event_columns!(), ", d.endpoint, d.attempts, d.resend IS NOT NULL, p.hold_until, d.created_at,
-                d.status, d.status_at, d.skip_reason, d.series_attempts,
-                a.started_at, a.duration_ms, a.response_status, (SELECT body FROM replies WHERE id = a.reply), a.failure, a.kind, a.template, p.template,
-                EXISTS (SELECT 1 FROM owed_deliveries WHERE delivery = d.id) AS is_owed, d.filter_error
+        "SELECT ",
+        event_columns!(),
+        ", d.endpoint, d.attempts, d.resend IS NOT NULL, p.hold_until, d.created_at,
+           d.status, d.status_at, d.skip_reason, d.series_attempts, d.filter_error, p.template AS current_template,
+           EXISTS (SELECT 1 FROM owed_deliveries WHERE delivery = d.id) AS is_owed, ",
+        attempt_columns!(),
+        "
          FROM deliveries d JOIN events e ON e.id = d.event JOIN event_types t ON t.id = e.type JOIN endpoints p ON p.id = d.endpoint
          LEFT JOIN attempts a ON a.delivery = d.id AND a.number = d.attempts
          WHERE e.workspace = ? AND d.id = ?"
@@ -60,19 +75,17 @@ pub fn find(db: &Db, workspace: WorkspaceId, id: DeliveryId) -> Result<Option<De
             is_owed: row.get("is_owed")?,
             hold_until: row.get(9)?,
             created_at: row.get(10)?,
-            template: row.get(if attempts > 0 { 21 } else { 22 })?,
+            template: row.get(if attempts > 0 { "template" } else { "current_template" })?,
             progress: queue::progress(row, 11)?,
-            last_attempt: (attempts > 0).then(|| attempt(row, 15)).transpose()?,
+            last_attempt: (attempts > 0).then(|| attempt(row)).transpose()?,
         })
     })
 }
 
 /// Oldest first.
 pub fn attempts(db: &Db, delivery: &Delivery) -> Result<Vec<Attempt>> {
-    let sql = "SELECT started_at, duration_ms, response_status, (SELECT body FROM replies WHERE id = reply),
-                      failure, kind, template
-               FROM attempts WHERE delivery = ? ORDER BY number";
-    db.all(sql, [delivery.id], |row| attempt(row, 0))
+    let sql = concat!("SELECT ", attempt_columns!(), " FROM attempts a WHERE delivery = ? ORDER BY number");
+    db.all(sql, [delivery.id], attempt)
 }
 
 /// One of an event's deliveries, in short.

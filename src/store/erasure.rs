@@ -17,7 +17,7 @@ pub fn erase(tx: &mut Tx, event: EventKey) -> Result<()> {
             Status::Succeeded => queue::drop_resend(tx, brief.endpoint, brief.id)?,
             _ => queue::discard(tx, brief.id)?,
         }
-        tx.run("UPDATE attempts SET reply = NULL WHERE delivery = ?", [brief.id])?;
+        tx.run("UPDATE attempts SET reply = NULL, location = NULL WHERE delivery = ?", [brief.id])?;
     }
     tx.run("REPLACE INTO unfinished_erasures VALUES (?)", [event]).map(drop)
 }

@@ -10,6 +10,7 @@ mod clock;
 mod columns;
 mod db;
 pub mod deliveries;
+pub mod destinations;
 pub mod disk;
 pub mod endpoints;
 mod erasable;

@@ -13,8 +13,9 @@ use tokio::sync::{Semaphore, mpsc};
 use super::clock::ClockWatch;
 use super::folder::{Folder, Lock};
 use super::migrate::{MIGRATIONS, migrate};
+use super::tx::WriterState;
 use super::writer::{Bells, Writer};
-use super::{Db, Signals, Store, secrets, upgrade};
+use super::{Db, Signals, Store, Tx, secrets, upgrade};
 use crate::domain::id::KeySequence;
 use crate::domain::keyring::{KeyFileError, Keyring};
 
@@ -109,7 +110,11 @@ fn start(
     let keyring = Arc::new(keyring(&Db::new(&connection))?);
     // A full disk must not stop the start.
     folder.mark_as_installed().ok();
-    let keys = KeySequence::after(last_key(&Db::new(&connection))?);
+    let mut state = WriterState::new(KeySequence::after(last_key(&Db::new(&connection))?));
+    // A key that stands in for a lost one seals nothing until it is the database's own.
+    if matching_key(folder, &Db::new(&connection)).is_ok() {
+        upgrade::seal_urls(&mut Tx { db: Db::new(&connection), state: &mut state }, &keyring)?;
+    }
     // A server that is running would stand still meanwhile.
     if was_upgraded || lock.is_some() {
         upgrade::rewrite_file(&Db::new(&connection))?;
@@ -129,7 +134,7 @@ fn start(
     let bells = Bells::default();
     let clock = if lock.is_some() { ClockWatch::start(&Db::new(&connection))? } else { ClockWatch::default() };
     let store = Store {
-        writer: Writer::start(connection, keys, signal_sender, bells.clone(), clock.clone())
+        writer: Writer::start(connection, state.keys, signal_sender, bells.clone(), clock.clone())
             .map_err(OpenError::Thread)?,
         readers: pool.build_unchecked(manager),
         turns_to_read: Arc::new(Semaphore::new(READERS as usize)),

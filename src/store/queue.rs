@@ -165,11 +165,16 @@ pub fn find_standing(db: &Db, id: DeliveryId) -> Result<Option<Standing>> {
 pub fn record_attempt(tx: &mut Tx, standing: &mut Standing, attempt: &Attempt) -> Result<()> {
     standing.attempts += 1;
     let reply = keep_reply(tx, standing, attempt.response_body.as_deref())?;
-    let Attempt { started_at, duration_ms, response_status, failure, kind, template, .. } = attempt;
-    let sql = "INSERT INTO attempts (delivery, number, kind, started_at, duration_ms, response_status, failure, reply, template)
-               VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    let location = keep_reply(tx, standing, attempt.location.as_deref())?;
+    let Attempt { started_at, duration_ms, response_status: status, failure, kind, template, destination, .. } =
+        attempt;
+    let sql = "INSERT INTO attempts (delivery, number, kind, started_at, duration_ms, response_status, failure,
+                                     reply, location, template, destination)
+               VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
     let (id, number) = (standing.id, standing.attempts);
-    tx.run(sql, params![id, number, kind, started_at, duration_ms, response_status, failure, reply, template]).map(drop)
+    let values =
+        params![id, number, kind, started_at, duration_ms, status, failure, reply, location, template, destination];
+    tx.run(sql, values).map(drop)
 }
 
 /// Drops the reply to a request that was in flight when its event was erased.

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use rusqlite::{named_params, params};
 
-use super::{Db, Result, Tx, bulk, expiry};
+use super::{Db, Result, Tx, bulk, destinations, expiry};
 use crate::domain::time::{DAY, MINUTE, Timestamp};
 
 /// How long one step may keep other writes waiting.
@@ -51,15 +51,18 @@ fn forget_unused(tx: &mut Tx, before: Timestamp) -> Result<()> {
     let sql = "SELECT id FROM endpoints e WHERE removed AND updated_at < :before
                AND NOT EXISTS (SELECT 1 FROM deliveries WHERE status IN (0, 1, 2, 3, 4, 5, 6) AND endpoint = e.id)";
     for endpoint in tx.values::<i64>(sql, named_params! { ":before": before })? {
-        for table in ["watches", "bulk_sends", "templates", "delivery_counts", "response_times"] {
+        for table in ["watches", "bulk_sends", "templates", "destinations", "delivery_counts", "response_times"] {
             tx.run(&format!("DELETE FROM {table} WHERE endpoint = ?"), [endpoint])?;
         }
         tx.run("DELETE FROM endpoints WHERE id = ?", [endpoint])?;
     }
+    let sql = "SELECT min(?1, coalesce((SELECT created_at FROM events WHERE id = (SELECT min(id) FROM events)), ?1))";
+    let log_begins = tx.value(sql, [before])?;
     let templates = "DELETE FROM templates WHERE EXISTS (
-                         SELECT 1 FROM endpoints e WHERE e.id = templates.endpoint AND e.template IS NOT templates.id
-                           AND e.updated_at < min(?1, coalesce((SELECT created_at FROM events WHERE id = (SELECT min(id) FROM events)), ?1)))";
-    tx.run(templates, [before])?;
+                         SELECT 1 FROM endpoints e
+                         WHERE e.id = templates.endpoint AND e.template IS NOT templates.id AND e.updated_at < ?)";
+    tx.run(templates, [log_begins])?;
+    destinations::forget_unused(tx, log_begins)?;
     tx.run(
         "DELETE FROM event_types WHERE NOT listed AND NOT EXISTS (SELECT 1 FROM events WHERE type = event_types.id)",
         [],

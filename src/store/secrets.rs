@@ -3,6 +3,7 @@
 use rusqlite::{Row, params};
 
 use super::{Db, Result, Tx};
+use crate::domain::attempt::DestinationKey;
 use crate::domain::credentials::Credentials;
 use crate::domain::endpoint::Endpoint;
 use crate::domain::id::{EndpointId, Id, SecretId, UserId, WorkspaceId};
@@ -63,6 +64,8 @@ pub enum Slot {
     Listener(UserId, WorkspaceId),
     AlertChat(WorkspaceId),
     Credentials(EndpointId),
+    /// The whole of a URL that the endpoint has had.
+    Destination(EndpointId, DestinationKey),
     SecondFactor(UserId),
     /// The server's own certificate and ACME account.
     Acme,
@@ -73,6 +76,7 @@ impl Slot {
         match self {
             Self::Listener(user, workspace) => (user.key(), format!("listener {workspace}")),
             Self::Credentials(endpoint) => (endpoint.key(), "credentials".to_owned()),
+            Self::Destination(endpoint, key) => (endpoint.key(), format!("destination {key}")),
             Self::SecondFactor(user) => (user.key(), "second-factor".to_owned()),
             Self::Acme => (0, "acme".to_owned()),
             Self::AlertChat(workspace) => (workspace.key(), "alert-chat".to_owned()),
@@ -91,14 +95,14 @@ pub fn open(db: &Db, keyring: &Keyring, slot: Slot) -> Result<Option<Secret>> {
 
 /// `None` if it should have some, and they cannot be decrypted.
 pub fn credentials(db: &Db, keyring: &Keyring, endpoint: &Endpoint) -> Result<Option<Credentials>> {
-    if !endpoint.options.has_credentials() {
+    if !endpoint.has_credentials() {
         return Ok(Some(Credentials::default()));
     }
     Ok(open(db, keyring, Slot::Credentials(endpoint.id))?.and_then(|json| serde_json::from_str(json.expose()).ok()))
 }
 
 pub fn set_credentials(tx: &mut Tx, keyring: &Keyring, endpoint: &Endpoint, credentials: &Credentials) -> Result<()> {
-    let json = endpoint.options.has_credentials().then(|| Secret::new(serde_json::json!(credentials).to_string()));
+    let json = endpoint.has_credentials().then(|| Secret::new(serde_json::json!(credentials).to_string()));
     set(tx, keyring, Slot::Credentials(endpoint.id), json.as_ref())
 }
 

@@ -58,6 +58,21 @@ pub(super) struct WriterState {
     pub spoiled: bool,
 }
 
+impl WriterState {
+    pub fn new(keys: KeySequence) -> Self {
+        Self {
+            keys,
+            routes: Routes::default(),
+            tallies: Tallies::default(),
+            signals: Vec::new(),
+            revised: false,
+            has_events: false,
+            stirred: false,
+            spoiled: false,
+        }
+    }
+}
+
 pub struct Tx<'w> {
     pub(super) db: Db<'w>,
     pub(super) state: &'w mut WriterState,

@@ -1,10 +1,18 @@
 //! What a migration leaves to do that SQL alone cannot. Each step stays on record until it is done.
 
-use super::{Db, Result};
+use rusqlite::params;
+
+use super::{Db, Result, Tx, destinations, endpoints, secrets};
+use crate::domain::credentials::{MASK, Mask};
+use crate::domain::endpoint::Endpoint;
+use crate::domain::id::EndpointId;
+use crate::domain::keyring::Keyring;
 use crate::domain::named_enum;
 
 named_enum! {
     pub enum Step {
+        /// Format 1 kept the queries of URLs in clear.
+        SealUrls = "seal-urls",
         /// Format 1 left copies of data and replies in the file's unused space.
         RewriteFile = "rewrite-file",
     }
@@ -18,9 +26,55 @@ pub fn mark_done(db: &Db, step: Step) -> Result<()> {
     db.run("DELETE FROM upgrade_steps WHERE name = ?", [step.name()]).map(drop)
 }
 
+pub(super) fn seal_urls(tx: &mut Tx, keyring: &Keyring) -> Result<()> {
+    if !is_pending(tx, Step::SealUrls)? {
+        return Ok(());
+    }
+    let transaction = tx.db.connection.unchecked_transaction()?;
+    for id in tx.values("SELECT id FROM endpoints", [])? {
+        seal_urls_of(tx, keyring, endpoints::get(tx, id)?)?;
+    }
+    mark_done(tx, Step::SealUrls)?;
+    Ok(transaction.commit()?)
+}
+
+fn seal_urls_of(tx: &mut Tx, keyring: &Keyring, mut endpoint: Endpoint) -> Result<()> {
+    let stored = secrets::credentials(tx, keyring, &endpoint)?;
+    let mut credentials = stored.clone().unwrap_or_default();
+    let before = endpoint.clone();
+    if !endpoint.options.url_is_secret {
+        credentials.hide_url(&mut endpoint, &before.url);
+    }
+    if let Some((client, old)) = endpoint.options.oauth2.as_mut().zip(before.options.oauth2.as_ref()) {
+        credentials.hide_token_url(client, &old.token_url);
+    }
+    if endpoint.url == before.url && endpoint.options == before.options {
+        return Ok(());
+    }
+
+    let sql = "UPDATE endpoints SET url = ?, options = ? WHERE id = ?";
+    tx.run(sql, params![endpoint.url, endpoint.options, endpoint.id])?;
+    // Saving these in place of unreadable ones would send without the others.
+    if stored.is_some() && !endpoint.removed {
+        secrets::set_credentials(tx, keyring, &endpoint, &credentials)?;
+    }
+    if let Some(key) = destinations::current(tx, endpoint.id)? {
+        destinations::set_url(tx, keyring, &endpoint, key, &before.url)?;
+    }
+    mask_replies(tx, endpoint.id, &credentials.mask(endpoint.options.url_is_secret))
+}
+
+/// An error page often repeats the address that was asked for.
+fn mask_replies(tx: &Tx, endpoint: EndpointId, mask: &Mask) -> Result<()> {
+    let sql = "UPDATE replies SET body = replace(body, ?1, ?2) WHERE instr(body, ?1) AND id IN (
+                   SELECT reply FROM deliveries d CROSS JOIN attempts ON delivery = d.id
+                   WHERE status IN (0, 1, 2, 3, 4, 5) AND endpoint = ?3)";
+    mask.secrets().iter().try_for_each(|secret| tx.run(sql, params![secret, MASK, endpoint]).map(drop))
+}
+
 /// It needs room for two more copies of the database. Without that, the server still starts.
 pub(super) fn rewrite_file(db: &Db) -> Result<()> {
-    if !is_pending(db, Step::RewriteFile)? {
+    if !is_pending(db, Step::RewriteFile)? || is_pending(db, Step::SealUrls)? {
         return Ok(());
     }
     let rewritten = db.connection.execute_batch("PRAGMA temp_store = FILE; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)");

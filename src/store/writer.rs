@@ -13,7 +13,6 @@ use super::clock::{self, ClockWatch, Reading};
 use super::intake::{Haste, Intake, Job, Reply, Request};
 use super::open::BUSY_TIMEOUT;
 use super::rollups::Tallies;
-use super::routes::Routes;
 use super::tx::{Signal, Tx, WriterState};
 use super::{Db, Error, Result};
 use crate::domain::id::KeySequence;
@@ -33,16 +32,7 @@ impl Writer {
     ) -> io::Result<Self> {
         let (sender, requests) = mpsc::channel();
         crate::vital::spawn("writer", move || {
-            let state = WriterState {
-                keys,
-                routes: Routes::default(),
-                tallies: Tallies::default(),
-                signals: Vec::new(),
-                revised: false,
-                has_events: false,
-                stirred: false,
-                spoiled: false,
-            };
+            let state = WriterState::new(keys);
             Thread { connection, state, signals, bells, clock, data_version: 0 }.run(Intake::new(requests));
         })?;
         Ok(Self(sender))

@@ -25,7 +25,7 @@ pub fn publish(api_url: &str, key: &str, events: Option<&Subscriptions>) -> Stri
 }
 
 /// Repeats a delivery. It signs when it is run, so it holds no secret and never goes stale.
-pub fn repeat(endpoint: &Endpoint, event: &Event, body: &str) -> String {
+pub fn repeat(endpoint: &Endpoint, url: &str, event: &Event, body: &str) -> String {
     let body = if body.len() <= SHOWN_BYTES { quoted(body) } else { format!("$(cat {}.json)", event.id) };
     let test = if event.origin.is_test() { " -H 'Steel-Webhook-Test: true'" } else { "" };
     let names = endpoint
@@ -44,7 +44,7 @@ pub fn repeat(endpoint: &Endpoint, event: &Event, body: &str) -> String {
          -H 'Content-Type: application/json' -H 'User-Agent: Steel-Webhooks/1.0'{test}{masked}{certificate} \\\n  \
          -H 'Steel-Webhook-Id: {id}' -H \"Steel-Webhook-Timestamp: $now\" \\\n  \
          -H \"Steel-Signature: v1=$signature\" --data-binary @-",
-        url = quoted(&endpoint.url),
+        url = quoted(url),
         id = event.id,
     )
 }

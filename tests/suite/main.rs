@@ -56,3 +56,4 @@ mod support;
 mod templates;
 mod upgrade_from_format_1;
 mod upgrades;
+mod url_secrets;

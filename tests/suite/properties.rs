@@ -131,7 +131,7 @@ proptest! {
     fn a_series_has_six_attempts_with_doubling_waits(jitter in 0.0..1.0) {
         let policy = RetryPolicy { recent: Duration::ZERO, probe_interval: Duration::ZERO, schedule: [1, 2, 4, 8, 16].map(Duration::from_mins).into(), disable_after: Duration::ZERO };
         let started_at = Timestamp::from_millis(0);
-        let attempt = Attempt { started_at, duration_ms: 0, response_status: None, response_body: None, failure: Some(Failure::Timeout), template: None, kind: steel_webhooks::domain::attempt::AttemptKind::Automatic };
+        let attempt = Attempt { started_at, duration_ms: 0, response_status: None, response_body: None, failure: Some(Failure::Timeout), template: None, url: None, location: None, destination: None, kind: steel_webhooks::domain::attempt::AttemptKind::Automatic };
         let mut before = Progress::Pending;
         for minutes in [Some(1), Some(2), Some(4), Some(8), Some(16), None] {
             before = policy.next(&Situation { before, attempt: &attempt, origin: Origin::Published, options: &Default::default(), holds_the_line: false, endpoint_off: None, jitter, now: started_at });

@@ -69,6 +69,9 @@ fn is_announced(difference: &Difference, known: &Value) -> bool {
     if owner == trigger {
         return (field == "status" && after == "FAILED") || (field == "nextAttemptAt" && after.is_null());
     }
+    if field == "responseBody" {
+        return text(before).replace("CHAVE-NA-URL-123456", "•••") == text(after);
+    }
     let was_automatic = field == "items" && before[0]["kind"] == "autoRecover" && *after == json!([]);
     was_automatic || place == "/me/token/expiresAt"
 }
@@ -129,4 +132,21 @@ async fn data_from_before_the_upgrade_is_erased_whole() {
     assert!(server.files().contains("DADO-PESSOAL-123456"));
     let erased = server.delete(&format!("/events/{}", text(&server.credentials["events"]["personal"]))).await.data(200);
     assert!(erased["unfinished"].is_null() && !server.files().contains("DADO-PESSOAL-123456"));
+}
+
+#[tokio::test]
+async fn keys_in_urls_are_left_in_no_clear_copy_and_attempts_claim_no_url_that_they_may_not_have_had() {
+    let server = upgraded();
+    let known = &server.credentials;
+    let read_only = server.with_token(text(&known["readToken"])).get("/webhooks/endpoints").await.text;
+    for key in ["CHAVE-NA-URL-123456", "CHAVE-DO-TOKEN-123456"] {
+        assert!(!server.files().contains(key) && !read_only.contains(key), "{key}");
+    }
+    let first_url = async |name: &str| {
+        let path = format!("/webhooks/deliveries/{}", text(&known["deliveries"][name]));
+        server.get(&path).await.data(200)["attemptLog"][0]["url"].take()
+    };
+    let moved = server.get(&format!("/webhooks/endpoints/{}", text(&known["endpoints"]["moved"]))).await.data(200);
+    assert_eq!([first_url("beforeMove").await, first_url("afterMove").await], [Value::Null, moved["url"].clone()]);
+    assert!(text(&first_url("queryKeyDelivered").await).contains("CHAVE-NA-URL-123456"));
 }

@@ -35,6 +35,9 @@ pub struct Fields {
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     unset: Vec<String>,
 
+    /// Hide all of the URL but its origin, for a key in its path; false needs --url again
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true", help_heading = AUTHENTICATION)]
+    url_is_secret: Option<bool>,
     /// Also sign as standard-webhooks, x-signature or x-signature-timestamped
     #[arg(long, value_name = "SCHEME", help_heading = AUTHENTICATION)]
     signature: Option<String>,
@@ -134,6 +137,7 @@ impl Fields {
         let client_secret = read(&self.oauth2_client_secret)?;
         let mut fields = given(json!({
             "url": self.url,
+            "urlIsSecret": self.url_is_secret,
             "events": events,
             "description": self.description,
             "active": (self.active || self.inactive).then_some(self.active),

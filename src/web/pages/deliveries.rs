@@ -116,6 +116,8 @@ struct DeliveryPage<'a> {
     resent: Option<&'a Attempt>,
     body: (String, bool),
     curl: String,
+    /// Where its last attempt went, masked.
+    last_url: Option<&'a str>,
     filter_error: Option<String>,
 }
 
@@ -127,13 +129,15 @@ pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
     let (Sent { delivery, body }, attempts) = deliveries::get(&visit.app, grant.clone(), visit.id()?).await?;
     let endpoints = app::endpoints::list_all(&visit.app, grant).await?;
     let endpoint = endpoints.iter().find(|endpoint| endpoint.id == delivery.endpoint).ok_or_else(Error::not_found)?;
+    let url = attempts.last().and_then(|attempt| attempt.url.as_deref()).unwrap_or(&endpoint.url);
     let page = DeliveryPage {
+        last_url: delivery.last_attempt.as_ref().and_then(|attempt| attempt.url.as_deref()),
         ui: &visit.ui,
         resent: delivery
             .last_attempt
             .as_ref()
             .filter(|attempt| !attempt.is_of_series() && visit.query.get("reenviada").is_some()),
-        curl: snippets::repeat(endpoint, &delivery.event, &body),
+        curl: snippets::repeat(endpoint, url, &delivery.event, &body),
         body: json::pretty(&body, SHOWN_BYTES),
         filter_error: deliveries::filter_error(&visit.app, &delivery).await?,
         delivery: &delivery,

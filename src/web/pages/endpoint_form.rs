@@ -40,6 +40,7 @@ impl EndpointForm<'_> {
             "signature",
             "secret",
             "headers",
+            "urlIsSecret",
             "oauth2.tokenUrl",
             "oauth2.clientId",
             "clientCertificate",

@@ -29,6 +29,7 @@ pub fn values(options: &Options) -> Params {
         .with("maxConcurrency", shown(&options.max_concurrency))
         .with("timeoutSeconds", shown(&options.timeout_seconds))
         .with("retrySchedule", shown(&schedule))
+        .with("urlIsSecret", if options.url_is_secret { "true" } else { "" })
         .with("ordered", if options.ordered { "true" } else { "" })
         .with("finalClientErrors", if options.retry_client_errors { "" } else { "true" })
         .with("noAutoRecover", if options.auto_recover { "" } else { "true" })
@@ -70,6 +71,7 @@ pub fn read(form: &Params) -> Result<EndpointFields> {
             scope: typed("oauth2.scope"),
         });
     Ok(EndpointFields {
+        url_is_secret: Some(Some(ticked("urlIsSecret"))),
         signature: Some(typed("signature")),
         headers: headers.map(Some).or(ticked("removeHeaders").then_some(None)),
         oauth2: Some(oauth2),

@@ -164,5 +164,5 @@ CREATE TABLE unfinished_erasures (event INTEGER PRIMARY KEY) STRICT;
 
 -- What an upgrade leaves to do that SQL alone cannot: src/store/upgrade.rs.
 CREATE TABLE upgrade_steps (name TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
-INSERT INTO upgrade_steps SELECT column1 FROM (VALUES ('seal-urls'), ('rewrite-file'))
+INSERT INTO upgrade_steps SELECT column1 FROM (VALUES ('seal-urls'), ('rewrite-file'), ('announce-formats'))
 WHERE EXISTS (SELECT 1 FROM workspaces);

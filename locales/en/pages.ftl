@@ -704,6 +704,8 @@ alert-backup = The automatic backup failed
 alert-backup-text = It will be tried again. Tell whoever runs the server: { $detail }
 alert-certificate = The HTTPS certificate could not be renewed
 alert-certificate-text = It will be tried again. Tell whoever runs the server: { $detail }
+alert-stricter = The upgrade made some event types stricter
+alert-stricter-text = A schema’s “format” is now enforced too: an invalid e-mail address or date has the event refused. Check with whoever publishes these types: { $detail }
 
 ## The second factor
 second-factor = Second factor

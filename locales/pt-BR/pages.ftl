@@ -708,6 +708,8 @@ alert-backup = O backup automático falhou
 alert-backup-text = Vamos tentar de novo. Avise quem cuida do servidor: { $detail }
 alert-certificate = O certificado HTTPS não pôde ser renovado
 alert-certificate-text = Vamos tentar de novo. Avise quem cuida do servidor: { $detail }
+alert-stricter = A atualização deixou alguns tipos de evento mais rigorosos
+alert-stricter-text = Agora o “format” de um esquema também é exigido: um e-mail ou uma data inválida faz o evento ser recusado. Confira com quem publica estes tipos: { $detail }
 
 ## The second factor
 second-factor = Segundo fator

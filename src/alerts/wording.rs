@@ -32,6 +32,7 @@ impl Wording {
             AlertKind::DiskFree => (msg!("alert-disk-free"), msg!("alert-disk-free-text")),
             AlertKind::BackupFailed => (msg!("alert-backup"), msg!("alert-backup-text")),
             AlertKind::CertificateFailed => (msg!("alert-certificate"), msg!("alert-certificate-text")),
+            AlertKind::StricterTypes => (msg!("alert-stricter"), msg!("alert-stricter-text")),
             AlertKind::Test => (msg!("alert-test"), msg!("alert-test-text")),
         };
         let time = jiff::Timestamp::from(alert.at)
@@ -50,6 +51,7 @@ impl Wording {
             (_, Some(id)) if is_about_dead_letters => format!("/atividade/nao-entregues?endpointId={id}"),
             (_, Some(id)) => format!("/ajustes/webhooks/{id}"),
             (AlertKind::Silent | AlertKind::PublishingAgain, _) => "/ajustes/integracoes".to_owned(),
+            (AlertKind::StricterTypes, _) => "/ajustes/catalogo".to_owned(),
             (_, None) => "/ajustes/alertas".to_owned(),
         };
         Self {

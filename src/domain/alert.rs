@@ -32,6 +32,8 @@ named_enum! {
         DiskFree = "disk_free",
         BackupFailed = "backup_failed",
         CertificateFailed = "certificate_failed",
+        /// An upgrade made the schemas of some types stricter.
+        StricterTypes = "stricter_types",
         Test = "test",
     }
 }

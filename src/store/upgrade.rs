@@ -15,6 +15,8 @@ named_enum! {
         SealUrls = "seal-urls",
         /// Format 1 left copies of data and replies in the file's unused space.
         RewriteFile = "rewrite-file",
+        /// Format 1 enforced a schema's `format` only under the older drafts.
+        AnnounceFormats = "announce-formats",
     }
 }
 

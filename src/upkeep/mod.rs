@@ -4,6 +4,7 @@ pub mod backups;
 mod disk;
 mod erasures;
 mod retention;
+mod upgrade_news;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -25,6 +26,7 @@ pub struct Upkeep {
 impl Upkeep {
     /// A restored copy that is on hold must neither expire its events nor send its backups over the original's.
     pub async fn run(self) {
+        upgrade_news::announce(&self.app).await;
         let once_released = async {
             self.app.store.until_released().await;
             tokio::join!(retention::run(&self.app, self.retention), backups::run(&self.app, &self.backups));

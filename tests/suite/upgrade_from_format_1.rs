@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use crate::support::person::Person;
 use crate::support::process::Process;
 use crate::support::program::project_file;
 use crate::support::{Recorder, Server, Value, eventually, json, text};
@@ -149,4 +150,14 @@ async fn keys_in_urls_are_left_in_no_clear_copy_and_attempts_claim_no_url_that_t
     let moved = server.get(&format!("/webhooks/endpoints/{}", text(&known["endpoints"]["moved"]))).await.data(200);
     assert_eq!([first_url("beforeMove").await, first_url("afterMove").await], [Value::Null, moved["url"].clone()]);
     assert!(text(&first_url("queryKeyDelivered").await).contains("CHAVE-NA-URL-123456"));
+}
+
+#[tokio::test]
+async fn the_admins_are_told_once_which_types_became_stricter() {
+    let mut server = upgraded();
+    server.until("NOT EXISTS (SELECT 1 FROM upgrade_steps)").await;
+    server.process.kill_and_restart();
+    let page = Person::owner(&server.origin).await.get("/ajustes/alertas").await.text;
+    assert!(page.contains("mais rigorosos") && page.contains("cliente.criado"));
+    assert_eq!(server.column::<String>("SELECT label FROM alerts WHERE kind = 'stricter_types'"), ["cliente.criado"]);
 }

@@ -116,6 +116,21 @@ fn build(schema: &Value, pattern_bytes: usize) -> Result<Validator<MeteredJson>,
     stacker::grow(STACK_BYTES, || options.build(schema)).map_err(|error| error.to_string())
 }
 
+/// Whether it uses a `format` that its own draft, from 2019 on, would take for a mere note.
+pub fn has_format_that_its_draft_ignores(source: &str) -> bool {
+    let Ok(schema) = parse(source) else { return false };
+    let is_older_draft = schema["$schema"].as_str().is_some_and(|draft| draft.contains("/draft-0"));
+    !is_older_draft && uses_known_format(&schema)
+}
+
+fn uses_known_format(schema: &Value) -> bool {
+    let is_known = |name: &str| {
+        let options = jsonschema::options().should_validate_formats(true).should_ignore_unknown_formats(false);
+        options.build(&serde_json::json!({ "format": name })).is_ok()
+    };
+    schema["format"].as_str().is_some_and(is_known) || parts(schema).any(uses_known_format)
+}
+
 fn count_patterns(schema: &Value) -> usize {
     let own = usize::from(schema["pattern"].is_string());
     let of_names = schema["patternProperties"].as_object().map_or(0, serde_json::Map::len);

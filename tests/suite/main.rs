@@ -57,3 +57,4 @@ mod templates;
 mod upgrade_from_format_1;
 mod upgrades;
 mod url_secrets;
+mod whole_system;

@@ -138,6 +138,11 @@ impl KeySequence {
         Self { last }
     }
 
+    /// For a key that another process gave out.
+    pub fn skip_past(&mut self, key: i64) {
+        self.last = self.last.max(key);
+    }
+
     pub fn next(&mut self, now: jiff::Timestamp) -> i64 {
         self.last = now.as_microsecond().max(self.last + 1);
         self.last

@@ -19,6 +19,32 @@ pub(super) fn note_key_lead(db: &Db, millis: i64) -> Result<()> {
     db.run("UPDATE installation SET key_lead = ?1 WHERE key_lead < ?1", [millis]).map(drop)
 }
 
+/// The highest key that was ever given out. After the clock is set back, new keys go on from here.
+pub(super) fn last_key(db: &Db) -> Result<i64> {
+    const KEYED_TABLES: [&str; 14] = [
+        "alerts",
+        "audit_entries",
+        "bulk_sends",
+        "deliveries",
+        "endpoints",
+        "events",
+        "links",
+        "replies",
+        "secrets",
+        "sessions",
+        "templates",
+        "tokens",
+        "users",
+        "workspaces",
+    ];
+    let sql = "SELECT max(expired_through, coalesce((SELECT max(last) FROM dropped_history), 0)) FROM installation";
+    let mut last: i64 = db.value(sql, [])?;
+    for table in KEYED_TABLES {
+        last = last.max(db.value(&format!("SELECT coalesce(max(id), 0) FROM {table}"), [])?);
+    }
+    Ok(last)
+}
+
 /// The keys that rows created in `period` can have.
 pub(super) fn keys_of(db: &Db, period: Period) -> Result<RangeInclusive<i64>> {
     let lead = period.until.map(|_| db.value("SELECT key_lead FROM installation", [])).transpose()?;

@@ -15,7 +15,7 @@ use super::folder::{Folder, Lock};
 use super::migrate::{MIGRATIONS, migrate};
 use super::tx::WriterState;
 use super::writer::{Bells, Writer};
-use super::{Db, Signals, Store, Tx, secrets, upgrade};
+use super::{Db, Signals, Store, Tx, installation, secrets, upgrade};
 use crate::domain::id::KeySequence;
 use crate::domain::keyring::{KeyFileError, Keyring};
 
@@ -110,7 +110,7 @@ fn start(
     let keyring = Arc::new(keyring(&Db::new(&connection))?);
     // A full disk must not stop the start.
     folder.mark_as_installed().ok();
-    let mut state = WriterState::new(KeySequence::after(last_key(&Db::new(&connection))?));
+    let mut state = WriterState::new(KeySequence::after(installation::last_key(&Db::new(&connection))?));
     // A key that stands in for a lost one seals nothing until it is the database's own.
     if matching_key(folder, &Db::new(&connection)).is_ok() {
         upgrade::seal_urls(&mut Tx { db: Db::new(&connection), state: &mut state }, &keyring)?;
@@ -142,14 +142,6 @@ fn start(
         clock,
     };
     Ok(Opened { store, keyring, signals })
-}
-
-fn last_key(db: &Db) -> super::Result<i64> {
-    let sql = "SELECT max(key) FROM (
-                   SELECT max(id) AS key FROM events UNION ALL SELECT max(id) FROM deliveries
-                   UNION ALL SELECT max(id) FROM replies UNION ALL SELECT max(id) FROM audit_entries
-                   UNION ALL SELECT max(last) FROM dropped_history UNION ALL SELECT expired_through FROM installation)";
-    db.value(sql, [])
 }
 
 fn connect_writer(folder: &Folder) -> Result<Connection, OpenError> {

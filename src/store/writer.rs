@@ -14,7 +14,7 @@ use super::intake::{Haste, Intake, Job, Reply, Request};
 use super::open::BUSY_TIMEOUT;
 use super::rollups::Tallies;
 use super::tx::{Signal, Tx, WriterState};
-use super::{Db, Error, Result};
+use super::{Db, Error, Result, installation};
 use crate::domain::id::KeySequence;
 
 const WAL_PATIENCE: Duration = Duration::from_millis(10);
@@ -117,6 +117,8 @@ impl Thread {
         let data_version = tx.value("PRAGMA data_version", [])?;
         if mem::replace(&mut self.data_version, data_version) != data_version {
             tx.revise();
+            let last_key = installation::last_key(&tx)?;
+            tx.state.keys.skip_past(last_key);
         }
         let changes_before = self.connection.total_changes();
         let reading = Reading::now();

@@ -63,3 +63,20 @@ async fn backups_go_on_and_the_newest_is_kept_after_the_clock_is_set_back() {
     .await;
     server.process.end(Signal::SIGTERM);
 }
+
+#[tokio::test]
+async fn keys_that_are_ahead_of_the_clock_are_not_given_out_twice() {
+    let mut server = Server::start();
+    let next_year = "(unixepoch() + 365 * 86400) * 1000000";
+    let alert = format!("INSERT INTO alerts SELECT {next_year}, id, 'test', NULL, '', NULL, 0, 0, 0 FROM workspaces");
+    server.database().execute_batch(&alert).unwrap();
+    server.process.kill_and_restart();
+
+    // The server and a shell command take turns at the audit log.
+    for _ in 0..3 {
+        server.endpoint("http://127.0.0.1:1/").await;
+        server.process.says(&["admin", "token", "--email", "dona@example.com"], true);
+    }
+    let sql = "SELECT action FROM audit_entries WHERE id > (SELECT id FROM alerts) ORDER BY id";
+    assert_eq!(server.column::<String>(sql), ["endpoint.created", "token.created"].repeat(3));
+}

@@ -17,7 +17,7 @@ use crate::domain::owing::Debt;
 use crate::domain::problem::{At, Problem};
 use crate::domain::time::{Period, Timestamp};
 use crate::msg;
-use crate::store::{Db, Tx, audit, bulk, endpoints, feed, owed, replay};
+use crate::store::{Db, Tx, audit, bulk, endpoints, feed, owed, replay, take_back};
 
 /// How many events one reading counts, so that a long count holds no snapshot open.
 const COUNT_STEP: usize = 5_000;
@@ -147,9 +147,10 @@ pub async fn cancel(app: &App, grant: Grant<Manage>, id: EndpointId, only: Optio
         let endpoint = find(tx, &grant, id)?;
         let mut stopped = bulk::under_way(tx, id)?;
         stopped.retain(|send| only.is_none_or(|only| only == send.id));
+        // All end first, so that none inherits from another.
+        stopped.iter().try_for_each(|send| bulk::end(tx, send.id))?;
         let mut unfinished = Vec::new();
         for send in &stopped {
-            bulk::end(tx, send.id)?;
             audit::record(tx, &grant, Action::BulkCancelled, subject(&endpoint))?;
             unfinished.extend(take_back_some(tx, id, send.id, first_wait)?.then_some(send.id));
         }
@@ -166,7 +167,7 @@ pub async fn cancel(app: &App, grant: Grant<Manage>, id: EndpointId, only: Optio
 fn take_back_some(tx: &mut Tx, id: EndpointId, send: BulkId, first_wait: Duration) -> Result<bool> {
     let (mut endpoint, now) = (endpoints::get(tx, id)?, Timestamp::now());
     let debt = endpoint.takes_debts().then(|| Debt::new(first_wait, &endpoint.health, now));
-    let has_more = bulk::take_back(tx, send, debt.as_ref())?;
+    let has_more = take_back::some(tx, id, send, debt.as_ref())?;
     owed::start_probing(tx, &mut endpoint, now + first_wait)?;
     endpoints::save(tx, &endpoint)?;
     Ok(has_more)

@@ -22,9 +22,11 @@ named_enum! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Selection {
+    #[serde(skip)]
     pub kind: BulkKind,
+    #[serde(flatten)]
     pub period: Period,
     /// Narrows a replay.
     pub types: Option<Subscriptions>,
@@ -40,7 +42,7 @@ impl Selection {
 pub struct BulkSend {
     pub id: BulkId,
     pub kind: BulkKind,
-    /// As counted when it began.
+    /// As counted when it began, unless it has come to more.
     pub total: i64,
     /// How many have been sent so far.
     #[serde(rename = "queued")]
@@ -48,7 +50,7 @@ pub struct BulkSend {
     /// False once all of it has joined the endpoint's queue.
     #[serde(skip)]
     pub has_more: bool,
-    #[serde(skip)]
+    #[serde(flatten)]
     pub selection: Selection,
     /// The key of the last delivery, or for a replay the last event, that it has looked at.
     #[serde(skip)]

@@ -67,10 +67,16 @@ impl Timestamp {
 }
 
 /// A span of time with both ends included; an absent end is open.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, schemars::JsonSchema)]
 pub struct Period {
     pub since: Option<Timestamp>,
     pub until: Option<Timestamp>,
+}
+
+impl Period {
+    pub fn contains(&self, time: Timestamp) -> bool {
+        self.since.is_none_or(|since| since <= time) && self.until.is_none_or(|until| time <= until)
+    }
 }
 
 impl From<jiff::Timestamp> for Timestamp {

@@ -3,17 +3,13 @@
 use rusqlite::{Row, named_params, params};
 
 use super::installation;
-use super::{Db, LaneSignal, Result, Tx, filtering, owed, queue, rollups};
+use super::{Db, LaneSignal, Result, Tx, filtering, queue, rollups};
 use crate::domain::bulk::{Before, BulkSend, REPEAT_WINDOW, Selection};
-use crate::domain::delivery::{Progress, SkipReason, Status};
+use crate::domain::delivery::{Progress, Status};
 use crate::domain::endpoint::Endpoint;
 use crate::domain::id::{BulkId, DeliveryId, EndpointId, Id, WorkspaceId};
-use crate::domain::owing::Debt;
 use crate::domain::template::Verdict;
 use crate::domain::time::{Period, Timestamp};
-
-/// How many deliveries one write takes back, so that other writes get their turn.
-const TAKE_BACK_BATCH: usize = 1_000;
 
 fn bulk_send(row: &Row) -> rusqlite::Result<BulkSend> {
     let (kind, period) = (row.get("kind")?, Period { since: row.get("since")?, until: row.get("until")? });
@@ -96,7 +92,10 @@ pub fn start(tx: &mut Tx, endpoint: EndpointId, selection: &Selection, total: i6
 
 /// Without a cursor, it is finished.
 pub fn advance(tx: &Tx, send: &BulkSend, cursor: Option<i64>, queued: usize) -> Result<()> {
-    let sql = "UPDATE bulk_sends SET cursor = coalesce(?2, last), queued = queued + ?3, ended_at = iif(?2 IS NULL, ?4, NULL) WHERE id = ?1";
+    let sql =
+        "UPDATE bulk_sends SET cursor = coalesce(?2, last), queued = queued + ?3, total = max(total, queued + ?3),
+                                     ended_at = iif(?2 IS NULL, ?4, NULL)
+               WHERE id = ?1";
     tx.run(sql, params![send.id, cursor, queued, Timestamp::now()]).map(drop)
 }
 
@@ -105,32 +104,9 @@ pub(super) fn end_all(tx: &Tx, endpoint: EndpointId) -> Result<()> {
     tx.run("DELETE FROM bulk_sends WHERE endpoint = ?", [endpoint]).map(drop)
 }
 
-/// It queues no more. [`take_back`] sees to what it has queued.
+/// It queues no more. [`take_back`](super::take_back) sees to what it has queued.
 pub fn end(tx: &Tx, send: BulkId) -> Result<()> {
     tx.run("DELETE FROM bulk_sends WHERE id = ?", [send]).map(drop)
-}
-
-/// Makes some of what a send has queued what it was before. Returns whether more may remain.
-/// One that was owed takes `debt`, if its endpoint still takes any.
-pub fn take_back(tx: &mut Tx, send: BulkId, debt: Option<&Debt>) -> Result<bool> {
-    let sql = "SELECT id, before_bulk FROM deliveries WHERE bulk = ? AND resend IS NULL LIMIT ?";
-    let queued = tx.all(sql, params![send, TAKE_BACK_BATCH], |row| <(DeliveryId, Before)>::try_from(row))?;
-    for &(id, before) in &queued {
-        let standing = queue::standing(tx, id)?;
-        let was_tried = standing.progress != Progress::Pending;
-        match before {
-            Before::Absent if standing.attempts == 0 => queue::delete(tx, &standing)?,
-            Before::Skipped if !was_tried => {
-                queue::advance(tx, &standing, Progress::Skipped(SkipReason::EndpointDisabled))?
-            }
-            Before::Filtered if !was_tried => queue::advance(tx, &standing, Progress::Filtered)?,
-            _ => queue::advance(tx, &standing, Progress::Failed)?,
-        }
-        if let Some(debt) = debt.filter(|_| before == Before::Owed) {
-            owed::save(tx, id, debt)?;
-        }
-    }
-    Ok(queued.len() == TAKE_BACK_BATCH)
 }
 
 macro_rules! undelivered {

@@ -44,6 +44,7 @@ pub mod routes;
 pub mod second_factors;
 pub mod secrets;
 pub mod sessions;
+pub mod take_back;
 pub mod templates;
 pub mod tokens;
 mod tx;

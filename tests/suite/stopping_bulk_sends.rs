@@ -61,6 +61,31 @@ async fn stopping_one_send_leaves_the_others_and_what_is_owed() {
 }
 
 #[tokio::test]
+async fn a_send_that_overlaps_a_stopped_one_still_sends_all_that_it_selected() {
+    for action in ["recover", "replay"] {
+        let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+        let endpoint = server.endpoint_having(&receiver.url, json!({ "active": false, "rateLimit": 0.01 })).await;
+        let events = server.publish_many(6).await;
+        server.switch(&endpoint, true).await;
+        // The ping takes the only turn.
+        server.ping(&endpoint).await;
+        replay(&server, &endpoint, "order.step0").await;
+        server.until("SELECT count(*) = 2 FROM deliveries WHERE status = 0").await;
+        server.post(&format!("{}/{action}", endpoint.path), json!({ "since": "2021-01-01T00:00:00Z" })).await.data(202);
+        server.until("SELECT count(*) = 6 FROM deliveries WHERE status = 0").await;
+
+        let page = Person::owner(&server.origin).await.get(&format!("/ajustes/webhooks/{}", endpoint.id)).await.text;
+        let first = sends(&server, &endpoint).await.remove(0);
+        assert!(first["types"] == json!(["order.step0"]) && page.contains("<code>order.step0</code> "));
+        server.delete(&format!("{}/bulk-sends/{}", endpoint.path, text(&first["id"]))).await.data(200);
+        assert_eq!(sends(&server, &endpoint).await[0]["total"], 6);
+        server.patch(&endpoint.path, json!({ "rateLimit": null })).await.data(200);
+        server.until("SELECT max(status) = 1 AND min(status) = 1 FROM deliveries WHERE origin = 0").await;
+        assert!(events.iter().all(|event| receiver.ids().contains(event)) && receiver.count() == 7, "{action}");
+    }
+}
+
+#[tokio::test]
 async fn a_replay_that_is_in_flight_when_it_is_stopped_stays_in_the_log() {
     let (server, receiver) = (Server::start(), Recorder::doing(Action::status(204).after(1_500)).await);
     let events = server.publish_many(30).await;

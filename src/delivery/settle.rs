@@ -114,7 +114,10 @@ impl Lot<'_> {
         if let Some(failure) = &attempt.failure {
             endpoint.last_failure_at = Some(ended_at);
             endpoint.last_failure = Some(failure.clone());
-            endpoint.failing_since.get_or_insert(ended_at);
+            // One refused event would otherwise get an endpoint that works, and is merely quiet, disabled.
+            if attempt.kind != AttemptKind::Late {
+                endpoint.failing_since.get_or_insert(ended_at);
+            }
             tx.stir();
         } else {
             endpoint.failing_since = None;

@@ -1,6 +1,10 @@
 //! The parts of a URL that may be a key: the values in its query or, if it is marked as secret, all but its origin.
 
+use std::sync::LazyLock;
+
 use itertools::Itertools;
+use regex::{Captures, Regex};
+use url::Url;
 
 use super::credentials::MASK;
 use super::problem::Problem;
@@ -37,7 +41,19 @@ fn mask_value(value: &str) -> &str {
 }
 
 pub fn is_masked(url: &str) -> bool {
-    url.contains(MASK) || url.contains("/…")
+    url.contains(MASK) || is_hint(url)
+}
+
+/// Whether it is all that is shown of a URL that is marked as secret.
+pub fn is_hint(url: &str) -> bool {
+    url.contains("/…")
+}
+
+/// For a text that may repeat a URL whose keys are not known any more.
+pub fn mask_queries_in(text: &str) -> String {
+    static QUERY: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"\?[\w.%\[\]-]+=[^\s"<>]+"#).expect("a valid pattern"));
+    QUERY.replace_all(text, |query: &Captures| shown(&query[0], false)).into_owned()
 }
 
 /// Takes a URL that someone has typed. The one that is `shown` stands for the `stored` one, which is absent if it is lost.
@@ -67,8 +83,11 @@ pub fn parts(url: &str, is_secret: bool) -> Vec<String> {
     let long_segments = segments.filter(|segment| segment.len() >= SHORTEST_SEGMENT);
     let mut parts: Vec<_> = after_origin.into_iter().chain(long_segments).map(str::to_owned).collect();
 
-    let query = url.split('#').next().and_then(|url| url.split_once('?')).map_or("", |(_, query)| query);
-    for pair in query.split('&') {
+    // It is sent with some characters escaped, and a reply may have either spelling.
+    let as_sent = Url::parse(url).ok();
+    let as_typed = url.split('#').next().and_then(|url| url.split_once('?')).map(|(_, query)| query);
+    let queries = as_typed.into_iter().chain(as_sent.as_ref().and_then(Url::query));
+    for pair in queries.flat_map(|query| query.split('&')) {
         let value = pair.split_once('=').map_or(pair, |(_, value)| value);
         if value.len() < SHORTEST_VALUE {
             parts.push(pair.to_owned());

@@ -10,6 +10,7 @@ use crate::domain::delivery::{Delivery, Status};
 use crate::domain::event_type::EventType;
 use crate::domain::id::{DELIVERY_SPAN, DeliveryId, EndpointId, EventId, EventKey, Id, WorkspaceId};
 use crate::domain::time::Period;
+use crate::domain::url_secrets;
 
 /// Each part narrows the log; an absent one does not.
 #[derive(Clone, Debug, Default)]
@@ -36,6 +37,12 @@ macro_rules! attempt_columns {
 }
 
 fn attempt(row: &Row) -> rusqlite::Result<Attempt> {
+    let url: Option<String> = row.get("url")?;
+    let mut location: Option<String> = row.get("location")?;
+    // The URL may have been marked as secret since, and a redirect often keeps its path.
+    if url.as_deref().is_some_and(url_secrets::is_hint) {
+        location = location.map(|location| url_secrets::shown(&location, true));
+    }
     Ok(Attempt {
         started_at: row.get("started_at")?,
         duration_ms: row.get("duration_ms")?,
@@ -43,8 +50,8 @@ fn attempt(row: &Row) -> rusqlite::Result<Attempt> {
         response_body: row.get("response_body")?,
         failure: row.get("failure")?,
         kind: row.get("kind")?,
-        url: row.get("url")?,
-        location: row.get("location")?,
+        url,
+        location,
         destination: row.get("destination")?,
         template: row.get("template")?,
     })

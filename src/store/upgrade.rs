@@ -7,7 +7,7 @@ use crate::domain::credentials::{MASK, Mask};
 use crate::domain::endpoint::Endpoint;
 use crate::domain::id::EndpointId;
 use crate::domain::keyring::Keyring;
-use crate::domain::named_enum;
+use crate::domain::{named_enum, url_secrets};
 
 named_enum! {
     pub enum Step {
@@ -35,6 +35,7 @@ pub(super) fn seal_urls(tx: &mut Tx, keyring: &Keyring) -> Result<()> {
     let transaction = tx.db.connection.unchecked_transaction()?;
     for id in tx.values("SELECT id FROM endpoints", [])? {
         seal_urls_of(tx, keyring, endpoints::get(tx, id)?)?;
+        mask_replies_from_earlier_urls(tx, id)?;
     }
     mark_done(tx, Step::SealUrls)?;
     Ok(transaction.commit()?)
@@ -72,6 +73,18 @@ fn mask_replies(tx: &Tx, endpoint: EndpointId, mask: &Mask) -> Result<()> {
                    SELECT reply FROM deliveries d CROSS JOIN attempts ON delivery = d.id
                    WHERE status IN (0, 1, 2, 3, 4, 5) AND endpoint = ?3)";
     mask.secrets().iter().try_for_each(|secret| tx.run(sql, params![secret, MASK, endpoint]).map(drop))
+}
+
+/// Those URLs were not kept, so whatever looks like a query is masked.
+fn mask_replies_from_earlier_urls(tx: &Tx, endpoint: EndpointId) -> Result<()> {
+    let sql = "SELECT DISTINCT reply FROM deliveries d CROSS JOIN attempts ON delivery = d.id
+               WHERE status IN (0, 1, 2, 3, 4, 5) AND endpoint = ? AND destination IS NULL AND reply IS NOT NULL";
+    for reply in tx.values::<i64>(sql, [endpoint])? {
+        let body: String = tx.value("SELECT body FROM replies WHERE id = ?", [reply])?;
+        let masked = url_secrets::mask_queries_in(&body);
+        tx.run("UPDATE replies SET body = ?1 WHERE id = ?2 AND body != ?1", params![masked, reply])?;
+    }
+    Ok(())
 }
 
 /// It needs room for two more copies of the database. Without that, the server still starts.

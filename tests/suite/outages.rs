@@ -79,7 +79,7 @@ async fn a_receiver_that_takes_one_request_in_fifty_is_failing_and_gets_everythi
 async fn a_refused_type_neither_blocks_the_others_nor_makes_the_endpoint_fail_and_ends_in_a_digest() {
     let settings = [QUICK_RETRIES, QUICK_PROBES, ("STEEL_ALERT_AFTER", "90ms"), ("STEEL_DISABLE_AFTER", "6s")];
     let (server, receiver, accepted) = (Server::with(&settings), Recorder::answering(503).await, Arc::default());
-    server.endpoint(&receiver.url).await;
+    let endpoint = server.endpoint(&receiver.url).await;
     let poison = vec![json!({ "type": "a.poison", "data": {} }); 200];
     server.post("/events/batch", json!({ "events": poison })).await.data(202);
     let good = server.publish_many(100).await;
@@ -95,6 +95,7 @@ async fn a_refused_type_neither_blocks_the_others_nor_makes_the_endpoint_fail_an
     let most_late =
         server.column::<u32>("SELECT max(n) FROM (SELECT count(*) n FROM attempts WHERE kind = 3 GROUP BY delivery)");
     assert!((2..=9).contains(&most_late[0]), "30 ms doubles to 6 s in eight waits, not {most_late:?}");
+    assert!(server.get(&endpoint.path).await.data(200)["failingSince"].is_null());
     assert!(server.deliveries("status=FAILED").await.iter().all(|delivery| delivery["owed"] == false));
 }
 

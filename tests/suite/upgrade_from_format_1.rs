@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use steel_webhooks::domain::id::{DeliveryId, Id};
+
 use crate::support::person::Person;
 use crate::support::process::Process;
 use crate::support::program::project_file;
@@ -17,10 +19,16 @@ fn read_json(name: &str) -> Value {
 
 /// It is on hold, as after any restore, so nothing changes while the test looks.
 fn upgraded() -> Server {
+    upgraded_after("")
+}
+
+/// `change` is SQL that runs on the database of format 1.
+fn upgraded_after(change: &str) -> Server {
     let process = Process::new(&[("STEEL_MASTER_KEY_FILE", &fixture("master.key")), ("STEEL_RETENTION", "36500d")]);
     process.says(&["restore", &fixture("backup.db")], true);
     let keep_tokens_valid = "UPDATE tokens SET expires_at = expires_at * 2 WHERE expires_at IS NOT NULL";
     process.database().execute(keep_tokens_valid, []).unwrap();
+    process.database().execute_batch(change).unwrap();
     Server::of_existing(process, read_json("credentials.json"))
 }
 
@@ -160,4 +168,15 @@ async fn the_admins_are_told_once_which_types_became_stricter() {
     let page = Person::owner(&server.origin).await.get("/ajustes/alertas").await.text;
     assert!(page.contains("mais rigorosos") && page.contains("cliente.criado"));
     assert_eq!(server.column::<String>("SELECT label FROM alerts WHERE kind = 'stricter_types'"), ["cliente.criado"]);
+}
+
+#[tokio::test]
+async fn a_key_of_an_earlier_url_is_masked_in_the_replies_that_repeat_it() {
+    let delivery = read_json("credentials.json")["deliveries"]["beforeMove"].take();
+    let key = DeliveryId::parse(text(&delivery)).unwrap().key();
+    let echo = "Cannot POST /old?apikey=CHAVE-ANTIGA&v=2 here";
+    let server = upgraded_after(&format!("UPDATE attempts SET response_body = '{echo}' WHERE delivery = {key}"));
+    let shown = server.get(&format!("/webhooks/deliveries/{}", text(&delivery))).await.data(200);
+    assert_eq!(shown["responseBody"], "Cannot POST /old?apikey=•••&v=••• here");
+    assert!(!server.files().contains("CHAVE-ANTIGA"));
 }

@@ -123,3 +123,22 @@ async fn each_attempt_keeps_where_it_went_and_where_a_redirect_pointed() {
     assert_eq!([&log[0]["url"], &log[0]["location"], &log[1]["url"]], [&old.url, &location, &new.url]);
     assert!(log[1]["location"].is_null() && !server.files().contains(KEY));
 }
+
+#[tokio::test]
+async fn a_key_is_masked_as_it_was_sent_and_in_an_earlier_redirect_once_the_url_is_secret() {
+    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    receiver.behave(|request| {
+        let path = request.head.split(' ').nth(1).unwrap();
+        Action::reply(
+            301,
+            &format!("Location: https://example.com{path}\r\n"),
+            path.split('?').nth(1).unwrap().as_bytes(),
+        )
+    });
+    let endpoint = server.endpoint(&format!("{}/{KEY}?k=ação'SEGREDO", receiver.url)).await;
+    let ping = server.ping(&endpoint).await;
+    assert_eq!(ping["responseBody"], "k=•••");
+    server.patch(&endpoint.path, json!({ "urlIsSecret": true })).await.data(200);
+    let shown = reader(&server).await.get(&path_of(&ping)).await.text;
+    assert!(shown.contains("https://example.com/…") && !shown.contains(KEY), "{shown}");
+}

@@ -172,6 +172,7 @@ created = Created
 resend = Resend
 resend-delivered = Resend delivered:
 resend-failed = The resend failed.
+resend-filtered = Nothing was resent.
 http-in = HTTP { $status } in { $count } ms.
 manual = manual
 raw-error = Raw error:
@@ -198,7 +199,7 @@ why-blocked = Address blocked
 why-secret = Secret unreadable
 why-redirect = The URL redirects ({ $status })
 fix-redirect = Redirects are not followed. Save the final URL; the difference is often a trailing slash or www.
-fix-redirect-to = Redirects are not followed. The receiver points to { $location }; if that is the right address, make it the URL.
+fix-redirect-to = Redirects are not followed. The receiver points to { $location }; if that is the right address, make it the webhook’s URL, filling in whatever is hidden.
 why-unauthorized = Access refused ({ $status })
 fix-unauthorized = Usually the receiver has another secret, for instance after Rotate secret. Compare the last four characters, and check whether the route asks for a login.
 why-no-route = Route not found ({ $status })
@@ -488,7 +489,7 @@ attempt-automatic = automatic
 attempt-probe = probe
 attempt-late = late
 dead-letters = Undelivered
-dead-letters-intro = What ran out of attempts, or came while its webhook was off. It is kept for you to resend or discard.
+dead-letters-intro = What failed, or came while its webhook was off. What will not be tried again by itself is kept for you to resend or discard.
 no-dead-letters = Nothing was left behind
 no-dead-letters-help = A delivery that fails for good shows here.
 select-all = Select all
@@ -541,6 +542,10 @@ audit-replayed = Replayed events to
 audit-bulk-cancelled = Stopped a bulk send to
 audit-discarded = Discarded a delivery of
 audit-expired = Deleted, at the end of the retention, deliveries that never reached
+audit-deliveries = { $n ->
+        [1] { $count } delivery
+       *[other] { $count } deliveries
+    }
 audit-alerts-changed = Changed the alerts of
 
 ## Alerts
@@ -586,7 +591,7 @@ alert-expiring = { $n ->
         [1] { $count } delivery that never reached “{ $name }” will be deleted
        *[other] { $count } deliveries that never reached “{ $name }” will be deleted
     }
-alert-expiring-text = The retention ends on { $time }. Resend what still matters before then.
+alert-expiring-text = That happens from { $time } on, at the end of the retention. Resend what still matters before then.
 alert-silent = No events in “{ $name }”
 alert-silent-text = Nothing has been published since { $time }. See whether your software is running, and whether its key was refused.
 alert-publishing = Events are back in “{ $name }”
@@ -654,13 +659,14 @@ preview-recent = with the latest { $type }
 preview-example = with the example of { $type }
 preview-kept = This event does not pass the filter, and would not be sent.
 filter-erred = The filter failed on this event: { $error }
+filter-erred-then = The filter failed when this event was published: { $error }
 filter-kept = Its filter kept this event out.
 held-by = The queue is held up by this event:
 held-by-help = The rest wait until it arrives or is discarded.
 why-template = The body template failed
 fix-template = Fix the template under Edit › Advanced, watching the preview, and resend.
 why-filter = The filter failed
-fix-filter = Nothing was sent. Correct the filter in Edit › Advanced, with an eye on the preview, and resend: it will be asked again.
+fix-filter = Correct the filter in Edit › Advanced, with an eye on the preview, and resend: it will be asked again. Until then, this event is not sent.
 why-filtered = Kept out by the filter
 fix-filtered = The filter failed on this event and, when asked again, said that it should not go. There is nothing to do.
 why-proxy = The outgoing proxy did not get through

@@ -172,6 +172,7 @@ created = Criada em
 resend = Reenviar
 resend-delivered = Reenvio entregue:
 resend-failed = O reenvio falhou.
+resend-filtered = Nada foi reenviado.
 http-in = HTTP { $status } em { $count } ms.
 manual = manual
 raw-error = Erro técnico:
@@ -198,7 +199,7 @@ why-blocked = Endereço bloqueado
 why-secret = Segredo ilegível
 why-redirect = A URL redireciona ({ $status })
 fix-redirect = Redirecionamentos não são seguidos. Cadastre a URL final; a diferença costuma ser a barra no fim ou o www.
-fix-redirect-to = Redirecionamentos não são seguidos. O destino aponta para { $location }; se for esse o endereço certo, cadastre-o como URL.
+fix-redirect-to = Redirecionamentos não são seguidos. O destino aponta para { $location }; se for esse o endereço certo, troque a URL do webhook por ele, completando o que estiver oculto.
 why-unauthorized = Acesso recusado ({ $status })
 fix-unauthorized = Em geral o destino está com outro segredo, por exemplo depois de Trocar segredo. Compare os quatro últimos caracteres, e confira se a rota exige login.
 why-no-route = Rota não encontrada ({ $status })
@@ -492,7 +493,7 @@ attempt-automatic = automática
 attempt-probe = sondagem
 attempt-late = tardia
 dead-letters = Não entregues
-dead-letters-intro = O que esgotou as tentativas ou chegou com o webhook desativado. Fica guardado para você reenviar ou descartar.
+dead-letters-intro = O que falhou ou chegou com o webhook desativado. O que não for tentado de novo sozinho fica guardado para você reenviar ou descartar.
 no-dead-letters = Nada ficou para trás
 no-dead-letters-help = Uma entrega que falhar de vez aparece aqui.
 select-all = Selecionar todas
@@ -545,6 +546,10 @@ audit-replayed = Repetiu eventos para
 audit-bulk-cancelled = Parou um envio em massa para
 audit-discarded = Descartou uma entrega de
 audit-expired = Apagou, no fim do prazo de retenção, entregas que não chegaram a
+audit-deliveries = { $n ->
+        [1] { $count } entrega
+       *[other] { $count } entregas
+    }
 audit-alerts-changed = Alterou os alertas de
 
 ## Alerts
@@ -590,7 +595,7 @@ alert-expiring = { $n ->
         [1] { $count } entrega que não chegou a “{ $name }” será apagada
        *[other] { $count } entregas que não chegaram a “{ $name }” serão apagadas
     }
-alert-expiring-text = O prazo de retenção acaba em { $time }. Reenvie antes disso o que ainda importa.
+alert-expiring-text = Isso acontece a partir de { $time }, no fim do prazo de retenção. Reenvie antes o que ainda importa.
 alert-silent = Nenhum evento em “{ $name }”
 alert-silent-text = Nada é publicado desde { $time }. Veja se o seu software está no ar e se a chave foi recusada.
 alert-publishing = Os eventos voltaram em “{ $name }”
@@ -658,13 +663,14 @@ preview-recent = com o último { $type }
 preview-example = com o exemplo de { $type }
 preview-kept = Este evento não passa no filtro e não seria enviado.
 filter-erred = O filtro deu erro com este evento: { $error }
+filter-erred-then = O filtro deu erro quando este evento foi publicado: { $error }
 filter-kept = O filtro não deixou este evento passar.
 held-by = A fila está parada neste evento:
 held-by-help = Os seguintes esperam até ele chegar ou ser descartado.
 why-template = O modelo do corpo falhou
 fix-template = Corrija o modelo em Editar › Avançado, olhando a prévia, e reenvie.
 why-filter = O filtro deu erro
-fix-filter = Nada foi enviado. Corrija o filtro em Editar › Avançado, olhando a prévia, e reenvie: ele será consultado de novo.
+fix-filter = Corrija o filtro em Editar › Avançado, olhando a prévia, e reenvie: ele será consultado de novo. Até lá, este evento não é enviado.
 why-filtered = Barrada pelo filtro
 fix-filtered = O filtro deu erro com este evento e, consultado de novo, disse que ele não deve ir. Não há nada a fazer.
 why-proxy = O proxy de saída não chegou ao destino
@@ -711,7 +717,7 @@ alert-backup-text = Vamos tentar de novo. Avise quem cuida do servidor: { $detai
 alert-certificate = O certificado HTTPS não pôde ser renovado
 alert-certificate-text = Vamos tentar de novo. Avise quem cuida do servidor: { $detail }
 alert-stricter = A atualização deixou alguns tipos de evento mais rigorosos
-alert-stricter-text = Agora o “format” de um esquema também é exigido: um e-mail ou uma data inválida faz o evento ser recusado. Confira com quem publica estes tipos: { $detail }
+alert-stricter-text = Agora o “format” de um schema também é exigido: um e-mail ou uma data inválida faz o evento ser recusado. Confira com quem publica estes tipos: { $detail }
 
 ## The second factor
 second-factor = Segundo fator

@@ -16,7 +16,7 @@ use crate::domain::template::Template;
 use crate::msg;
 use crate::store::audit::{self, Subject};
 pub use crate::store::deliveries::Filter;
-use crate::store::{self, Db, Tx, deliveries, events, filter_notes, filtering, queue, routes, templates};
+use crate::store::{self, Db, Tx, deliveries, events, filtering, queue, routes, templates};
 
 const PING_DATA: &str = r#"{"message":"Teste do Steel Webhooks."}"#;
 
@@ -74,16 +74,6 @@ pub async fn list_with_bodies(
 
 pub(super) fn load_bodies(db: &Db, page: Page<Delivery>, most_bytes: usize) -> store::Result<Page<Sent>> {
     page.load(most_bytes, |delivery| delivery.id, |delivery| with_body(db, delivery), |sent| sent.body.len())
-}
-
-/// Why its endpoint's filter could not decide, now or when the event was published.
-pub async fn filter_error(app: &App, delivery: &Delivery) -> Result<Option<String>> {
-    if delivery.filter_error.is_some() {
-        return Ok(delivery.filter_error.clone());
-    }
-    let (event, endpoint) = (delivery.event.id.key, delivery.endpoint);
-    let notes = app.store.read(move |db| filter_notes::of_event(db, event)).await?;
-    Ok(notes.into_iter().find(|note| note.endpoint_id == endpoint).and_then(|note| note.error))
 }
 
 pub async fn get(app: &App, grant: Grant<Inspect>, id: DeliveryId) -> Result<(Sent, Vec<Attempt>)> {

@@ -109,8 +109,13 @@ pub fn module(ui: &Ui, module: &str) -> String {
     }
 }
 
-/// An audit entry's detail: a role, the fields that changed, or a hint of a token.
-pub fn audit_detail(ui: &Ui, detail: &str) -> String {
+/// An audit entry's detail: a count, a role, the fields that changed, or a hint of a token.
+pub fn audit_detail(ui: &Ui, action: &Action, detail: &str) -> String {
+    if matches!(action, Action::DeliveriesExpired | Action::Recovered | Action::Replayed)
+        && let Ok(count) = detail.parse::<i64>()
+    {
+        return ui.say(msg!("audit-deliveries", count = count));
+    }
     let word = |word| match (word, Role::from_name(word)) {
         (_, Some(role)) => ui.say(role),
         ("url", _) => "URL".to_owned(),

@@ -80,3 +80,21 @@ async fn a_replay_records_an_event_on_which_a_newer_filter_errs() {
     assert!(text(&server.delivery_when(&event, "FAILED", 0).await["error"]).starts_with("filter_error: "));
     assert_eq!(receiver.count(), 0);
 }
+
+#[tokio::test]
+async fn the_page_says_what_came_of_a_resend() {
+    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let endpoint = server.endpoint_having(&receiver.url, json!({ "filter": FILTER })).await;
+    let event = server.publish_as("order.paid", r#"{"total":"5000"}"#).await;
+    let delivery = server.delivery_when(&event, "FAILED", 0).await;
+    let owner = Person::owner(&server.origin).await;
+    let resend = async || {
+        let answer = owner.post(&format!("/atividade/entregas/{}/reenviar", text(&delivery["id"])), &[]).await;
+        owner.get(answer.header("location")).await.text
+    };
+    let page = resend().await;
+    assert!(page.contains("Nada foi reenviado") && page.contains("cannot compare"));
+    server.patch(&endpoint.path, json!({ "filter": MENDED })).await.data(200);
+    let page = resend().await;
+    assert!(page.contains("Reenvio entregue") && !page.contains("deu erro"));
+}

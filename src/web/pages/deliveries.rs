@@ -118,7 +118,8 @@ struct DeliveryPage<'a> {
     curl: String,
     /// Where its last attempt went, masked.
     last_url: Option<&'a str>,
-    filter_error: Option<String>,
+    /// The reader has just asked for a resend, and the filter did not let it go.
+    was_held_back: bool,
 }
 
 pub async fn list(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {
@@ -130,16 +131,17 @@ pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
     let endpoints = app::endpoints::list_all(&visit.app, grant).await?;
     let endpoint = endpoints.iter().find(|endpoint| endpoint.id == delivery.endpoint).ok_or_else(Error::not_found)?;
     let url = attempts.last().and_then(|attempt| attempt.url.as_deref()).unwrap_or(&endpoint.url);
+    let was_resent = visit.query.get("reenviada").is_some();
     let page = DeliveryPage {
         last_url: delivery.last_attempt.as_ref().and_then(|attempt| attempt.url.as_deref()),
         ui: &visit.ui,
         resent: delivery
             .last_attempt
             .as_ref()
-            .filter(|attempt| !attempt.is_of_series() && visit.query.get("reenviada").is_some()),
+            .filter(|attempt| !attempt.is_of_series() && was_resent && delivery.filter_error.is_none()),
         curl: snippets::repeat(endpoint, url, &delivery.event, &body),
         body: json::pretty(&body, SHOWN_BYTES),
-        filter_error: deliveries::filter_error(&visit.app, &delivery).await?,
+        was_held_back: was_resent && delivery.filter_error.is_some(),
         delivery: &delivery,
         endpoint,
         attempts,

@@ -107,7 +107,9 @@ impl Courier {
                 attempt.failure = reply.failure();
                 let Reply { status, retry_after, location, body } = reply;
                 attempt.location = location;
-                hold_until = retry_after.and_then(|value| retry::hold_until(status, &value, Timestamp::now()));
+                // The clock may have been set back during the attempt.
+                let ended_at = attempt.ended_at().min(Timestamp::now());
+                hold_until = retry_after.and_then(|value| retry::hold_until(status, &value, ended_at));
                 attempt.response_status = Some(status);
                 attempt.response_body = Some(body).filter(|body| !body.is_empty());
             }

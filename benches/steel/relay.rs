@@ -8,13 +8,14 @@ use actix_web::{App, HttpResponse, HttpServer, web};
 use bytes::Bytes;
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use steel_webhooks::delivery::{courier, tls};
-use steel_webhooks::domain::event::{Event, Origin, Payload};
-use steel_webhooks::domain::event_type::EventType;
+use steel_webhooks::delivery::send::courier;
+use steel_webhooks::domain::endpoints::signature::Signer;
+use steel_webhooks::domain::events::event::{Event, Origin, Payload};
+use steel_webhooks::domain::events::event_type::EventType;
 use steel_webhooks::domain::id::{EventId, Id};
 use steel_webhooks::domain::secret::Secret;
-use steel_webhooks::domain::signature::Signer;
 use steel_webhooks::domain::time::Timestamp;
+use steel_webhooks::net::tls;
 use tokio::sync::{Semaphore, mpsc};
 
 use crate::sink::SECRET;

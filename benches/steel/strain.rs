@@ -3,9 +3,10 @@
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use steel_webhooks::app::workspaces;
+use steel_webhooks::app::identity::workspaces;
 use steel_webhooks::domain::id::{Id, UserId};
-use steel_webhooks::store::{self, folder::Folder};
+use steel_webhooks::store;
+use steel_webhooks::store::files::folder::Folder;
 
 use crate::load::{self, Connection, Load};
 use crate::median;

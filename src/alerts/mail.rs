@@ -10,9 +10,9 @@ use lettre::transport::smtp::client::{Certificate, Tls, TlsParameters};
 use lettre::{AsyncSmtpTransport, AsyncTransport, Message, Tokio1Executor};
 use url::Url;
 
-use crate::delivery::tls;
 use crate::domain::secret::Secret;
 use crate::domain::text;
+use crate::net::tls;
 
 const PATIENCE: Duration = Duration::from_secs(20);
 

@@ -10,9 +10,9 @@ use std::time::Duration;
 
 use self::mail::Mailer;
 use crate::delivery::Context;
-use crate::domain::alert::AlertPolicy;
+use crate::domain::alerts::alert::AlertPolicy;
+use crate::domain::installation::site::Site;
 use crate::domain::time::MINUTE;
-use crate::site::Site;
 use crate::store;
 
 pub struct Alerter {

@@ -5,14 +5,14 @@ use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
 
 use super::Alerter;
 use super::wording::Wording;
-use crate::delivery::client::{Allowance, Client};
-use crate::domain::alert::AlertKind;
-use crate::domain::attempt::Failure;
+use crate::domain::alerts::alert::AlertKind;
+use crate::domain::deliveries::attempt::Failure;
 use crate::domain::limits;
 use crate::domain::time::Timestamp;
-use crate::store::alerts::{self, Message};
-use crate::store::secrets::{self, Slot};
-use crate::store::{self, Db, Tx, alert_settings};
+use crate::net::client::{Allowance, Client};
+use crate::store::alerts::{self, Message, alert_settings};
+use crate::store::installation::secrets::{self, Slot};
+use crate::store::{self, Db, Tx};
 
 /// Mail servers refuse a sender who opens many connections.
 const AT_ONCE: usize = 3;

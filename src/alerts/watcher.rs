@@ -1,12 +1,15 @@
 //! Raises the alerts that are due.
 
 use super::Alerter;
-use crate::domain::alert::{Alert, AlertKind, AlertPolicy, Watch};
-use crate::domain::delivery::Status;
+use crate::domain::alerts::alert::{Alert, AlertKind, AlertPolicy, Watch};
+use crate::domain::deliveries::delivery::Status;
 use crate::domain::id::EndpointId;
 use crate::domain::time::{MINUTE, Timestamp};
-use crate::store::alert_settings::{self, Vigil};
-use crate::store::{self, Db, Tx, alerts, endpoints, events, rollups, watches, workspaces};
+use crate::store::alerts::alert_settings::{self, Vigil};
+use crate::store::alerts::{self, watches};
+use crate::store::deliveries::rollups;
+use crate::store::identity::workspaces;
+use crate::store::{self, Db, Tx, endpoints, events};
 
 /// Returns whether anything is being watched.
 pub async fn look(alerter: &Alerter) -> store::Result<bool> {

@@ -3,10 +3,11 @@
 use itertools::Itertools;
 use jiff::tz::TimeZone;
 
-use crate::domain::alert::{Alert, AlertKind};
+use crate::domain::alerts::alert::{Alert, AlertKind};
+use crate::domain::deliveries::explain;
+use crate::domain::i18n::Language;
 use crate::domain::text;
-use crate::i18n::Language;
-use crate::{explain, msg};
+use crate::msg;
 
 /// Plain text; whoever shows it escapes it.
 pub struct Wording {

@@ -7,13 +7,13 @@ use serde::de::DeserializeOwned;
 
 use super::body::JsonBody;
 use crate::app::{self, App, Error, Result};
-use crate::domain::access::Actor;
+use crate::domain::i18n::Language;
 use crate::domain::id::Id;
+use crate::domain::identity::access::Actor;
+use crate::domain::installation::site::Site;
 use crate::domain::limits;
 use crate::domain::secret::Secret;
 use crate::http::{self, Params};
-use crate::i18n::Language;
-use crate::site::Site;
 
 pub struct Call {
     pub app: web::Data<App>,
@@ -32,7 +32,7 @@ impl Call {
     }
 
     pub async fn actor(&self) -> Result<Arc<Actor>> {
-        app::tokens::authenticate(&self.app, &self.token()?).await
+        app::identity::tokens::authenticate(&self.app, &self.token()?).await
     }
 
     /// The address of one of our pages, for this caller.

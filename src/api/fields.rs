@@ -10,9 +10,9 @@ use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, IntoDeserialize
 use serde::{Deserialize, forward_to_deserialize_any};
 use serde_json::value::RawValue;
 
+use crate::domain::i18n::Message;
 use crate::domain::problem::Problem;
 use crate::domain::{json, text};
-use crate::i18n::Message;
 use crate::msg;
 
 /// More than any input has, so the first of too many is always an error by itself.

@@ -1,16 +1,9 @@
 //! The HTTP API. A handler parses, calls one operation and renders.
 
-mod account;
 mod body;
-mod bulk;
 mod call;
-mod catalogue;
-mod deliveries;
-mod endpoints;
-mod events;
-mod feed;
 mod fields;
-pub mod listen;
+pub mod handlers;
 pub mod openapi;
 mod reply;
 mod routes;
@@ -19,12 +12,12 @@ mod schemas;
 use actix_web::web::{self, Data, ServiceConfig};
 use actix_web::{HttpRequest, HttpResponse};
 
-pub use routes::{Route, routes};
+pub use self::routes::{Route, routes};
 
 use self::reply::Reply;
 use crate::app::{self, App, Code, Error};
-use crate::grouping::grouped;
-use crate::site::Site;
+use crate::domain::installation::site::Site;
+use crate::http::grouping::grouped;
 use crate::{http, msg};
 
 pub const PREFIX: &str = "/api/v1";
@@ -43,7 +36,7 @@ pub fn configure(config: &mut ServiceConfig) {
 }
 
 async fn health(app: Data<App>, request: HttpRequest) -> HttpResponse {
-    match app::health::check(&app).await {
+    match app::installation::health::check(&app).await {
         Ok(()) => reply::Data::<_>(serde_json::json!({ "status": "ok" })).respond(),
         Err(error) => reply::error(&error, http::language(&request)),
     }
@@ -56,7 +49,7 @@ async fn metrics(app: Data<App>, site: Data<Site>, request: HttpRequest) -> Http
         if http::bearer_token(&request)?.hash() != expected.hash() {
             return Err(Error::new(Code::Unauthorized, msg!("token-unknown")));
         }
-        app::gauges::encode(&app).await
+        app::installation::gauges::encode(&app).await
     };
     match text.await {
         Ok(text) => {

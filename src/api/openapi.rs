@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use super::reply;
 use super::routes::{Route, routes};
+use crate::domain::i18n::Language;
 use crate::domain::limits;
-use crate::i18n::Language;
 use crate::msg;
 
 pub const PATH: &str = "/dev/api/v1/openapi.json";

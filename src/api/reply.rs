@@ -8,9 +8,9 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::app::{Code, Error};
+use crate::domain::i18n::Language;
 use crate::domain::problem::Step;
 use crate::http;
-use crate::i18n::Language;
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]

@@ -9,12 +9,14 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::Value;
 
 use super::call::Call;
+use super::handlers::{account, bulk, catalogue, deliveries, endpoints, events, feed, listen};
 use super::reply::{self, Reply};
-use super::{account, bulk, catalogue, deliveries, endpoints, events, feed, listen};
-use crate::app::{self, App, Result, usage};
-use crate::domain::access::{Grant, Permission, Scope};
-use crate::i18n::Message;
-use crate::{connections, http, msg};
+use crate::app::identity::usage;
+use crate::app::{self, App, Result};
+use crate::domain::i18n::Message;
+use crate::domain::identity::access::{Grant, Permission, Scope};
+use crate::http::{self, connections};
+use crate::msg;
 
 pub struct Route {
     pub method: Method,
@@ -39,7 +41,7 @@ const DELETE: Method = Method::DELETE;
 #[rustfmt::skip]
 pub fn routes() -> Vec<Route> {
     vec![
-        route(POST, "/events", events::publish, msg!("api-publish")).takes::<app::publish::NewEvent<'_>>(),
+        route(POST, "/events", events::publish, msg!("api-publish")).takes::<app::events::publish::NewEvent<'_>>(),
         route(POST, "/events/batch", events::publish_batch, msg!("api-batch")).takes::<events::Batch<'_>>(),
         route(GET, "/events", feed::read, msg!("api-feed")).query(&["types", "since", "cursor", "limit", "wait"]),
         route(GET, "/events/{id}", events::show, msg!("api-event")),
@@ -47,7 +49,7 @@ pub fn routes() -> Vec<Route> {
 
         route(GET, "/webhooks/events", catalogue::list, msg!("api-types")),
         route(GET, "/webhooks/events/{type}", catalogue::show, msg!("api-type")),
-        route(PUT, "/webhooks/events/{type}", catalogue::put, msg!("api-put-type")).takes::<app::catalogue::TypeChange>(),
+        route(PUT, "/webhooks/events/{type}", catalogue::put, msg!("api-put-type")).takes::<app::events::catalogue::TypeChange>(),
         route(DELETE, "/webhooks/events/{type}", catalogue::remove, msg!("api-remove-type")),
 
         route(GET, "/webhooks/endpoints", endpoints::list, msg!("api-endpoints")).query(&["cursor", "limit"]),
@@ -58,9 +60,9 @@ pub fn routes() -> Vec<Route> {
         route(DELETE, "/webhooks/endpoints/{id}", endpoints::remove, msg!("api-remove-endpoint")),
         route(POST, "/webhooks/endpoints/{id}/test", endpoints::test, msg!("api-test")),
         route(GET, "/webhooks/endpoints/{id}/secret", endpoints::reveal, msg!("api-reveal")),
-        route(POST, "/webhooks/endpoints/{id}/secret", endpoints::rotate, msg!("api-rotate")).takes::<app::secrets::Rotation>(),
-        route(POST, "/webhooks/endpoints/{id}/recover", bulk::recover, msg!("api-recover")).takes::<app::bulk::Recover>(),
-        route(POST, "/webhooks/endpoints/{id}/replay", bulk::replay, msg!("api-replay")).takes::<app::bulk::Replay>(),
+        route(POST, "/webhooks/endpoints/{id}/secret", endpoints::rotate, msg!("api-rotate")).takes::<app::endpoints::signing_secrets::Rotation>(),
+        route(POST, "/webhooks/endpoints/{id}/recover", bulk::recover, msg!("api-recover")).takes::<app::deliveries::bulk::Recover>(),
+        route(POST, "/webhooks/endpoints/{id}/replay", bulk::replay, msg!("api-replay")).takes::<app::deliveries::bulk::Replay>(),
         route(GET, "/webhooks/endpoints/{id}/bulk-sends", bulk::list, msg!("api-bulk-sends")),
         route(DELETE, "/webhooks/endpoints/{id}/bulk-sends", bulk::cancel, msg!("api-bulk-cancel")),
         route(DELETE, "/webhooks/endpoints/{id}/bulk-sends/{bulkId}", bulk::cancel_one, msg!("api-bulk-cancel-one")),
@@ -71,13 +73,13 @@ pub fn routes() -> Vec<Route> {
         route(POST, "/webhooks/deliveries/{id}/retry", deliveries::retry, msg!("api-retry")),
         route(POST, "/webhooks/deliveries/{id}/discard", deliveries::discard, msg!("api-discard")),
 
-        route(POST, "/webhooks/preview", endpoints::preview, msg!("api-preview")).takes::<app::preview::Trial>(),
-        route(POST, "/webhooks/trigger", events::trigger, msg!("api-trigger")).takes::<app::trigger::Trigger>(),
+        route(POST, "/webhooks/preview", endpoints::preview, msg!("api-preview")).takes::<app::endpoints::preview::Trial>(),
+        route(POST, "/webhooks/trigger", events::trigger, msg!("api-trigger")).takes::<app::events::trigger::Trigger>(),
         route(GET, "/webhooks/listen", listen::stream, msg!("api-listen")).query(&["events"]),
 
         route(GET, "/me", account::me, msg!("api-me")),
         route(DELETE, "/auth/token", account::revoke, msg!("api-revoke")),
-        open(POST, "/auth/device", account::start_login, msg!("api-device")).takes::<app::devices::NewRequest>(),
+        open(POST, "/auth/device", account::start_login, msg!("api-device")).takes::<app::identity::devices::NewRequest>(),
         open(POST, "/auth/device/token", account::finish_login, msg!("api-device-token")).takes::<account::DevicePoll>(),
     ]
 }

@@ -4,11 +4,11 @@ use std::borrow::Cow;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
-use crate::domain::attempt::Failure;
+use crate::domain::deliveries::attempt::Failure;
 use crate::domain::id::{BulkId, DeliveryId, EndpointId, EventId, EventKey, TokenId, UserId, WorkspaceId};
 use crate::domain::time::Timestamp;
 
-/// What [`envelope`](crate::domain::event::envelope) writes.
+/// What [`envelope`](crate::domain::events::event::envelope) writes.
 pub enum Envelope {}
 
 macro_rules! schemas {

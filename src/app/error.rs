@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use crate::domain::access::Denial;
-use crate::domain::address::Refusal;
+use crate::domain::endpoints::address::Refusal;
+use crate::domain::i18n::{Language, Message};
+use crate::domain::identity::access::Denial;
 use crate::domain::named_enum;
 use crate::domain::problem::{Problem, Step};
-use crate::i18n::{Language, Message};
 use crate::{msg, store};
 
 pub type Result<T> = std::result::Result<T, Error>;

@@ -1,47 +1,14 @@
 //! The operations that the API, the pages and the command line share. Those of a workspace take a
-//! [`Grant`](crate::domain::access::Grant). A change and its audit entry make one transaction.
+//! [`Grant`](crate::domain::identity::access::Grant). A change and its audit entry make one transaction.
 
-pub mod account;
-pub mod activity;
 pub mod alerts;
-pub mod audit;
-pub mod bulk;
-pub mod catalogue;
-pub mod checker;
-mod configure;
 pub mod deliveries;
-pub mod devices;
-pub mod endpoint_fields;
 pub mod endpoints;
 mod error;
 pub mod events;
-pub mod feed;
-pub mod gauges;
-mod guessing;
-pub mod health;
+pub mod identity;
 pub mod installation;
-pub mod invitations;
-pub mod letters;
-mod links;
-pub mod listen;
-pub mod master_key;
-pub mod members;
 pub mod page;
-mod passwords;
-pub mod preview;
-pub mod publish;
-pub mod resets;
-mod schemas;
-pub mod search;
-pub mod second_factor;
-pub mod secrets;
-pub mod sessions;
-pub mod setup;
-pub mod tokens;
-pub mod trigger;
-pub mod usage;
-mod whole_urls;
-pub mod workspaces;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -50,18 +17,21 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Deserializer};
 use tokio::sync::{Semaphore, watch};
 
-pub use error::{Code, Error, Result};
+pub use self::error::{Code, Error, Result};
 
+use self::events::schemas;
+use self::identity::{devices, guessing, usage};
+use self::installation::health;
 use crate::alerts::mail::Mailer;
-use crate::delivery::guard::Guard;
-use crate::domain::access::Actor;
 use crate::domain::id::WorkspaceId;
-use crate::domain::keyring::Keyring;
+use crate::domain::identity::access::Actor;
+use crate::domain::identity::throttle::Throttle;
+use crate::domain::installation::keyring::Keyring;
 use crate::domain::secret::SecretHash;
-use crate::domain::throttle::Throttle;
 use crate::domain::time::Timestamp;
-use crate::store::disk::Disk;
-use crate::store::folder::Folder;
+use crate::net::guard::Guard;
+use crate::store::files::disk::Disk;
+use crate::store::files::folder::Folder;
 use crate::store::{Cache, Opened, Store};
 
 pub struct App {
@@ -128,5 +98,5 @@ fn given<'de, T: Deserialize<'de>, D: Deserializer<'de>>(deserializer: D) -> std
 async fn compute<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
     static TURNS: Semaphore = Semaphore::const_new(2);
     let turn = TURNS.acquire().await;
-    crate::vital::blocking(move || (work(), turn).0).await
+    crate::runtime::vital::blocking(move || (work(), turn).0).await
 }

@@ -1,14 +1,8 @@
 //! The command line. `client/` talks to a server over HTTP; the rest runs where the data is.
 
-mod admin;
-mod backup;
 pub mod client;
-mod demo;
-mod doctor;
-mod env_file;
-mod init;
+pub mod host;
 mod print;
-mod service;
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
@@ -19,6 +13,7 @@ use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
+use self::host::{admin, backup, demo, doctor, env_file, init, service};
 use crate::server;
 use crate::server::settings::Settings;
 

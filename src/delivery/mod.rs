@@ -1,30 +1,16 @@
 //! Sends what is queued: a dispatcher on its own thread, with one lane for each endpoint.
 
-mod backlog;
-mod cause;
-pub mod client;
-pub mod courier;
-mod dialler;
 pub mod dispatcher;
-mod feeder;
-pub mod guard;
-mod healing;
 mod lane;
-mod load;
-mod oauth2;
 mod pace;
-mod recorder;
-pub mod resolver;
-mod settle;
-pub mod tls;
-mod turn;
-mod window;
+pub mod send;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::domain::keyring::Keyring;
-use crate::domain::retry::RetryPolicy;
+use crate::domain::deliveries::retry::RetryPolicy;
+use crate::domain::installation::keyring::Keyring;
+use crate::net::client;
 use crate::store::Store;
 
 const PAUSE_AFTER_STORE_ERROR: Duration = Duration::from_secs(1);

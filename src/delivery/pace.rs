@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::domain::options::Options;
+use crate::domain::endpoints::options::Options;
 
 /// Timers are late by up to this much, which a fast endpoint may make up for.
 const TIMER_SLACK: Duration = Duration::from_millis(2);

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::i18n::Message;
+use super::i18n::Message;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {

@@ -1,6 +1,8 @@
 //! What the API and the pages read from a request in the same way.
 
 mod body;
+pub mod connections;
+pub(super) mod grouping;
 mod params;
 
 use std::net::{IpAddr, Ipv4Addr};
@@ -12,10 +14,10 @@ use actix_web::{HttpRequest, HttpResponseBuilder, web};
 pub use self::body::{Body, read_body, too_large};
 pub use self::params::{Params, delivery_filter};
 use crate::app::{Code, Error, Result};
+use crate::domain::i18n::Language;
+use crate::domain::installation::site::Site;
 use crate::domain::secret::Secret;
-use crate::i18n::Language;
 use crate::msg;
-use crate::site::Site;
 
 /// The first of ours that `Accept-Language` asks for.
 pub fn language(request: &HttpRequest) -> Language {

@@ -3,8 +3,8 @@
 use crate::app::Result;
 use crate::app::deliveries::Filter;
 use crate::app::page::Paging;
-use crate::domain::delivery::Status;
-use crate::domain::event_type::EventType;
+use crate::domain::deliveries::delivery::Status;
+use crate::domain::events::event_type::EventType;
 use crate::domain::id::{EventId, Id};
 use crate::domain::problem::{At, Problem};
 use crate::domain::time::{Period, Timestamp};

@@ -17,11 +17,11 @@ use serde::{Deserialize, Serialize};
 
 use super::certificate::{Certificate, Current};
 use crate::app::App;
-use crate::domain::alert::AlertKind;
-use crate::domain::keyring::Keyring;
+use crate::domain::alerts::alert::AlertKind;
+use crate::domain::installation::keyring::Keyring;
 use crate::domain::secret::Secret;
 use crate::domain::time::{HOUR, MINUTE, Timestamp};
-use crate::store::secrets::{self, Slot};
+use crate::store::installation::secrets::{self, Slot};
 use crate::store::{self, Db};
 use crate::upkeep;
 

@@ -10,11 +10,11 @@ use rustls::server::{ClientHello, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
 
 use crate::app::App;
-use crate::delivery::tls;
-use crate::domain::alert::AlertKind;
+use crate::domain::alerts::alert::AlertKind;
+use crate::domain::i18n::Language;
 use crate::domain::time::{DAY, MINUTE, Timestamp};
-use crate::i18n::Language;
-use crate::text_file;
+use crate::net::tls;
+use crate::runtime::text_file;
 use crate::upkeep;
 
 pub struct Certificate {

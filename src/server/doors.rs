@@ -12,8 +12,8 @@ use anyhow::Context;
 use super::STOP_TIME;
 use super::acme::Challenges;
 use crate::app::App;
-use crate::connections::Connections;
-use crate::site::Site;
+use crate::domain::installation::site::Site;
+use crate::http::connections::Connections;
 use crate::{api, web};
 
 /// Longer than clients and proxies keep theirs, so that we are not the side that closes under a request.

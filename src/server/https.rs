@@ -12,10 +12,10 @@ use super::certificate::{Certificate, Current};
 use super::doors;
 use super::settings::Settings;
 use crate::app::App;
-use crate::connections::Connections;
-use crate::delivery::client::Network;
+use crate::domain::installation::site::Site;
 use crate::domain::time::MINUTE;
-use crate::site::Site;
+use crate::http::connections::Connections;
+use crate::net::client::Network;
 
 /// Adds what keeps the certificate fresh to `chores`. `None` if the server has no HTTPS of its own.
 pub fn start(

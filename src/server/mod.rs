@@ -20,14 +20,15 @@ use tokio::task::{JoinHandle, JoinSet};
 
 use self::settings::Settings;
 use crate::alerts::Alerter;
-use crate::app::{App, setup};
-use crate::connections::Connections;
+use crate::app::App;
+use crate::app::installation::setup;
 use crate::delivery::Context;
 use crate::delivery::dispatcher::Dispatcher;
+use crate::domain::installation::site::Site;
 use crate::domain::limits;
-use crate::site::Site;
+use crate::http::connections::Connections;
 use crate::store;
-use crate::store::folder::Lock;
+use crate::store::files::folder::Lock;
 
 /// Long enough for an attempt in flight, and for its outcome to be stored.
 const STOP_TIME: Duration = limits::LONGEST_ATTEMPT.saturating_add(Duration::from_secs(3));

@@ -10,7 +10,7 @@ use url::Url;
 
 use crate::domain::secret::Secret;
 use crate::domain::time::DAY;
-use crate::text_file;
+use crate::runtime::text_file;
 
 const DURATION_UNITS: [&str; 5] = ["ms", "s", "m", "h", "d"];
 const LONGEST_DURATION: Duration = DAY.saturating_mul(36_500);

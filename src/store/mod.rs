@@ -1,58 +1,13 @@
 //! The database, and all the SQL. One thread writes; a pool reads.
 
-pub mod alert_settings;
 pub mod alerts;
-pub mod audit;
-pub mod backup;
-pub mod bulk;
-mod cache;
-mod clock;
-mod columns;
-mod db;
 pub mod deliveries;
-pub mod destinations;
-pub mod disk;
 pub mod endpoints;
-mod erasable;
-pub mod erasure;
-pub mod event_types;
+pub mod engine;
 pub mod events;
-pub mod expire_events;
-pub mod expiry;
-pub mod feed;
-pub mod filter_notes;
-pub mod filtering;
-pub mod folder;
-pub mod inspect;
+pub mod files;
+pub mod identity;
 pub mod installation;
-mod intake;
-mod key_file;
-pub mod line;
-pub mod links;
-pub mod members;
-mod migrate;
-mod open;
-pub mod owed;
-pub mod plans;
-pub mod queue;
-pub mod replay;
-pub mod replies;
-pub mod restore;
-pub mod retention;
-pub mod rollups;
-pub mod routes;
-pub mod second_factors;
-pub mod secrets;
-pub mod sessions;
-pub mod take_back;
-pub mod templates;
-pub mod tokens;
-mod tx;
-pub mod upgrade;
-pub mod users;
-pub mod watches;
-pub mod workspaces;
-mod writer;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -60,14 +15,15 @@ use std::time::Duration;
 use r2d2_sqlite::SqliteConnectionManager;
 use tokio::sync::{Semaphore, oneshot, watch};
 
-pub use cache::{CACHE_TIME, Cache};
-pub use db::Db;
-pub use intake::Haste;
-pub use migrate::MIGRATIONS;
-pub use open::{OpenError, Opened, open, open_despite_lost_key, open_with};
-pub use tx::{LaneSignal, Signal, Signals, Tx};
+pub use self::engine::cache::{CACHE_TIME, Cache};
+pub use self::engine::db::Db;
+pub use self::engine::intake::Haste;
+pub use self::engine::tx::{LaneSignal, Signal, Signals, Tx};
+pub use self::files::migrate::MIGRATIONS;
+pub use self::files::open::{OpenError, Opened, open, open_despite_lost_key, open_with};
 
-use crate::vital::blocking;
+use self::engine::{clock, writer};
+use crate::runtime::vital::blocking;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

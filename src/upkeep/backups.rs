@@ -10,10 +10,10 @@ use itertools::Itertools;
 
 use super::report;
 use crate::app::App;
-use crate::domain::alert::AlertKind;
+use crate::domain::alerts::alert::AlertKind;
 use crate::domain::time::{HOUR, Timestamp};
-use crate::store::backup::{self, NoRoom};
-use crate::store::folder::{Folder, modified};
+use crate::store::files::backup::{self, NoRoom};
+use crate::store::files::folder::{Folder, modified};
 use crate::store::installation;
 
 const PREFIX: &str = "daily-";

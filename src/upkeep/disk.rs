@@ -6,8 +6,8 @@ use bytesize::ByteSize;
 
 use super::tell_all;
 use crate::app::App;
-use crate::domain::alert::AlertKind;
-use crate::store::disk::Room;
+use crate::domain::alerts::alert::AlertKind;
+use crate::store::files::disk::Room;
 use crate::store::{self, Tx, installation};
 
 const PAUSE: Duration = Duration::from_millis(200);

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use crate::store::{Db, Store, erasure};
+use crate::store::events::erasure;
+use crate::store::{Db, Store};
 
 /// Each try holds up the other writes for a moment.
 const PAUSE: Duration = Duration::from_secs(2);

@@ -10,10 +10,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use self::backups::Plan;
-use crate::app::{App, health};
-use crate::domain::alert::{Alert, AlertKind};
+use crate::app::App;
+use crate::app::installation::health;
+use crate::domain::alerts::alert::{Alert, AlertKind};
 use crate::domain::time::Timestamp;
-use crate::store::{self, Tx, alerts, installation, workspaces};
+use crate::store::identity::workspaces;
+use crate::store::{self, Tx, alerts, installation};
 
 pub struct Upkeep {
     pub app: Arc<App>,

@@ -3,11 +3,14 @@
 use std::time::Duration;
 
 use crate::app::App;
-use crate::domain::alert::{Alert, AlertKind};
+use crate::domain::alerts::alert::{Alert, AlertKind};
 use crate::domain::time::{DAY, MINUTE, Timestamp};
-use crate::store::expire_events::{self, Next};
-use crate::store::expiry::{self, Warning};
-use crate::store::{self, Db, Haste, Store, Tx, alerts, endpoints, installation, replies, retention, workspaces};
+use crate::store::deliveries::expiry::{self, Warning};
+use crate::store::deliveries::replies;
+use crate::store::events::expire_events::{self, Next};
+use crate::store::identity::workspaces;
+use crate::store::installation::{self, retention};
+use crate::store::{self, Db, Haste, Store, Tx, alerts, endpoints};
 
 /// Enough for a warning on a Friday to be read on the Monday.
 const LONGEST_NOTICE: Duration = DAY.saturating_mul(3);

@@ -3,11 +3,13 @@
 use itertools::Itertools;
 
 use crate::app::App;
-use crate::domain::alert::{Alert, AlertKind};
-use crate::domain::schema;
+use crate::domain::alerts::alert::{Alert, AlertKind};
+use crate::domain::events::schema;
 use crate::domain::time::Timestamp;
-use crate::store::upgrade::{self, Step};
-use crate::store::{self, Tx, alerts, event_types, workspaces};
+use crate::store::events::event_types;
+use crate::store::files::upgrade::{self, Step};
+use crate::store::identity::workspaces;
+use crate::store::{self, Tx, alerts};
 
 pub async fn announce(app: &App) {
     let by_mail = app.has_mail();

@@ -3,8 +3,8 @@
 use askama::Template;
 
 use super::ui::Ui;
-use crate::domain::delivery::Status;
-use crate::domain::figures::{Bar, Counts, Figures, Range};
+use crate::domain::deliveries::delivery::Status;
+use crate::domain::deliveries::figures::{Bar, Counts, Figures, Range};
 use crate::msg;
 
 const HEIGHT: i64 = 100;

@@ -6,8 +6,8 @@ use actix_web::HttpResponse;
 use actix_web::cookie::{Cookie, SameSite};
 
 use super::visit::Visit;
-use crate::app::sessions::Entry;
-use crate::domain::account::SESSION_TIME;
+use crate::app::identity::sessions::Entry;
+use crate::domain::identity::account::SESSION_TIME;
 use crate::domain::secret::Secret;
 use crate::domain::time::DAY;
 use crate::http::Params;

@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, html};
 
-use crate::i18n::Language;
+use crate::domain::i18n::Language;
 
 macro_rules! docs {
     ($($path:literal),+) => { [$(($path, include_str!(concat!("../../docs/", $path)))),+] };

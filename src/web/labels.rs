@@ -1,15 +1,15 @@
 //! What pages call the domain's values.
 
 use super::ui::{Say, Ui};
-use crate::domain::access::Role;
-use crate::domain::attempt::AttemptKind;
-use crate::domain::audit::Action;
-use crate::domain::bulk::BulkKind;
-use crate::domain::delivery::Status;
-use crate::domain::figures::Range;
-use crate::domain::options::Options;
-use crate::domain::signature::Scheme;
-use crate::domain::token::TokenKind;
+use crate::domain::deliveries::attempt::AttemptKind;
+use crate::domain::deliveries::bulk::BulkKind;
+use crate::domain::deliveries::delivery::Status;
+use crate::domain::deliveries::figures::Range;
+use crate::domain::endpoints::options::Options;
+use crate::domain::endpoints::signature::Scheme;
+use crate::domain::identity::access::Role;
+use crate::domain::identity::audit::Action;
+use crate::domain::identity::token::TokenKind;
 use crate::msg;
 
 macro_rules! labels {

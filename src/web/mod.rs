@@ -21,9 +21,9 @@ mod visit;
 use actix_web::middleware::{Compress, DefaultHeaders};
 use actix_web::web::{self, ServiceConfig};
 
-pub use routes::{Route, routes};
+pub use self::routes::{Route, routes};
 
-use crate::grouping::grouped;
+use crate::http::grouping::grouped;
 
 const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
     form-action 'self'; base-uri 'none'; frame-ancestors 'none'";

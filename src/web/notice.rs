@@ -1,7 +1,7 @@
 //! How an action ended, told on the page that follows it.
 
+use crate::domain::i18n::Message;
 use crate::domain::named_enum;
-use crate::i18n::Message;
 use crate::msg;
 
 named_enum! {

@@ -11,11 +11,11 @@ use super::notice::Notice;
 use super::ui::{Say, Ui};
 use super::visit::Visit;
 use super::{assets, cookies};
-use crate::app::sessions::Visitor;
+use crate::app::identity::sessions::Visitor;
 use crate::app::{Error, Result};
+use crate::domain::i18n::Message;
 use crate::domain::time::MINUTE;
 use crate::http::{self, Params};
-use crate::i18n::Message;
 use crate::msg;
 
 #[derive(Template)]

@@ -6,12 +6,17 @@ use actix_web::http::Method;
 use actix_web::{HttpRequest, HttpResponse, web};
 use futures_util::future::LocalBoxFuture;
 
-use super::pages::*;
+use super::pages::deliveries::{self, bulk, dead_letters, overview};
+use super::pages::endpoints::{self, checker, endpoint_actions, endpoint_form};
+use super::pages::events::{self, catalogue, trigger};
+use super::pages::identity::{account, audit, device, links, login, members, second_factor, tokens, workspaces};
+use super::pages::installation::{setup, status};
+use super::pages::{alerts, help};
 use super::visit::Visit;
 use crate::app::{App, Code, Error, Result};
-use crate::domain::access::{Grant, Permission};
+use crate::domain::identity::access::{Grant, Permission};
+use crate::domain::installation::site::Site;
 use crate::msg;
-use crate::site::Site;
 
 pub struct Route {
     pub method: Method,
@@ -139,7 +144,7 @@ fn page<P: Permission>(
 ) -> Route {
     open(method, path, async move |visit: &Visit| {
         let Some(visitor) = &visit.visitor else { return Ok(visit.to_login()) };
-        crate::connections::note_useful(&visit.request);
+        crate::http::connections::note_useful(&visit.request);
         visit.check_form_token()?;
         handler(visit, visitor.actor.may()?).await
     })

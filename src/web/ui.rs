@@ -7,16 +7,16 @@ use actix_web::HttpRequest;
 use jiff::ZonedDateTime;
 use jiff::tz::TimeZone;
 
-use crate::app::sessions::Visitor;
-use crate::domain::access::{Administer, Own};
-use crate::domain::account::Preferences;
-use crate::domain::delivery::Delivery;
+use crate::app::identity::sessions::Visitor;
+use crate::domain::deliveries::delivery::Delivery;
+use crate::domain::i18n::{Language, Message};
+use crate::domain::identity::access::{Administer, Own};
+use crate::domain::identity::account::Preferences;
+use crate::domain::installation::site::Site;
 use crate::domain::secret::Secret;
 use crate::domain::time::Timestamp;
 use crate::http::{self, Params};
-use crate::i18n::{Language, Message};
 use crate::msg;
-use crate::site::Site;
 
 pub struct Ui {
     pub language: Language,

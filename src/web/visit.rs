@@ -6,14 +6,14 @@ use actix_web::{HttpRequest, web};
 use super::cookies;
 use super::form::Form;
 use super::ui::Ui;
-use crate::app::sessions::{self, Client, Visitor};
+use crate::app::identity::sessions::{self, Client, Visitor};
 use crate::app::{App, Code, Error, Result};
 use crate::domain::id::Id;
+use crate::domain::installation::site::Site;
 use crate::domain::limits;
 use crate::domain::secret::Secret;
 use crate::http::{self, Body, Params};
 use crate::msg;
-use crate::site::Site;
 
 pub struct Visit {
     pub app: web::Data<App>,

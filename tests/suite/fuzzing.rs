@@ -7,15 +7,17 @@ use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use steel_webhooks::cli::client::event_file::EventFile;
-use steel_webhooks::domain::address::AddressPolicy;
-use steel_webhooks::domain::attempt::Failure;
-use steel_webhooks::domain::event::Origin;
-use steel_webhooks::domain::event_type::{EventType, Subscription};
+use steel_webhooks::domain::deliveries::attempt::Failure;
+use steel_webhooks::domain::deliveries::retry;
+use steel_webhooks::domain::endpoints::address::AddressPolicy;
+use steel_webhooks::domain::endpoints::diagnosis;
+use steel_webhooks::domain::endpoints::template::{Envelope, Filter, Template};
+use steel_webhooks::domain::events::event::Origin;
+use steel_webhooks::domain::events::event_type::{EventType, Subscription};
 use steel_webhooks::domain::id::{DeliveryId, EventId, Id};
-use steel_webhooks::domain::keyring::Keyring;
-use steel_webhooks::domain::template::{Envelope, Filter, Template};
+use steel_webhooks::domain::installation::keyring::Keyring;
+use steel_webhooks::domain::json;
 use steel_webhooks::domain::time::Timestamp;
-use steel_webhooks::domain::{diagnosis, json, retry};
 
 const EVENT: &str =
     r#"{"id":"evt_1","type":"a.b","data":{"n":-1.50e3,"s":"Jo\u00e3o \"é\" \\","l":[1,[],{"a":null}], "t":true}}"#;

@@ -5,16 +5,16 @@ use std::time::Duration;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
-use steel_webhooks::domain::address::{AddressPolicy, Refusal, Scheme};
-use steel_webhooks::domain::attempt::{Attempt, Failure};
-use steel_webhooks::domain::delivery::Progress;
-use steel_webhooks::domain::event::{Origin, envelope};
-use steel_webhooks::domain::event_type::{EventType, Subscription};
+use steel_webhooks::domain::deliveries::attempt::{Attempt, Failure};
+use steel_webhooks::domain::deliveries::delivery::Progress;
+use steel_webhooks::domain::deliveries::retry::{RetryPolicy, Situation};
+use steel_webhooks::domain::endpoints::address::{AddressPolicy, Refusal, Scheme};
+use steel_webhooks::domain::endpoints::signature::Signer;
+use steel_webhooks::domain::events::event::{Origin, envelope};
+use steel_webhooks::domain::events::event_type::{EventType, Subscription};
 use steel_webhooks::domain::id::{DeliveryId, Id};
 use steel_webhooks::domain::json;
-use steel_webhooks::domain::retry::{RetryPolicy, Situation};
 use steel_webhooks::domain::secret::Secret;
-use steel_webhooks::domain::signature::Signer;
 use steel_webhooks::domain::time::Timestamp;
 
 use crate::support::receiver::Request;
@@ -131,7 +131,7 @@ proptest! {
     fn a_series_has_six_attempts_with_doubling_waits(jitter in 0.0..1.0) {
         let policy = RetryPolicy { recent: Duration::ZERO, probe_interval: Duration::ZERO, schedule: [1, 2, 4, 8, 16].map(Duration::from_mins).into(), disable_after: Duration::ZERO };
         let started_at = Timestamp::from_millis(0);
-        let attempt = Attempt { started_at, duration_ms: 0, response_status: None, response_body: None, failure: Some(Failure::Timeout), template: None, url: None, location: None, destination: None, kind: steel_webhooks::domain::attempt::AttemptKind::Automatic };
+        let attempt = Attempt { started_at, duration_ms: 0, response_status: None, response_body: None, failure: Some(Failure::Timeout), template: None, url: None, location: None, destination: None, kind: steel_webhooks::domain::deliveries::attempt::AttemptKind::Automatic };
         let mut before = Progress::Pending;
         for minutes in [Some(1), Some(2), Some(4), Some(8), Some(16), None] {
             before = policy.next(&Situation { before, attempt: &attempt, origin: Origin::Published, options: &Default::default(), holds_the_line: false, endpoint_off: None, jitter, now: started_at });
@@ -159,7 +159,7 @@ async fn data_reaches_the_receiver_byte_for_byte() {
 
 #[test]
 fn the_documented_example_request_is_reproduced() {
-    let types = steel_webhooks::domain::catalogue::starter_types();
+    let types = steel_webhooks::domain::events::catalogue::starter_types();
     let lead = types.iter().find(|definition| definition.summary.name.as_str() == "crm.lead.created").unwrap();
     let created_at = Timestamp::parse("2026-10-18T12:00:00.000Z").unwrap();
     let body =

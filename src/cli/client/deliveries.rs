@@ -7,9 +7,8 @@ use serde_json::{Value, json};
 use super::failure::{Failure, Result};
 use super::output::{self, Output, cell};
 use super::remote::Remote;
-use crate::domain::attempt;
-use crate::explain;
-use crate::i18n::Language;
+use crate::domain::deliveries::{attempt, explain};
+use crate::domain::i18n::Language;
 
 #[derive(Subcommand)]
 pub enum Command {

@@ -7,7 +7,8 @@ use serde_json::{Map, Value, json};
 
 use super::events::text_argument;
 use super::failure::{Failure, Result};
-use crate::domain::{credentials, text};
+use crate::domain::endpoints::credentials;
+use crate::domain::text;
 use crate::server::values::duration;
 
 const AUTHENTICATION: &str = "Authentication (any secret can be @FILE)";

@@ -12,7 +12,7 @@ use super::endpoint_flags::{Body, Fields};
 use super::failure::{Failure, Result};
 use super::output::{self, Output, cell};
 use super::remote::Remote;
-use crate::domain::options::Options;
+use crate::domain::endpoints::options::Options;
 use crate::domain::text;
 use crate::server::values::duration;
 

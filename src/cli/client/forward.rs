@@ -7,17 +7,17 @@ use url::Url;
 
 use super::failure::Result;
 use super::remote::tls_for;
-use crate::delivery::client::{Allowance, Client, Network};
-use crate::delivery::courier;
-use crate::delivery::guard::{self, Guard};
-use crate::domain::address::{AddressPolicy, Target};
-use crate::domain::attempt::Failure;
-use crate::domain::event::Payload;
+use crate::delivery::send::courier;
+use crate::domain::deliveries::attempt::Failure;
+use crate::domain::deliveries::explain;
+use crate::domain::endpoints::address::{AddressPolicy, Target};
+use crate::domain::endpoints::signature::Signer;
+use crate::domain::events::event::Payload;
+use crate::domain::i18n::Language;
 use crate::domain::limits;
-use crate::domain::signature::Signer;
 use crate::domain::time::Timestamp;
-use crate::explain;
-use crate::i18n::Language;
+use crate::net::client::{Allowance, Client, Network};
+use crate::net::guard::{self, Guard};
 
 /// It is her own machine that dials, so nothing is off limits.
 fn anywhere() -> AddressPolicy {

@@ -17,13 +17,13 @@ use super::failure::{Failure, Result};
 use super::forward::{self, Forwarder};
 use super::output::{self, Output, cell, inert};
 use super::remote::Remote;
-use crate::api::listen::Webhook;
-use crate::app::listen::HEARTBEAT;
-use crate::domain::address::Target;
-use crate::domain::event::{Origin, Payload};
+use crate::api::handlers::listen::Webhook;
+use crate::app::events::listen::HEARTBEAT;
+use crate::domain::endpoints::address::Target;
+use crate::domain::endpoints::signature::Signer;
+use crate::domain::events::event::{Origin, Payload};
 use crate::domain::id::EventId;
 use crate::domain::secret::Secret;
-use crate::domain::signature::Signer;
 use crate::domain::time::Timestamp;
 
 /// A connection can die without a word, as when the laptop sleeps.

@@ -12,9 +12,9 @@ use super::failure::{Failure, Result};
 use super::output::{self, Output, cell, inert};
 use super::profiles::{Profile, Profiles, variable};
 use super::remote::{DEFAULT_URL, Remote, server_url};
-use crate::cli::init::password_from_stdin;
+use crate::cli::host::init::password_from_stdin;
 use crate::domain::secret::Secret;
-use crate::vital::blocking;
+use crate::runtime::vital::blocking;
 
 #[derive(Args)]
 #[command(

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::failure::Result;
 use crate::domain::secret::Secret;
-use crate::text_file;
+use crate::runtime::text_file;
 
 const FILE: &str = "profiles.json";
 

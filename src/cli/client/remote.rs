@@ -14,8 +14,8 @@ use url::{Host, Url};
 use super::failure::{Failure, Result};
 use super::profiles::{Profile, Profiles, variable};
 use crate::api;
-use crate::delivery::tls;
 use crate::domain::secret::Secret;
+use crate::net::tls;
 
 pub const DEFAULT_URL: &str = "http://127.0.0.1:8080";
 const CONNECT_TIME: Duration = Duration::from_secs(10);

@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use crate::api::{self, openapi};
-use crate::i18n::Message;
+use crate::domain::i18n::Message;
 use crate::web::guide::{self, Block};
 use crate::web::reference::{self, Operation};
 

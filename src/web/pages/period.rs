@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 
 use super::prelude::*;
-use crate::domain::figures::Range;
+use crate::domain::deliveries::figures::Range;
 use crate::domain::problem::Problem;
 use crate::domain::time::{DAY, HOUR, Period, Timestamp};
 

@@ -3,13 +3,14 @@
 use std::ops::Deref;
 
 use serde_json::{Value, json};
-use steel_webhooks::app::{tokens, workspaces};
-use steel_webhooks::domain::access::{Role, User};
+use steel_webhooks::app::identity::{tokens, workspaces};
 use steel_webhooks::domain::id::{Id, UserId, WorkspaceId};
-use steel_webhooks::domain::token::TokenKind;
-use steel_webhooks::store::audit::Author;
-use steel_webhooks::store::folder::Folder;
-use steel_webhooks::store::{self, Tx, members, users};
+use steel_webhooks::domain::identity::access::{Role, User};
+use steel_webhooks::domain::identity::token::TokenKind;
+use steel_webhooks::store::files::folder::Folder;
+use steel_webhooks::store::identity::audit::Author;
+use steel_webhooks::store::identity::{members, users};
+use steel_webhooks::store::{self, Tx};
 
 use super::api::{Answer, Api};
 use super::process::Process;

@@ -1,0 +1,113 @@
+//! `/webhooks/deliveries`
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::api::call::Call;
+use crate::api::reply::Data;
+use crate::app::Result;
+use crate::app::deliveries::{self, Sent, not_found};
+use crate::app::page::Page;
+use crate::domain::deliveries::attempt::Attempt;
+use crate::domain::deliveries::delivery::Status;
+use crate::domain::events::event_type::EventType;
+use crate::domain::id::{DeliveryId, EndpointId, EventId};
+use crate::domain::identity::access::{Grant, Inspect, Manage};
+use crate::domain::time::Timestamp;
+use crate::http;
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(rename = "Delivery")]
+pub struct DeliveryView {
+    id: DeliveryId,
+    endpoint_id: EndpointId,
+    event_id: EventId,
+    event_type: EventType,
+    test: bool,
+    status: Status,
+    /// It is `FAILED`, but will be tried again without anyone asking.
+    owed: bool,
+    attempts: u32,
+    response_status: Option<u16>,
+    response_body: Option<String>,
+    duration_ms: Option<u32>,
+    error: Option<String>,
+    request_body: String,
+    last_attempt_at: Option<Timestamp>,
+    next_attempt_at: Option<Timestamp>,
+    delivered_at: Option<Timestamp>,
+    created_at: Timestamp,
+}
+
+impl From<Sent> for DeliveryView {
+    fn from(Sent { delivery, body }: Sent) -> Self {
+        let last = delivery.last_attempt.as_ref();
+        Self {
+            id: delivery.id,
+            endpoint_id: delivery.endpoint,
+            event_id: delivery.event.id,
+            event_type: delivery.event.event_type.clone(),
+            test: delivery.event.origin.is_test(),
+            status: if Status::NOT_SENT.contains(&delivery.status()) { Status::Skipped } else { delivery.status() },
+            owed: delivery.is_owed,
+            attempts: delivery.attempts,
+            response_status: last.and_then(|attempt| attempt.response_status),
+            response_body: last.and_then(|attempt| attempt.response_body.clone()),
+            duration_ms: last.map(|attempt| attempt.duration_ms),
+            error: delivery.error(),
+            request_body: body,
+            last_attempt_at: last.map(|attempt| attempt.started_at),
+            next_attempt_at: delivery.next_attempt_at(),
+            delivered_at: delivery.progress.delivered_at(),
+            created_at: delivery.created_at,
+        }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct DeliveryWithLog {
+    #[serde(flatten)]
+    delivery: DeliveryView,
+    attempt_log: Vec<NumberedAttempt>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct NumberedAttempt {
+    number: u32,
+    #[serde(flatten)]
+    attempt: Attempt,
+}
+
+pub async fn list(call: Call, grant: Grant<Inspect>) -> Result<Data<Page<DeliveryView>>> {
+    let query = call.query()?;
+    let paging = query.paging()?;
+    let page = match http::delivery_filter(&query)? {
+        Some(mut filter) => {
+            if filter.statuses.contains(&Status::Skipped) {
+                filter.statuses.extend(Status::NOT_SENT);
+            }
+            deliveries::list_with_bodies(&call.app, grant, filter, paging).await?
+        }
+        None => Page::empty(),
+    };
+    Ok(Data(page.map(DeliveryView::from)))
+}
+
+pub async fn show(call: Call, grant: Grant<Inspect>) -> Result<Data<DeliveryWithLog>> {
+    let (sent, attempts) = deliveries::get(&call.app, grant, call.id(not_found)?).await?;
+    let attempt_log =
+        attempts.into_iter().zip(1..).map(|(attempt, number)| NumberedAttempt { number, attempt }).collect();
+    Ok(Data(DeliveryWithLog { delivery: sent.into(), attempt_log }))
+}
+
+pub async fn retry(mut call: Call, grant: Grant<Manage>) -> Result<Data<DeliveryView, 202>> {
+    call.no_input().await?;
+    Ok(Data(DeliveryView::from(deliveries::resend(&call.app, grant, call.id(not_found)?).await?)))
+}
+
+pub async fn discard(mut call: Call, grant: Grant<Manage>) -> Result<Data<DeliveryView>> {
+    call.no_input().await?;
+    Ok(Data(deliveries::discard(&call.app, grant, call.id(not_found)?).await?.into()))
+}

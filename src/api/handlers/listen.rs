@@ -1,0 +1,91 @@
+//! `GET /webhooks/listen`, as server-sent events.
+
+use std::convert::Infallible;
+
+use actix_web::HttpResponse;
+use bytes::Bytes;
+use futures_util::stream::{self, LocalBoxStream, StreamExt};
+use schemars::SchemaGenerator;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::api::call::Call;
+use crate::api::reply::Reply;
+use crate::app::Result;
+use crate::app::events::listen;
+use crate::app::page::Paging;
+use crate::domain::endpoints::signature::Signer;
+use crate::domain::events::event::Event;
+use crate::domain::events::event_type::Subscriptions;
+use crate::domain::id::EventKey;
+use crate::domain::identity::access::{Grant, Inspect};
+use crate::domain::problem::At;
+use crate::domain::time::Timestamp;
+use crate::http;
+
+/// The data of a `webhook` message: what an endpoint would get in the headers and the body.
+#[derive(Serialize, Deserialize)]
+pub struct Webhook {
+    pub id: String,
+    pub timestamp: i64,
+    pub signature: String,
+    pub body: String,
+    pub test: bool,
+}
+
+pub struct EventStream(LocalBoxStream<'static, String>);
+
+impl Reply for EventStream {
+    fn respond(self) -> HttpResponse {
+        HttpResponse::Ok()
+            .content_type("text/event-stream")
+            .insert_header(("Cache-Control", "no-store, no-transform"))
+            // nginx would hold the messages back.
+            .insert_header(("X-Accel-Buffering", "no"))
+            .streaming(self.0.map(|text| Ok::<_, Infallible>(Bytes::from(text))))
+    }
+
+    fn describe(_: &mut SchemaGenerator) -> (u16, Value) {
+        (200, json!({ "text/event-stream": { "schema": { "type": "string" } } }))
+    }
+}
+
+fn message(name: &str, position: EventKey, data: impl Serialize) -> String {
+    format!("event: {name}\nid: {position}\ndata: {}\n\n", serde_json::to_string(&data).expect("plain data"))
+}
+
+fn webhook(signer: &Signer, (event, body): (Event, String)) -> String {
+    let now = Timestamp::now();
+    let signature = signer.header(now, body.as_bytes());
+    let data = Webhook {
+        id: event.id.to_string(),
+        timestamp: now.unix_seconds(),
+        signature,
+        body,
+        test: event.origin.is_test(),
+    };
+    message("webhook", event.id.key, data)
+}
+
+pub async fn stream(call: Call, grant: Grant<Inspect>) -> Result<EventStream> {
+    let types = Subscriptions::parse_list(call.query()?.all("events")).at("events")?;
+    let resume = http::header(&call.request, "last-event-id").filter(|id| !id.is_empty());
+    let workspace = grant.workspace();
+    let listener = listen::open(&call.app, grant, call.token()?, types, Paging::parse(None, resume)?.cursor).await?;
+
+    let events = listener.types.as_ref().map_or(json!(["*"]), |types| json!(types));
+    let ready = message(
+        "ready",
+        listener.cursor,
+        json!({ "workspaceId": workspace, "events": events, "secret": listener.secret }),
+    );
+    let signer = Signer::new([(listener.secret.clone(), None)]);
+    let later = stream::unfold((call.app, listener, signer), async |(app, mut listener, signer)| {
+        let text = match listener.next(&app).await? {
+            events if events.is_empty() => ": ping\n\n".to_owned(),
+            events => events.into_iter().map(|event| webhook(&signer, event)).collect(),
+        };
+        Some((text, (app, listener, signer)))
+    });
+    Ok(EventStream(stream::iter([ready]).chain(later).boxed_local()))
+}

@@ -1,0 +1,196 @@
+//! Reading the delivery log, resending, and the test ping.
+
+pub mod bulk;
+
+use super::endpoints::{self, whole_urls};
+use super::page::{Page, Paging};
+use super::{App, Code, Error, Result, installation};
+use crate::domain::deliveries::attempt::Attempt;
+use crate::domain::deliveries::delivery::{Delivery, Progress, Status};
+use crate::domain::endpoints::endpoint::Endpoint;
+use crate::domain::endpoints::template::Template;
+use crate::domain::events::event::Origin;
+use crate::domain::events::event_type::EventType;
+use crate::domain::id::{DeliveryId, EndpointId};
+use crate::domain::identity::access::{Grant, Inspect, Manage};
+use crate::domain::identity::audit::Action;
+use crate::domain::limits;
+use crate::domain::problem::Problem;
+use crate::msg;
+pub use crate::store::deliveries::Filter;
+use crate::store::deliveries::{self, filtering, queue};
+use crate::store::endpoints::templates;
+use crate::store::events::{self, routes};
+use crate::store::identity::audit::{self, Subject};
+use crate::store::{self, Db, Tx};
+
+const PING_DATA: &str = r#"{"message":"Teste do Steel Webhooks."}"#;
+
+/// A delivery with the body that its endpoint gets.
+pub struct Sent {
+    pub delivery: Delivery,
+    pub body: String,
+}
+
+pub fn not_found() -> Error {
+    Error::new(Code::DeliveryNotFound, msg!("delivery-not-found"))
+}
+
+fn find<P>(db: &Db, grant: &Grant<P>, id: DeliveryId) -> Result<Delivery> {
+    deliveries::find(db, grant.workspace(), id)?.ok_or_else(not_found)
+}
+
+/// Empty where a template failed, since nothing was sent, and for an event that was erased.
+fn with_body(db: &Db, delivery: Delivery) -> store::Result<Sent> {
+    if delivery.is_erased() {
+        return Ok(Sent { body: String::new(), delivery });
+    }
+    let body = events::body(db, &delivery.event)?;
+    let Some(source) = delivery.template.map(|id| templates::source(db, id)).transpose()? else {
+        return Ok(Sent { body, delivery });
+    };
+    let rendered =
+        Template::compile(&source).ok().and_then(|template| template.render(&body.into(), delivery.event.origin).ok());
+    Ok(Sent { body: rendered.unwrap_or_default(), delivery })
+}
+
+pub async fn list(
+    app: &App,
+    grant: Grant<Inspect>,
+    filter: Filter,
+    paging: Paging<DeliveryId>,
+) -> Result<Page<Delivery>> {
+    Ok(app.store.read(move |db| page(db, &grant, filter, paging)).await?)
+}
+
+fn page(db: &Db, grant: &Grant<Inspect>, filter: Filter, paging: Paging<DeliveryId>) -> store::Result<Page<Delivery>> {
+    let found = deliveries::list(db, grant.workspace(), &Filter { before: paging.cursor, ..filter }, paging.limit + 1)?;
+    Ok(Page::of(found, paging.limit, |delivery| delivery.id))
+}
+
+/// A page ends early once its bodies pass the limit.
+pub async fn list_with_bodies(
+    app: &App,
+    grant: Grant<Inspect>,
+    filter: Filter,
+    paging: Paging<DeliveryId>,
+) -> Result<Page<Sent>> {
+    Ok(app.store.read(move |db| load_bodies(db, page(db, &grant, filter, paging)?, limits::PAGE_BYTES)).await?)
+}
+
+pub(super) fn load_bodies(db: &Db, page: Page<Delivery>, most_bytes: usize) -> store::Result<Page<Sent>> {
+    page.load(most_bytes, |delivery| delivery.id, |delivery| with_body(db, delivery), |sent| sent.body.len())
+}
+
+pub async fn get(app: &App, grant: Grant<Inspect>, id: DeliveryId) -> Result<(Sent, Vec<Attempt>)> {
+    let keyring = app.keyring.clone();
+    let read = move |db: &Db| {
+        let delivery = find(db, &grant, id)?;
+        let mut attempts = deliveries::attempts(db, &delivery)?;
+        whole_urls::of_attempts(db, &keyring, &grant, delivery.endpoint, &mut attempts)?;
+        Ok((with_body(db, delivery)?, attempts))
+    };
+    app.store.read(read).await
+}
+
+type Act = fn(&mut Tx, &Grant<Manage>, DeliveryId) -> Result<()>;
+
+/// Asks for one more attempt, which survives a restart, and returns without waiting for it.
+pub async fn resend(app: &App, grant: Grant<Manage>, id: DeliveryId) -> Result<Sent> {
+    act_on_one(app, grant, id, ask_resend).await
+}
+
+pub async fn resend_many(app: &App, grant: Grant<Manage>, ids: Vec<DeliveryId>) -> Result<()> {
+    act_on_many(app, grant, ids, ask_resend).await
+}
+
+/// Gives up a delivery that has not arrived. Only a resend of it sends it again.
+pub async fn discard(app: &App, grant: Grant<Manage>, id: DeliveryId) -> Result<Sent> {
+    act_on_one(app, grant, id, give_up).await
+}
+
+pub async fn discard_many(app: &App, grant: Grant<Manage>, ids: Vec<DeliveryId>) -> Result<()> {
+    act_on_many(app, grant, ids, give_up).await
+}
+
+/// The body is made afterwards, since a template must not hold up the writer.
+async fn act_on_one(app: &App, grant: Grant<Manage>, id: DeliveryId, act: Act) -> Result<Sent> {
+    let delivery = app.store.write(move |tx| act(tx, &grant, id).and_then(|()| find(tx, &grant, id))).await?;
+    Ok(app.store.read(move |db| with_body(db, delivery)).await?)
+}
+
+/// Passes over those that have changed since they were listed. Only if all have is that an error.
+async fn act_on_many(app: &App, grant: Grant<Manage>, ids: Vec<DeliveryId>, act: Act) -> Result<()> {
+    let write = move |tx: &mut Tx| {
+        let outcomes = ids.into_iter().map(|id| match act(tx, &grant, id) {
+            Err(error) if error.code.is_temporary() => Err(error),
+            outcome => Ok(outcome),
+        });
+        outcomes.collect::<Result<Vec<_>>>()?.into_iter().reduce(Result::or).unwrap_or(Ok(()))
+    };
+    app.store.write(write).await
+}
+
+fn ask_resend(tx: &mut Tx, grant: &Grant<Manage>, id: DeliveryId) -> Result<()> {
+    let delivery = find(tx, grant, id)?;
+    let endpoint = endpoints::find(tx, grant, delivery.endpoint)?;
+    installation::check_not_held(tx)?;
+    if delivery.is_erased() {
+        return Err(Problem::new("erased", msg!("event-is-erased")).into());
+    }
+    if passes_filter_now(tx, &endpoint, &delivery)? {
+        queue::ask_resend(tx, delivery.endpoint, id)?;
+    }
+    Ok(())
+}
+
+/// Asks again a filter that erred. If it now says yes, the delivery gets the series of attempts that it never had.
+fn passes_filter_now(tx: &mut Tx, endpoint: &Endpoint, delivery: &Delivery) -> store::Result<bool> {
+    let standing = queue::standing(tx, delivery.id)?;
+    if !standing.awaits_filter || delivery.status().is_queued() {
+        return Ok(true);
+    }
+    let verdict = filtering::ask(tx, endpoint.options.compiled_filter().as_ref(), delivery.event.id.key)?;
+    let passes = filtering::obey(tx, &standing, &verdict)?;
+    if passes {
+        queue::advance(tx, &standing, Progress::Pending)?;
+    }
+    Ok(passes)
+}
+
+fn give_up(tx: &mut Tx, grant: &Grant<Manage>, id: DeliveryId) -> Result<()> {
+    let delivery = find(tx, grant, id)?;
+    match delivery.status() {
+        Status::Succeeded => return Err(Problem::new("already_delivered", msg!("already-delivered")).into()),
+        Status::Discarded => {}
+        _ => audit::record(tx, grant, Action::DeliveryDiscarded, Subject::new(id, delivery.event.id.to_string()))?,
+    }
+    Ok(queue::discard(tx, id)?)
+}
+
+/// Sends `steel.ping` once, and waits for the outcome.
+pub async fn ping(app: &App, grant: Grant<Manage>, endpoint: EndpointId) -> Result<Sent> {
+    let writer = grant.clone();
+    let write = move |tx: &mut Tx| -> Result<_> {
+        endpoints::find(tx, &writer, endpoint)?;
+        installation::check_not_held(tx)?;
+        let route = routes::find(tx, writer.workspace(), &EventType::ping())?.ok_or_else(Error::not_found)?;
+        let event = events::insert(tx, &route, Origin::Ping, PING_DATA, None)?;
+        let delivery = queue::insert(tx, &route, &event, endpoint, None)?;
+        queue::ask_test(tx, endpoint, delivery)?;
+        Ok(delivery)
+    };
+    let id = app.store.write(write).await?;
+    outcome_of_resend(app, grant, id).await
+}
+
+/// Waits until the resend or ping that was asked for is on record.
+pub async fn outcome_of_resend(app: &App, grant: Grant<Manage>, id: DeliveryId) -> Result<Sent> {
+    let settled = move |db: &Db| {
+        let delivery = deliveries::find(db, grant.workspace(), id)?.filter(|delivery| !delivery.resend_waiting);
+        delivery.map(|delivery| with_body(db, delivery)).transpose()
+    };
+    // It may first wait for another attempt to end.
+    let waited = tokio::time::timeout(limits::LONGEST_ATTEMPT * 2, app.store.wait_for(settled)).await;
+    Ok(waited.map_err(|_| Error::new(Code::Overloaded, msg!("attempt-still-waiting")))??)
+}

@@ -1,0 +1,85 @@
+//! How the endpoints are doing, from the roll-ups.
+
+use jiff::tz::TimeZone;
+
+use crate::app::{App, Result};
+use crate::domain::deliveries::bulk::BulkSend;
+use crate::domain::deliveries::delivery::{Delivery, Status};
+use crate::domain::deliveries::figures::{Figures, Range};
+use crate::domain::endpoints::endpoint::Endpoint;
+use crate::domain::id::EndpointId;
+use crate::domain::identity::access::{Grant, Inspect};
+use crate::domain::time::Timestamp;
+use crate::store::deliveries::{self, bulk, line, owed, rollups};
+use crate::store::{self, Db, endpoints, events};
+
+pub struct Standing {
+    pub endpoint: Endpoint,
+    pub figures: Figures,
+    /// These three count deliveries of any age.
+    pub queued: i64,
+    pub failed: i64,
+    pub skipped: i64,
+    pub is_owed_some: bool,
+    /// The failing delivery at the head of an ordered endpoint's line.
+    pub held_by: Option<Delivery>,
+    pub bulk_sends: Vec<BulkSend>,
+}
+
+pub struct Overview {
+    pub figures: Figures,
+    pub endpoints: Vec<Standing>,
+    pub has_events: bool,
+}
+
+fn standing(db: &Db, endpoint: Endpoint, mut figures: Figures) -> store::Result<Standing> {
+    rollups::add_to(db, endpoint.id, &mut figures)?;
+    let total = |statuses| rollups::total(db, endpoint.id, statuses);
+    let (queued, failed, skipped) =
+        (total(&[Status::Pending, Status::Retrying])?, total(&[Status::Failed])?, total(&[Status::Skipped])?);
+    let is_owed_some = owed::any(db, endpoint.id)?;
+    let bulk_sends = bulk::under_way(db, endpoint.id)?;
+    let head = endpoint
+        .options
+        .ordered
+        .then(|| line::head(db, &endpoint))
+        .transpose()?
+        .flatten()
+        .filter(|head| head.retry_at.is_some());
+    let held_by = head.map(|head| deliveries::find(db, endpoint.workspace_id, head.delivery)).transpose()?.flatten();
+    Ok(Standing { held_by, endpoint, figures, queued, failed, skipped, is_owed_some, bulk_sends })
+}
+
+pub async fn overview(app: &App, grant: Grant<Inspect>, range: Range, zone: &TimeZone) -> Result<Overview> {
+    let empty = Figures::new(range, Timestamp::now(), zone);
+    let read = move |db: &Db| {
+        let mut overview = Overview {
+            figures: empty.clone(),
+            endpoints: Vec::new(),
+            has_events: events::last_published_at(db, grant.workspace())?.is_some(),
+        };
+        for endpoint in endpoints::list(db, grant.workspace())? {
+            let standing = standing(db, endpoint, empty.clone())?;
+            overview.figures.merge(&standing.figures);
+            overview.endpoints.push(standing);
+        }
+        Ok(overview)
+    };
+    app.store.read(read).await
+}
+
+/// With the time within which 95 of 100 replies came.
+pub async fn of_endpoint(
+    app: &App,
+    grant: Grant<Inspect>,
+    id: EndpointId,
+    range: Range,
+    zone: &TimeZone,
+) -> Result<(Standing, Option<i64>)> {
+    let empty = Figures::new(range, Timestamp::now(), zone);
+    let read = move |db: &Db| {
+        let (endpoint, first_hour) = (super::find(db, &grant, id)?, empty.first_hour());
+        Ok((standing(db, endpoint, empty)?, rollups::response_p95(db, id, first_hour)?))
+    };
+    app.store.read(read).await
+}

@@ -1,0 +1,48 @@
+//! The signature checker. It names a secret only by its hint, and never shows a signature.
+
+use crate::app::events::listen;
+use crate::app::{App, Result};
+use crate::domain::endpoints::diagnosis::{Finding, KnownSecret, Sample};
+use crate::domain::id::EventId;
+use crate::domain::identity::access::{Browse, Grant, Inspect};
+use crate::domain::identity::audit::Action;
+use crate::domain::installation::keyring::Keyring;
+use crate::domain::time::Timestamp;
+use crate::store::identity::audit;
+use crate::store::installation::secrets;
+use crate::store::{Db, endpoints, events};
+
+/// For an admin, the workspace's secrets and stored events are tried too.
+pub async fn check(app: &App, grant: Grant<Browse>, sample: Sample) -> Result<Vec<Finding>> {
+    let keyring = app.keyring.clone();
+    let read = move |db: &Db| {
+        let (known, sent) = match grant.also::<Inspect>() {
+            Ok(grant) => (known_secrets(db, &keyring, &grant, &sample)?, sent_body(db, &grant, &sample)?),
+            Err(_) => (Vec::new(), None),
+        };
+        Ok(sample.diagnose(&known, sent.as_deref(), Timestamp::now()))
+    };
+    app.store.read(read).await
+}
+
+fn known_secrets(db: &Db, keyring: &Keyring, grant: &Grant<Inspect>, sample: &Sample) -> Result<Vec<KnownSecret>> {
+    let listener = listen::secret_of(db, keyring, grant)?;
+    let mut known =
+        Vec::from_iter(listener.map(|secret| KnownSecret { secret, endpoint: None, replaced_the_sample: false }));
+    for endpoint in endpoints::list(db, grant.workspace())? {
+        let replaced_the_sample =
+            audit::mentions(db, endpoint.id, Action::SecretRotated, &sample.secret.signing_hint())?;
+        let opened = secrets::signing(db, endpoint.id)?.into_iter().filter_map(|(sealed, _)| keyring.open(&sealed));
+        known.extend(opened.map(|secret| KnownSecret {
+            secret,
+            endpoint: Some(endpoint.label()),
+            replaced_the_sample,
+        }));
+    }
+    Ok(known)
+}
+
+fn sent_body(db: &Db, grant: &Grant<Inspect>, sample: &Sample) -> Result<Option<String>> {
+    let Some(id) = EventId::parse(&sample.id) else { return Ok(None) };
+    Ok(events::find(db, grant.workspace(), id)?.map(|(event, data)| event.body(&data)))
+}

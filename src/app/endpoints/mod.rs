@@ -1,0 +1,199 @@
+//! Creating, reading, changing and removing endpoints.
+
+pub mod activity;
+pub mod checker;
+pub(super) mod configure;
+pub mod endpoint_fields;
+pub mod preview;
+pub mod signing_secrets;
+pub(super) mod whole_urls;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use self::configure::configure;
+pub use self::endpoint_fields::EndpointFields;
+use super::deliveries::bulk;
+use super::page::{Page, Paging};
+use super::{App, Code, Error, Result};
+use crate::domain::endpoints::endpoint::{DisabledReason, Endpoint};
+use crate::domain::endpoints::url_secrets;
+use crate::domain::events::event_type::{EventType, Subscription, Subscriptions};
+use crate::domain::id::{EndpointId, WorkspaceId};
+use crate::domain::identity::access::{Grant, Inspect, Manage};
+use crate::domain::identity::audit::Action;
+use crate::domain::problem::{At, Problem};
+use crate::domain::secret::Secret;
+use crate::domain::time::Timestamp;
+use crate::domain::{limits, text};
+use crate::msg;
+use crate::store::events::event_types;
+use crate::store::identity::audit::{self, Subject};
+use crate::store::installation::secrets;
+use crate::store::{self, Db, Tx, endpoints};
+
+#[derive(Serialize, JsonSchema)]
+pub struct EndpointWithSecret {
+    pub endpoint: Endpoint,
+    pub secret: Secret,
+}
+
+pub fn not_found() -> Error {
+    Error::new(Code::EndpointNotFound, msg!("endpoint-not-found"))
+}
+
+pub(super) fn switched_off() -> Error {
+    Problem::new("endpoint_disabled", msg!("endpoint-is-off")).into()
+}
+
+pub(super) fn find<P>(db: &Db, grant: &Grant<P>, id: EndpointId) -> Result<Endpoint> {
+    endpoints::find(db, grant.workspace(), id)?.ok_or_else(not_found)
+}
+
+pub(super) fn subject(endpoint: &Endpoint) -> Subject {
+    Subject::new(endpoint.id, endpoint.label())
+}
+
+pub async fn get(app: &App, grant: Grant<Inspect>, id: EndpointId) -> Result<Endpoint> {
+    let keyring = app.keyring.clone();
+    app.store.read(move |db| Ok(whole_urls::of_endpoint(db, &keyring, &grant, find(db, &grant, id)?)?)).await
+}
+
+pub async fn list(app: &App, grant: Grant<Inspect>, paging: Paging<EndpointId>) -> Result<Page<Endpoint>> {
+    let keyring = app.keyring.clone();
+    let read = move |db: &Db| -> store::Result<Vec<_>> {
+        let all = endpoints::list(db, grant.workspace())?;
+        all.into_iter().map(|endpoint| whole_urls::of_endpoint(db, &keyring, &grant, endpoint)).collect()
+    };
+    let mut all = app.store.read(read).await?;
+    all.retain(|endpoint| Some(endpoint.id) > paging.cursor);
+    Ok(Page::of(all, paging.limit, |endpoint| endpoint.id))
+}
+
+/// With the removed ones, which the log still names.
+pub async fn list_all(app: &App, grant: Grant<Inspect>) -> Result<Vec<Endpoint>> {
+    Ok(app.store.read(move |db| endpoints::list_all(db, grant.workspace())).await?)
+}
+
+pub async fn create(app: &App, grant: Grant<Manage>, new: EndpointFields) -> Result<EndpointWithSecret> {
+    new.url.as_ref().ok_or_else(text::missing).at("url")?;
+    let patterns = new.events.clone().ok_or_else(text::missing).at("events")?;
+    check_urls(app, &new, None).await?;
+    let events = Subscriptions::parse(&patterns).at("events")?;
+    let secret =
+        new.secret.as_ref().map(|secret| Secret::parse_for_signing(secret.expose())).transpose().at("secret")?;
+    let (secret, keyring) = (secret.unwrap_or_else(Secret::for_signing), app.keyring.clone());
+
+    let write = move |tx: &mut Tx| {
+        if endpoints::list(tx, grant.workspace())?.len() >= limits::ENDPOINTS_PER_WORKSPACE {
+            return Err(Error::new(
+                Code::EndpointLimitReached,
+                msg!("endpoint-limit", max = limits::ENDPOINTS_PER_WORKSPACE),
+            ));
+        }
+        check_types_exist(tx, grant.workspace(), &patterns, &[])?;
+        let (id, now) = tx.new_id();
+        let mut endpoint = Endpoint::new(id, grant.workspace(), String::new(), events, now);
+        (endpoint.secret_hint, endpoint.created_by_id) = (secret.signing_hint(), grant.user());
+        if new.active == Some(false) {
+            endpoint.switch_off(DisabledReason::Manual, now);
+        }
+        secrets::add_signing(tx, &keyring, id, &secret)?;
+        configure(tx, &keyring, &mut endpoint, &new, now)?;
+        endpoints::save(tx, &endpoint)?;
+        audit::record(tx, &grant, Action::EndpointCreated, subject(&endpoint))?;
+        Ok(EndpointWithSecret { endpoint: whole_urls::of_endpoint(tx, &keyring, &grant, endpoint)?, secret })
+    };
+    app.store.write(write).await
+}
+
+pub async fn update(app: &App, grant: Grant<Manage>, id: EndpointId, change: EndpointFields) -> Result<Endpoint> {
+    if change.secret.is_some() {
+        return Err(Problem::new("unknown_field", msg!("secret-is-rotated")).at("secret").into());
+    }
+    let keyring = app.keyring.clone();
+    check_urls(app, &change, Some(&get(app, grant.also()?, id).await?)).await?;
+    let events = change.events.as_deref().map(Subscriptions::parse).transpose().at("events")?;
+
+    let write = move |tx: &mut Tx| {
+        let (mut endpoint, now) = (find(tx, &grant, id)?, Timestamp::now());
+        let mut changed = configure(tx, &keyring, &mut endpoint, &change, now)?;
+        if let Some(events) = events.filter(|events| *events != endpoint.events) {
+            check_types_exist(
+                tx,
+                grant.workspace(),
+                change.events.as_deref().unwrap_or_default(),
+                endpoint.events.as_slice(),
+            )?;
+            endpoint.events = events;
+            changed.push("events".to_owned());
+        }
+        if !changed.is_empty() {
+            endpoint.updated_at = now;
+            audit::record(tx, &grant, Action::EndpointUpdated, subject(&endpoint).with_detail(changed.join(", ")))?;
+        }
+        if let Some(active) = change.active.filter(|active| *active != endpoint.active) {
+            if active {
+                endpoint.switch_on(now)
+            } else {
+                endpoint.switch_off(DisabledReason::Manual, now)
+            }
+            audit::record(
+                tx,
+                &grant,
+                if active { Action::EndpointEnabled } else { Action::EndpointDisabled },
+                subject(&endpoint),
+            )?;
+        }
+        endpoints::save(tx, &endpoint)?;
+        if change.send_missed == Some(true) {
+            bulk::recover_all(tx, &grant, &endpoint)?;
+        }
+        Ok(whole_urls::of_endpoint(tx, &keyring, &grant, endpoint)?)
+    };
+    app.store.write(write).await
+}
+
+/// A URL that is unchanged is not judged again, so that an endpoint whose domain is gone can still be edited.
+/// Nor is a masked one, which can only stand for the stored one.
+async fn check_urls(app: &App, fields: &EndpointFields, current: Option<&Endpoint>) -> Result<()> {
+    let is_new = |url: &str, known: Option<&str>| known != Some(url.trim()) && !url_secrets::is_masked(url);
+    let known = current.map(|current| current.url.as_str());
+    if let Some(url) = fields.url.as_deref().filter(|url| is_new(url, known)) {
+        check_url(app, url).await.map_err(|error| error.at("url"))?;
+    }
+    let known = current.and_then(|current| current.options.oauth2.as_ref()).map(|client| client.token_url.as_str());
+    if let Some(oauth2) = fields.oauth2.iter().flatten().find(|oauth2| is_new(&oauth2.token_url, known)) {
+        check_url(app, &oauth2.token_url).await.map_err(|error| error.at("tokenUrl").at("oauth2"))?;
+    }
+    Ok(())
+}
+
+pub async fn remove(app: &App, grant: Grant<Manage>, id: EndpointId) -> Result<()> {
+    let write = move |tx: &mut Tx| {
+        let endpoint = Endpoint { removed: true, updated_at: Timestamp::now(), ..find(tx, &grant, id)? };
+        secrets::erase_all(tx, id)?;
+        audit::record(tx, &grant, Action::EndpointRemoved, subject(&endpoint))?;
+        Ok(endpoints::save(tx, &endpoint)?)
+    };
+    app.store.write(write).await
+}
+
+pub(super) async fn check_url(app: &App, url: &str) -> Result<()> {
+    app.guard.check(text::required(url, limits::URL_CHARS)?).await.map_err(Error::url_refused)
+}
+
+/// A subscription that the endpoint already has stays valid, even if its type has left the catalogue.
+fn check_types_exist(db: &Db, workspace: WorkspaceId, patterns: &[String], kept: &[Subscription]) -> Result<()> {
+    for (index, pattern) in patterns.iter().enumerate() {
+        let subscription = Subscription::parse(pattern)?;
+        if subscription.is_exact()
+            && !kept.contains(&subscription)
+            && event_types::find(db, workspace, &EventType::parse(pattern)?)?.is_none()
+        {
+            let problem = Problem::new("unknown_event_type", msg!("unknown-event-type", name = subscription.as_str()));
+            return Err(problem.at(index).at("events").into());
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,58 @@
+//! Revealing and replacing an endpoint's signing secret.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{EndpointWithSecret, find, subject, whole_urls};
+use crate::app::{App, Result};
+use crate::domain::id::EndpointId;
+use crate::domain::identity::access::{Grant, Manage};
+use crate::domain::identity::audit::Action;
+use crate::domain::problem::{At, Problem};
+use crate::domain::secret::Secret;
+use crate::domain::time::{DAY, Timestamp};
+use crate::domain::{limits, text};
+use crate::msg;
+use crate::store::identity::audit;
+use crate::store::installation::secrets;
+use crate::store::{Tx, endpoints};
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Rotation {
+    /// How long the replaced secret goes on signing. Zero ends every earlier secret at once.
+    pub overlap_seconds: Option<i64>,
+}
+
+pub async fn reveal(app: &App, grant: Grant<Manage>, id: EndpointId) -> Result<EndpointWithSecret> {
+    let keyring = app.keyring.clone();
+    let write = move |tx: &mut Tx| {
+        let endpoint = find(tx, &grant, id)?;
+        let secret = secrets::signing(tx, id)?.first().and_then(|(sealed, _)| keyring.open(sealed));
+        let secret = secret.ok_or_else(|| Problem::new("secret_unreadable", msg!("secret-unreadable")))?;
+        audit::record(tx, &grant, Action::SecretRevealed, subject(&endpoint))?;
+        Ok(EndpointWithSecret { endpoint, secret })
+    };
+    app.store.write(write).await
+}
+
+pub async fn rotate(app: &App, grant: Grant<Manage>, id: EndpointId, rotation: Rotation) -> Result<EndpointWithSecret> {
+    let seconds = rotation.overlap_seconds.map(|seconds| text::in_range(Some(seconds), limits::OVERLAP_SECONDS));
+    let overlap =
+        seconds.transpose().at("overlapSeconds")?.map_or(DAY, |seconds| Duration::from_secs(seconds.unsigned_abs()));
+    let keyring = app.keyring.clone();
+    let write = move |tx: &mut Tx| {
+        let (mut endpoint, secret, now) = (find(tx, &grant, id)?, Secret::for_signing(), Timestamp::now());
+        let replaced = std::mem::replace(&mut endpoint.secret_hint, secret.signing_hint());
+        endpoint.updated_at = now;
+        secrets::retire_signing(tx, id, now, now + overlap)?;
+        secrets::add_signing(tx, &keyring, id, &secret)?;
+        endpoints::save(tx, &endpoint)?;
+        audit::record(tx, &grant, Action::SecretRotated, subject(&endpoint).with_detail(replaced))?;
+        let endpoint = whole_urls::of_endpoint(tx, &keyring, &grant, endpoint)?;
+        Ok(EndpointWithSecret { endpoint, secret })
+    };
+    app.store.write(write).await
+}

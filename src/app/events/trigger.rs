@@ -1,0 +1,54 @@
+//! Sends a type's example to listeners, and to one endpoint if asked.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::publish::EventName;
+use crate::app::{App, Result, endpoints};
+use crate::domain::events::event::Origin;
+use crate::domain::events::event_type::EventType;
+use crate::domain::id::Id;
+use crate::domain::identity::access::{Grant, Manage};
+use crate::domain::problem::{At, Problem};
+use crate::msg;
+use crate::store::Tx;
+use crate::store::deliveries::queue;
+use crate::store::events::{self, event_types, routes};
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Trigger {
+    #[serde(rename = "type")]
+    pub event_type: String,
+    /// Gets it whether or not it subscribes to the type.
+    pub endpoint_id: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Triggered {
+    pub event: EventName,
+    pub deliveries: usize,
+}
+
+/// A type with no example sends `{}`.
+pub async fn send(app: &App, grant: Grant<Manage>, trigger: Trigger) -> Result<Triggered> {
+    let name = EventType::parse_own(&trigger.event_type).at("type")?;
+    let endpoint = trigger.endpoint_id.map(|id| Id::parse(&id).ok_or_else(endpoints::not_found)).transpose()?;
+    let write = move |tx: &mut Tx| {
+        let endpoint = endpoint.map(|id| endpoints::find(tx, &grant, id)).transpose()?;
+        if endpoint.as_ref().is_some_and(|endpoint| !endpoint.active) {
+            return Err(endpoints::switched_off().at("endpointId"));
+        }
+        let known = event_types::find(tx, grant.workspace(), &name)?.zip(routes::find(tx, grant.workspace(), &name)?);
+        let unknown = || Problem::new("unknown_event_type", msg!("unknown-event-type", name = name.as_str()));
+        let (definition, route) = known.ok_or_else(unknown).at("type")?;
+        let data = definition.example.as_deref().unwrap_or("{}");
+        let event = events::insert(tx, &route, Origin::Trigger, data, None)?;
+        if let Some(endpoint) = &endpoint {
+            let delivery = queue::insert(tx, &route, &event, endpoint.id, None)?;
+            queue::ask_test(tx, endpoint.id, delivery)?;
+        }
+        Ok(Triggered { event: event.into(), deliveries: endpoint.iter().count() })
+    };
+    app.store.write(write).await
+}

@@ -1,0 +1,98 @@
+//! A second factor for logging in to the pages.
+
+use super::guessing::{Guesser, confirm_password};
+use super::links;
+use super::resets::user_by_email;
+use super::sessions::{self, Client, Entry};
+use crate::app::{App, Error, Result};
+use crate::domain::id::{Id, SessionId, UserId};
+use crate::domain::identity::access::{Grant, Personal, User};
+use crate::domain::identity::account::LinkPurpose;
+use crate::domain::identity::audit::Action;
+use crate::domain::identity::second_factor::{self, Authenticator};
+use crate::domain::identity::throttle::Allowance;
+use crate::domain::problem::Problem;
+use crate::domain::secret::Secret;
+use crate::domain::time::{MINUTE, Timestamp};
+use crate::msg;
+use crate::store::identity::{audit, second_factors};
+use crate::store::installation::secrets::{self, Slot};
+use crate::store::{self, Db, Tx};
+
+/// Only someone who knows the password can use these up.
+const CODE_TRIES: Allowance = Allowance { burst: 6, one_more_every: MINUTE.saturating_mul(5) };
+
+fn wrong_code() -> Error {
+    Problem::new("wrong_code", msg!("wrong-code")).at("code").into()
+}
+
+/// `None` if she has no second factor.
+pub async fn codes_left(app: &App, grant: Grant<Personal>) -> Result<Option<usize>> {
+    let user = grant.member()?.user.id;
+    Ok(app.store.read(move |db| second_factors::codes_left(db, user)).await?)
+}
+
+pub struct Enrolment {
+    pub authenticator: Authenticator,
+    pub code: String,
+    pub password: Secret,
+    /// Her other sessions end.
+    pub session: SessionId,
+}
+
+/// Returns the recovery codes, which are never shown again.
+pub async fn enable(app: &App, grant: Grant<Personal>, enrolment: Enrolment, client: Client) -> Result<Vec<String>> {
+    let (user, keyring, Enrolment { authenticator, code, password, session }) =
+        (grant.member()?.user.clone(), app.keyring.clone(), enrolment);
+    let step = authenticator.check(&code, Timestamp::now()).ok_or_else(wrong_code)?;
+    confirm_password(app, &user.email, password, &client, "password").await?;
+    let write = move |tx: &mut Tx| {
+        let codes = second_factor::recovery_codes();
+        let hashes: Vec<_> = codes.iter().map(|code| second_factor::recovery_hash(code)).collect();
+        second_factors::enable(tx, &keyring, user.id, &authenticator.url(), step, &hashes)?;
+        store::identity::sessions::delete_others(tx, user.id, session)?;
+        audit::record_about(tx, Some(user.id), Action::SecondFactorOn, &user)?;
+        Ok(codes)
+    };
+    app.store.write(write).await
+}
+
+fn remove_from(tx: &mut Tx, author: Option<UserId>, user: &User) -> Result<()> {
+    second_factors::remove(tx, user.id)?;
+    Ok(audit::record_about(tx, author, Action::SecondFactorOff, user)?)
+}
+
+pub async fn remove(app: &App, grant: Grant<Personal>, password: Secret, client: Client) -> Result<()> {
+    let user = grant.member()?.user.clone();
+    confirm_password(app, &user.email, password, &client, "password").await?;
+    app.store.write(move |tx| remove_from(tx, Some(user.id), &user)).await
+}
+
+pub async fn remove_as_operator(app: &App, email: String) -> Result<()> {
+    app.store.write(move |tx| remove_from(tx, None, &user_by_email(tx, &email)?)).await
+}
+
+/// Finishes a login that [`Entry::NeedsCode`] interrupted, with the app's code or a recovery code.
+pub async fn complete(app: &App, ticket: Secret, code: String, client: Client) -> Result<Entry> {
+    let (ticket, workspace) = ticket.expose().split_once('.').unwrap_or((ticket.expose(), ""));
+    let (ticket, workspace) = (Secret::new(ticket), Id::parse(workspace));
+    let find = move |db: &Db| {
+        let link = links::find(db, LinkPurpose::SecondFactor, &ticket)?;
+        Result::Ok((user_by_email(db, &link.email)?, link))
+    };
+    let guesser = [(Guesser::Codes(app.store.read(find.clone()).await?.0.id), CODE_TRIES)];
+    app.logins.lock().take(&guesser, Timestamp::steady()).map_err(Error::rate_limited)?;
+    let keyring = app.keyring.clone();
+    let write = move |tx: &mut Tx| {
+        let (user, link) = find(tx)?;
+        let authenticator =
+            secrets::open(tx, &keyring, Slot::SecondFactor(user.id))?.and_then(|url| Authenticator::parse(&url));
+        let is_right = match authenticator.and_then(|authenticator| authenticator.check(&code, Timestamp::now())) {
+            Some(step) => second_factors::use_step(tx, user.id, step)?,
+            None => second_factors::use_recovery_code(tx, user.id, &second_factor::recovery_hash(&code))?,
+        };
+        store::identity::links::delete(tx, link.id)?;
+        if is_right { sessions::open_verified(tx, &user.email, workspace, &client) } else { Err(wrong_code()) }
+    };
+    app.store.write(write).await.inspect(|_| app.logins.lock().give_back(&guesser))
+}

@@ -1,0 +1,141 @@
+//! Logging in and out.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use super::guessing::{check_password, device_cookie, wrong_login};
+use super::links;
+use crate::app::{App, Code, Error, Result};
+use crate::domain::id::{SessionId, WorkspaceId};
+use crate::domain::identity::access::{Actor, Grant, Personal, Role, Workspace};
+use crate::domain::identity::account::{LinkPurpose, Preferences, Session};
+use crate::domain::secret::Secret;
+use crate::domain::time::{MINUTE, Timestamp};
+use crate::msg;
+use crate::store::identity::{members, second_factors, sessions, users, workspaces};
+use crate::store::{Db, Tx, installation};
+
+/// The browser that is asking.
+#[derive(Clone)]
+pub struct Client {
+    pub address: IpAddr,
+    pub user_agent: String,
+    /// The device cookie of its last login.
+    pub device: Option<Secret>,
+}
+
+/// How far a login has got.
+pub enum Entry {
+    In {
+        session: Secret,
+        /// Shows later that this browser has known the password.
+        device: Secret,
+    },
+    /// The password was right. This ticket and a code of the second factor finish it. After a dot,
+    /// it may name the workspace to start in.
+    NeedsCode(Secret),
+}
+
+/// Someone who is logged in.
+pub struct Visitor {
+    pub session: Session,
+    pub actor: Arc<Actor>,
+    pub preferences: Preferences,
+    pub workspaces: Vec<(Workspace, Role)>,
+    pub is_held: bool,
+    pub is_key_saved: bool,
+}
+
+pub async fn log_in(app: &App, email: &str, password: Secret, client: Client) -> Result<Entry> {
+    let proof = check_password(app, email, password, &client).await?.ok_or_else(wrong_login)?;
+    app.store.write(move |tx| open(tx, &proof.still_valid(tx)?.email, None, &client)).await
+}
+
+/// A link that logs `email` in with no password, for an installation that is thrown away.
+pub async fn demo_link(app: &App, email: String) -> Result<Secret> {
+    Ok(app.store.write(move |tx| links::issue(tx, LinkPurpose::Demo, &email, None, None)).await?)
+}
+
+pub async fn log_in_to_demo(app: &App, link: Secret, client: Client) -> Result<Entry> {
+    app.store.write(move |tx| open(tx, &links::find(tx, LinkPurpose::Demo, &link)?.email, None, &client)).await
+}
+
+/// Every way in goes through here, so that none passes by a second factor.
+pub(in crate::app) fn open(tx: &mut Tx, email: &str, workspace: Option<WorkspaceId>, client: &Client) -> Result<Entry> {
+    let (user, _) = users::by_email(tx, email)?.ok_or_else(wrong_login)?;
+    match second_factors::codes_left(tx, user.id)? {
+        Some(_) => {
+            let ticket = links::issue(tx, LinkPurpose::SecondFactor, email, None, None)?;
+            Ok(Entry::NeedsCode(
+                workspace.iter().fold(ticket, |ticket, id| Secret::new(format!("{}.{id}", ticket.expose()))),
+            ))
+        }
+        None => open_verified(tx, email, workspace, client),
+    }
+}
+
+/// Starts in `workspace`, or else in the first that she joined.
+pub(super) fn open_verified(
+    tx: &mut Tx,
+    email: &str,
+    workspace: Option<WorkspaceId>,
+    client: &Client,
+) -> Result<Entry> {
+    let (user, password_hash) = users::by_email(tx, email)?.ok_or_else(wrong_login)?;
+    let hers: Vec<_> = workspaces::of_user(tx, user.id)?.iter().map(|(workspace, _)| workspace.id).collect();
+    let workspace = workspace
+        .filter(|id| hers.contains(id))
+        .or(hers.first().copied())
+        .ok_or_else(|| Error::new(Code::Forbidden, msg!("no-workspace")))?;
+    let ((id, now), secret) = (tx.new_id(), Secret::random(""));
+    let (user_agent, address) = (client.user_agent.chars().take(300).collect(), client.address.to_string());
+    sessions::insert(
+        tx,
+        &Session { id, workspace, user: user.id, user_agent, address, created_at: now, last_seen_at: now },
+        &secret.hash(),
+    )?;
+    Ok(Entry::In { session: secret, device: device_cookie(&password_hash, &id.to_string()) })
+}
+
+/// Read anew for every page, so that a removal or a reset from the shell holds at once.
+pub async fn recognise(app: &App, secret: &Secret) -> Result<Option<Visitor>> {
+    let (hash, key_version) = (secret.hash(), app.keyring.version());
+    let read = move |db: &Db| -> Result<_> {
+        let Some(session) = sessions::by_hash(db, &hash)? else { return Ok(None) };
+        let Some(member) = members::find(db, session.workspace, session.user)? else { return Ok(None) };
+        let actor =
+            Arc::new(Actor { workspace: workspaces::get(db, session.workspace)?, member: Some(member), token: None });
+        let installation = installation::get(db)?;
+        Ok(Some(Visitor {
+            is_held: installation.is_held,
+            is_key_saved: installation.saved_key == key_version,
+            actor,
+            preferences: users::preferences(db, session.user)?,
+            workspaces: workspaces::of_user(db, session.user)?,
+            session,
+        }))
+    };
+    let visitor = app.store.read(read).await?;
+    if let Some(Visitor { session, .. }) = &visitor
+        && Timestamp::now().since(session.last_seen_at) > MINUTE * 5
+    {
+        let id = session.id;
+        app.store.jot(move |tx| sessions::touch(tx, id));
+    }
+    Ok(visitor)
+}
+
+pub async fn list(app: &App, grant: Grant<Personal>) -> Result<Vec<Session>> {
+    let user = grant.member()?.user.id;
+    Ok(app.store.read(move |db| sessions::of_user(db, user)).await?)
+}
+
+pub async fn end(app: &App, grant: Grant<Personal>, id: SessionId) -> Result<()> {
+    let user = grant.member()?.user.id;
+    app.store.write(move |tx| sessions::delete(tx, user, id)?.then_some(()).ok_or_else(Error::not_found)).await
+}
+
+pub async fn switch_workspace(app: &App, visitor: &Visitor, workspace: WorkspaceId) -> Result<()> {
+    let id = visitor.session.id;
+    app.store.write(move |tx| sessions::move_to(tx, id, workspace)?.then_some(()).ok_or_else(Error::not_found)).await
+}

@@ -1,0 +1,158 @@
+//! Making, recognising and revoking tokens and keys.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::{resets, usage};
+use crate::app::{App, Code, Error, Result};
+use crate::domain::events::event_type::Subscriptions;
+use crate::domain::i18n::Language;
+use crate::domain::id::{TokenId, UserId};
+use crate::domain::identity::access::{Actor, Administer, Browse, Grant, Personal, Workspace};
+use crate::domain::identity::audit::Action;
+use crate::domain::identity::token::{self, Token, TokenKind, Usage};
+use crate::domain::problem::At;
+use crate::domain::secret::{Secret, SecretHash};
+use crate::domain::time::{DAY, Timestamp};
+use crate::domain::{limits, text};
+use crate::msg;
+use crate::store::identity::audit::{self, Author, Subject};
+use crate::store::identity::{members, tokens, workspaces};
+use crate::store::{Db, Tx};
+
+pub async fn authenticate(app: &App, secret: &Secret) -> Result<Arc<Actor>> {
+    let hash = secret.hash();
+    let actor = app.actors.get(&app.store, hash, move |db, _| load_actor(db, &hash)).await?;
+    if actor.token.as_ref().is_some_and(|token| token.is_expired(Timestamp::now())) {
+        let expired = Error::new(Code::Unauthorized, msg!("token-expired"));
+        usage::note(app, &actor, Some(&expired));
+        return Err(expired);
+    }
+    Ok(actor)
+}
+
+fn load_actor(db: &Db, hash: &SecretHash) -> Result<Arc<Actor>> {
+    let unknown = || Error::new(Code::Unauthorized, msg!("token-unknown"));
+    let token = tokens::by_hash(db, hash)?.ok_or_else(unknown)?;
+    let member = token.user.map(|user| members::find(db, token.workspace, user)?.ok_or_else(unknown)).transpose()?;
+    Ok(Arc::new(Actor { workspace: workspaces::get(db, token.workspace)?, member, token: Some(token) }))
+}
+
+/// `user` matters only to a personal token.
+pub fn mint(tx: &mut Tx, author: Author, user: UserId, new: &NewToken) -> Result<(Token, Secret)> {
+    let name = text::required(&new.name, limits::NAME_CHARS).at("name")?;
+    let days = text::in_range(new.days.or(Some(token::DEFAULT_DAYS)), limits::TOKEN_DAYS).at("days")?;
+    let types = || Subscriptions::parse_list([new.types.as_str()]).and_then(|types| types.ok_or_else(text::missing));
+    let (kind, (id, now)) = (new.kind, tx.new_id());
+    let secret = Secret::random(kind.prefix());
+    let token = Token {
+        id,
+        workspace: author.workspace,
+        user: kind.is_personal().then_some(user),
+        kind,
+        name: name.to_owned(),
+        hint: secret.hint(kind.prefix()),
+        types: (kind == TokenKind::Feed).then(types).transpose().at("types")?,
+        created_at: now,
+        expires_at: kind.is_personal().then(|| now + DAY * days as u32),
+    };
+    tokens::insert(tx, &token, &secret.hash())?;
+    audit::record(tx, author, Action::TokenCreated, subject(&token))?;
+    Ok((token, secret))
+}
+
+pub struct NewToken {
+    pub name: String,
+    pub kind: TokenKind,
+    /// How long a personal token lasts.
+    pub days: Option<i64>,
+    /// The patterns that a feed key may read, in one line.
+    pub types: String,
+}
+
+impl NewToken {
+    pub fn named(name: impl Into<String>, kind: TokenKind) -> Self {
+        Self { name: name.into(), kind, days: None, types: String::new() }
+    }
+}
+
+/// Anyone may have personal tokens, since they can do no more than she can. Keys take an admin.
+pub async fn create(app: &App, grant: Grant<Personal>, new: NewToken) -> Result<(Token, Secret)> {
+    if !new.kind.is_personal() {
+        grant.also::<Administer>()?;
+    }
+    let user = grant.member()?.user.id;
+    app.store.write(move |tx| mint(tx, Author::from(&grant), user, &new)).await
+}
+
+/// For the server's shell. `workspace` is a slug or an id, and may be left out by someone who has only one.
+pub async fn create_as_operator(
+    app: &App,
+    email: String,
+    workspace: Option<String>,
+    new: NewToken,
+) -> Result<(Token, Secret)> {
+    let write = move |tx: &mut Tx| {
+        let user = resets::user_by_email(tx, &email)?;
+        let hers: Vec<_> = workspaces::of_user(tx, user.id)?.into_iter().map(|(workspace, _)| workspace).collect();
+        let is_named = |found: &&Workspace| {
+            workspace.as_ref().is_none_or(|name| [found.slug.clone(), found.id.to_string()].contains(name))
+        };
+        let Ok(chosen) = hers.iter().filter(is_named).exactly_one() else {
+            return Err(Error::new(
+                Code::Validation,
+                msg!("choose-workspace", slugs = hers.iter().map(|found| &found.slug).join(", ")),
+            ));
+        };
+        mint(tx, Author::system(chosen.id), user.id, &new)
+    };
+    app.store.write(write).await
+}
+
+pub struct Listed {
+    pub token: Token,
+    pub usage: Usage,
+    /// The address of a personal token's user.
+    pub email: Option<String>,
+}
+
+/// An admin sees every token and key of the workspace, and anyone else her own.
+fn is_visible<P>(grant: &Grant<P>, token: &Token) -> bool {
+    token.user == grant.user() || grant.also::<Administer>().is_ok()
+}
+
+pub async fn list(app: &App, grant: Grant<Personal>, language: Language) -> Result<Vec<Listed>> {
+    let read = move |db: &Db| {
+        let members = members::list(db, grant.workspace())?;
+        let email = |token: &Token| {
+            members.iter().find(|member| Some(member.user.id) == token.user).map(|member| member.user.email.clone())
+        };
+        let visible =
+            tokens::list(db, grant.workspace(), language)?.into_iter().filter(|(token, _)| is_visible(&grant, token));
+        Ok(visible.map(|(token, usage)| Listed { email: email(&token), token, usage }).collect())
+    };
+    app.store.read(read).await
+}
+
+pub async fn revoke(app: &App, grant: Grant<Personal>, id: TokenId) -> Result<()> {
+    app.store.write(move |tx| delete(tx, &grant, id)).await
+}
+
+/// Revokes the token that the caller came with.
+pub async fn revoke_current(app: &App, grant: Grant<Browse>) -> Result<()> {
+    let id = grant.actor().token.as_ref().ok_or_else(Error::not_found)?.id;
+    app.store.write(move |tx| delete(tx, &grant, id)).await
+}
+
+fn delete<P>(tx: &mut Tx, grant: &Grant<P>, id: TokenId) -> Result<()> {
+    let token = tokens::find(tx, grant.workspace(), id)?
+        .filter(|token| is_visible(grant, token))
+        .ok_or_else(Error::not_found)?;
+    tokens::delete(tx, &token)?;
+    Ok(audit::record(tx, grant, Action::TokenRevoked, subject(&token))?)
+}
+
+fn subject(token: &Token) -> Subject {
+    Subject::new(token.id, &token.name).with_detail(&token.hint)
+}

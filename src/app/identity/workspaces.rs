@@ -1,0 +1,55 @@
+//! Workspaces.
+
+use crate::app::{App, Result};
+use crate::domain::events::catalogue;
+use crate::domain::id::UserId;
+use crate::domain::identity::access::{Administer, Grant, Own, Role, Workspace};
+use crate::domain::identity::audit::Action;
+use crate::domain::problem::At;
+use crate::domain::{limits, text};
+use crate::store::events::event_types;
+use crate::store::identity::audit::{self, Author, Subject};
+use crate::store::identity::{members, workspaces};
+use crate::store::{self, Db, Tx};
+
+pub async fn create(app: &App, grant: Grant<Own>, name: &str) -> Result<Workspace> {
+    let (owner, name) = (grant.member()?.user.id, text::required(name, limits::NAME_CHARS).at("name")?.to_owned());
+    Ok(app.store.write(move |tx| found(tx, owner, name)).await?)
+}
+
+pub async fn rename(app: &App, grant: Grant<Administer>, name: &str) -> Result<()> {
+    let name = text::required(name, limits::NAME_CHARS).at("name")?.to_owned();
+    let write = move |tx: &mut Tx| {
+        let workspace = Workspace { name, ..grant.actor().workspace.clone() };
+        workspaces::save(tx, &workspace)?;
+        audit::record(tx, &grant, Action::WorkspaceRenamed, Subject::new(workspace.id, workspace.name))
+    };
+    Ok(app.store.write(write).await?)
+}
+
+/// A new workspace, with its owner and the starter catalogue.
+pub fn found(tx: &mut Tx, owner: UserId, name: String) -> store::Result<Workspace> {
+    let workspace = Workspace { id: tx.new_id().0, slug: free_slug(tx, &name)?, name };
+    workspaces::save(tx, &workspace)?;
+    members::save(tx, workspace.id, owner, Role::Owner)?;
+    for definition in catalogue::starter_types() {
+        event_types::save(tx, workspace.id, &definition)?;
+    }
+    audit::record(
+        tx,
+        Author::person(workspace.id, owner),
+        Action::WorkspaceCreated,
+        Subject::new(workspace.id, &workspace.name),
+    )?;
+    Ok(workspace)
+}
+
+fn free_slug(db: &Db, name: &str) -> store::Result<String> {
+    let base = Some(text::slug(name)).filter(|slug| !slug.is_empty()).unwrap_or_else(|| "workspace".to_owned());
+    let (mut slug, mut number) = (base.clone(), 1);
+    while workspaces::slug_taken(db, &slug)? {
+        number += 1;
+        slug = format!("{base}-{number}");
+    }
+    Ok(slug)
+}

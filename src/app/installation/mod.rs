@@ -1,0 +1,87 @@
+//! The installation as a whole: how it is doing, the hold after a restore, and the key's copy.
+
+pub mod gauges;
+pub mod health;
+pub mod master_key;
+pub mod setup;
+
+use super::{App, Code, Error, Result};
+use crate::domain::alerts::alert::AlertKind;
+use crate::domain::id::UserId;
+use crate::domain::identity::access::{Grant, Own};
+use crate::domain::identity::audit::Action;
+use crate::domain::time::Timestamp;
+use crate::msg;
+pub use crate::store::files::disk::Room;
+use crate::store::identity::audit::{self, Author, Subject};
+use crate::store::identity::workspaces;
+use crate::store::installation::{self, Workload};
+use crate::store::{Db, Tx};
+
+pub struct Status {
+    pub workload: Workload,
+    pub is_held: bool,
+    pub troubles: Vec<(AlertKind, String)>,
+    pub database_bytes: u64,
+    pub free_bytes: u64,
+    pub room: Room,
+    pub last_backup: Option<Timestamp>,
+    pub certificate_expiry: Option<Timestamp>,
+}
+
+pub(super) async fn read_status(app: &App) -> Result<Status> {
+    let read = |db: &Db| {
+        Result::Ok((installation::workload(db)?, installation::get(db)?.is_held, installation::troubles(db)?))
+    };
+    let (workload, is_held, troubles) = app.store.read(read).await?;
+    let size = |name| app.folder.path().join(name).metadata().map_or(0, |file| file.len());
+    Ok(Status {
+        workload,
+        is_held,
+        troubles,
+        database_bytes: size("steel.db") + size("steel.db-wal"),
+        free_bytes: app.disk.free(),
+        room: app.disk.room(),
+        last_backup: app.folder.last_backup(),
+        certificate_expiry: *app.certificate_expiry.lock(),
+    })
+}
+
+pub async fn status(app: &App, _: Grant<Own>) -> Result<Status> {
+    read_status(app).await
+}
+
+/// For what would wait for an attempt that is not coming.
+pub(super) fn check_not_held(db: &Db) -> Result<()> {
+    if installation::get(db)?.is_held { Err(Error::new(Code::Validation, msg!("sending-held"))) } else { Ok(()) }
+}
+
+pub async fn resume(app: &App, grant: Grant<Own>) -> Result<bool> {
+    release(app, grant.user()).await
+}
+
+/// Returns whether sending was on hold.
+pub async fn resume_as_operator(app: &App) -> Result<bool> {
+    release(app, None).await
+}
+
+async fn release(app: &App, user: Option<UserId>) -> Result<bool> {
+    let write = move |tx: &mut Tx| {
+        let was_held = installation::release(tx)?;
+        for workspace in workspaces::all(tx)?.into_iter().filter(|_| was_held) {
+            audit::record(
+                tx,
+                Author { workspace, user, token_name: None },
+                Action::SendingResumed,
+                Subject::named(""),
+            )?;
+        }
+        Ok(was_held)
+    };
+    app.store.write(write).await
+}
+
+pub async fn confirm_key_is_saved(app: &App, _: Grant<Own>) -> Result<()> {
+    let version = app.keyring.version();
+    Ok(app.store.write(move |tx| installation::set_saved_key(tx, version)).await?)
+}

@@ -1,0 +1,4 @@
+//! Makes one attempt.
+
+pub mod courier;
+pub(super) mod oauth2;

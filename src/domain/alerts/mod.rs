@@ -1,0 +1,3 @@
+//! What people are told, and when.
+
+pub mod alert;

@@ -1,0 +1,95 @@
+//! The messages that chat services take at their incoming webhooks.
+
+use serde_json::{Value, json};
+
+use crate::domain::named_enum;
+
+named_enum! {
+    pub enum ChatService {
+        Slack = "slack",
+        Discord = "discord",
+        Teams = "teams",
+        GoogleChat = "google-chat",
+    }
+}
+
+impl ChatService {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Slack => "Slack",
+            Self::Discord => "Discord",
+            Self::Teams => "Microsoft Teams",
+            Self::GoogleChat => "Google Chat",
+        }
+    }
+
+    /// Plain text as the service wants it in a [`message`](Self::message), so that it formats nothing and mentions nobody.
+    pub fn escape(self, text: &str) -> String {
+        let entities = || text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+        match self {
+            Self::Slack => entities(),
+            Self::GoogleChat => entities().replace('\n', "<br>"),
+            Self::Discord => {
+                text.chars().flat_map(|c| r"\*_~`|<>[]#@".contains(c).then_some('\\').into_iter().chain([c])).collect()
+            }
+            Self::Teams => text.to_owned(),
+        }
+    }
+
+    /// The service whose webhooks have such a URL.
+    pub fn of_url(url: &str) -> Option<Self> {
+        let url = url::Url::parse(url).ok()?;
+        let is_under =
+            |domain: &str| url.domain().is_some_and(|host| host == domain || host.ends_with(&format!(".{domain}")));
+        let domains = [
+            ("hooks.slack.com", Self::Slack),
+            ("discord.com", Self::Discord),
+            ("discordapp.com", Self::Discord),
+            ("chat.googleapis.com", Self::GoogleChat),
+            ("webhook.office.com", Self::Teams),
+            ("logic.azure.com", Self::Teams),
+            ("api.powerplatform.com", Self::Teams),
+        ];
+        domains.into_iter().find(|(domain, _)| is_under(domain)).map(|(_, service)| service)
+    }
+
+    /// The name of the template filter that does [`escape`](Self::escape).
+    pub fn filter_name(self) -> &'static str {
+        if self == Self::GoogleChat { "google_chat" } else { self.name() }
+    }
+
+    /// A template that posts an event's type and data. Escaped, it still fits Discord's 2,000 characters.
+    pub fn preset(self) -> String {
+        let text = format!(r#"{{{{ (type ~ "\n" ~ (data | pretty | truncate(850))) | {} }}}}"#, self.filter_name());
+        format!("{:#}", self.message("TEXT", None)).replace("\"TEXT\"", &text)
+    }
+
+    /// Where a link must not be escaped to stay a link.
+    pub fn link(self, url: &str) -> String {
+        match self {
+            Self::Slack => format!("<{}>", self.escape(url)),
+            Self::Discord => format!("<{url}>"),
+            Self::GoogleChat => format!("<a href=\"{0}\">{0}</a>", self.escape(url)),
+            Self::Teams => url.to_owned(),
+        }
+    }
+
+    pub fn message(self, escaped: &str, link: Option<&str>) -> Value {
+        match self {
+            Self::Slack => json!({ "text": escaped, "mrkdwn": false }),
+            Self::Discord => json!({ "content": escaped, "allowed_mentions": { "parse": [] } }),
+            // A card, since the plain `text` has mentions and no way to escape them.
+            Self::GoogleChat => {
+                json!({ "cardsV2": [{ "cardId": "steel", "card": { "sections": [{ "widgets": [{ "textParagraph": { "text": escaped } }] }] } }] })
+            }
+            // A `TextRun`, since a `TextBlock` reads Markdown.
+            Self::Teams => {
+                let body = json!([{ "type": "RichTextBlock", "inlines": [{ "type": "TextRun", "text": escaped }] }]);
+                let actions =
+                    Value::from_iter(link.map(|url| json!({ "type": "Action.OpenUrl", "title": "Steel", "url": url })));
+                let card = json!({ "type": "AdaptiveCard", "version": "1.2", "body": body, "actions": actions });
+                json!({ "type": "message", "attachments": [{ "contentType": "application/vnd.microsoft.card.adaptive", "content": card }] })
+            }
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! The filters and tests that a template may use. None returns much more than it was given.
+//! Those that start with `_` are put in by the compiler.
+
+use std::cmp::Ordering;
+
+use minijinja::value::ValueKind;
+use minijinja::{Environment, Error, ErrorKind, State, UndefinedBehavior, Value, tests};
+
+use super::value::{self, plain};
+use crate::domain::endpoints::chat::ChatService;
+use crate::domain::{json, limits};
+
+pub const BYTES_PER_FUEL: usize = 32;
+const DEEPEST_VALUE: usize = 32;
+
+const FILTERS: [&str; 31] = [
+    "_weigh",
+    "_list",
+    "_plain",
+    "_number",
+    "_lt",
+    "_lte",
+    "_in",
+    "abs",
+    "capitalize",
+    "default",
+    "first",
+    "float",
+    "int",
+    "items",
+    "join",
+    "last",
+    "length",
+    "lower",
+    "pretty",
+    "replace",
+    "round",
+    "string",
+    "title",
+    "tojson",
+    "trim",
+    "truncate",
+    "upper",
+    "slack",
+    "discord",
+    "teams",
+    "google_chat",
+];
+pub const NUMERIC_FILTERS: [&str; 4] = ["abs", "float", "int", "round"];
+pub const TESTS: [&str; 10] = [
+    "defined",
+    "undefined",
+    "none",
+    "boolean",
+    "number",
+    "string",
+    "mapping",
+    "sequence",
+    "startingwith",
+    "endingwith",
+];
+
+/// Where the engine remembers a filter during one run.
+pub fn slot(name: &str) -> Option<u8> {
+    FILTERS.iter().position(|known| *known == name).map(|slot| slot as u8)
+}
+
+pub fn environment(fuel: u64, undefined: UndefinedBehavior) -> Environment<'static> {
+    let mut environment = Environment::new();
+    environment.set_fuel(Some(fuel));
+    environment.set_debug(false);
+    environment.set_undefined_behavior(undefined);
+    environment.set_formatter(|output, _, value| Ok(value::write_json(output, value)?));
+    environment.add_filter("_weigh", |state: &State, value: Value| weigh(state, &value, 0).map(|()| value));
+    environment.add_filter("_list", list);
+    environment.add_filter("_plain", plain);
+    environment.add_filter("_number", number);
+    environment.add_filter("_lt", |left, right| Ok(order(left, right)?.is_some_and(Ordering::is_lt)));
+    environment.add_filter("_lte", |left, right| Ok(order(left, right)?.is_some_and(Ordering::is_le)));
+    environment.add_filter("_in", is_in);
+    environment.add_filter("join", join);
+    environment.add_filter("replace", replace);
+    // The library's takes a set of characters, at a cost of their number times the text's length.
+    environment.add_filter("trim", |text: String| text.trim().to_owned());
+    environment.add_filter("truncate", truncate);
+    // Whatever is written is JSON already.
+    environment.add_filter("tojson", |value: Value| value);
+    environment.add_filter("pretty", |value: Value| json::pretty(&value::to_json(&value), limits::RENDERED_BYTES).0);
+    for service in ChatService::ALL {
+        environment.add_filter(service.filter_name(), |text: String| service.escape(&text));
+    }
+    environment
+}
+
+fn invalid(cause: impl Into<String>) -> Error {
+    Error::new(ErrorKind::InvalidOperation, cause.into())
+}
+
+fn pay(state: &State, bytes: usize) -> Result<(), Error> {
+    state.consume_fuel((bytes / BYTES_PER_FUEL) as u64)
+}
+
+fn weigh(state: &State, value: &Value, depth: usize) -> Result<(), Error> {
+    if let Some(bytes) = value.as_str().map(str::len).or_else(|| value::text_of(value).map(str::len)) {
+        return pay(state, bytes);
+    }
+    if value.as_object().is_none() {
+        return Ok(());
+    }
+    if depth > DEEPEST_VALUE {
+        return Err(invalid("a value is nested too deeply"));
+    }
+    for item in value.try_iter().into_iter().flatten() {
+        state.consume_fuel(1)?;
+        weigh(state, &item, depth + 1)?;
+        if value.kind() == ValueKind::Map {
+            weigh(state, &value.get_item(&item)?, depth + 1)?;
+        }
+    }
+    Ok(())
+}
+
+/// A slice or a sum of lists is lazy, and would redo its work, unpaid, at each use.
+fn list(value: Value) -> Result<Value, Error> {
+    Ok(if value.kind() == ValueKind::Iterable { value.try_iter()?.collect() } else { value })
+}
+
+fn number(value: Value) -> Result<Value, Error> {
+    match plain(value) {
+        value if value.is_number() => Ok(value),
+        value => Err(invalid(format!("expected a number, and got {}", value.kind()))),
+    }
+}
+
+/// What is missing is neither less nor more than anything. The library would rank `"5"` above 1000.
+fn order(left: Value, right: Value) -> Result<Option<Ordering>, Error> {
+    match [plain(left), plain(right)] {
+        pair if pair.iter().any(|value| value.is_undefined() || value.is_none()) => Ok(None),
+        [left, right] if left.kind() == right.kind() => Ok(Some(left.cmp(&right))),
+        [left, right] => Err(invalid(format!("cannot compare {} with {}", left.kind(), right.kind()))),
+    }
+}
+
+fn is_in(state: &State, item: Value, collection: Value) -> Result<bool, Error> {
+    match (plain(item), collection.kind()) {
+        (item, ValueKind::Seq) => {
+            for member in collection.try_iter()? {
+                weigh(state, &item, 0)?;
+                if plain(member) == item {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        }
+        (item, _) if item.is_undefined() => Ok(false),
+        (item, _) => tests::is_in(state, &item, &collection),
+    }
+}
+
+fn join(state: &State, list: Value, separator: Option<&str>) -> Result<String, Error> {
+    let (separator, mut text) = (separator.unwrap_or_default(), String::new());
+    for (index, item) in list.try_iter()?.enumerate() {
+        pay(state, separator.len() + BYTES_PER_FUEL)?;
+        text.extend([if index == 0 { "" } else { separator }, &item.to_string()]);
+    }
+    Ok(text)
+}
+
+fn replace(state: &State, text: String, from: &str, to: &str) -> Result<String, Error> {
+    pay(state, text.matches(from).count().saturating_mul(to.len()))?;
+    Ok(text.replace(from, to))
+}
+
+fn truncate(text: String, most: usize) -> String {
+    text.char_indices().nth(most).map_or(text.clone(), |(end, _)| format!("{}…", &text[..end]))
+}

@@ -1,0 +1,148 @@
+//! Filters and templates, on minijinja. `compile` admits only what can be metered, and makes each step
+//! pay in fuel for the bytes that it handles, so fuel bounds time and memory alike.
+
+pub mod compile;
+pub mod functions;
+pub mod value;
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use bytes::Bytes;
+use minijinja::machinery::{self, Instruction};
+use minijinja::{AutoEscape, Environment, ErrorKind, UndefinedBehavior};
+use serde_json::value::RawValue;
+
+use self::compile::{Kind, Program};
+pub use self::value::Envelope;
+use crate::domain::events::event::Origin;
+use crate::domain::problem::Problem;
+use crate::domain::{limits, text};
+use crate::msg;
+
+/// A step costs one, and so do [`functions::BYTES_PER_FUEL`] bytes.
+const QUICK_FUEL: u64 = 4_000;
+const FILTER_FUEL: u64 = 80_000;
+const FULL_FUEL: u64 = 300_000;
+/// Reading the envelope is not metered, so a quick rendering takes only small ones.
+const QUICK_BYTES: usize = 32 * 1024;
+
+static QUICK: LazyLock<Environment> = LazyLock::new(|| functions::environment(QUICK_FUEL, UndefinedBehavior::Lenient));
+/// Looking inside what is missing gives a missing value, so `data.customer.id == 42` says no where there is no customer.
+static FOR_FILTERS: LazyLock<Environment> =
+    LazyLock::new(|| functions::environment(FILTER_FUEL, UndefinedBehavior::Chainable));
+static FULL: LazyLock<Environment> = LazyLock::new(|| functions::environment(FULL_FUEL, UndefinedBehavior::Lenient));
+/// A ping has none of the data that a template expects, however deep it looks.
+static FOR_PINGS: LazyLock<Environment> =
+    LazyLock::new(|| functions::environment(FULL_FUEL, UndefinedBehavior::Chainable));
+
+fn run(
+    program: &Program,
+    environment: &Environment<'static>,
+    envelope: &Envelope,
+    output: &mut String,
+) -> Result<bool, minijinja::Error> {
+    let (blocks, mut output) = (BTreeMap::new(), machinery::make_string_output(output));
+    let (result, _) = machinery::eval(
+        environment,
+        program.borrow_dependent(),
+        envelope.value(),
+        &blocks,
+        &mut output,
+        AutoEscape::None,
+    )?;
+    Ok(result.is_some_and(|value| value.is_true()))
+}
+
+/// For the log, in English like the other raw errors. It quotes no data.
+fn describe(error: &minijinja::Error) -> String {
+    let cause = match error.kind() {
+        ErrorKind::OutOfFuel => "it takes too much time or memory".to_owned(),
+        kind => text::excerpt(&error.detail().map_or_else(|| kind.to_string(), str::to_owned)),
+    };
+    error.line().map_or(cause.clone(), |line| format!("line {line}: {cause}"))
+}
+
+/// Whether an event passes, or why that cannot be told.
+pub type Verdict = Result<bool, String>;
+
+/// It has no program if its source does not compile.
+pub struct Filter(Option<Program>);
+
+impl Filter {
+    pub fn compile(source: &str) -> Result<Self, Problem> {
+        let program = compile::compile(text::required(source, limits::FILTER_CHARS)?, Kind::Filter)?;
+        Ok(Self(Some(program)))
+    }
+
+    /// It compiled when it was saved. If it ever does not, it errs for every event, so that none slips through.
+    pub fn of_stored(source: &str) -> Self {
+        Self::compile(source).unwrap_or(Self(None))
+    }
+
+    pub fn passes(&self, envelope: &Envelope) -> Verdict {
+        let program = self.0.as_ref().ok_or("the filter does not compile")?;
+        run(program, &FOR_FILTERS, envelope, &mut String::new()).map_err(|error| describe(&error))
+    }
+}
+
+pub struct Template(Program);
+
+impl Template {
+    pub fn compile(source: &str) -> Result<Self, Problem> {
+        compile::compile(text::required(source, limits::TEMPLATE_CHARS)?, Kind::Template).map(Self)
+    }
+
+    /// For saving: also refuses one that goes wrong whatever the event's data is.
+    pub fn check(source: &str) -> Result<Self, Problem> {
+        let template = Self::compile(source)?;
+        template.check_quotes()?;
+        let (empty, mut output) =
+            (r#"{"id":"evt_0","type":"steel.ping","createdAt":"","workspaceId":"","data":{}}"#, String::new());
+        let cause = match run(&template.0, &FOR_PINGS, &Envelope::new(empty.into()), &mut output) {
+            Ok(_) => finish(output).err(),
+            Err(error) => (error.kind() == ErrorKind::OutOfFuel).then(|| describe(&error)),
+        };
+        cause.map_or(Ok(template), |cause| Err(Problem::new("invalid_template", msg!("template-fails", cause = cause))))
+    }
+
+    /// `"Order {{ id }}"` is the commonest mistake: the value brings quotes of its own.
+    fn check_quotes(&self) -> Result<(), Problem> {
+        let (instructions, mut is_in_string) = (self.0.borrow_dependent(), false);
+        for (at, instruction) in (0..).map_while(|at| Some((at, instructions.get(at)?))) {
+            match instruction {
+                Instruction::EmitRaw(raw) => {
+                    is_in_string ^= raw.replace("\\\\", "").replace("\\\"", "").matches('"').count() % 2 == 1
+                }
+                Instruction::Emit if is_in_string => {
+                    return Err(compile::problem(msg!("template-inside-quotes"), instructions, at));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// `None` if it takes more than a fraction of a millisecond, and so calls for [`render`](Self::render) on another thread.
+    pub fn render_quickly(&self, body: &Bytes, origin: Origin) -> Option<String> {
+        let mut output = String::with_capacity(256);
+        (body.len() <= QUICK_BYTES && origin != Origin::Ping)
+            .then(|| run(&self.0, &QUICK, &Envelope::new(body.clone()), &mut output).ok())??;
+        finish(output).ok()
+    }
+
+    pub fn render(&self, body: &Bytes, origin: Origin) -> Result<String, String> {
+        let (environment, mut output) = (if origin == Origin::Ping { &FOR_PINGS } else { &FULL }, String::new());
+        run(&self.0, environment, &Envelope::new(body.clone()), &mut output).map_err(|error| describe(&error))?;
+        finish(output)
+    }
+}
+
+fn finish(output: String) -> Result<String, String> {
+    if output.len() > limits::RENDERED_BYTES {
+        return Err("the body is larger than 2 MiB".to_owned());
+    }
+    let invalid = |error| format!("the body is not JSON: {error}");
+    serde_json::from_str::<&RawValue>(&output).map_err(invalid)?;
+    Ok(output)
+}

@@ -1,0 +1,100 @@
+//! The parts of a URL that may be a key: the values in its query or, if it is marked as secret, all but its origin.
+
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+use regex::{Captures, Regex};
+use url::Url;
+
+use super::credentials::MASK;
+use crate::domain::problem::Problem;
+use crate::domain::secret::Secret;
+use crate::msg;
+
+/// What may be stored in clear, and shown to anyone: `https://erp.example.com/hook?apikey=•••`.
+pub fn shown(url: &str, is_secret: bool) -> String {
+    if is_secret {
+        return Secret::new(url).url_hint();
+    }
+    let (rest, fragment) = url.split_once('#').map_or((url, None), |(rest, fragment)| (rest, Some(fragment)));
+    let mut shown = match rest.split_once('?') {
+        Some((start, query)) => format!("{start}?{}", query.split('&').map(mask_pair).join("&")),
+        None => rest.to_owned(),
+    };
+    if let Some(fragment) = fragment {
+        shown = format!("{shown}#{}", mask_value(fragment));
+    }
+    shown
+}
+
+/// A word with no name may be the key itself.
+fn mask_pair(pair: &str) -> String {
+    match pair.split_once('=') {
+        // Base 64 ends in `=`, so what comes before that is no name.
+        Some((name, value)) if !value.trim_matches('=').is_empty() => format!("{name}={MASK}"),
+        _ => mask_value(pair).to_owned(),
+    }
+}
+
+fn mask_value(value: &str) -> &str {
+    if value.is_empty() { value } else { MASK }
+}
+
+pub fn is_masked(url: &str) -> bool {
+    url.contains(MASK) || is_hint(url)
+}
+
+/// Whether it is all that is shown of a URL that is marked as secret.
+pub fn is_hint(url: &str) -> bool {
+    url.contains("/…")
+}
+
+/// For a text that may repeat a URL whose keys are not known any more.
+pub fn mask_queries_in(text: &str) -> String {
+    static QUERY: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"\?[\w.%\[\]-]+=[^\s"<>]+"#).expect("a valid pattern"));
+    QUERY.replace_all(text, |query: &Captures| shown(&query[0], false)).into_owned()
+}
+
+/// Takes a URL that someone has typed. The one that is `shown` stands for the `stored` one, which is absent if it is lost.
+pub fn resolve(typed: &str, shown: &str, stored: Option<&str>) -> Result<String, Problem> {
+    let typed = typed.trim();
+    if typed == shown {
+        return stored.map(str::to_owned).ok_or_else(lost);
+    }
+    if is_masked(typed) {
+        return Err(Problem::new("masked_url", msg!("url-is-masked")));
+    }
+    Ok(typed.to_owned())
+}
+
+pub fn lost() -> Problem {
+    Problem::new("required", msg!("url-is-lost"))
+}
+
+/// What a reply might repeat of a URL's secret parts.
+pub fn parts(url: &str, is_secret: bool) -> Vec<String> {
+    /// A shorter value alone, such as `json`, would be found in replies by chance.
+    const SHORTEST_VALUE: usize = 8;
+    const SHORTEST_SEGMENT: usize = 16;
+
+    let after_origin = url.splitn(4, '/').nth(3).filter(|_| is_secret);
+    let segments = after_origin.into_iter().flat_map(|path| path.split(['/', '?', '&', '=']));
+    let long_segments = segments.filter(|segment| segment.len() >= SHORTEST_SEGMENT);
+    let mut parts: Vec<_> = after_origin.into_iter().chain(long_segments).map(str::to_owned).collect();
+
+    // It is sent with some characters escaped, and a reply may have either spelling.
+    let as_sent = Url::parse(url).ok();
+    let as_typed = url.split('#').next().and_then(|url| url.split_once('?')).map(|(_, query)| query);
+    let queries = as_typed.into_iter().chain(as_sent.as_ref().and_then(Url::query));
+    for pair in queries.flat_map(|query| query.split('&')) {
+        let value = pair.split_once('=').map_or(pair, |(_, value)| value);
+        if value.len() < SHORTEST_VALUE {
+            parts.push(pair.to_owned());
+        } else {
+            let decoded = url::form_urlencoded::parse(pair.as_bytes()).map(|(_, decoded)| decoded.into_owned());
+            parts.extend(decoded.chain([value.to_owned()]));
+        }
+    }
+    parts
+}

@@ -1,0 +1,102 @@
+//! A workspace's event types: what each is called, means and looks like.
+
+use std::collections::HashMap;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::event_type::EventType;
+use crate::domain::i18n::Language;
+use crate::domain::json;
+
+pub const STARTER_MODULES: [&str; 5] = ["SERVICE_DESK", "CRM", "COMMUNICATION", "AGENTS", "PLATFORM"];
+
+/// A type as lists show it.
+#[derive(Clone, Debug)]
+pub struct TypeSummary {
+    pub name: EventType,
+    pub module: String,
+    pub description: String,
+    /// Only starter types are described twice, and only until someone edits them.
+    pub english_description: Option<String>,
+    pub starter: bool,
+    pub enforce_schema: bool,
+}
+
+impl TypeSummary {
+    pub fn description_in(&self, language: Language) -> &str {
+        self.english_description.as_ref().filter(|_| language == Language::English).unwrap_or(&self.description)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct TypeDefinition {
+    pub summary: TypeSummary,
+    /// JSON text, as its author wrote it.
+    pub example: Option<String>,
+    pub schema: Option<String>,
+}
+
+impl TypeDefinition {
+    /// All that is known of a type that was simply published.
+    pub fn bare(name: EventType) -> Self {
+        let module = module_named(name.as_str().split('.').next().unwrap_or_default());
+        let summary = TypeSummary {
+            name,
+            module,
+            description: String::new(),
+            english_description: None,
+            starter: false,
+            enforce_schema: false,
+        };
+        Self { summary, example: None, schema: None }
+    }
+}
+
+/// Modules are named in capitals; `servicedesk` and `Service Desk` both mean `SERVICE_DESK`.
+pub fn module_named(name: &str) -> String {
+    let name = name.to_uppercase();
+    let letters = |name: &str| name.replace(['_', '-', ' '], "");
+    STARTER_MODULES.into_iter().find(|module| letters(module) == letters(&name)).map_or(name, str::to_owned)
+}
+
+/// The types that a new workspace starts with.
+pub fn starter_types() -> Vec<TypeDefinition> {
+    #[derive(Deserialize)]
+    struct File<'a> {
+        #[serde(borrow)]
+        types: Vec<Type<'a>>,
+        payloads: HashMap<&'a str, Payload<'a>>,
+    }
+    #[derive(Deserialize)]
+    struct Type<'a> {
+        name: &'a str,
+        module: String,
+        pt: String,
+        en: String,
+        payload: &'a str,
+    }
+    #[derive(Deserialize)]
+    struct Payload<'a> {
+        #[serde(borrow)]
+        example: &'a RawValue,
+        schema: &'a RawValue,
+    }
+
+    let file: File<'_> =
+        serde_json::from_str(include_str!("starter_catalogue.json")).expect("a valid starter catalogue");
+    let compact = |value: &RawValue| Some(json::tokens(value.get()).collect());
+    let definition = |entry: Type<'_>| TypeDefinition {
+        example: compact(file.payloads[entry.payload].example),
+        schema: compact(file.payloads[entry.payload].schema),
+        summary: TypeSummary {
+            name: EventType::parse(entry.name).expect("a valid starter type"),
+            module: entry.module,
+            description: entry.pt,
+            english_description: Some(entry.en),
+            starter: true,
+            enforce_schema: false,
+        },
+    };
+    file.types.into_iter().map(definition).collect()
+}

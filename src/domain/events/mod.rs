@@ -1,0 +1,7 @@
+//! Events, their types and their schemas.
+
+pub mod catalogue;
+pub mod event;
+pub mod event_type;
+pub mod schema;
+pub mod search;

@@ -1,0 +1,172 @@
+//! Bulk sends, and what a recovery selects.
+
+use rusqlite::{Row, named_params, params};
+
+use super::{filtering, queue, rollups};
+use crate::domain::deliveries::bulk::{Before, BulkSend, REPEAT_WINDOW, Selection};
+use crate::domain::deliveries::delivery::{Progress, Status};
+use crate::domain::endpoints::endpoint::Endpoint;
+use crate::domain::endpoints::template::Verdict;
+use crate::domain::id::{BulkId, DeliveryId, EndpointId, Id, WorkspaceId};
+use crate::domain::time::{Period, Timestamp};
+use crate::store::{Db, LaneSignal, Result, Tx, installation};
+
+fn bulk_send(row: &Row) -> rusqlite::Result<BulkSend> {
+    let (kind, period) = (row.get("kind")?, Period { since: row.get("since")?, until: row.get("until")? });
+    Ok(BulkSend {
+        id: row.get("id")?,
+        kind,
+        total: row.get("total")?,
+        sent: row.get("sent")?,
+        has_more: row.get("has_more")?,
+        selection: Selection { kind, period, types: row.get("types")? },
+        cursor: row.get("cursor")?,
+        last: row.get("last")?,
+    })
+}
+
+/// `waiting` counts what a send has queued and that has had no attempt yet.
+const SENDS_OF_ENDPOINT: &str = "
+    SELECT *, ended_at IS NULL AS has_more, queued - waiting AS sent
+    FROM (SELECT *, (SELECT count(*) FROM deliveries WHERE bulk = b.id AND status = 0) AS waiting
+          FROM bulk_sends b WHERE endpoint = ?1)
+    WHERE ended_at IS NULL OR waiting > 0 OR (kind = 'replay' AND ended_at > ?2) ORDER BY id";
+
+/// Those that have not made every first attempt, in the order in which they take their turn.
+pub fn under_way(db: &Db, endpoint: EndpointId) -> Result<Vec<BulkSend>> {
+    db.all(SENDS_OF_ENDPOINT, params![endpoint, None::<Timestamp>], bulk_send)
+}
+
+/// Those that have more to queue.
+pub fn to_feed(db: &Db, endpoint: EndpointId) -> Result<Vec<BulkSend>> {
+    Ok(under_way(db, endpoint)?.into_iter().filter(|send| send.has_more).collect())
+}
+
+/// Every send that has more to queue, in any workspace.
+pub(in crate::store) fn all_to_feed(db: &Db) -> Result<Vec<(WorkspaceId, EndpointId, BulkSend)>> {
+    let sql = "SELECT DISTINCT workspace, endpoint FROM bulk_sends b JOIN endpoints e ON e.id = b.endpoint
+               WHERE ended_at IS NULL";
+    let mut all = Vec::new();
+    for (workspace, endpoint) in db.all(sql, [], |row| <(WorkspaceId, EndpointId)>::try_from(row))? {
+        all.extend(to_feed(db, endpoint)?.into_iter().map(|send| (workspace, endpoint, send)));
+    }
+    Ok(all)
+}
+
+/// Whether the same is under way or, for a replay, has only just ended.
+pub fn is_repeat(db: &Db, endpoint: EndpointId, selection: &Selection) -> Result<bool> {
+    let sends = db.all(SENDS_OF_ENDPOINT, params![endpoint, Timestamp::now() - REPEAT_WINDOW], bulk_send)?;
+    Ok(sends.iter().any(|send| send.selection == *selection))
+}
+
+/// Forgets those that are over, and too old for another to be a repeat of them.
+pub(in crate::store) fn forget_ended(tx: &Tx) -> Result<()> {
+    let sql = "DELETE FROM bulk_sends WHERE ended_at < ?
+               AND NOT EXISTS (SELECT 1 FROM deliveries WHERE bulk = bulk_sends.id AND status = 0)";
+    tx.run(sql, [Timestamp::now() - REPEAT_WINDOW]).map(drop)
+}
+
+pub fn start(tx: &mut Tx, endpoint: EndpointId, selection: &Selection, total: i64) -> Result<()> {
+    let Selection { kind, period, types } = selection;
+    let (id, _) = tx.new_id::<BulkId>();
+    forget_ended(tx)?;
+    let keys = installation::keys_of(tx, *period)?;
+    let sql = "INSERT INTO bulk_sends (id, endpoint, kind, since, until, types, cursor, last, total, queued) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0)";
+    tx.run(
+        sql,
+        params![
+            id,
+            endpoint,
+            kind,
+            period.since,
+            period.until,
+            types,
+            keys.start().saturating_sub(1),
+            id.key().min(*keys.end()),
+            total
+        ],
+    )?;
+    tx.signal_lane(endpoint, LaneSignal::Changed);
+    Ok(())
+}
+
+/// Without a cursor, it is finished.
+pub fn advance(tx: &Tx, send: &BulkSend, cursor: Option<i64>, queued: usize) -> Result<()> {
+    let sql =
+        "UPDATE bulk_sends SET cursor = coalesce(?2, last), queued = queued + ?3, total = max(total, queued + ?3),
+                                     ended_at = iif(?2 IS NULL, ?4, NULL)
+               WHERE id = ?1";
+    tx.run(sql, params![send.id, cursor, queued, Timestamp::now()]).map(drop)
+}
+
+/// For an endpoint that is off, whose whole queue is skipped.
+pub(in crate::store) fn end_all(tx: &Tx, endpoint: EndpointId) -> Result<()> {
+    tx.run("DELETE FROM bulk_sends WHERE endpoint = ?", [endpoint]).map(drop)
+}
+
+/// It queues no more. [`take_back`](super::take_back) sees to what it has queued.
+pub fn end(tx: &Tx, send: BulkId) -> Result<()> {
+    tx.run("DELETE FROM bulk_sends WHERE id = ?", [send]).map(drop)
+}
+
+macro_rules! undelivered {
+    ($select:literal, $rest:literal) => {
+        concat!(
+            $select,
+            " FROM deliveries INDEXED BY deliveries_by_status
+             WHERE status IN (3, 4) AND endpoint = :endpoint AND type IN (SELECT id FROM event_types WHERE workspace = :workspace)
+               AND id BETWEEN :first AND :last AND origin = 0 AND created_at BETWEEN coalesce(:since, 0) AND coalesce(:until, created_at) ",
+            $rest
+        )
+    };
+}
+
+/// A recovery's next deliveries, oldest first.
+pub fn undelivered(db: &Db, endpoint: &Endpoint, send: &BulkSend, limit: usize) -> Result<Vec<DeliveryId>> {
+    let Period { since, until } = send.selection.period;
+    let params = named_params! {
+        ":endpoint": endpoint.id, ":workspace": endpoint.workspace_id, ":first": send.cursor + 1, ":last": send.last,
+        ":since": since, ":until": until, ":limit": limit,
+    };
+    db.values(undelivered!("SELECT id", "ORDER BY id LIMIT :limit"), params)
+}
+
+/// Whole hours come from the roll-ups; only the rest of the period is counted in the log.
+pub fn count_undelivered(db: &Db, endpoint: &Endpoint, period: Period) -> Result<i64> {
+    let in_log = |period: Period| {
+        let keys = installation::keys_of(db, period)?;
+        let params = named_params! {
+            ":endpoint": endpoint.id, ":workspace": endpoint.workspace_id, ":first": keys.start(), ":last": keys.end(),
+            ":since": period.since, ":until": period.until,
+        };
+        db.value::<i64>(undelivered!("SELECT count(*)", ""), params)
+    };
+    let hours = period.since.map_or(0, |since| since.hour() + 1)..period.until.map_or(i64::MAX, Timestamp::hour);
+    if hours.is_empty() {
+        return in_log(period);
+    }
+    let start = period.since.map(|_| {
+        in_log(Period { until: Some(Timestamp::from_millis(Timestamp::from_hour(hours.start).millis() - 1)), ..period })
+    });
+    let end = period.until.map(|_| in_log(Period { since: Some(Timestamp::from_hour(hours.end)), ..period }));
+    start.into_iter().chain(end).chain([rollups::total_in(db, endpoint.id, Status::UNDELIVERED, hours)]).sum()
+}
+
+/// Gives a delivery a new series, unless something else has happened to it since it was selected.
+/// Returns whether the lane should start it: one that waits for a resend goes on from that.
+pub fn requeue(tx: &mut Tx, send: BulkId, delivery: DeliveryId, verdict: &Verdict) -> Result<bool> {
+    let Some(standing) = queue::find_standing(tx, delivery)? else { return Ok(false) };
+    let before = match standing.progress {
+        Progress::Failed if standing.is_owed => Before::Owed,
+        Progress::Failed => Before::Failed,
+        Progress::Skipped(_) => Before::Skipped,
+        Progress::Filtered => Before::Filtered,
+        _ => return Ok(false),
+    };
+    if !filtering::obey(tx, &standing, verdict)? {
+        return Ok(false);
+    }
+    queue::advance(tx, &standing, Progress::Pending)?;
+    tx.run("UPDATE deliveries SET bulk = ?, before_bulk = ? WHERE id = ?", params![send, before, delivery])?;
+    Ok(!standing.resend_waiting)
+}

@@ -1,0 +1,40 @@
+//! What becomes of a delivery whose filter does not say yes.
+
+use rusqlite::params;
+
+use super::owed;
+use super::queue::{self, Standing};
+use crate::domain::deliveries::attempt::Failure;
+use crate::domain::deliveries::delivery::Progress;
+use crate::domain::endpoints::template::{Envelope, Filter, Verdict};
+use crate::domain::id::EventKey;
+use crate::store::alerts::watches;
+use crate::store::{Db, Result, Tx, events};
+
+/// Without a filter, every event passes.
+pub fn ask(db: &Db, filter: Option<&Filter>, event: EventKey) -> Result<Verdict> {
+    let Some(filter) = filter else { return Ok(Ok(true)) };
+    let (event, data) = events::get(db, event)?;
+    Ok(filter.passes(&Envelope::new(event.body(&data).into())))
+}
+
+/// Returns whether the delivery may be sent. If not, it now says why.
+pub fn obey(tx: &mut Tx, standing: &Standing, verdict: &Verdict) -> Result<bool> {
+    match verdict {
+        Ok(true) => return Ok(true),
+        Ok(false) => queue::advance(tx, standing, Progress::Filtered)?,
+        Err(cause) => fail(tx, standing, cause)?,
+    }
+    Ok(false)
+}
+
+/// It is final, and says nothing of the endpoint's health. People hear of it in the digest.
+pub fn fail(tx: &mut Tx, standing: &Standing, cause: &str) -> Result<()> {
+    queue::advance(tx, standing, Progress::Failed)?;
+    owed::end(tx, standing.id)?;
+    tx.run("UPDATE deliveries SET filter_error = ? WHERE id = ?", params![cause, standing.id])?;
+    if !standing.awaits_filter {
+        watches::note_losses(tx, standing.endpoint, 1, Some(&Failure::Filter(cause.to_owned())))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,169 @@
+//! Deliveries as a log.
+
+pub mod bulk;
+pub mod expiry;
+pub mod filtering;
+pub mod line;
+pub mod owed;
+pub mod queue;
+pub mod replay;
+pub mod replies;
+pub mod rollups;
+pub mod take_back;
+
+use rusqlite::{Row, named_params, params};
+
+use super::events::{self, event_columns};
+use super::{Db, Result, installation};
+use crate::domain::deliveries::attempt::Attempt;
+use crate::domain::deliveries::delivery::{Delivery, Status};
+use crate::domain::endpoints::url_secrets;
+use crate::domain::events::event_type::EventType;
+use crate::domain::id::{DELIVERY_SPAN, DeliveryId, EndpointId, EventId, EventKey, Id, WorkspaceId};
+use crate::domain::time::Period;
+
+/// Each part narrows the log; an absent one does not.
+#[derive(Clone, Debug, Default)]
+pub struct Filter {
+    pub endpoint: Option<EndpointId>,
+    /// Empty means any.
+    pub statuses: Vec<Status>,
+    pub event: Option<EventId>,
+    pub event_type: Option<EventType>,
+    pub period: Period,
+    /// Leaves out pings, and the deliveries of removed endpoints.
+    pub only_resendable: bool,
+    pub before: Option<DeliveryId>,
+}
+
+/// What [`attempt`] reads, from `attempts a`.
+macro_rules! attempt_columns {
+    () => {
+        "a.started_at, a.duration_ms, a.response_status, a.failure, a.kind, a.template, a.destination,
+         (SELECT body FROM replies WHERE id = a.reply) AS response_body,
+         (SELECT body FROM replies WHERE id = a.location) AS location,
+         (SELECT url FROM destinations WHERE id = a.destination) AS url"
+    };
+}
+
+fn attempt(row: &Row) -> rusqlite::Result<Attempt> {
+    let url: Option<String> = row.get("url")?;
+    let mut location: Option<String> = row.get("location")?;
+    // The URL may have been marked as secret since, and a redirect often keeps its path.
+    if url.as_deref().is_some_and(url_secrets::is_hint) {
+        location = location.map(|location| url_secrets::shown(&location, true));
+    }
+    Ok(Attempt {
+        started_at: row.get("started_at")?,
+        duration_ms: row.get("duration_ms")?,
+        response_status: row.get("response_status")?,
+        response_body: row.get("response_body")?,
+        failure: row.get("failure")?,
+        kind: row.get("kind")?,
+        url,
+        location,
+        destination: row.get("destination")?,
+        template: row.get("template")?,
+    })
+}
+
+pub fn find(db: &Db, workspace: WorkspaceId, id: DeliveryId) -> Result<Option<Delivery>> {
+    let sql = concat!(
+        "SELECT ",
+        event_columns!(),
+        ", d.endpoint, d.attempts, d.resend IS NOT NULL, p.hold_until, d.created_at,
+           d.status, d.status_at, d.skip_reason, d.series_attempts, d.filter_error, p.template AS current_template,
+           EXISTS (SELECT 1 FROM owed_deliveries WHERE delivery = d.id) AS is_owed, ",
+        attempt_columns!(),
+        "
+         FROM deliveries d JOIN events e ON e.id = d.event JOIN event_types t ON t.id = e.type JOIN endpoints p ON p.id = d.endpoint
+         LEFT JOIN attempts a ON a.delivery = d.id AND a.number = d.attempts
+         WHERE e.workspace = ? AND d.id = ?"
+    );
+    db.optional(sql, params![workspace, id], |row| {
+        let attempts = row.get(7)?;
+        Ok(Delivery {
+            id,
+            event: events::event(row)?,
+            endpoint: row.get(6)?,
+            attempts,
+            resend_waiting: row.get(8)?,
+            filter_error: row.get("filter_error")?,
+            is_owed: row.get("is_owed")?,
+            hold_until: row.get(9)?,
+            created_at: row.get(10)?,
+            template: row.get(if attempts > 0 { "template" } else { "current_template" })?,
+            progress: queue::progress(row, 11)?,
+            last_attempt: (attempts > 0).then(|| attempt(row)).transpose()?,
+        })
+    })
+}
+
+/// Oldest first.
+pub fn attempts(db: &Db, delivery: &Delivery) -> Result<Vec<Attempt>> {
+    let sql = concat!("SELECT ", attempt_columns!(), " FROM attempts a WHERE delivery = ? ORDER BY number");
+    db.all(sql, [delivery.id], attempt)
+}
+
+/// One of an event's deliveries, in short.
+pub struct Brief {
+    pub id: DeliveryId,
+    pub endpoint: EndpointId,
+    pub status: Status,
+    pub is_replay: bool,
+}
+
+/// Oldest first.
+pub fn of_event(db: &Db, event: EventKey) -> Result<Vec<Brief>> {
+    let sql = "SELECT id, endpoint, status, replay FROM deliveries WHERE id BETWEEN ?1 AND ?1 + ?2 AND event = ?1 AND NOT replay
+               UNION ALL SELECT id, endpoint, status, replay FROM deliveries INDEXED BY deliveries_replayed WHERE event = ?1 AND replay";
+    db.all(sql, params![event, DELIVERY_SPAN], |row| {
+        Ok(Brief { id: row.get(0)?, endpoint: row.get(1)?, status: row.get(2)?, is_replay: row.get(3)? })
+    })
+}
+
+/// The part of a log query that applies a [`Filter`].
+macro_rules! matching {
+    () => {
+        "status IN (SELECT value FROM json_each(:statuses))
+         AND endpoint IN (SELECT id FROM endpoints WHERE workspace = :workspace AND id = coalesce(:endpoint, id) AND NOT (removed AND :resendable))
+         AND type IN (SELECT id FROM event_types WHERE workspace = :workspace AND name = coalesce(:type, name)
+                       AND NOT (name = 'steel.ping' AND :resendable))
+         AND id BETWEEN :first AND :last
+         AND (:since IS NULL OR created_at >= :since) AND (:until IS NULL OR created_at <= :until)"
+    };
+}
+
+/// Newest first. SQLite leaves each run of the index as soon as it cannot improve on the rows that
+/// it has, so the cost follows the number of endpoints and types, and not the size of the log.
+pub fn list(db: &Db, workspace: WorkspaceId, filter: &Filter, limit: usize) -> Result<Vec<Delivery>> {
+    let statuses = if filter.statuses.is_empty() { Status::ALL } else { &filter.statuses };
+    let statuses = serde_json::Value::from_iter(statuses.iter().map(|status| status.number())).to_string();
+    let keys = installation::keys_of(db, filter.period)?;
+    let (first, last) = (*keys.start(), filter.before.map_or(i64::MAX, |id| id.key() - 1).min(*keys.end()));
+    let among = filter.event.map(|event| of_event(db, event.key)).transpose()?;
+    let among = among.map(|briefs| serde_json::Value::from_iter(briefs.iter().map(|brief| brief.id.key())).to_string());
+    let sql = match among {
+        Some(_) => concat!(
+            "SELECT id FROM deliveries NOT INDEXED WHERE id IN (SELECT value FROM json_each(:among)) AND ",
+            matching!(),
+            " ORDER BY id DESC LIMIT :limit"
+        ),
+        None => concat!(
+            "SELECT id FROM deliveries INDEXED BY deliveries_by_status WHERE :among IS NULL AND ",
+            matching!(),
+            " ORDER BY id DESC LIMIT :limit"
+        ),
+    };
+    let params = named_params! {
+        ":statuses": statuses, ":workspace": workspace, ":endpoint": filter.endpoint, ":type": filter.event_type, ":among": among,
+        ":first": first, ":last": last, ":since": filter.period.since, ":until": filter.period.until, ":limit": limit,
+        ":resendable": filter.only_resendable,
+    };
+    let mut deliveries = Vec::new();
+    for id in db.values(sql, params)? {
+        deliveries
+            .extend(find(db, workspace, id)?.filter(|found| filter.event.is_none_or(|event| event == found.event.id)));
+    }
+    Ok(deliveries)
+}

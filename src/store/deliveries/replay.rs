@@ -1,0 +1,121 @@
+//! What a replay selects, and the deliveries that it makes.
+
+use std::collections::HashSet;
+
+use rusqlite::params;
+
+use super::{bulk, filtering, queue};
+use crate::domain::deliveries::bulk as rules;
+use crate::domain::deliveries::bulk::Before;
+use crate::domain::deliveries::delivery::{Progress, Status};
+use crate::domain::endpoints::endpoint::Endpoint;
+use crate::domain::endpoints::template::Verdict;
+use crate::domain::events::event_type::EventType;
+use crate::domain::id::{BulkId, DELIVERY_SPAN, DeliveryId, EndpointId, EventKey, Id};
+use crate::domain::time::Timestamp;
+use crate::store::events::feed::{self, Selection};
+use crate::store::{Db, Result, Tx};
+
+/// An event, with what the endpoint's filter says of it today.
+pub type Chosen = (EventKey, Verdict);
+
+/// The events of one stretch that a replay would send, and where to go on if there may be more.
+pub fn select(
+    db: &Db,
+    endpoint: &Endpoint,
+    asked: &rules::Selection,
+    after: i64,
+    last: i64,
+    limit: usize,
+) -> Result<(Vec<Chosen>, Option<i64>)> {
+    let wants = |name: &EventType| endpoint.events.matches(name) && asked.types.iter().all(|types| types.matches(name));
+    let selection =
+        Selection { workspace: endpoint.workspace_id, wants: &wants, period: asked.period, with_triggers: false };
+    let mut keys = feed::after(db, &selection, EventKey::from_key(after), limit)?;
+    keys.retain(|key| key.key() <= last);
+    let cursor = keys.last().filter(|_| keys.len() == limit).map(|key| key.key());
+    let mut chosen = Vec::new();
+    let (filter, doubtful) = (endpoint.options.compiled_filter(), doubtful(db, endpoint, &keys)?);
+    for key in keys {
+        if doubtful.contains(&key) && plan(db, endpoint.id, key)?.is_none() {
+            continue;
+        }
+        let verdict = filtering::ask(db, filter.as_ref(), key)?;
+        if verdict != Ok(false) || has_filter_error(db, endpoint.id, key)? {
+            chosen.push((key, verdict));
+        }
+    }
+    Ok((chosen, cursor))
+}
+
+/// Such a delivery must hear a no too, so that it leaves the dead letters.
+fn has_filter_error(db: &Db, endpoint: EndpointId, event: EventKey) -> Result<bool> {
+    let Some(Plan::Again(id)) = plan(db, endpoint, event)? else { return Ok(false) };
+    let standing = queue::standing(db, id)?;
+    Ok(standing.awaits_filter && standing.progress != Progress::Filtered)
+}
+
+/// The few of `events` that may have no [`plan`], which saves asking for each.
+fn doubtful(db: &Db, endpoint: &Endpoint, events: &[EventKey]) -> Result<HashSet<EventKey>> {
+    let sql = "SELECT event FROM deliveries INDEXED BY deliveries_by_status
+               WHERE status IN (0, 2, 5) AND endpoint = ?1 AND type IN (SELECT id FROM event_types WHERE workspace = ?2) AND id BETWEEN ?3 AND ?4 + ?5
+               UNION ALL SELECT event FROM deliveries INDEXED BY deliveries_replayed
+               WHERE replay AND event BETWEEN ?3 AND ?4 AND endpoint = ?1 AND status IN (0, 2, 5) LIMIT ?6";
+    let range = params![endpoint.id, endpoint.workspace_id, events.first(), events.last(), DELIVERY_SPAN, events.len()];
+    let found = db.values(sql, range)?;
+    // With a long queue it is quicker to ask for each after all.
+    Ok(HashSet::from_iter(if found.len() < events.len() { found } else { events.to_vec() }))
+}
+
+enum Plan {
+    /// It never arrived, so that same delivery goes again and leaves the dead letters.
+    Again(DeliveryId),
+    New,
+}
+
+/// Nothing for an event that is on its way already, or was discarded.
+fn plan(db: &Db, endpoint: EndpointId, event: EventKey) -> Result<Option<Plan>> {
+    Ok(match super::of_event(db, event)?.iter().rfind(|brief| brief.endpoint == endpoint) {
+        Some(brief) if matches!(brief.status, Status::Failed | Status::Skipped | Status::Filtered) => {
+            Some(Plan::Again(brief.id))
+        }
+        Some(brief) if brief.status != Status::Succeeded => None,
+        _ => Some(Plan::New),
+    })
+}
+
+/// Returns the delivery, if the lane should start it.
+pub fn queue(tx: &mut Tx, send: BulkId, endpoint: EndpointId, (event, verdict): Chosen) -> Result<Option<DeliveryId>> {
+    match plan(tx, endpoint, event)? {
+        None => Ok(None),
+        Some(Plan::Again(id)) => Ok(bulk::requeue(tx, send, id, &verdict)?.then_some(id)),
+        Some(Plan::New) => {
+            let (id, _) = tx.new_id();
+            if verdict == Ok(false) || !insert(tx, id, endpoint, event, Some(send))? {
+                return Ok(None);
+            }
+            if let Err(cause) = &verdict {
+                filtering::fail(tx, &queue::standing(tx, id)?, cause)?;
+            }
+            Ok(verdict.is_ok().then_some(id))
+        }
+    }
+}
+
+/// For one that was taken back while its attempt was in flight: the log must show that it was sent.
+/// It does nothing if the event has expired meanwhile.
+pub fn bring_back(tx: &mut Tx, id: DeliveryId, endpoint: EndpointId, event: EventKey) -> Result<()> {
+    insert(tx, id, endpoint, event, None).map(drop)
+}
+
+/// Without a send, nothing more is to come of it. Returns false if the event is gone or erased.
+fn insert(tx: &mut Tx, id: DeliveryId, endpoint: EndpointId, event: EventKey, send: Option<BulkId>) -> Result<bool> {
+    let now = Timestamp::now();
+    let status = if send.is_some() { Status::Pending } else { Status::Failed };
+    let sql = "INSERT INTO deliveries (id, endpoint, event, type, status, status_at, created_at, origin, replay,
+                                       attempts, series_attempts, bulk, before_bulk)
+               SELECT ?1, ?2, id, type, ?3, ?4, ?4, origin, true, 0, 0, ?5, ?6 FROM events WHERE id = ?7 AND origin = 0";
+    let added = tx.run(sql, params![id, endpoint, status, now, send, send.map(|_| Before::Absent), event])?;
+    tx.state.tallies.count(endpoint, now, status, added as i64);
+    Ok(added == 1)
+}

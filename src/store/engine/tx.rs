@@ -1,0 +1,149 @@
+//! A write in progress, and what it tells the dispatcher once it is committed.
+
+use std::ops::Deref;
+
+use tokio::sync::{mpsc, oneshot};
+
+use crate::domain::deliveries::delivery::Job;
+use crate::domain::endpoints::health::Health;
+use crate::domain::id::{DeliveryId, EndpointId, Id, KeySequence};
+use crate::domain::time::Timestamp;
+use crate::store::deliveries::rollups::Tallies;
+use crate::store::events::routes::Routes;
+use crate::store::{Db, Error, Result};
+
+/// One message per commit, in the order of the commits. Lanes rely on that order.
+pub type Signals = mpsc::UnboundedReceiver<Vec<Signal>>;
+
+pub enum Signal {
+    Lane(EndpointId, LaneSignal),
+    /// The health check, asking for a sign of life.
+    Probe(oneshot::Sender<()>),
+}
+
+pub enum LaneSignal {
+    Queued(Job),
+    /// Put in the queue by a bulk send, to go when nothing newer is waiting.
+    Requeued(Job),
+    /// A bulk send's batch is stored.
+    Fed {
+        more: bool,
+    },
+    /// An attempt is on record.
+    Settled {
+        delivery: DeliveryId,
+        retry_at: Option<Timestamp>,
+        /// When it is worth looking for a late attempt, if the delivery is owed.
+        late_at: Option<Timestamp>,
+    },
+    Health(Health),
+    ResendAsked(DeliveryId),
+    /// The endpoint or its queue changed, and must be read again.
+    Changed,
+}
+
+/// What the writer keeps between jobs.
+pub(in crate::store) struct WriterState {
+    pub keys: KeySequence,
+    pub routes: Routes,
+    pub tallies: Tallies,
+    pub signals: Vec<Signal>,
+    /// Whether this batch may have changed something that is cached.
+    pub revised: bool,
+    /// Whether this batch stored an event.
+    pub has_events: bool,
+    /// Whether this batch did something that an alert may come of.
+    pub stirred: bool,
+    /// Whether a job left changes behind that cannot be undone alone.
+    pub spoiled: bool,
+}
+
+impl WriterState {
+    pub fn new(keys: KeySequence) -> Self {
+        Self {
+            keys,
+            routes: Routes::default(),
+            tallies: Tallies::default(),
+            signals: Vec::new(),
+            revised: false,
+            has_events: false,
+            stirred: false,
+            spoiled: false,
+        }
+    }
+}
+
+pub struct Tx<'w> {
+    pub(in crate::store) db: Db<'w>,
+    pub(in crate::store) state: &'w mut WriterState,
+}
+
+impl<'w> Deref for Tx<'w> {
+    type Target = Db<'w>;
+
+    fn deref(&self) -> &Db<'w> {
+        &self.db
+    }
+}
+
+impl Tx<'_> {
+    /// A new id and the time that goes with it.
+    pub fn new_id<I: Id>(&mut self) -> (I, Timestamp) {
+        let now = jiff::Timestamp::now();
+        let key = self.state.keys.next(now);
+        self.state.tallies.note_key_lead(key / 1_000 - now.as_millisecond());
+        (I::from_key(key), now.into())
+    }
+
+    pub fn signal(&mut self, signal: Signal) {
+        self.state.signals.push(signal);
+    }
+
+    pub fn signal_lane(&mut self, endpoint: EndpointId, signal: LaneSignal) {
+        self.signal(Signal::Lane(endpoint, signal));
+    }
+
+    /// Empties the caches and wakes whoever waits for a change.
+    pub fn revise(&mut self) {
+        self.state.routes.clear();
+        self.state.revised = true;
+    }
+
+    /// Has the endpoints looked over for alerts.
+    pub fn stir(&mut self) {
+        self.state.stirred = true;
+    }
+
+    /// Runs `change` in a savepoint: if it fails, its rows, counts and signals are undone.
+    pub fn atomically<T, E: From<Error>>(
+        &mut self,
+        change: impl FnOnce(&mut Self) -> std::result::Result<T, E>,
+    ) -> std::result::Result<T, E> {
+        self.flush()?;
+        self.run("SAVEPOINT job", [])?;
+        let signals = self.state.signals.len();
+        let result = change(self);
+        if result.is_err() {
+            self.state.signals.truncate(signals);
+            self.state.tallies = Tallies::default();
+            self.state.routes.clear();
+            self.or_spoil(|tx| tx.run("ROLLBACK TO job", []))?;
+        }
+        self.or_spoil(|tx| tx.run("RELEASE job", []))?;
+        result
+    }
+
+    /// Writes what was only counted so far.
+    pub(in crate::store) fn flush(&mut self) -> Result<()> {
+        let tallies = std::mem::take(&mut self.state.tallies);
+        self.or_spoil(|tx| tallies.write(tx))
+    }
+
+    /// For steps after whose failure nothing of the batch may be committed.
+    pub fn or_spoil<T>(&mut self, step: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        step(self).inspect_err(|error| {
+            tracing::error!("a write failed: {error}");
+            self.state.spoiled = true;
+        })
+    }
+}

@@ -1,0 +1,50 @@
+//! Erases an event's data, and the replies that may repeat it.
+
+use crate::domain::deliveries::delivery::Status;
+use crate::domain::id::{EventKey, Id};
+use crate::store::deliveries::{self, queue, replies};
+use crate::store::engine::erasable::EVENT_DATA;
+use crate::store::files::upgrade::{self, Step};
+use crate::store::{Db, Result, Store, Tx};
+
+/// The old bytes are in the files until [`finish`] succeeds.
+pub fn erase(tx: &mut Tx, event: EventKey) -> Result<()> {
+    EVENT_DATA.blank(tx, event.key())?;
+    let mark = || tx.run("UPDATE events SET data = '{}', origin = 3 WHERE id = ?", [event]).map(drop);
+    EVENT_DATA.with_neighbours_lifted(tx, &[event.key()], mark)?;
+    replies::blank_all(tx, event)?;
+    for brief in deliveries::of_event(tx, event)? {
+        match brief.status {
+            Status::Succeeded => queue::drop_resend(tx, brief.endpoint, brief.id)?,
+            _ => queue::discard(tx, brief.id)?,
+        }
+        tx.run("UPDATE attempts SET reply = NULL, location = NULL WHERE delivery = ?", [brief.id])?;
+    }
+    tx.run("REPLACE INTO unfinished_erasures VALUES (?)", [event]).map(drop)
+}
+
+pub(in crate::store) fn covers(db: &Db, event: EventKey) -> Result<bool> {
+    db.value("SELECT origin = 3 FROM events WHERE id = ?", [event])
+}
+
+pub fn unfinished(db: &Db) -> Result<Vec<EventKey>> {
+    db.values("SELECT event FROM unfinished_erasures", [])
+}
+
+pub fn is_unfinished(db: &Db, event: EventKey) -> Result<bool> {
+    db.value("SELECT EXISTS (SELECT 1 FROM unfinished_erasures WHERE event = ?)", [event])
+}
+
+/// Gets the old bytes of the erasures so far out of the files. Returns false if a reader was in the way, such as a
+/// backup, or if an upgrade has yet to rewrite the file.
+pub async fn finish(store: &Store) -> Result<bool> {
+    let events = store.read(unfinished).await?;
+    if store.read(|db| upgrade::is_pending(db, Step::RewriteFile)).await? || !store.empty_wal().await {
+        return Ok(false);
+    }
+    let forget = move |tx: &mut Tx| {
+        events.iter().try_for_each(|event| tx.run("DELETE FROM unfinished_erasures WHERE event = ?", [event]).map(drop))
+    };
+    store.write(forget).await?;
+    Ok(true)
+}

@@ -1,0 +1,39 @@
+//! Who belongs to which workspace, and as what.
+
+use rusqlite::{Row, params};
+
+use super::users;
+use crate::domain::id::{UserId, WorkspaceId};
+use crate::domain::identity::access::{Member, Role};
+use crate::domain::time::Timestamp;
+use crate::store::{Db, Result, Tx};
+
+fn member(row: &Row) -> rusqlite::Result<Member> {
+    Ok(Member { user: users::user(row)?, role: row.get("role")? })
+}
+
+pub fn find(db: &Db, workspace: WorkspaceId, user: UserId) -> Result<Option<Member>> {
+    db.optional(
+        "SELECT id, name, email, role FROM members JOIN users ON id = user WHERE workspace = ? AND user = ?",
+        params![workspace, user],
+        member,
+    )
+}
+
+pub fn list(db: &Db, workspace: WorkspaceId) -> Result<Vec<Member>> {
+    db.all(
+        "SELECT id, name, email, role FROM members JOIN users ON id = user WHERE workspace = ? ORDER BY created_at",
+        [workspace],
+        member,
+    )
+}
+
+pub fn save(tx: &Tx, workspace: WorkspaceId, user: UserId, role: Role) -> Result<()> {
+    let sql = "INSERT INTO members (workspace, user, role, created_at) VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET role = ?3";
+    tx.run(sql, params![workspace, user, role, Timestamp::now()]).map(drop)
+}
+
+/// Her sessions and tokens in that workspace go with the row.
+pub fn delete(tx: &Tx, workspace: WorkspaceId, user: UserId) -> Result<()> {
+    tx.run("DELETE FROM members WHERE workspace = ? AND user = ?", params![workspace, user]).map(drop)
+}

@@ -1,0 +1,10 @@
+//! People, workspaces, sessions, tokens and the audit log.
+
+pub mod audit;
+pub mod links;
+pub mod members;
+pub mod second_factors;
+pub mod sessions;
+pub mod tokens;
+pub mod users;
+pub mod workspaces;

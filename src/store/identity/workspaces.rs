@@ -1,0 +1,35 @@
+//! Workspaces.
+
+use rusqlite::{Row, params};
+
+use crate::domain::id::{UserId, WorkspaceId};
+use crate::domain::identity::access::{Role, Workspace};
+use crate::store::{Db, Result, Tx};
+
+fn workspace(row: &Row) -> rusqlite::Result<Workspace> {
+    Ok(Workspace { id: row.get("id")?, slug: row.get("slug")?, name: row.get("name")? })
+}
+
+pub fn get(db: &Db, id: WorkspaceId) -> Result<Workspace> {
+    db.one("SELECT * FROM workspaces WHERE id = ?", [id], workspace)
+}
+
+/// Hers, in the order in which she joined them.
+pub fn of_user(db: &Db, user: UserId) -> Result<Vec<(Workspace, Role)>> {
+    let sql =
+        "SELECT w.*, role FROM members JOIN workspaces w ON w.id = workspace WHERE user = ? ORDER BY created_at, w.id";
+    db.all(sql, [user], |row| Ok((workspace(row)?, row.get("role")?)))
+}
+
+pub fn slug_taken(db: &Db, slug: &str) -> Result<bool> {
+    db.value("SELECT EXISTS (SELECT 1 FROM workspaces WHERE slug = ?)", [slug])
+}
+
+pub fn save(tx: &Tx, workspace: &Workspace) -> Result<()> {
+    let sql = "INSERT INTO workspaces (id, slug, name) VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET name = ?3";
+    tx.run(sql, params![workspace.id, workspace.slug, workspace.name]).map(drop)
+}
+
+pub fn all(db: &Db) -> Result<Vec<WorkspaceId>> {
+    db.values("SELECT id FROM workspaces", [])
+}

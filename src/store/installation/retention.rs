@@ -1,0 +1,89 @@
+//! Deletes what is past its time, a few milliseconds' worth at once, and gives the space back.
+
+use std::time::{Duration, Instant};
+
+use rusqlite::{named_params, params};
+
+use crate::domain::time::{DAY, MINUTE, Timestamp};
+use crate::store::deliveries::{bulk, expiry};
+use crate::store::endpoints::destinations;
+use crate::store::{Db, Result, Tx};
+
+/// How long one step may keep other writes waiting.
+pub(in crate::store) const STEP_TIME: Duration = Duration::from_millis(4);
+const ROWS_PER_STEP: usize = 1_000;
+/// The audit log is kept this long, if that is longer than the rest.
+const AUDIT_TIME: Duration = DAY.saturating_mul(365);
+
+/// The tables that grow, besides [the events'](crate::store::events::expire_events). Returns whether there may be more.
+pub fn expire_the_rest(tx: &mut Tx, before: Timestamp) -> Result<bool> {
+    let now = Timestamp::now();
+    // An entry that tells who has seen a secret stays for as long as that secret does.
+    let audit = "DELETE FROM audit_entries WHERE id IN (
+                     SELECT id FROM audit_entries WHERE id < ? * 1000 AND NOT (
+                         action IN ('endpoint.created', 'secret.revealed', 'secret.rotated', 'token.created')
+                         AND (target IN (SELECT owner FROM secrets) OR target IN (SELECT id FROM tokens))) LIMIT ?)";
+    let alerts = "DELETE FROM alerts WHERE id IN (
+                      SELECT id FROM alerts WHERE id < ? * 1000 AND NOT EXISTS (SELECT 1 FROM alert_messages WHERE alert = alerts.id AND due_at IS NOT NULL) LIMIT ?)";
+    let most = tx
+        .run(audit, params![before.min(now - AUDIT_TIME), ROWS_PER_STEP])?
+        .max(tx.run(alerts, params![before, ROWS_PER_STEP])?);
+
+    for sql in [
+        "DELETE FROM sessions WHERE expires_at <= ?",
+        "DELETE FROM links WHERE expires_at <= ?",
+        "DELETE FROM secrets WHERE expires_at <= ?",
+    ] {
+        tx.run(sql, [now])?;
+    }
+    for sql in [
+        "DELETE FROM tokens WHERE expires_at < ?",
+        "DELETE FROM response_times WHERE endpoint IN (SELECT id FROM endpoints) AND hour < ? / 3600000",
+    ] {
+        tx.run(sql, [before])?;
+    }
+    expiry::record_expired(tx)?;
+    bulk::forget_ended(tx)?;
+    forget_unused(tx, before.min(now - MINUTE))?;
+    Ok(most == ROWS_PER_STEP)
+}
+
+/// What was kept only because the log named it.
+fn forget_unused(tx: &mut Tx, before: Timestamp) -> Result<()> {
+    let sql = "SELECT id FROM endpoints e WHERE removed AND updated_at < :before
+               AND NOT EXISTS (SELECT 1 FROM deliveries WHERE status IN (0, 1, 2, 3, 4, 5, 6) AND endpoint = e.id)";
+    for endpoint in tx.values::<i64>(sql, named_params! { ":before": before })? {
+        for table in ["watches", "bulk_sends", "templates", "destinations", "delivery_counts", "response_times"] {
+            tx.run(&format!("DELETE FROM {table} WHERE endpoint = ?"), [endpoint])?;
+        }
+        tx.run("DELETE FROM endpoints WHERE id = ?", [endpoint])?;
+    }
+    let sql = "SELECT min(?1, coalesce((SELECT created_at FROM events WHERE id = (SELECT min(id) FROM events)), ?1))";
+    let log_begins = tx.value(sql, [before])?;
+    let templates = "DELETE FROM templates WHERE EXISTS (
+                         SELECT 1 FROM endpoints e
+                         WHERE e.id = templates.endpoint AND e.template IS NOT templates.id AND e.updated_at < ?)";
+    tx.run(templates, [log_begins])?;
+    destinations::forget_unused(tx, log_begins)?;
+    tx.run(
+        "DELETE FROM event_types WHERE NOT listed AND NOT EXISTS (SELECT 1 FROM events WHERE type = event_types.id)",
+        [],
+    )
+    .map(drop)
+}
+
+/// Moving pages is work, and new events would fill the gaps anyway, so a few are left.
+pub fn is_worth_shrinking(db: &Db) -> Result<bool> {
+    db.value("SELECT freelist_count > max(16, page_count / 20) FROM pragma_freelist_count, pragma_page_count", [])
+}
+
+/// Returns whether free pages remain.
+pub fn shrink(tx: &Tx) -> Result<bool> {
+    let started = Instant::now();
+    while started.elapsed() < STEP_TIME {
+        if tx.all("PRAGMA incremental_vacuum(32)", [], |_| Ok(()))?.is_empty() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}

@@ -1,0 +1,101 @@
+//! An endpoint's buttons. Each returns to the page that it was pressed on.
+
+use crate::app::deliveries::bulk::Recover;
+use crate::app::endpoints::signing_secrets::{self, Rotation};
+use crate::app::endpoints::{self, EndpointFields};
+use crate::domain::secret::Secret;
+use crate::web::pages::prelude::*;
+
+pub const LIST: &str = "/ajustes/webhooks";
+
+#[derive(Template)]
+#[template(path = "endpoints/rotate.html")]
+struct RotateForm<'a> {
+    ui: &'a Ui,
+    form: Form,
+    label: String,
+    back: &'a str,
+}
+
+#[derive(Template)]
+#[template(path = "endpoints/switch_on.html")]
+struct SwitchOnQuestion<'a> {
+    ui: &'a Ui,
+    missed: i64,
+    back: &'a str,
+}
+
+pub fn hand_over_secret(visit: &Visit, secret: &Secret) -> Result<HttpResponse> {
+    visit.hand_over(&Handover {
+        title: msg!("signing-secret"),
+        advice: msg!("signing-secret-advice"),
+        value: secret.expose(),
+        back: visit.next_or(LIST),
+    })
+}
+
+pub async fn test(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    let delivery = app::deliveries::ping(&visit.app, grant, visit.id()?).await?.delivery;
+    Ok(visit.go(&format!("{}?teste={}#{}", visit.next_or(LIST), delivery.id, delivery.endpoint)))
+}
+
+/// Switching on an endpoint that has missed something first asks whether to send that.
+pub async fn switch(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    let (id, back, active) = (visit.id()?, visit.next_or(LIST), visit.fields.get("active") == Some("true"));
+    let send_missed = visit.fields.get("sendMissed").map(|answer| answer == "true");
+    if active && send_missed.is_none() {
+        let missed = app::deliveries::bulk::recover(
+            &visit.app,
+            grant.clone(),
+            id,
+            Recover { dry_run: true, ..Recover::default() },
+        )
+        .await?
+        .queued;
+        if missed > 0 {
+            let name = endpoints::get(&visit.app, grant.also()?, id).await?.label();
+            return visit
+                .dialog(msg!("switch-on-named", name = name), SwitchOnQuestion { ui: &visit.ui, missed, back });
+        }
+    }
+    endpoints::update(
+        &visit.app,
+        grant,
+        id,
+        EndpointFields { active: Some(active), send_missed, ..EndpointFields::default() },
+    )
+    .await?;
+    visit.done(back, if active { Notice::SwitchedOn } else { Notice::SwitchedOff })
+}
+
+pub async fn reveal(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    hand_over_secret(visit, &signing_secrets::reveal(&visit.app, grant, visit.id()?).await?.secret)
+}
+
+pub async fn confirm_rotate(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    let label = endpoints::get(&visit.app, grant.also()?, visit.id()?).await?.label();
+    let form = Form::filled(Params::default().with("when", "overlap"));
+    visit.dialog(msg!("rotate-secret"), RotateForm { ui: &visit.ui, form, label, back: visit.next_or(LIST) })
+}
+
+pub async fn rotate(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    let rotation = Rotation { overlap_seconds: (visit.fields.get("when") == Some("now")).then_some(0) };
+    hand_over_secret(visit, &signing_secrets::rotate(&visit.app, grant, visit.id()?, rotation).await?.secret)
+}
+
+pub async fn confirm_remove(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    let name = endpoints::get(&visit.app, grant.also()?, visit.id()?).await?.label();
+    let (title, consequence) = (msg!("remove-named", name = name), msg!("remove-webhook-consequence"));
+    visit.confirm(&Question {
+        title,
+        consequence,
+        items: Vec::new(),
+        button: msg!("remove"),
+        back: visit.next_or(LIST),
+    })
+}
+
+pub async fn remove(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    endpoints::remove(&visit.app, grant, visit.id()?).await?;
+    visit.done(LIST, Notice::Removed)
+}

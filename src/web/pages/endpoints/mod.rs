@@ -1,0 +1,57 @@
+//! Ajustes › Webhooks: the list, and each endpoint's own page.
+
+pub mod checker;
+pub mod endpoint_actions;
+pub mod endpoint_form;
+pub(super) mod endpoint_options;
+
+use super::deliveries::Log;
+use super::period;
+use super::prelude::*;
+use crate::app::endpoints::activity::{self, Standing};
+use crate::domain::deliveries::delivery::{Delivery, Status};
+use crate::domain::deliveries::explain;
+use crate::domain::deliveries::figures::Range;
+use crate::domain::id::Id;
+use crate::domain::limits;
+use crate::web::chart::Chart;
+use crate::web::labels;
+
+#[derive(Template)]
+#[template(path = "endpoints/list.html")]
+struct EndpointList<'a> {
+    ui: &'a Ui,
+    endpoints: Vec<Standing>,
+    places_left: usize,
+    test: Option<Delivery>,
+}
+
+#[derive(Template)]
+#[template(path = "endpoints/show.html")]
+struct EndpointPage<'a> {
+    ui: &'a Ui,
+    standing: Standing,
+    p95_ms: Option<i64>,
+    test: Option<Delivery>,
+    log: Log<'a>,
+}
+
+/// The ping that the reader has just sent, which `?teste=` names.
+async fn test(visit: &Visit, grant: &Grant<Inspect>) -> Result<Option<Delivery>> {
+    let Some(id) = visit.query.get("teste").and_then(Id::parse) else { return Ok(None) };
+    Ok(Some(app::deliveries::get(&visit.app, grant.clone(), id).await?.0.delivery))
+}
+
+pub async fn list(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {
+    let test = test(visit, &grant).await?;
+    let endpoints = activity::overview(&visit.app, grant, Range::Day, &visit.ui.zone).await?.endpoints;
+    let places_left = limits::ENDPOINTS_PER_WORKSPACE - endpoints.len();
+    visit.page(msg!("webhooks"), EndpointList { ui: &visit.ui, endpoints, places_left, test })
+}
+
+pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {
+    let (standing, p95_ms) =
+        activity::of_endpoint(&visit.app, grant.clone(), visit.id()?, period::range(visit), &visit.ui.zone).await?;
+    let (test, log) = (test(visit, &grant).await?, Log::load(visit, grant, Some(standing.endpoint.id)).await?);
+    visit.page(standing.endpoint.label(), EndpointPage { ui: &visit.ui, standing, p95_ms, test, log })
+}

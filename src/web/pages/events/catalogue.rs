@@ -1,0 +1,142 @@
+//! Ajustes › Catálogo de eventos
+
+use crate::app::events::catalogue::{self, TypeChange};
+use crate::domain::events::catalogue::{TypeDefinition, TypeSummary};
+use crate::domain::json;
+use crate::domain::problem::Problem;
+use crate::http::grouping::grouped;
+use crate::web::labels;
+use crate::web::pages::prelude::*;
+
+const LIST: &str = "/ajustes/catalogo";
+
+pub struct Module {
+    pub label: String,
+    pub types: Vec<TypeSummary>,
+}
+
+/// Modules come in the order of their first type, so the company's own are first.
+pub fn by_module(ui: &Ui, types: Vec<TypeSummary>) -> Vec<Module> {
+    let groups = grouped(types, |summary| summary.module.clone());
+    groups.into_iter().map(|(module, types)| Module { label: labels::module(ui, &module), types }).collect()
+}
+
+#[derive(Template)]
+#[template(path = "catalogue/list.html")]
+struct TypeList<'a> {
+    ui: &'a Ui,
+    has_starters: bool,
+    modules: Vec<Module>,
+}
+
+#[derive(Template)]
+#[template(path = "catalogue/show.html")]
+struct TypePage<'a> {
+    ui: &'a Ui,
+    summary: &'a TypeSummary,
+    example: Option<String>,
+    schema: Option<String>,
+}
+
+#[derive(Template)]
+#[template(path = "catalogue/form.html")]
+struct TypeForm<'a> {
+    ui: &'a Ui,
+    form: &'a Form,
+    is_new: bool,
+}
+
+/// Whole, unless indenting would make it too large to send back.
+fn indented(text: Option<String>) -> Option<String> {
+    text.map(|text| Some(json::pretty(&text, 64 * 1024)).filter(|(_, whole)| *whole).map_or(text, |(pretty, _)| pretty))
+}
+
+pub async fn list(visit: &Visit, grant: Grant<Browse>) -> Result<HttpResponse> {
+    let types = catalogue::list(&visit.app, grant).await?;
+    let has_starters = types.iter().any(|summary| summary.starter && !summary.name.is_reserved());
+    visit.page(msg!("catalogue"), TypeList { ui: &visit.ui, has_starters, modules: by_module(&visit.ui, types) })
+}
+
+pub async fn show(visit: &Visit, grant: Grant<Browse>) -> Result<HttpResponse> {
+    let TypeDefinition { summary, example, schema } = catalogue::get(&visit.app, grant, visit.segment("type")).await?;
+    visit.page(
+        summary.name.to_string(),
+        TypePage { ui: &visit.ui, summary: &summary, example: indented(example), schema: indented(schema) },
+    )
+}
+
+fn render(visit: &Visit, form: &Form) -> Result<HttpResponse> {
+    let name = visit.segment("type");
+    let title = if name.is_empty() { msg!("new-type") } else { msg!("edit-named", name = name) };
+    visit.form_dialog(title, form, TypeForm { ui: &visit.ui, form, is_new: name.is_empty() })
+}
+
+pub async fn new(visit: &Visit, _: Grant<Manage>) -> Result<HttpResponse> {
+    render(visit, &Form::default())
+}
+
+pub async fn edit(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    let TypeDefinition { summary, example, schema } =
+        catalogue::get(&visit.app, grant.also()?, visit.segment("type")).await?;
+    let values = Params::default()
+        .with("module", &summary.module)
+        .with("description", summary.description_in(visit.ui.language))
+        .with("example", indented(example).unwrap_or_default())
+        .with("schema", indented(schema).unwrap_or_default())
+        .with("enforceSchema", summary.enforce_schema.to_string());
+    render(visit, &Form::filled(values))
+}
+
+pub async fn create(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    let name = visit.field("type");
+    // Saving would silently blank the existing type's example and schema.
+    if catalogue::get(&visit.app, grant.also()?, &name).await.is_ok() {
+        return render(visit, &visit.refused(Problem::new("taken", msg!("type-exists")).at("type").into())?);
+    }
+    save(visit, grant, &name).await
+}
+
+pub async fn update(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    catalogue::get(&visit.app, grant.also()?, visit.segment("type")).await?;
+    save(visit, grant, visit.segment("type")).await
+}
+
+async fn save(visit: &Visit, grant: Grant<Manage>, name: &str) -> Result<HttpResponse> {
+    let json_field = |field| visit.fields.parsed(field, |text| json::raw(text.to_owned())).map(Some);
+    let saved = async {
+        let change = TypeChange {
+            module: Some(visit.field("module")),
+            description: Some(Some(visit.field("description"))),
+            example: json_field("example")?,
+            schema: json_field("schema")?,
+            enforce_schema: Some(visit.fields.get("enforceSchema").is_some()),
+        };
+        catalogue::put(&visit.app, grant, name, change).await
+    };
+    match saved.await {
+        Ok(definition) => visit.done(&format!("{LIST}/tipos/{}", definition.summary.name), Notice::Saved),
+        Err(error) => render(visit, &visit.refused(error)?),
+    }
+}
+
+pub async fn confirm_remove(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    let name = catalogue::get(&visit.app, grant.also()?, visit.segment("type")).await?.summary.name;
+    let (title, consequence) = (msg!("remove-named", name = name.as_str()), msg!("remove-type-consequence"));
+    visit.confirm(&Question { title, consequence, items: Vec::new(), button: msg!("remove"), back: LIST })
+}
+
+pub async fn remove(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    catalogue::remove(&visit.app, grant, visit.segment("type")).await?;
+    visit.done(LIST, Notice::Removed)
+}
+
+pub async fn confirm_tidy(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    let items: Vec<_> = catalogue::unused_starters(&visit.app, grant).await?.iter().map(ToString::to_string).collect();
+    let (title, consequence) = (msg!("tidy-title", count = items.len()), msg!("tidy-consequence"));
+    visit.confirm(&Question { title, consequence, items, button: msg!("remove"), back: LIST })
+}
+
+pub async fn tidy(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    catalogue::remove_unused_starters(&visit.app, grant).await?;
+    visit.done(LIST, Notice::Removed)
+}

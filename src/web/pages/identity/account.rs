@@ -1,0 +1,95 @@
+//! `/conta`
+
+use crate::app::identity::{account, sessions};
+use crate::domain::i18n::Language;
+use crate::domain::id::SessionId;
+use crate::domain::identity::account::{DEFAULT_TIME_ZONE, Preferences, Session};
+use crate::web::pages::prelude::*;
+use crate::web::{cookies, labels};
+
+#[derive(Template)]
+#[template(path = "account/show.html")]
+struct AccountPage<'a> {
+    ui: &'a Ui,
+    form: &'a Form,
+    email: &'a str,
+    zones: Vec<String>,
+    sessions: Vec<Session>,
+    current: SessionId,
+    codes_left: Option<usize>,
+}
+
+#[derive(Template)]
+#[template(path = "account/password.html")]
+struct PasswordForm<'a> {
+    ui: &'a Ui,
+    form: &'a Form,
+}
+
+async fn render(visit: &Visit, grant: Grant<Personal>, form: &Form) -> Result<HttpResponse> {
+    let is_offered = |name: &String| {
+        name == "UTC" || name == form.value("timeZone") || name.contains('/') && !name.starts_with("Etc/")
+    };
+    let mut zones: Vec<_> =
+        jiff::tz::TimeZoneDatabase::bundled().available().map(|name| name.to_string()).filter(is_offered).collect();
+    zones.sort();
+    let sessions = sessions::list(&visit.app, grant.clone()).await?;
+    let page = AccountPage {
+        ui: &visit.ui,
+        form,
+        email: &grant.member()?.user.email,
+        zones,
+        codes_left: app::identity::second_factor::codes_left(&visit.app, grant.clone()).await?,
+        sessions,
+        current: visit.visitor()?.session.id,
+    };
+    visit.page(msg!("account"), page)
+}
+
+pub async fn show(visit: &Visit, grant: Grant<Personal>) -> Result<HttpResponse> {
+    let Preferences { language, time_zone } = &visit.visitor()?.preferences;
+    let values = Params::default()
+        .with("name", &grant.member()?.user.name)
+        .with("language", language.map_or("", Language::tag))
+        .with("timeZone", time_zone.as_deref().unwrap_or(DEFAULT_TIME_ZONE));
+    render(visit, grant, &Form::filled(values)).await
+}
+
+pub async fn update(visit: &Visit, grant: Grant<Personal>) -> Result<HttpResponse> {
+    let preferences = Preferences {
+        language: Language::from_tag(visit.fields.raw("language")),
+        time_zone: visit.fields.get("timeZone").map(str::to_owned),
+    };
+    match account::update(&visit.app, grant.clone(), &visit.field("name"), preferences).await {
+        Ok(()) => visit.done("/conta", Notice::Saved),
+        Err(error) => render(visit, grant, &visit.refused(error)?).await,
+    }
+}
+
+fn render_password(visit: &Visit, form: &Form) -> Result<HttpResponse> {
+    visit.form_dialog(msg!("change-password"), form, PasswordForm { ui: &visit.ui, form })
+}
+
+pub async fn password_form(visit: &Visit, _: Grant<Personal>) -> Result<HttpResponse> {
+    render_password(visit, &Form::default())
+}
+
+pub async fn change_password(visit: &Visit, grant: Grant<Personal>) -> Result<HttpResponse> {
+    match account::change_password(
+        &visit.app,
+        grant,
+        visit.secret_field("current"),
+        visit.secret_field("password"),
+        visit.client(),
+    )
+    .await
+    {
+        Ok(entry) => Ok(cookies::enter(visit, visit.done("/conta", Notice::PasswordChanged)?, &entry)),
+        Err(error) => render_password(visit, &visit.refused(error)?),
+    }
+}
+
+pub async fn end_session(visit: &Visit, grant: Grant<Personal>) -> Result<HttpResponse> {
+    sessions::end(&visit.app, grant, visit.id()?).await?;
+    visit.done("/conta", Notice::SessionEnded)
+}

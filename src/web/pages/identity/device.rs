@@ -1,0 +1,45 @@
+//! `/device`: where a person approves `steel login`.
+
+use crate::app::identity::devices::{self, Request};
+use crate::domain::identity::token::TokenKind;
+use crate::web::pages::prelude::*;
+
+#[derive(Template)]
+#[template(path = "account/device.html")]
+struct DevicePage<'a> {
+    ui: &'a Ui,
+    form: &'a Form,
+    workspace: &'a str,
+    /// Absent while the code is being asked for.
+    request: Option<Request>,
+}
+
+#[derive(Template)]
+#[template(source = "<p role=\"status\">{{ text }}</p>", ext = "html")]
+struct Decided {
+    text: String,
+}
+
+fn render(visit: &Visit, grant: &Grant<Personal>, code: Option<&str>) -> Result<HttpResponse> {
+    let values = Params::default().with("code", code.unwrap_or_default()).with("kind", TokenKind::Write.name());
+    let (form, request) = match code.map(|code| devices::find(&visit.app, grant, code)).transpose() {
+        Ok(request) => (Form::filled(values), request),
+        Err(error) => (Form::refused(values, error), None),
+    };
+    let workspace = &grant.actor().workspace.name;
+    visit.form_dialog(msg!("device-title"), &form, DevicePage { ui: &visit.ui, form: &form, workspace, request })
+}
+
+pub async fn form(visit: &Visit, grant: Grant<Personal>) -> Result<HttpResponse> {
+    render(visit, &grant, visit.query.get("code"))
+}
+
+pub async fn decide(visit: &Visit, grant: Grant<Personal>) -> Result<HttpResponse> {
+    let code = visit.fields.raw("code");
+    let kind = TokenKind::from_name(visit.fields.raw("kind")).filter(|_| visit.fields.get("deny").is_none());
+    if devices::decide(&visit.app, grant.clone(), visit.visitor()?.session.id, code, kind).is_err() {
+        return render(visit, &grant, Some(code));
+    }
+    let text = visit.ui.say(if kind.is_some() { msg!("device-approved") } else { msg!("device-denied") });
+    visit.dialog(msg!("device-title"), Decided { text })
+}

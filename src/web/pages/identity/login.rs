@@ -1,0 +1,77 @@
+//! `/entrar` and `/sair`
+
+use std::time::Duration;
+
+use crate::app::identity::letters::{self, Letter};
+use crate::web::cookies;
+use crate::web::pages::prelude::*;
+
+#[derive(Template)]
+#[template(path = "entry/login.html")]
+struct LoginForm<'a> {
+    ui: &'a Ui,
+    form: &'a Form,
+    needs_setup: bool,
+    has_mail: bool,
+}
+
+async fn render(visit: &Visit, form: &Form) -> Result<HttpResponse> {
+    visit.form_dialog(
+        msg!("log-in"),
+        form,
+        LoginForm {
+            ui: &visit.ui,
+            form,
+            has_mail: visit.app.has_mail(),
+            needs_setup: app::installation::setup::is_needed(&visit.app).await?,
+        },
+    )
+}
+
+pub async fn form(visit: &Visit) -> Result<HttpResponse> {
+    if visit.visitor.is_some() { Ok(visit.go(visit.next_or("/"))) } else { render(visit, &Form::default()).await }
+}
+
+pub async fn log_in(visit: &Visit) -> Result<HttpResponse> {
+    match app::identity::sessions::log_in(
+        &visit.app,
+        &visit.field("email"),
+        visit.secret_field("password"),
+        visit.client(),
+    )
+    .await
+    {
+        Ok(entry) => Ok(cookies::enter(visit, visit.go(visit.next_or("/")), &entry)),
+        Err(error) => render(visit, &visit.refused(error)?).await,
+    }
+}
+
+pub async fn home(visit: &Visit, _: Grant<Browse>) -> Result<HttpResponse> {
+    Ok(visit.go(if visit.ui.is_admin { "/ajustes/webhooks" } else { "/ajustes/catalogo" }))
+}
+
+pub async fn log_out(visit: &Visit, grant: Grant<Personal>) -> Result<HttpResponse> {
+    app::identity::sessions::end(&visit.app, grant, visit.visitor()?.session.id).await?;
+    Ok(cookies::set(visit, visit.go("/entrar"), cookies::SESSION, "", Duration::ZERO))
+}
+
+/// Where the link that `steel demo` prints leads.
+pub async fn demo(visit: &Visit) -> Result<HttpResponse> {
+    let entry = app::identity::sessions::log_in_to_demo(&visit.app, visit.link_token(), visit.client()).await?;
+    Ok(cookies::enter(visit, visit.go("/"), &entry))
+}
+
+/// The mail goes in the background, so that the time taken does not tell who has an account.
+pub async fn forgot(visit: &Visit) -> Result<HttpResponse> {
+    let (app, email, language) = (visit.app.clone(), visit.field("email"), visit.ui.language);
+    if let Some(secret) = letters::ask_for_reset(&app, &email, &visit.client()).await? {
+        // Never from `Host`, which the asker chooses.
+        let link = visit.site.reset_link(None, &secret);
+        actix_web::rt::spawn(async move {
+            if let Some(Err(error)) = letters::send(&app, &email, Letter::Reset, &link, language).await {
+                tracing::warn!("a reset link could not be mailed: {error}");
+            }
+        });
+    }
+    visit.done("/entrar", Notice::ResetAsked)
+}

@@ -1,0 +1,14 @@
+//! Sending, retrying and healing.
+
+mod bulk;
+mod clock;
+mod delivery;
+mod durability;
+mod log;
+mod networking;
+mod ordering;
+mod outages;
+mod overload;
+mod resending;
+mod scheduling;
+mod stopping_bulk_sends;

@@ -1,0 +1,12 @@
+//! Endpoints and their options.
+
+mod addresses;
+mod authentication;
+mod checker;
+mod filter_errors;
+mod managing;
+mod pacing;
+mod secrets;
+mod signatures;
+mod templates;
+mod url_secrets;

@@ -1,0 +1,133 @@
+//! Event types.
+
+use reqwest::Method;
+use steel_webhooks::domain::events::catalogue::starter_types;
+use steel_webhooks::domain::events::schema::{Deadline, Schema};
+
+use crate::support::api::Answer;
+use crate::support::{Recorder, Server, json};
+
+#[test]
+fn every_starter_example_follows_its_schema_and_an_empty_object_does_not() {
+    assert_eq!(starter_types().len(), 20);
+    for definition in starter_types() {
+        let schema = Schema::compile(&definition.schema.unwrap()).unwrap();
+        let deadline = Deadline::for_data_of(0);
+        assert_eq!(schema.check(&definition.example.unwrap(), deadline), Ok(()), "{}", definition.summary.name);
+        assert!(schema.check("{}", deadline).is_err());
+    }
+}
+
+#[tokio::test]
+async fn a_published_type_joins_the_catalogue_first_and_without_an_example() {
+    let server = Server::start();
+    server.publish_as("order.paid", r#"{"customer":"real"}"#).await;
+    server.publish_as("servicedesk.ticket.merged", "{}").await;
+    let types = server.get("/webhooks/events").await.data(200);
+    assert_eq!(types[0], json!({ "type": "order.paid", "module": "ORDER", "description": "", "subscribable": true }));
+    assert_eq!(
+        (&types[1]["module"], &types[2]["description"]),
+        (&json!("SERVICE_DESK"), &json!("Um chamado foi aberto."))
+    );
+    assert_eq!((&types[21]["type"], &types[21]["subscribable"]), (&json!("steel.ping"), &json!(false)));
+    assert_eq!(server.get("/webhooks/events/order.paid").await.data(200)["example"], json!(null));
+
+    let english =
+        Answer::to(server.request(Method::GET, "/webhooks/events").header("Accept-Language", "en")).await.data(200);
+    assert_eq!(english[2]["description"], "A ticket was opened.");
+}
+
+#[tokio::test]
+async fn data_is_checked_only_while_the_schema_is_enforced() {
+    let (server, path) = (Server::start(), "/webhooks/events/crm.deal.won");
+    server.publish_as("crm.deal.won", "{}").await;
+    let definition = server.put(path, json!({ "enforceSchema": true })).await.data(200);
+    let mut data = definition["example"].clone();
+    server.publish_as("crm.deal.won", &data.to_string()).await;
+
+    data["amount"] = json!("confidential");
+    let event = json!({ "type": "CRM.deal.won", "data": data });
+    assert!(
+        !server
+            .post("/events", &event)
+            .await
+            .invalid("schema_mismatch", json!(["data", "amount"]))
+            .text
+            .contains("confidential")
+    );
+    server
+        .post("/events/batch", json!({ "events": [event] }))
+        .await
+        .invalid("schema_mismatch", json!(["events", 0, "data", "amount"]));
+    server.put(path, json!({ "schema": null })).await.invalid("required", json!(["schema"]));
+
+    server.put(path, json!({ "enforceSchema": false })).await.data(200);
+    server.post("/events", event).await.data(202);
+}
+
+#[tokio::test]
+async fn a_schema_cannot_reach_outside_itself_nor_loop() {
+    let (server, host) = (Server::start(), Recorder::answering(200).await);
+    let file = format!("file://{}", server.process.root.path().join("schema.json").display());
+    std::fs::write(&file["file://".len()..], "{}").unwrap();
+    for schema in
+        [json!({ "$ref": host.url }), json!({ "$ref": file }), json!({ "type": 5 }), json!({ "pattern": "(a+)\\1" })]
+    {
+        server
+            .put("/webhooks/events/a.b", json!({ "schema": schema }))
+            .await
+            .invalid("invalid_schema", json!(["schema"]));
+    }
+    assert_eq!(host.count(), 0);
+    for schema in [json!({ "$ref": "#" }), json!({ "allOf": [{ "$ref": "#" }] })] {
+        assert!(
+            server.put("/webhooks/events/a.b", json!({ "schema": schema, "enforceSchema": true })).await.status < 500
+        );
+        assert!(server.post("/events", json!({ "type": "a.b", "data": {} })).await.status < 500);
+    }
+}
+
+#[tokio::test]
+async fn removing_a_type_keeps_its_events_and_subscriptions() {
+    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let endpoint = server.endpoint_with(json!({ "url": receiver.url, "events": ["crm.deal.won"] })).await;
+    let event = server.publish_as("crm.deal.won", "{}").await;
+    server.delete("/webhooks/events/crm.deal.won").await.data(200);
+    server.get("/webhooks/events/crm.deal.won").await.refused(404, "RESOURCE_NOT_FOUND");
+    assert_eq!(server.get(&format!("/events/{event}")).await.data(200)["event"]["type"], "crm.deal.won");
+    server.patch(&endpoint.path, json!({ "events": ["crm.deal.won", "crm.deal.lost"] })).await.data(200);
+    server.delivery_when(&server.publish_as("crm.deal.won", "{}").await, "SUCCEEDED", 1).await;
+    server.delete("/webhooks/events/steel.ping").await.invalid("reserved_event_type", json!(["type"]));
+}
+
+#[tokio::test]
+async fn the_catalogue_stops_at_its_limit() {
+    let server = Server::start();
+    let events: Vec<_> = (0..980).map(|number| json!({ "type": format!("t.n{number}"), "data": {} })).collect();
+    server.post("/events/batch", json!({ "events": events })).await.data(202);
+    assert!(
+        server
+            .post("/events", json!({ "type": "one.more", "data": {} }))
+            .await
+            .invalid("too_many", json!(["type"]))
+            .message()
+            .contains("1.000")
+    );
+    server.put("/webhooks/events/one.more", "").await.invalid("too_many", json!(["type"]));
+    server.publish_as("t.n5", "{}").await;
+}
+
+#[tokio::test]
+async fn the_deepest_schema_on_the_deepest_data_does_not_overflow_the_stack() {
+    let server = Server::start();
+    let chain = |links: usize| {
+        let mut definitions: serde_json::Map<_, _> =
+            (1..links).map(|n| (format!("d{n}"), json!({ "$ref": format!("#/$defs/d{}", n - 1) }))).collect();
+        let start = json!({ "$ref": format!("#/$defs/d{}", links - 1) });
+        definitions.insert("d0".into(), json!({ "type": "object", "properties": { "a": start } }));
+        json!({ "enforceSchema": true, "schema": { "$defs": definitions, "$ref": start["$ref"] } })
+    };
+    server.put("/webhooks/events/a.b", chain(500)).await.invalid("invalid_schema", json!(["schema"]));
+    server.put("/webhooks/events/a.b", chain(499)).await.data(200);
+    server.publish_as("a.b", &format!("{}{{}}{}", r#"{"a":"#.repeat(99), "}".repeat(99))).await;
+}

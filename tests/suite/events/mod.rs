@@ -1,0 +1,11 @@
+//! Publishing, reading, expiring and erasing events.
+
+mod catalogue;
+mod erasure;
+mod feed;
+mod input;
+mod listening;
+mod publish_file;
+mod publishing;
+mod retention;
+mod schemas;

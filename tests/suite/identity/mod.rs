@@ -1,0 +1,7 @@
+//! Who may log in, and what each may do.
+
+mod access;
+mod accounts;
+mod login;
+mod page_access;
+mod second_factor;

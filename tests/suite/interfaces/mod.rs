@@ -1,0 +1,9 @@
+//! The pages, the command line and the documents, each as a whole.
+
+mod browser;
+mod cli;
+mod examples;
+mod messages;
+mod openapi;
+mod pages;
+mod readme;

@@ -1,0 +1,78 @@
+//! The README's quick start, run as written but for the ports and the path of the binary.
+
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+
+use nix::sys::signal::{Signal, killpg};
+use nix::unistd::Pid;
+
+use crate::support::api::Api;
+use crate::support::eventually;
+use crate::support::person::{Person, find};
+use crate::support::process::{BINARY, own_loopback_address};
+use crate::support::program::Program;
+
+#[tokio::test]
+#[ignore = "needs curl, jq and python3"]
+async fn the_quick_start_gets_a_signed_event_to_the_receiver() {
+    let section =
+        include_str!("../../../README.md").split("\n## ").find(|section| section.starts_with("Quick start")).unwrap();
+    let blocks: Vec<_> = section.split("```sh\n").skip(1).map(|rest| rest.split_once("```").unwrap().0).collect();
+    let [serve, rest] = blocks[..] else { panic!("expected one block for each of two terminals") };
+    let host = own_loopback_address();
+    let port = crate::support::program::free_port().to_string();
+    let script = format!("({serve}) &\nuntil curl -s 127.0.0.1:8080/healthz; do sleep 0.1; done\n{rest}")
+        .replace("cargo run --release --", BINARY)
+        .replace("target/release/steel", BINARY)
+        .replace("docs/", concat!(env!("CARGO_MANIFEST_DIR"), "/docs/"))
+        .replace("127.0.0.1:8080", &format!("{host}:8080"))
+        .replace("sleep 2", "until (: </dev/tcp/127.0.0.1/3001) 2>/dev/null; do sleep 0.1; done")
+        .replace("3001", &port);
+
+    let folder = tempfile::tempdir().unwrap();
+    let output = folder.path().join("output");
+    let mut shell = Command::new("bash");
+    shell
+        .args(["-ec", &script])
+        .current_dir(&folder)
+        .env("STEEL_LISTEN", format!("{host}:8080"))
+        .env("no_proxy", "*")
+        .env("STEEL_ENV_FILE", "/dev/null");
+    let mut shell = shell.stdout(std::fs::File::create(&output).unwrap()).process_group(0).spawn().unwrap();
+    let succeeded = shell.wait().unwrap().success();
+    let _stop =
+        scopeguard::guard(Pid::from_raw(shell.id() as i32), |group| killpg(group, Signal::SIGKILL).unwrap_or_default());
+    assert!(succeeded);
+    eventually(async || std::fs::read_to_string(&output).unwrap().contains("verified order.paid evt_").then_some(()))
+        .await;
+}
+
+#[tokio::test]
+async fn the_demo_logs_in_by_link_delivers_for_real_and_leaves_nothing_behind() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut command = Command::new(BINARY);
+    command
+        .arg("demo")
+        .current_dir(&folder)
+        .env("TMPDIR", folder.path())
+        .env("STEEL_DATA_DIR", "real")
+        .env("STEEL_MASTER_KEY_FILE", "real.key");
+    let mut demo = Program::start(&mut command);
+    let said = demo.says("listening on").await;
+
+    let origin = find(r"STEEL_URL=(\S+)", &said);
+    let (visitor, api) = (Person::new(&origin), Api::new(origin.clone(), Some(&find(r"STEEL_TOKEN=(\S+)", &said))));
+    assert_eq!(visitor.get("/demo?token=wrong").await.status, 404);
+    visitor.get(&find(r"(http\S+/demo\S+)", &said)).await;
+    assert!(visitor.get("/ajustes/webhooks").await.text.contains("3 de 20 endpoints"));
+    for status in ["SUCCEEDED", "RETRYING"] {
+        eventually(async || {
+            api.get(&format!("/webhooks/deliveries?status={status}")).await.text.contains("dlv_").then_some(())
+        })
+        .await;
+    }
+
+    demo.signal(Signal::SIGINT);
+    assert_eq!(demo.ended().await.code, Some(0));
+    assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 0);
+}

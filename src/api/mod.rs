@@ -17,21 +17,20 @@ pub use self::routes::{Route, routes};
 use self::reply::Reply;
 use crate::app::{self, App, Code, Error};
 use crate::domain::installation::site::Site;
+use crate::http::API_PREFIX;
 use crate::http::grouping::grouped;
 use crate::{http, msg};
-
-pub const PREFIX: &str = "/api/v1";
 
 pub fn configure(config: &mut ServiceConfig) {
     for (path, routes) in grouped(routes(), |route| route.path) {
         let allowed = routes.iter().map(|route| route.method.as_str()).collect::<Vec<_>>().join(", ");
-        let resource = web::resource(format!("{PREFIX}{path}"))
+        let resource = web::resource(format!("{API_PREFIX}{path}"))
             .default_service(web::to(move |request| wrong_method(request, allowed.clone())));
         config.service(routes.into_iter().fold(resource, |resource, route| resource.route(route.handler)));
     }
     config.service(web::scope("/api").default_service(web::to(unknown_route)));
     config.route("/metrics", web::get().to(metrics));
-    config.route(openapi::PATH, web::get().to(describe));
+    config.route(http::OPENAPI_PATH, web::get().to(describe));
     config.service(web::resource("/healthz").get(health).head(health));
 }
 
@@ -61,7 +60,7 @@ async fn metrics(app: Data<App>, site: Data<Site>, request: HttpRequest) -> Http
 
 async fn describe(site: Data<Site>, request: HttpRequest) -> HttpResponse {
     HttpResponse::Ok()
-        .json(openapi::document(&site.url(http::header(&request, "host"), PREFIX), http::language(&request)))
+        .json(openapi::document(&site.url(http::header(&request, "host"), API_PREFIX), http::language(&request)))
 }
 
 async fn unknown_route(request: HttpRequest) -> HttpResponse {

@@ -10,8 +10,6 @@ use crate::domain::i18n::Language;
 use crate::domain::limits;
 use crate::msg;
 
-pub const PATH: &str = "/dev/api/v1/openapi.json";
-
 pub fn document(server: &str, language: Language) -> Value {
     let settings =
         SchemaSettings::draft2020_12().with(|settings| settings.definitions_path = "/components/schemas".into());

@@ -14,7 +14,8 @@ use super::reply::{self, Reply};
 use crate::app::identity::usage;
 use crate::app::{self, App, Result};
 use crate::domain::i18n::Message;
-use crate::domain::identity::access::{Grant, Permission, Scope};
+use crate::domain::identity::access::{Grant, Permission};
+use crate::domain::identity::token::Scope;
 use crate::http::{self, connections};
 use crate::msg;
 

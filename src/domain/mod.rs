@@ -2,6 +2,7 @@
 
 pub mod alerts;
 pub mod deliveries;
+pub mod duration;
 pub mod endpoints;
 pub mod events;
 pub mod i18n;

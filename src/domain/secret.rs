@@ -11,6 +11,8 @@ use super::problem::Problem;
 use super::{limits, text};
 use crate::msg;
 
+/// What is shown in place of a secret.
+pub const MASK: &str = "•••";
 const SIGNING_PREFIX: &str = "whsec_";
 /// A multiple of four, so that the random part is also valid base 64, as Standard Webhooks asks.
 const RANDOM_CHARS: usize = 44;

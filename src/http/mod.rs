@@ -66,3 +66,6 @@ pub fn bearer_token(request: &HttpRequest) -> Result<Secret> {
 pub fn header<'a>(request: &'a HttpRequest, name: &str) -> Option<&'a str> {
     request.headers().get(name)?.to_str().ok()
 }
+
+pub const API_PREFIX: &str = "/api/v1";
+pub const OPENAPI_PATH: &str = "/dev/api/v1/openapi.json";

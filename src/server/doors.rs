@@ -45,7 +45,10 @@ pub fn serve(
             api::configure(config);
             web::configure(config);
         };
-        let app = actix_web::App::new().app_data(app.clone()).app_data(site.clone());
+        let app = actix_web::App::new()
+            .app_data(app.clone())
+            .app_data(site.clone())
+            .app_data(web::DescribeApi(api::openapi::document));
         if site.base().is_empty() { app } else { app.service(actix_web::web::scope(site.base()).configure(all)) }
             .configure(all)
     };

@@ -12,11 +12,12 @@ use clap::{ArgAction, Args};
 use ipnetwork::IpNetwork;
 use url::Url;
 
-use super::values::{domain, duration, list, network, positive_duration, public_url, schedule, secret, size};
+use super::values::{domain, list, network, positive_duration, public_url, schedule, secret, size};
 use crate::alerts::mail::Mailer;
 use crate::app::App;
 use crate::domain::alerts::alert::AlertPolicy;
 use crate::domain::deliveries::retry::RetryPolicy;
+use crate::domain::duration;
 use crate::domain::endpoints::address::AddressPolicy;
 use crate::domain::installation::site::Site;
 use crate::domain::time::MINUTE;
@@ -124,7 +125,7 @@ pub struct Settings {
     pub retry_schedule: List<Duration>,
 
     /// How long an endpoint fails before running out of attempts disables it
-    #[arg(long, env = "STEEL_DISABLE_AFTER", value_name = "DURATION", default_value = "72h", value_parser = duration)]
+    #[arg(long, env = "STEEL_DISABLE_AFTER", value_name = "DURATION", default_value = "72h", value_parser = duration::parse)]
     pub disable_after: Duration,
     /// The first wait between probes of an endpoint that is down
     #[arg(long, env = "STEEL_PROBE_INTERVAL", value_name = "DURATION", default_value = "5m", value_parser = positive_duration)]

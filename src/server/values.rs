@@ -8,12 +8,9 @@ use bytesize::ByteSize;
 use ipnetwork::IpNetwork;
 use url::Url;
 
+use crate::domain::duration;
 use crate::domain::secret::Secret;
-use crate::domain::time::DAY;
 use crate::runtime::text_file;
-
-const DURATION_UNITS: [&str; 5] = ["ms", "s", "m", "h", "d"];
-const LONGEST_DURATION: Duration = DAY.saturating_mul(36_500);
 
 /// A setting that is a secret, or the content of its `_FILE` twin. Blank means unset.
 pub fn secret(value: Option<&str>, file: Option<&Path>) -> anyhow::Result<Option<Secret>> {
@@ -24,7 +21,7 @@ pub fn secret(value: Option<&str>, file: Option<&Path>) -> anyhow::Result<Option
 }
 
 pub fn positive_duration(text: &str) -> Result<Duration, String> {
-    Some(duration(text)?).filter(|duration| !duration.is_zero()).ok_or_else(|| "it cannot be zero".to_owned())
+    Some(duration::parse(text)?).filter(|duration| !duration.is_zero()).ok_or_else(|| "it cannot be zero".to_owned())
 }
 
 pub fn list<T>(text: &str, item: fn(&str) -> Result<T, String>) -> Result<Vec<T>, String> {
@@ -46,27 +43,9 @@ pub fn network(text: &str) -> Result<IpNetwork, String> {
 
 /// An empty one would silently turn retries off.
 pub fn schedule(text: &str) -> Result<Vec<Duration>, String> {
-    Some(list(text, duration)?)
+    Some(list(text, duration::parse)?)
         .filter(|waits| !waits.is_empty())
         .ok_or_else(|| "give at least one wait, like 1m".to_owned())
-}
-
-/// Takes the documented units in any letter case, but for `M`, which is a month to many and a minute to us.
-pub fn duration(text: &str) -> Result<Duration, String> {
-    let invalid = || format!("{text} is not a duration like 500ms, 30s, 5m, 72h or 30d");
-    for unit in text.split(|letter: char| !letter.is_alphabetic()).filter(|unit| !unit.is_empty()) {
-        if unit == "M" {
-            return Err(format!("{text} could be months or minutes; write days, like 30d, or minutes, like 1m"));
-        }
-        if unit.eq_ignore_ascii_case("y") {
-            return Err(format!("{text} is in years; write days, like 365d"));
-        }
-        if !DURATION_UNITS.contains(&unit.to_lowercase().as_str()) {
-            return Err(invalid());
-        }
-    }
-    let parsed = humantime::parse_duration(&text.trim().to_lowercase()).map_err(|_| invalid())?;
-    if parsed > LONGEST_DURATION { Err(invalid()) } else { Ok(parsed) }
 }
 
 pub fn size(text: &str) -> Result<ByteSize, String> {

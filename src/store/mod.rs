@@ -18,9 +18,11 @@ use tokio::sync::{Semaphore, oneshot, watch};
 pub use self::engine::cache::{CACHE_TIME, Cache};
 pub use self::engine::db::Db;
 pub use self::engine::intake::Haste;
+pub use self::engine::route_cache::{Route, Subscriber};
 pub use self::engine::tx::{LaneSignal, Signal, Signals, Tx};
-pub use self::files::migrate::MIGRATIONS;
-pub use self::files::open::{OpenError, Opened, open, open_despite_lost_key, open_with};
+pub use self::files::error::OpenError;
+pub use self::files::formats::MIGRATIONS;
+pub use self::files::open::{Opened, open, open_despite_lost_key, open_with};
 
 use self::engine::{clock, writer};
 use crate::runtime::vital::blocking;

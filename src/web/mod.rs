@@ -23,6 +23,7 @@ use actix_web::web::{self, ServiceConfig};
 
 pub use self::routes::{Route, routes};
 
+use crate::domain::i18n::Language;
 use crate::http::grouping::grouped;
 
 const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
@@ -43,3 +44,6 @@ pub fn configure(config: &mut ServiceConfig) {
     }
     config.service(scope.default_service(routes::not_found()).wrap(headers).wrap(Compress::default()));
 }
+
+/// Makes the OpenAPI document for a server's URL. The server hands it to the pages, which know nothing else of the API.
+pub struct DescribeApi(pub fn(&str, Language) -> serde_json::Value);

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use actix_web::http::header::ContentDisposition;
 use actix_web::http::header::{ContentType, LOCATION};
 use actix_web::{HttpResponse, HttpResponseBuilder};
 use askama::Template;
@@ -11,9 +12,13 @@ use super::notice::Notice;
 use super::ui::{Say, Ui};
 use super::visit::Visit;
 use super::{assets, cookies};
+use crate::app::identity::sessions::Entry;
 use crate::app::identity::sessions::Visitor;
 use crate::app::{Error, Result};
 use crate::domain::i18n::Message;
+use crate::domain::id::EventId;
+use crate::domain::identity::account::SESSION_TIME;
+use crate::domain::time::DAY;
 use crate::domain::time::MINUTE;
 use crate::http::{self, Params};
 use crate::msg;
@@ -146,7 +151,7 @@ impl Visit {
         narrow: bool,
         content: String,
     ) -> HttpResponse {
-        let notice = cookies::read(self, cookies::NOTICE)
+        let notice = cookies::read(&self.request, cookies::NOTICE)
             .and_then(|name| Notice::from_name(name.expose()))
             .filter(|_| !self.is_htmx());
         let layout = Layout {
@@ -159,7 +164,11 @@ impl Visit {
             content,
         };
         let response = response.content_type(ContentType::html()).body(render(layout));
-        if notice.is_some() { cookies::set(self, response, cookies::NOTICE, "", Duration::ZERO) } else { response }
+        if notice.is_some() {
+            cookies::set(&self.site, response, cookies::NOTICE, "", Duration::ZERO)
+        } else {
+            response
+        }
     }
 
     /// htmx follows a redirect and takes its part from the new page, which a dialog must not do.
@@ -168,7 +177,7 @@ impl Visit {
     }
 
     pub fn done(&self, path: &str, notice: Notice) -> Result<HttpResponse> {
-        Ok(cookies::set(self, self.redirect(path, self.is_htmx()), cookies::NOTICE, notice.name(), MINUTE))
+        Ok(cookies::set(&self.site, self.redirect(path, self.is_htmx()), cookies::NOTICE, notice.name(), MINUTE))
     }
 
     /// After logging in, the visitor is back at the page that she asked for.
@@ -184,4 +193,27 @@ impl Visit {
             false => HttpResponse::SeeOther().insert_header((LOCATION, location)).finish(),
         }
     }
+}
+
+impl Visit {
+    /// Logs the browser in. A login that still needs its second factor goes there instead.
+    pub fn enter(&self, response: HttpResponse, entry: &Entry) -> HttpResponse {
+        match entry {
+            Entry::In { session, device } => {
+                let response = cookies::set(&self.site, response, cookies::SESSION, session.expose(), SESSION_TIME);
+                cookies::set(&self.site, response, cookies::DEVICE, device.expose(), DAY * 365)
+            }
+            Entry::NeedsCode(ticket) => {
+                let query = Params::default().with("token", ticket.expose()).with("next", self.next_or(""));
+                self.go(&format!("/entrar/codigo?{}", query.encode()))
+            }
+        }
+    }
+}
+
+pub fn attachment(event: EventId, body: String) -> HttpResponse {
+    HttpResponse::Ok()
+        .content_type(ContentType::json())
+        .insert_header(ContentDisposition::attachment(format!("{event}.json")))
+        .body(body)
 }

@@ -1,9 +1,9 @@
 //! Shell lines to copy. Users' text goes into them only as quoted words.
 
-use crate::domain::endpoints::credentials::MASK;
 use crate::domain::endpoints::endpoint::Endpoint;
 use crate::domain::events::event::Event;
 use crate::domain::events::event_type::Subscriptions;
+use crate::domain::secret::MASK;
 
 /// Beyond this a body is too long to show, or to paste into a terminal.
 pub const SHOWN_BYTES: usize = 32 * 1024;

@@ -35,7 +35,7 @@ impl Visit {
 
     /// Finds out who it is, and reads the form if there is one.
     pub async fn receive(&mut self, payload: web::Payload) -> Result<()> {
-        if let Some(secret) = cookies::read(self, cookies::SESSION) {
+        if let Some(secret) = cookies::read(&self.request, cookies::SESSION) {
             self.visitor = sessions::recognise(&self.app, &secret).await?;
             self.visitor.iter().for_each(|visitor| self.ui.personalise(visitor, &secret));
         }
@@ -102,7 +102,7 @@ impl Visit {
         Client {
             address: http::client_address(&self.request),
             user_agent: self.header("user-agent").unwrap_or_default().to_owned(),
-            device: cookies::read(self, cookies::DEVICE),
+            device: cookies::read(&self.request, cookies::DEVICE),
         }
     }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::app::endpoints::{find, subject, switched_off};
+use crate::app::endpoints::lookup::{find, subject, switched_off};
 use crate::app::{App, Result};
 use crate::domain::deliveries::bulk::{BulkKind, BulkSend, Selection};
 use crate::domain::deliveries::owing::Debt;
@@ -17,7 +17,8 @@ use crate::domain::identity::audit::Action;
 use crate::domain::problem::{At, Problem};
 use crate::domain::time::{Period, Timestamp};
 use crate::msg;
-use crate::store::deliveries::{bulk, owed, replay, take_back};
+use crate::store::deliveries::probes;
+use crate::store::deliveries::{bulk, replay, take_back};
 use crate::store::events::feed;
 use crate::store::identity::audit;
 use crate::store::{Db, Tx, endpoints};
@@ -171,7 +172,7 @@ fn take_back_some(tx: &mut Tx, id: EndpointId, send: BulkId, first_wait: Duratio
     let (mut endpoint, now) = (endpoints::get(tx, id)?, Timestamp::now());
     let debt = endpoint.takes_debts().then(|| Debt::new(first_wait, &endpoint.health, now));
     let has_more = take_back::some(tx, id, send, debt.as_ref())?;
-    owed::start_probing(tx, &mut endpoint, now + first_wait)?;
+    probes::start(tx, &mut endpoint, now + first_wait)?;
     endpoints::save(tx, &endpoint)?;
     Ok(has_more)
 }

@@ -2,9 +2,10 @@
 
 pub mod bulk;
 
-use super::endpoints::{self, whole_urls};
+use super::endpoints::whole_urls;
 use super::page::{Page, Paging};
 use super::{App, Code, Error, Result, installation};
+use crate::app::endpoints::lookup;
 use crate::domain::deliveries::attempt::Attempt;
 use crate::domain::deliveries::delivery::{Delivery, Progress, Status};
 use crate::domain::endpoints::endpoint::Endpoint;
@@ -133,7 +134,7 @@ async fn act_on_many(app: &App, grant: Grant<Manage>, ids: Vec<DeliveryId>, act:
 
 fn ask_resend(tx: &mut Tx, grant: &Grant<Manage>, id: DeliveryId) -> Result<()> {
     let delivery = find(tx, grant, id)?;
-    let endpoint = endpoints::find(tx, grant, delivery.endpoint)?;
+    let endpoint = lookup::find(tx, grant, delivery.endpoint)?;
     installation::check_not_held(tx)?;
     if delivery.is_erased() {
         return Err(Problem::new("erased", msg!("event-is-erased")).into());
@@ -172,7 +173,7 @@ fn give_up(tx: &mut Tx, grant: &Grant<Manage>, id: DeliveryId) -> Result<()> {
 pub async fn ping(app: &App, grant: Grant<Manage>, endpoint: EndpointId) -> Result<Sent> {
     let writer = grant.clone();
     let write = move |tx: &mut Tx| -> Result<_> {
-        endpoints::find(tx, &writer, endpoint)?;
+        lookup::find(tx, &writer, endpoint)?;
         installation::check_not_held(tx)?;
         let route = routes::find(tx, writer.workspace(), &EventType::ping())?.ok_or_else(Error::not_found)?;
         let event = events::insert(tx, &route, Origin::Ping, PING_DATA, None)?;

@@ -78,7 +78,7 @@ pub async fn of_endpoint(
 ) -> Result<(Standing, Option<i64>)> {
     let empty = Figures::new(range, Timestamp::now(), zone);
     let read = move |db: &Db| {
-        let (endpoint, first_hour) = (super::find(db, &grant, id)?, empty.first_hour());
+        let (endpoint, first_hour) = (super::lookup::find(db, &grant, id)?, empty.first_hour());
         Ok((standing(db, endpoint, empty)?, rollups::response_p95(db, id, first_hour)?))
     };
     app.store.read(read).await

@@ -6,7 +6,8 @@ use serde::Deserialize;
 
 use crate::app::given;
 use crate::domain::endpoints::chat::ChatService;
-use crate::domain::endpoints::credentials::{self, ClientCertificate, Credentials, OAuth2Client};
+use crate::domain::endpoints::credentials::{self, ClientCertificate, Credentials};
+use crate::domain::endpoints::options::OAuth2Client;
 use crate::domain::endpoints::options::Options;
 use crate::domain::endpoints::signature::Scheme;
 use crate::domain::endpoints::template::{Filter, Template};

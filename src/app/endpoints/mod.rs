@@ -4,6 +4,7 @@ pub mod activity;
 pub mod checker;
 pub(super) mod configure;
 pub mod endpoint_fields;
+pub(super) mod lookup;
 pub mod preview;
 pub mod signing_secrets;
 pub(super) mod whole_urls;
@@ -13,6 +14,8 @@ use serde::Serialize;
 
 use self::configure::configure;
 pub use self::endpoint_fields::EndpointFields;
+pub use self::lookup::not_found;
+use self::lookup::{find, subject};
 use super::deliveries::bulk;
 use super::page::{Page, Paging};
 use super::{App, Code, Error, Result};
@@ -28,7 +31,7 @@ use crate::domain::time::Timestamp;
 use crate::domain::{limits, text};
 use crate::msg;
 use crate::store::events::event_types;
-use crate::store::identity::audit::{self, Subject};
+use crate::store::identity::audit::{self};
 use crate::store::installation::secrets;
 use crate::store::{self, Db, Tx, endpoints};
 
@@ -36,22 +39,6 @@ use crate::store::{self, Db, Tx, endpoints};
 pub struct EndpointWithSecret {
     pub endpoint: Endpoint,
     pub secret: Secret,
-}
-
-pub fn not_found() -> Error {
-    Error::new(Code::EndpointNotFound, msg!("endpoint-not-found"))
-}
-
-pub(super) fn switched_off() -> Error {
-    Problem::new("endpoint_disabled", msg!("endpoint-is-off")).into()
-}
-
-pub(super) fn find<P>(db: &Db, grant: &Grant<P>, id: EndpointId) -> Result<Endpoint> {
-    endpoints::find(db, grant.workspace(), id)?.ok_or_else(not_found)
-}
-
-pub(super) fn subject(endpoint: &Endpoint) -> Subject {
-    Subject::new(endpoint.id, endpoint.label())
 }
 
 pub async fn get(app: &App, grant: Grant<Inspect>, id: EndpointId) -> Result<Endpoint> {

@@ -5,7 +5,8 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{EndpointWithSecret, find, subject, whole_urls};
+use super::lookup::{find, subject};
+use super::{EndpointWithSecret, whole_urls};
 use crate::app::{App, Result};
 use crate::domain::id::EndpointId;
 use crate::domain::identity::access::{Grant, Manage};

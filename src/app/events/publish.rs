@@ -24,10 +24,11 @@ use crate::msg;
 use crate::runtime::metrics::METRICS;
 use crate::store::deliveries::{self, filtering, queue};
 use crate::store::events::filter_notes::{self, FilterNote};
-use crate::store::events::routes::{self, Route, Subscriber};
+use crate::store::events::routes;
 use crate::store::events::{self, event_types};
 use crate::store::identity::audit::{self, Subject};
 use crate::store::{self, LaneSignal, Tx};
+use crate::store::{Route, Subscriber};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]

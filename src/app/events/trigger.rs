@@ -4,7 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::publish::EventName;
-use crate::app::{App, Result, endpoints};
+use crate::app::endpoints::lookup;
+use crate::app::{App, Result};
 use crate::domain::events::event::Origin;
 use crate::domain::events::event_type::EventType;
 use crate::domain::id::Id;
@@ -33,11 +34,11 @@ pub struct Triggered {
 /// A type with no example sends `{}`.
 pub async fn send(app: &App, grant: Grant<Manage>, trigger: Trigger) -> Result<Triggered> {
     let name = EventType::parse_own(&trigger.event_type).at("type")?;
-    let endpoint = trigger.endpoint_id.map(|id| Id::parse(&id).ok_or_else(endpoints::not_found)).transpose()?;
+    let endpoint = trigger.endpoint_id.map(|id| Id::parse(&id).ok_or_else(lookup::not_found)).transpose()?;
     let write = move |tx: &mut Tx| {
-        let endpoint = endpoint.map(|id| endpoints::find(tx, &grant, id)).transpose()?;
+        let endpoint = endpoint.map(|id| lookup::find(tx, &grant, id)).transpose()?;
         if endpoint.as_ref().is_some_and(|endpoint| !endpoint.active) {
-            return Err(endpoints::switched_off().at("endpointId"));
+            return Err(lookup::switched_off().at("endpointId"));
         }
         let known = event_types::find(tx, grant.workspace(), &name)?.zip(routes::find(tx, grant.workspace(), &name)?);
         let unknown = || Problem::new("unknown_event_type", msg!("unknown-event-type", name = name.as_str()));

@@ -4,7 +4,6 @@ use std::net::{IpAddr, Ipv6Addr};
 use std::time::Duration;
 
 use super::passwords;
-use super::sessions::Client;
 use crate::app::{App, Code, Error, Result};
 use crate::domain::id::UserId;
 use crate::domain::identity::access::User;
@@ -15,6 +14,15 @@ use crate::domain::time::{MINUTE, Timestamp};
 use crate::msg;
 use crate::store::Db;
 use crate::store::identity::users;
+
+/// The browser that is asking.
+#[derive(Clone)]
+pub struct Client {
+    pub address: IpAddr,
+    pub user_agent: String,
+    /// The device cookie of its last login.
+    pub device: Option<Secret>,
+}
 
 const PER_ACCOUNT: Allowance = Allowance { burst: 8, one_more_every: MINUTE };
 const PER_ADDRESS: Allowance = Allowance { burst: 40, one_more_every: Duration::from_secs(10) };

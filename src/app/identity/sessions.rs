@@ -1,8 +1,8 @@
 //! Logging in and out.
 
-use std::net::IpAddr;
 use std::sync::Arc;
 
+pub use super::guessing::Client;
 use super::guessing::{check_password, device_cookie, wrong_login};
 use super::links;
 use crate::app::{App, Code, Error, Result};
@@ -14,15 +14,6 @@ use crate::domain::time::{MINUTE, Timestamp};
 use crate::msg;
 use crate::store::identity::{members, second_factors, sessions, users, workspaces};
 use crate::store::{Db, Tx, installation};
-
-/// The browser that is asking.
-#[derive(Clone)]
-pub struct Client {
-    pub address: IpAddr,
-    pub user_agent: String,
-    /// The device cookie of its last login.
-    pub device: Option<Secret>,
-}
 
 /// How far a login has got.
 pub enum Entry {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, bail};
 
-use crate::app::endpoints::subject;
+use crate::app::endpoints::lookup::subject;
 use crate::domain::endpoints::endpoint::DisabledReason;
 use crate::domain::identity::audit::Action;
 use crate::domain::installation::keyring::Keyring;

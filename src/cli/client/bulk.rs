@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 use super::failure::Result;
 use super::output::{self, Output};
 use super::remote::Remote;
+use crate::domain::duration;
 use crate::domain::time::{MINUTE, Timestamp};
-use crate::server::values::duration;
 
 #[derive(Args)]
 pub struct Bulk {
@@ -37,7 +37,7 @@ pub fn moment(text: &str) -> std::result::Result<String, String> {
     if text.contains(['-', ':', '/']) {
         return Ok(text.to_owned());
     }
-    let ago = duration(text)?;
+    let ago = duration::parse(text)?;
     let (at, grain) = ((Timestamp::now() - ago).millis(), if ago >= MINUTE * 10 { 60_000 } else { 1 });
     Ok(Timestamp::from_millis(at / grain * grain).to_string())
 }

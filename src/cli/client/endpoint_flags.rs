@@ -7,9 +7,9 @@ use serde_json::{Map, Value, json};
 
 use super::events::text_argument;
 use super::failure::{Failure, Result};
+use crate::domain::duration;
 use crate::domain::endpoints::credentials;
 use crate::domain::text;
-use crate::server::values::duration;
 
 const AUTHENTICATION: &str = "Authentication (any secret can be @FILE)";
 const PACING: &str = "Pacing and retries";
@@ -102,7 +102,7 @@ pub struct Body {
 }
 
 fn seconds(text: &str) -> std::result::Result<u64, String> {
-    text.trim().parse().or_else(|_| duration(text).as_ref().map(Duration::as_secs).map_err(String::clone))
+    text.trim().parse().or_else(|_| duration::parse(text).as_ref().map(Duration::as_secs).map_err(String::clone))
 }
 
 fn read(argument: &Option<String>) -> Result<Option<String>> {

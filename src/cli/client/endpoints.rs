@@ -12,9 +12,9 @@ use super::endpoint_flags::{Body, Fields};
 use super::failure::{Failure, Result};
 use super::output::{self, Output, cell};
 use super::remote::Remote;
+use crate::domain::duration;
 use crate::domain::endpoints::options::Options;
 use crate::domain::text;
-use crate::server::values::duration;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -50,7 +50,7 @@ pub enum Command {
     Rotate {
         id: String,
         /// How long the old one also signs, such as 1h; 0s ends it now [default: 24h]
-        #[arg(long, value_name = "DURATION", value_parser = duration)]
+        #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
         overlap: Option<Duration>,
     },
     /// Send again what failed or was not sent, oldest first

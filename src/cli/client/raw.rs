@@ -8,7 +8,7 @@ use super::events::json_argument;
 use super::failure::{Failure, Result};
 use super::output::Output;
 use super::remote::Remote;
-use crate::api;
+use crate::http::API_PREFIX;
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -37,7 +37,7 @@ impl Call {
         self.query.extend(url::form_urlencoded::parse(query.as_bytes()).into_owned());
         let path = format!("/{}", path.trim_start_matches('/'));
         let segments: Vec<_> =
-            path.trim_start_matches(api::PREFIX).split('/').filter(|segment| !segment.is_empty()).collect();
+            path.trim_start_matches(API_PREFIX).split('/').filter(|segment| !segment.is_empty()).collect();
         let query: Vec<_> = self.query.iter().map(|(name, value)| (name.as_str(), Some(value.as_str()))).collect();
         if segments == ["webhooks", "listen"] {
             return Err(Failure::usage("That route is a stream that never ends.").hint("Use `steel listen`."));

@@ -13,8 +13,8 @@ use url::{Host, Url};
 
 use super::failure::{Failure, Result};
 use super::profiles::{Profile, Profiles, variable};
-use crate::api;
 use crate::domain::secret::Secret;
+use crate::http::API_PREFIX;
 use crate::net::tls;
 
 pub const DEFAULT_URL: &str = "http://127.0.0.1:8080";
@@ -57,7 +57,7 @@ pub fn server_url(text: &str) -> Result<String> {
     let url = url
         .filter(is_plain)
         .ok_or_else(|| Failure::usage(format!("{text} is not an address like https://webhooks.example.com.")))?;
-    Ok(url.as_str().trim_end_matches('/').trim_end_matches(api::PREFIX).to_owned())
+    Ok(url.as_str().trim_end_matches('/').trim_end_matches(API_PREFIX).to_owned())
 }
 
 /// Reading the system's roots takes longer than all else that a command does, so plain HTTP skips it.
@@ -99,7 +99,7 @@ impl Remote {
 
     fn with_patience(url: &str, token: Option<Secret>, silence: Duration) -> Result<Self> {
         let url = server_url(url)?;
-        let api = Url::parse(&format!("{url}{}", api::PREFIX)).map_err(anyhow::Error::from)?;
+        let api = Url::parse(&format!("{url}{}", API_PREFIX)).map_err(anyhow::Error::from)?;
         let client = Client::builder()
             .tls_backend_preconfigured(tls_for(&api)?)
             .user_agent(concat!("steel/", env!("CARGO_PKG_VERSION")))

@@ -10,6 +10,7 @@ use crate::domain::id::EndpointId;
 use crate::domain::time::Timestamp;
 use crate::store::alerts::watches;
 use crate::store::deliveries::owed;
+use crate::store::deliveries::probes;
 use crate::store::{self, Tx, endpoints};
 
 /// For a delivery that has just run out of attempts, or is owed and has failed again.
@@ -61,7 +62,7 @@ pub fn tend_at(policy: &RetryPolicy, health: &Health, may_probe: bool) -> Option
 pub fn tend(tx: &mut Tx, policy: &RetryPolicy, id: EndpointId, may_probe: bool) -> store::Result<Health> {
     let (mut endpoint, now) = (endpoints::get(tx, id)?, Timestamp::now());
     endpoint.health.review(now, policy.recent);
-    owed::start_probing(tx, &mut endpoint, now + policy.probe_interval)?;
+    probes::start(tx, &mut endpoint, now + policy.probe_interval)?;
     if let Some(probing) = endpoint.health.probing.filter(|probing| may_probe && probing.at <= now) {
         endpoint.health.probing = probe(tx, policy, &endpoint, probing, now)?;
     }
@@ -88,8 +89,8 @@ fn probe(
             return Ok(Some(probing));
         }
     }
-    if !owed::is_probe_waiting(tx, endpoint.id)? {
-        let Some(probed_type) = owed::ask_probe(tx, endpoint.id, probing.next_type)? else { return Ok(None) };
+    if !probes::is_waiting(tx, endpoint.id)? {
+        let Some(probed_type) = probes::ask(tx, endpoint.id, probing.next_type)? else { return Ok(None) };
         probing.next_type = probed_type + 1;
     }
     probing.probes = probing.probes.saturating_add(1);

@@ -9,8 +9,9 @@ use crate::domain::endpoints::endpoint::{DisabledReason, Endpoint};
 use crate::domain::id::EndpointId;
 use crate::domain::identity::audit::Action;
 use crate::domain::time::Timestamp;
+use crate::store::deliveries::probes;
 use crate::store::deliveries::queue::{self, Standing};
-use crate::store::deliveries::{owed, replay, rollups};
+use crate::store::deliveries::{replay, rollups};
 use crate::store::identity::audit::{self, Author, Subject};
 use crate::store::{self, LaneSignal, Tx, endpoints};
 
@@ -22,7 +23,7 @@ pub fn settle(tx: &mut Tx, policy: &RetryPolicy, id: EndpointId, outcomes: &[Out
     let signals: Vec<_> = outcomes.iter().map(|outcome| lot.record(tx, outcome)).collect::<Result<_, _>>()?;
 
     let Lot { mut endpoint, now, .. } = lot;
-    owed::start_probing(tx, &mut endpoint, now + policy.probe_interval)?;
+    probes::start(tx, &mut endpoint, now + policy.probe_interval)?;
     if (endpoint.active, endpoint.hold_until) == (was_active, held_until) {
         endpoints::save_health(tx, &endpoint)?;
     } else {

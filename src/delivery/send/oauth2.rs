@@ -12,7 +12,8 @@ use tokio::time::{Instant, timeout_at};
 use url::form_urlencoded;
 
 use crate::domain::deliveries::attempt::{Failure, NetworkCause};
-use crate::domain::endpoints::credentials::{Mask, OAuth2Client};
+use crate::domain::endpoints::credentials::Mask;
+use crate::domain::endpoints::options::OAuth2Client;
 use crate::domain::secret::Secret;
 use crate::domain::text;
 use crate::domain::time::{DAY, HOUR, Timestamp};

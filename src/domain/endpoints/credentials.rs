@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::endpoint::Endpoint;
+use super::options::OAuth2Client;
 use super::url_secrets;
 use crate::domain::problem::{At, Problem};
-use crate::domain::secret::Secret;
+use crate::domain::secret::{MASK, Secret};
 use crate::domain::{limits, text};
 use crate::msg;
 
@@ -34,7 +35,6 @@ const RESERVED_HEADERS: [&str; 16] = [
 const RESERVED_PREFIXES: [&str; 2] = ["steel-", "proxy-"];
 /// Anything shorter would be found in replies by chance.
 const SHORTEST_MASKED: usize = 4;
-pub const MASK: &str = "•••";
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -52,15 +52,6 @@ pub struct Credentials {
 pub struct ClientCertificate {
     pub certificate_pem: String,
     pub key_pem: Secret,
-}
-
-/// All of OAuth2's client credentials but the secret.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct OAuth2Client {
-    pub token_url: String,
-    pub client_id: String,
-    pub scope: Option<String>,
 }
 
 pub fn same_origin(one: &str, other: &str) -> bool {

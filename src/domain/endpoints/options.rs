@@ -6,7 +6,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::chat::ChatService;
-use super::credentials::OAuth2Client;
 use super::signature::Scheme;
 use super::template::Filter;
 use crate::domain::limits;
@@ -70,4 +69,13 @@ impl Options {
     pub fn compiled_filter(&self) -> Option<Filter> {
         self.filter.as_deref().map(Filter::of_stored)
     }
+}
+
+/// All of OAuth2's client credentials but the secret.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct OAuth2Client {
+    pub token_url: String,
+    pub client_id: String,
+    pub scope: Option<String>,
 }

@@ -6,8 +6,8 @@ use itertools::Itertools;
 use regex::{Captures, Regex};
 use url::Url;
 
-use super::credentials::MASK;
 use crate::domain::problem::Problem;
+use crate::domain::secret::MASK;
 use crate::domain::secret::Secret;
 use crate::msg;
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::token::Token;
+use super::token::{Scope, Token};
 use crate::domain::id::{UserId, WorkspaceId};
 use crate::domain::named_enum;
 
@@ -29,15 +29,6 @@ impl Role {
     /// Whoever makes a reset link can use it, so only an owner may make one for an equal.
     pub fn may_reset(self, other: Self) -> bool {
         self == Self::Owner || self > other
-    }
-}
-
-named_enum! {
-    pub enum Scope {
-        Read = "api:read",
-        Write = "api:write",
-        Publish = "events:publish",
-        Feed = "events:read",
     }
 }
 

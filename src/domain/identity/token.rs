@@ -1,12 +1,20 @@
 //! Credentials for the API.
 
-use super::access::Scope;
 use crate::domain::events::event_type::Subscriptions;
 use crate::domain::id::{TokenId, UserId, WorkspaceId};
 use crate::domain::named_enum;
 use crate::domain::time::Timestamp;
 
 pub const DEFAULT_DAYS: i64 = 90;
+
+named_enum! {
+    pub enum Scope {
+        Read = "api:read",
+        Write = "api:write",
+        Publish = "events:publish",
+        Feed = "events:read",
+    }
+}
 
 named_enum! {
     pub enum TokenKind {

@@ -5,6 +5,7 @@ pub mod expiry;
 pub mod filtering;
 pub mod line;
 pub mod owed;
+pub mod probes;
 pub mod queue;
 pub mod replay;
 pub mod replies;

@@ -2,19 +2,14 @@
 
 use rusqlite::{Row, params};
 
-use super::queue;
 use crate::domain::deliveries::delivery::PROBE_REQUEST;
 use crate::domain::deliveries::owing::Debt;
-use crate::domain::endpoints::endpoint::Endpoint;
-use crate::domain::endpoints::health::Probing;
 use crate::domain::id::{DeliveryId, EndpointId};
 use crate::domain::time::Timestamp;
 use crate::store::{Db, Result, Tx};
 
 /// How many one write lets go of, so that other writes get their turn.
 pub const END_BATCH: usize = 1_000;
-/// More than any random `probe_order`, so one that has been a probe goes behind all that have not.
-const PROBED_ONCE: i64 = 1 << 32;
 
 fn debt(row: &Row) -> rusqlite::Result<Debt> {
     Ok(Debt {
@@ -46,35 +41,6 @@ pub fn by_due_time(db: &Db, endpoint: EndpointId, limit: usize) -> Result<Vec<(D
         "SELECT o.* FROM owed_deliveries o INDEXED BY owed_by_due_time CROSS JOIN deliveries d ON d.id = o.delivery
                WHERE o.endpoint = ? AND d.resend IS NULL ORDER BY round, due LIMIT ?";
     db.all(sql, params![endpoint, limit], |row| Ok((row.get("delivery")?, debt(row)?)))
-}
-
-/// Does nothing unless the endpoint is failing and is owed something. The caller saves its health.
-pub fn start_probing(db: &Db, endpoint: &mut Endpoint, first_at: Timestamp) -> Result<()> {
-    let health = &mut endpoint.health;
-    if health.is_failing() && health.probing.is_none() && any(db, endpoint.id)? {
-        health.probing = Some(Probing { at: first_at, ..Probing::default() });
-    }
-    Ok(())
-}
-
-pub fn is_probe_waiting(db: &Db, endpoint: EndpointId) -> Result<bool> {
-    let sql = "SELECT EXISTS (SELECT 1 FROM deliveries WHERE endpoint = ? AND resend = ?)";
-    db.value(sql, params![endpoint, PROBE_REQUEST])
-}
-
-/// Asks for a probe with a delivery of `first_type`, or else of the next type that has one. Returns that type's key.
-pub fn ask_probe(tx: &mut Tx, endpoint: EndpointId, first_type: i64) -> Result<Option<i64>> {
-    let sql = "SELECT delivery, type FROM owed_deliveries INDEXED BY owed_by_probe_order
-               WHERE endpoint = ? AND type >= ? ORDER BY type, probe_order LIMIT 1";
-    let from = |first: i64| tx.optional(sql, params![endpoint, first], |row| <(DeliveryId, i64)>::try_from(row));
-    let Some((delivery, type_key)) = from(first_type)?.or(from(0)?) else { return Ok(None) };
-
-    let sql = "UPDATE owed_deliveries SET probe_order = probe_order + ? WHERE delivery = ?";
-    tx.run(sql, params![PROBED_ONCE, delivery])?;
-    if !queue::standing(tx, delivery)?.resend_waiting {
-        queue::ask(tx, endpoint, delivery, PROBE_REQUEST)?;
-    }
-    Ok(Some(type_key))
 }
 
 pub fn end(tx: &Tx, delivery: DeliveryId) -> Result<()> {

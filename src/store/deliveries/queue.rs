@@ -12,8 +12,8 @@ use crate::domain::endpoints::endpoint::Endpoint;
 use crate::domain::events::event::{Event, Origin};
 use crate::domain::id::{DeliveryId, EndpointId, EventKey, Id};
 use crate::domain::time::Timestamp;
-use crate::store::events::routes::Route;
-use crate::store::events::{self, erasure, event_columns};
+use crate::store::Route;
+use crate::store::events::{self, event_columns};
 use crate::store::{Db, LaneSignal, Result, Tx};
 
 /// How many deliveries one write skips, so that other writes get their turn.
@@ -182,7 +182,7 @@ pub fn record_attempt(tx: &mut Tx, standing: &mut Standing, attempt: &Attempt) -
 fn keep_reply(tx: &mut Tx, standing: &Standing, text: Option<&str>) -> Result<Option<i64>> {
     let Some(text) = text else { return Ok(None) };
     let may_be_erased = !standing.progress.status().is_queued();
-    if may_be_erased && erasure::covers(tx, standing.event)? {
+    if may_be_erased && events::is_erased(tx, standing.event)? {
         return Ok(None);
     }
     replies::keep(tx, standing.event, text).map(Some)

@@ -1,7 +1,5 @@
-//! Running totals, so that no chart or count has to read the log. A batch adds up its changes in
-//! memory and writes each total once.
+//! Running totals, so that no chart or count has to read the log.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rusqlite::params;
@@ -9,56 +7,12 @@ use rusqlite::params;
 use crate::domain::deliveries::attempt::Attempt;
 use crate::domain::deliveries::delivery::Status;
 use crate::domain::deliveries::figures::Figures;
-use crate::domain::id::{EndpointId, USUAL_LEAD_MILLIS};
-use crate::domain::time::Timestamp;
-use crate::store::{Db, Result, Tx, installation};
-
-#[derive(Default)]
-pub(in crate::store) struct Tallies {
-    /// By endpoint and hour, the change in each status of [`Status::ALL`].
-    deliveries: BTreeMap<(EndpointId, i64), [i64; Status::ALL.len()]>,
-    response_times: BTreeMap<(EndpointId, i64, u32), i64>,
-    key_lead: i64,
-}
-
-impl Tallies {
-    pub fn count(&mut self, endpoint: EndpointId, created_at: Timestamp, status: Status, change: i64) {
-        self.deliveries.entry((endpoint, created_at.hour())).or_default()[status as usize] += change;
-    }
-
-    pub fn note_key_lead(&mut self, millis: i64) {
-        self.key_lead = self.key_lead.max(millis);
-    }
-
-    pub fn write(self, db: &mut Tx) -> Result<()> {
-        for ((endpoint, hour), changes) in self.deliveries {
-            for (status, change) in Status::ALL.iter().zip(changes).filter(|(_, change)| *change != 0) {
-                let sql =
-                    "INSERT INTO delivery_counts VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET count = count + ?4";
-                db.run(sql, params![endpoint, status, hour, change])?;
-                if change < 0 {
-                    db.run(
-                        "DELETE FROM delivery_counts WHERE (endpoint, status, hour, count) = (?, ?, ?, 0)",
-                        params![endpoint, status, hour],
-                    )?;
-                }
-            }
-        }
-        for ((endpoint, hour, up_to_ms), count) in self.response_times {
-            let sql = "INSERT INTO response_times VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET count = count + ?4";
-            db.run(sql, params![endpoint, hour, up_to_ms, count])?;
-        }
-        if self.key_lead > USUAL_LEAD_MILLIS {
-            installation::note_key_lead(db, self.key_lead)?;
-        }
-        Ok(())
-    }
-}
+use crate::domain::id::EndpointId;
+use crate::store::{Db, Result, Tx};
 
 pub fn count_response_time(tx: &mut Tx, endpoint: EndpointId, attempt: &Attempt) {
     if attempt.response_status.is_some() {
-        let key = (endpoint, attempt.started_at.hour(), bucket(attempt.duration_ms));
-        *tx.state.tallies.response_times.entry(key).or_default() += 1;
+        tx.state.tallies.count_response_time(endpoint, attempt.started_at, bucket(attempt.duration_ms));
     }
 }
 

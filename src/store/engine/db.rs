@@ -1,9 +1,14 @@
 //! A connection, with the few shapes of query that the store needs. Statements are prepared once.
 
+use std::time::Duration;
+
 use rusqlite::types::FromSql;
 use rusqlite::{Connection, OptionalExtension, Params, Row};
 
 use crate::store::Result;
+
+/// A command run from the shell writes through a connection of its own.
+pub(in crate::store) const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub struct Db<'c> {
     pub(in crate::store) connection: &'c Connection,

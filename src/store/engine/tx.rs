@@ -4,12 +4,12 @@ use std::ops::Deref;
 
 use tokio::sync::{mpsc, oneshot};
 
+use super::route_cache::Routes;
+use super::tallies::Tallies;
 use crate::domain::deliveries::delivery::Job;
 use crate::domain::endpoints::health::Health;
 use crate::domain::id::{DeliveryId, EndpointId, Id, KeySequence};
 use crate::domain::time::Timestamp;
-use crate::store::deliveries::rollups::Tallies;
-use crate::store::events::routes::Routes;
 use crate::store::{Db, Error, Result};
 
 /// One message per commit, in the order of the commits. Lanes rely on that order.

@@ -10,11 +10,11 @@ use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::{oneshot, watch};
 
 use super::clock::{self, ClockWatch, Reading};
+use super::db::BUSY_TIMEOUT;
 use super::intake::{Haste, Intake, Job, Reply, Request};
+use super::tallies::Tallies;
 use super::tx::{Signal, Tx, WriterState};
 use crate::domain::id::KeySequence;
-use crate::store::deliveries::rollups::Tallies;
-use crate::store::files::open::BUSY_TIMEOUT;
 use crate::store::{Db, Error, Result, installation};
 
 const WAL_PATIENCE: Duration = Duration::from_millis(10);

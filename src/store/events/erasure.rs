@@ -23,10 +23,6 @@ pub fn erase(tx: &mut Tx, event: EventKey) -> Result<()> {
     tx.run("REPLACE INTO unfinished_erasures VALUES (?)", [event]).map(drop)
 }
 
-pub(in crate::store) fn covers(db: &Db, event: EventKey) -> Result<bool> {
-    db.value("SELECT origin = 3 FROM events WHERE id = ?", [event])
-}
-
 pub fn unfinished(db: &Db) -> Result<Vec<EventKey>> {
     db.values("SELECT event FROM unfinished_erasures", [])
 }

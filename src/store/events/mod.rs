@@ -11,12 +11,12 @@ use std::ops::RangeInclusive;
 
 use rusqlite::{Row, named_params, params};
 
-use self::routes::Route;
 use super::{Db, Result, Tx, installation};
 use crate::domain::events::event::{Event, Origin};
 use crate::domain::events::event_type::EventType;
 use crate::domain::id::{EventId, EventKey, Id, WorkspaceId};
 use crate::domain::time::{Period, Timestamp};
+use crate::store::Route;
 
 /// What [`event`] reads, from `events e` joined with `event_types t`.
 macro_rules! event_columns {
@@ -167,4 +167,8 @@ pub fn last_published_at(db: &Db, workspace: WorkspaceId) -> Result<Option<Times
                WHERE type IN (SELECT id FROM event_types WHERE workspace = ? AND name NOT LIKE 'steel.%') AND origin = 0
                ORDER BY id DESC LIMIT 1";
     db.optional(sql, [workspace], |row| row.get(0))
+}
+
+pub fn is_erased(db: &Db, event: EventKey) -> Result<bool> {
+    db.value("SELECT origin = 3 FROM events WHERE id = ?", [event])
 }

@@ -1,35 +1,16 @@
-//! Where events of a type go. The writer remembers, so that publishing runs no query for it.
+//! Finds where the events of a type go.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use rusqlite::params;
 
-use crate::domain::deliveries::delivery::SkipReason;
-use crate::domain::endpoints::template::Filter;
 use crate::domain::events::event_type::EventType;
-use crate::domain::id::{EndpointId, WorkspaceId};
+use crate::domain::id::WorkspaceId;
 use crate::store::{Result, Tx, endpoints};
+use crate::store::{Route, Subscriber};
 
 /// Each way of capitalising a name takes an entry, so their number needs a bound of its own.
 const REMEMBERED: usize = 4_096;
-
-pub struct Route {
-    pub workspace: WorkspaceId,
-    pub(in crate::store) type_key: i64,
-    /// As the catalogue spells it.
-    pub event_type: EventType,
-    pub subscribers: Vec<Subscriber>,
-}
-
-pub struct Subscriber {
-    pub endpoint: EndpointId,
-    /// Why it is off, if it is.
-    pub off: Option<SkipReason>,
-    pub filter: Option<Filter>,
-}
-
-pub(in crate::store) type Routes = HashMap<(WorkspaceId, EventType), Rc<Route>>;
 
 /// `None` if the type is not in the catalogue.
 pub fn find(tx: &mut Tx, workspace: WorkspaceId, name: &EventType) -> Result<Option<Rc<Route>>> {

@@ -6,8 +6,9 @@ use anyhow::{Context, ensure};
 use rusqlite::{Connection, OpenFlags};
 
 use super::folder::Folder;
-use super::open::{BUSY_TIMEOUT, matching_key};
+use super::key_check::matching_key;
 use crate::domain::installation::keyring::Keyring;
+use crate::store::engine::db::BUSY_TIMEOUT;
 use crate::store::{Db, MIGRATIONS, OpenError};
 
 pub struct Inspection(pub(in crate::store) Connection);

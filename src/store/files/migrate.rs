@@ -7,10 +7,6 @@ use super::backup;
 use super::folder::{Folder, Lock};
 use crate::store::OpenError;
 
-/// A released one never changes.
-pub const MIGRATIONS: &[&str] =
-    &[include_str!("../../../migrations/0001-core.sql"), include_str!("../../../migrations/0002-owing.sql")];
-
 /// Rebuilding a table drops the old one, which would delete every row that refers to it if foreign keys were on.
 /// Sorting its new indexes may take more room than there is memory.
 const WHILE_MIGRATING: &str = "PRAGMA foreign_keys = OFF; PRAGMA temp_store = FILE;";

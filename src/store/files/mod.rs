@@ -2,8 +2,11 @@
 
 pub mod backup;
 pub mod disk;
+pub(super) mod error;
 pub mod folder;
+pub(super) mod formats;
 pub mod inspect;
+mod key_check;
 pub(super) mod key_file;
 pub(super) mod migrate;
 pub(super) mod open;

@@ -1,29 +1,28 @@
 //! Opens the data folder's database: settings, migrations, and the check of the master key.
 
-use std::io;
-use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use r2d2_sqlite::SqliteConnectionManager;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 use tokio::sync::{Semaphore, mpsc};
 
+use super::error::OpenError;
 use super::folder::{Folder, Lock};
-use super::migrate::{MIGRATIONS, migrate};
+use super::formats::MIGRATIONS;
+use super::key_check::{checked_keyring, matching_key};
+use super::migrate::migrate;
 use super::upgrade;
 use crate::domain::id::KeySequence;
-use crate::domain::installation::keyring::{KeyFileError, Keyring};
+use crate::domain::installation::keyring::Keyring;
 use crate::store::engine::clock::ClockWatch;
+use crate::store::engine::db::BUSY_TIMEOUT;
 use crate::store::engine::tx::WriterState;
 use crate::store::engine::writer::{Bells, Writer};
-use crate::store::installation::{self, secrets};
+use crate::store::installation;
 use crate::store::{Db, Signals, Store, Tx};
 
 const READERS: u32 = 6;
-/// A command run from the shell writes through a connection of its own.
-pub(in crate::store) const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Not repeated at later starts, where it would be a write, which a full disk refuses. `erasable.rs`
 /// counts on the size of a page.
@@ -37,44 +36,6 @@ const WRITER_SETTINGS: &str = "
     PRAGMA wal_autocheckpoint = 2000;
     PRAGMA journal_size_limit = 33554432;";
 const READER_SETTINGS: &str = "PRAGMA query_only = ON; PRAGMA cache_size = -1000;";
-
-#[derive(Debug, thiserror::Error)]
-pub enum OpenError {
-    #[error("cannot use {}: {cause}", path.display())]
-    File { path: PathBuf, cause: io::Error },
-    #[error("another server is using {}. Stop it, or give this one another STEEL_DATA_DIR.", .0.display())]
-    InUse(PathBuf),
-    #[error("an older version of steel is serving {}. Upgrade that server first, or run its own binary.", .0.display())]
-    OlderServer(PathBuf),
-    #[error(
-        "the database in {} is missing or empty, but its `{trace}` shows that it held an installation. \
-         Put the last backup in its place with `steel restore FILE --replace`; daily ones are in its backups folder. \
-         To start afresh on purpose, move the whole folder away, or choose another STEEL_DATA_DIR.",
-        folder.display()
-    )]
-    DatabaseLost { folder: PathBuf, trace: &'static str },
-    #[error("the master key {} is missing. {KEY_REMEDY}", .0.display())]
-    KeyMissing(PathBuf),
-    #[error("{} is not the master key of this database, or is an outdated copy. {KEY_REMEDY}", .0.display())]
-    KeyWrong(PathBuf),
-    #[error("{} is not a master key file: {cause}. {KEY_REMEDY}", path.display())]
-    KeyMalformed { path: PathBuf, cause: KeyFileError },
-    #[error(
-        "the database was written by a newer version of steel. Run that version or a later one, or restore the copy that it left in the backups folder."
-    )]
-    TooNew,
-    #[error("cannot copy the database before migrating it: {0:#}")]
-    CopyFirst(anyhow::Error),
-    #[error("cannot migrate the database")]
-    Migration(#[from] rusqlite_migration::Error),
-    #[error("cannot open the database")]
-    Store(#[from] crate::store::Error),
-    #[error("cannot start a thread: {0}")]
-    Thread(io::Error),
-}
-
-const KEY_REMEDY: &str = "Put back the master.key that this database was created with, or point STEEL_MASTER_KEY_FILE at it. \
-     If it is lost for good, `steel admin reset-master-key` keeps all but the secrets.";
 
 pub struct Opened {
     pub store: Store,
@@ -166,21 +127,4 @@ fn configure(connection: &Connection, settings: &str) -> rusqlite::Result<()> {
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     connection.execute_batch("PRAGMA temp_store = MEMORY")?;
     connection.execute_batch(settings)
-}
-
-/// A new database adopts the key, which is made if need be; any other must know it.
-fn checked_keyring(folder: &Folder, db: &Db) -> Result<Keyring, OpenError> {
-    if secrets::key_check(db)?.is_some() {
-        return matching_key(folder, db);
-    }
-    let keyring = folder.read_key()?.map_or_else(|| folder.save_key(Keyring::generate()), Ok)?;
-    secrets::insert_key_check(db, &keyring)?;
-    Ok(keyring)
-}
-
-pub(super) fn matching_key(folder: &Folder, db: &Db) -> Result<Keyring, OpenError> {
-    let keyring = folder.read_key()?.ok_or_else(|| OpenError::KeyMissing(folder.key_file().into()))?;
-    let fits = secrets::key_check(db)?.is_some_and(|check| keyring.open(&check).is_some())
-        && secrets::key_versions(db)?.into_iter().all(|version| keyring.has(version));
-    if fits { Ok(keyring) } else { Err(OpenError::KeyWrong(folder.key_file().into())) }
 }

@@ -2,12 +2,13 @@
 
 use rusqlite::params;
 
-use crate::domain::endpoints::credentials::{MASK, Mask};
+use crate::domain::endpoints::credentials::Mask;
 use crate::domain::endpoints::endpoint::Endpoint;
 use crate::domain::endpoints::url_secrets;
 use crate::domain::id::EndpointId;
 use crate::domain::installation::keyring::Keyring;
 use crate::domain::named_enum;
+use crate::domain::secret::MASK;
 use crate::store::endpoints::{self, destinations};
 use crate::store::installation::secrets;
 use crate::store::{Db, Result, Tx};

@@ -18,10 +18,6 @@ pub fn probe(tx: &Tx, now: Timestamp) -> Result<()> {
     tx.run("UPDATE installation SET probed_at = ?1 WHERE abs(probed_at - ?1) >= 1000", [now]).map(drop)
 }
 
-pub(super) fn note_key_lead(db: &Db, millis: i64) -> Result<()> {
-    db.run("UPDATE installation SET key_lead = ?1 WHERE key_lead < ?1", [millis]).map(drop)
-}
-
 /// The highest key that was ever given out. After the clock is set back, new keys go on from here.
 pub(super) fn last_key(db: &Db) -> Result<i64> {
     const KEYED_TABLES: [&str; 14] = [

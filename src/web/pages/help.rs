@@ -1,8 +1,9 @@
 //! Ajuda: the two guides and the API's reference.
 
 use super::prelude::*;
-use crate::api::{self, openapi};
 use crate::domain::i18n::Message;
+use crate::http::API_PREFIX;
+use crate::web::DescribeApi;
 use crate::web::guide::{self, Block};
 use crate::web::reference::{self, Operation};
 
@@ -47,7 +48,8 @@ pub async fn publishing(visit: &Visit, _: Grant<Browse>) -> Result<HttpResponse>
 }
 
 pub async fn api(visit: &Visit, _: Grant<Browse>) -> Result<HttpResponse> {
-    let url = visit.site.url(visit.host(), api::PREFIX);
-    let operations = reference::operations(&openapi::document(&url, visit.ui.language));
+    let url = visit.site.url(visit.host(), API_PREFIX);
+    let DescribeApi(describe) = visit.request.app_data().expect("the server provides the description");
+    let operations = reference::operations(&describe(&url, visit.ui.language));
     visit.page("API".to_owned(), Reference { ui: &visit.ui, url, operations })
 }

@@ -16,6 +16,7 @@ use crate::domain::events::catalogue::TypeSummary;
 use crate::domain::id::{DeliveryId, EndpointId};
 use crate::domain::json;
 use crate::http;
+use crate::web::respond::attachment;
 use crate::web::snippets::{self, SHOWN_BYTES};
 
 #[derive(Template)]
@@ -165,5 +166,5 @@ pub async fn resend(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse>
 /// The body that the endpoint gets, which a template may have made.
 pub async fn download(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {
     let (Sent { delivery, body }, _) = deliveries::get(&visit.app, grant, visit.id()?).await?;
-    Ok(super::events::attachment(delivery.event.id, body))
+    Ok(attachment(delivery.event.id, body))
 }

@@ -1,6 +1,5 @@
 //! Atividade › Visão geral
 
-use crate::api;
 use crate::app::endpoints::activity::{self, Overview, Standing};
 use crate::app::page::Paging;
 use crate::domain::alerts::alert::Raised;
@@ -8,6 +7,7 @@ use crate::domain::deliveries::delivery::Status;
 use crate::domain::deliveries::explain;
 use crate::domain::deliveries::figures::Range;
 use crate::domain::time::DAY;
+use crate::http::API_PREFIX;
 use crate::web::chart::Chart;
 use crate::web::pages::period;
 use crate::web::pages::prelude::*;
@@ -37,7 +37,7 @@ pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
         troubled: overview.endpoints.iter().filter(is_troubled).collect(),
         queued: overview.endpoints.iter().map(|standing| standing.queued).sum(),
         publish_line: snippets::publish(
-            &visit.site.url(visit.host(), api::PREFIX),
+            &visit.site.url(visit.host(), API_PREFIX),
             "$STEEL_TOKEN",
             overview.endpoints.first().map(|first| &first.endpoint.events),
         ),

@@ -3,8 +3,6 @@
 pub mod catalogue;
 pub mod trigger;
 
-use actix_web::http::header::{ContentDisposition, ContentType};
-
 use super::deliveries::Rows;
 use super::period;
 use super::prelude::*;
@@ -17,6 +15,7 @@ use crate::domain::events::event_type::EventType;
 use crate::domain::events::search::Needle;
 use crate::domain::id::EventId;
 use crate::domain::json;
+use crate::web::respond::attachment;
 use crate::web::snippets::SHOWN_BYTES;
 
 #[derive(Template)]
@@ -100,11 +99,4 @@ pub async fn erase(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> 
     let id = event_id(visit)?;
     events::erase(&visit.app, grant, id).await?;
     visit.done(&format!("/atividade/eventos/{id}"), Notice::Removed)
-}
-
-pub fn attachment(event: EventId, body: String) -> HttpResponse {
-    HttpResponse::Ok()
-        .content_type(ContentType::json())
-        .insert_header(ContentDisposition::attachment(format!("{event}.json")))
-        .body(body)
 }

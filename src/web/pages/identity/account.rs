@@ -4,8 +4,8 @@ use crate::app::identity::{account, sessions};
 use crate::domain::i18n::Language;
 use crate::domain::id::SessionId;
 use crate::domain::identity::account::{DEFAULT_TIME_ZONE, Preferences, Session};
+use crate::web::labels;
 use crate::web::pages::prelude::*;
-use crate::web::{cookies, labels};
 
 #[derive(Template)]
 #[template(path = "account/show.html")]
@@ -84,7 +84,7 @@ pub async fn change_password(visit: &Visit, grant: Grant<Personal>) -> Result<Ht
     )
     .await
     {
-        Ok(entry) => Ok(cookies::enter(visit, visit.done("/conta", Notice::PasswordChanged)?, &entry)),
+        Ok(entry) => Ok(visit.enter(visit.done("/conta", Notice::PasswordChanged)?, &entry)),
         Err(error) => render_password(visit, &visit.refused(error)?),
     }
 }

@@ -2,7 +2,6 @@
 
 use crate::app::identity::invitations::{self, Invitation};
 use crate::app::identity::resets;
-use crate::web::cookies;
 use crate::web::pages::installation::setup::new_account;
 use crate::web::pages::prelude::*;
 
@@ -34,7 +33,7 @@ pub async fn invitation(visit: &Visit) -> Result<HttpResponse> {
 
 pub async fn accept(visit: &Visit) -> Result<HttpResponse> {
     match invitations::accept(&visit.app, visit.link_token(), new_account(visit), visit.client()).await {
-        Ok(entry) => Ok(cookies::enter(visit, visit.go("/"), &entry)),
+        Ok(entry) => Ok(visit.enter(visit.go("/"), &entry)),
         Err(error) => invitation_form(visit, &visit.refused(error)?).await,
     }
 }
@@ -50,7 +49,7 @@ pub async fn reset(visit: &Visit) -> Result<HttpResponse> {
 
 pub async fn choose_password(visit: &Visit) -> Result<HttpResponse> {
     match resets::complete(&visit.app, visit.link_token(), visit.secret_field("password"), visit.client()).await {
-        Ok(Some(entry)) => Ok(cookies::enter(visit, visit.done("/", Notice::PasswordChanged)?, &entry)),
+        Ok(Some(entry)) => Ok(visit.enter(visit.done("/", Notice::PasswordChanged)?, &entry)),
         Ok(None) => visit.done("/entrar", Notice::PasswordChanged),
         Err(error) => reset_form(visit, &visit.refused(error)?).await,
     }

@@ -41,7 +41,7 @@ pub async fn log_in(visit: &Visit) -> Result<HttpResponse> {
     )
     .await
     {
-        Ok(entry) => Ok(cookies::enter(visit, visit.go(visit.next_or("/")), &entry)),
+        Ok(entry) => Ok(visit.enter(visit.go(visit.next_or("/")), &entry)),
         Err(error) => render(visit, &visit.refused(error)?).await,
     }
 }
@@ -52,13 +52,13 @@ pub async fn home(visit: &Visit, _: Grant<Browse>) -> Result<HttpResponse> {
 
 pub async fn log_out(visit: &Visit, grant: Grant<Personal>) -> Result<HttpResponse> {
     app::identity::sessions::end(&visit.app, grant, visit.visitor()?.session.id).await?;
-    Ok(cookies::set(visit, visit.go("/entrar"), cookies::SESSION, "", Duration::ZERO))
+    Ok(cookies::set(&visit.site, visit.go("/entrar"), cookies::SESSION, "", Duration::ZERO))
 }
 
 /// Where the link that `steel demo` prints leads.
 pub async fn demo(visit: &Visit) -> Result<HttpResponse> {
     let entry = app::identity::sessions::log_in_to_demo(&visit.app, visit.link_token(), visit.client()).await?;
-    Ok(cookies::enter(visit, visit.go("/"), &entry))
+    Ok(visit.enter(visit.go("/"), &entry))
 }
 
 /// The mail goes in the background, so that the time taken does not tell who has an account.

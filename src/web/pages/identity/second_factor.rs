@@ -4,7 +4,6 @@ use qrcode::{Color, QrCode};
 
 use crate::app::identity::second_factor::{self, Enrolment};
 use crate::domain::identity::second_factor::Authenticator;
-use crate::web::cookies;
 use crate::web::pages::prelude::*;
 
 #[derive(Template)]
@@ -83,7 +82,7 @@ pub async fn code_form(visit: &Visit) -> Result<HttpResponse> {
 
 pub async fn log_in(visit: &Visit) -> Result<HttpResponse> {
     match second_factor::complete(&visit.app, visit.link_token(), visit.field("code"), visit.client()).await {
-        Ok(entry) => Ok(cookies::enter(visit, visit.go(visit.next_or("/")), &entry)),
+        Ok(entry) => Ok(visit.enter(visit.go(visit.next_or("/")), &entry)),
         Err(error) => visit.refused(error).map_or_else(|_| Ok(visit.to_login()), |form| ask(visit, &form, true)),
     }
 }

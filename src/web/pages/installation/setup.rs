@@ -2,7 +2,6 @@
 
 use crate::app::identity::account::NewAccount;
 use crate::app::installation::setup::{self, Setup};
-use crate::web::cookies;
 use crate::web::pages::prelude::*;
 
 #[derive(Template)]
@@ -34,7 +33,7 @@ pub async fn form(visit: &Visit) -> Result<HttpResponse> {
 pub async fn claim(visit: &Visit) -> Result<HttpResponse> {
     let input = Setup { owner: new_account(visit), workspace: visit.field("workspace") };
     match setup::claim(&visit.app, visit.link_token(), input, visit.client()).await {
-        Ok(entry) => Ok(cookies::enter(visit, visit.go("/ajustes/webhooks"), &entry)),
+        Ok(entry) => Ok(visit.enter(visit.go("/ajustes/webhooks"), &entry)),
         Err(error) => render(visit, &visit.refused(error)?).await,
     }
 }

@@ -1,0 +1,43 @@
+//! Picks the owed deliveries that ask a failing endpoint whether it is back.
+
+use rusqlite::params;
+
+use super::{owed, queue};
+use crate::domain::deliveries::delivery::PROBE_REQUEST;
+use crate::domain::endpoints::endpoint::Endpoint;
+use crate::domain::endpoints::health::Probing;
+use crate::domain::id::{DeliveryId, EndpointId};
+use crate::domain::time::Timestamp;
+use crate::store::{Db, Result, Tx};
+
+/// More than any random `probe_order`, so one that has been a probe goes behind all that have not.
+const PROBED_ONCE: i64 = 1 << 32;
+
+/// Does nothing unless the endpoint is failing and is owed something. The caller saves its health.
+pub fn start(db: &Db, endpoint: &mut Endpoint, first_at: Timestamp) -> Result<()> {
+    let health = &mut endpoint.health;
+    if health.is_failing() && health.probing.is_none() && owed::any(db, endpoint.id)? {
+        health.probing = Some(Probing { at: first_at, ..Probing::default() });
+    }
+    Ok(())
+}
+
+pub fn is_waiting(db: &Db, endpoint: EndpointId) -> Result<bool> {
+    let sql = "SELECT EXISTS (SELECT 1 FROM deliveries WHERE endpoint = ? AND resend = ?)";
+    db.value(sql, params![endpoint, PROBE_REQUEST])
+}
+
+/// Asks for a probe with a delivery of `first_type`, or else of the next type that has one. Returns that type's key.
+pub fn ask(tx: &mut Tx, endpoint: EndpointId, first_type: i64) -> Result<Option<i64>> {
+    let sql = "SELECT delivery, type FROM owed_deliveries INDEXED BY owed_by_probe_order
+               WHERE endpoint = ? AND type >= ? ORDER BY type, probe_order LIMIT 1";
+    let from = |first: i64| tx.optional(sql, params![endpoint, first], |row| <(DeliveryId, i64)>::try_from(row));
+    let Some((delivery, type_key)) = from(first_type)?.or(from(0)?) else { return Ok(None) };
+
+    let sql = "UPDATE owed_deliveries SET probe_order = probe_order + ? WHERE delivery = ?";
+    tx.run(sql, params![PROBED_ONCE, delivery])?;
+    if !queue::standing(tx, delivery)?.resend_waiting {
+        queue::ask(tx, endpoint, delivery, PROBE_REQUEST)?;
+    }
+    Ok(Some(type_key))
+}

@@ -1,0 +1,26 @@
+//! What the writer remembers of where each type's events go, so that publishing runs no query for it.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use crate::domain::deliveries::delivery::SkipReason;
+use crate::domain::endpoints::template::Filter;
+use crate::domain::events::event_type::EventType;
+use crate::domain::id::{EndpointId, WorkspaceId};
+
+pub struct Route {
+    pub workspace: WorkspaceId,
+    pub(in crate::store) type_key: i64,
+    /// As the catalogue spells it.
+    pub event_type: EventType,
+    pub subscribers: Vec<Subscriber>,
+}
+
+pub struct Subscriber {
+    pub endpoint: EndpointId,
+    /// Why it is off, if it is.
+    pub off: Option<SkipReason>,
+    pub filter: Option<Filter>,
+}
+
+pub(in crate::store) type Routes = HashMap<(WorkspaceId, EventType), Rc<Route>>;

@@ -8,7 +8,7 @@ use actix_web::{App, HttpResponse, HttpServer, web};
 use bytes::Bytes;
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use steel_webhooks::delivery::send::courier;
+use steel_webhooks::delivery::send::sender;
 use steel_webhooks::domain::endpoints::signature::Signer;
 use steel_webhooks::domain::events::event::{Event, Origin, Payload};
 use steel_webhooks::domain::events::event_type::EventType;
@@ -79,7 +79,7 @@ async fn forward(mut queue: mpsc::Receiver<Payload>, client: reqwest::Client, ur
     while let Some(payload) = queue.recv().await {
         let place = places.clone().acquire_owned().await;
         let mut request = reqwest::Request::new(reqwest::Method::POST, url.clone());
-        *request.headers_mut() = courier::headers(&signer, &payload, Timestamp::now());
+        *request.headers_mut() = sender::headers(&signer, &payload, Timestamp::now());
         *request.body_mut() = Some(payload.body.into());
         let response = client.execute(request);
         tokio::spawn(async move {

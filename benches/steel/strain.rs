@@ -93,7 +93,7 @@ async fn idle() {
     let owner = UserId::parse(me["data"]["user"]["id"].as_str().unwrap()).unwrap();
     for number in 0..100 {
         let found = move |tx: &mut store::Tx| workspaces::found(tx, owner, format!("Loja {number}"));
-        let workspace = opened.store.write(found).await.unwrap().id.to_string();
+        let workspace = opened.store.transaction(found).await.unwrap().id.to_string();
         let minted = subject.process.says(&["admin", "token", "--email", EMAIL, "--workspace", &workspace], true);
         let mut connection = Connection::open(&subject).await;
         connection.headers = connection

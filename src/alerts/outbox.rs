@@ -44,10 +44,10 @@ async fn send(alerter: &Alerter, message: Message) -> store::Result<()> {
         .filter(|_| is_worth_retrying)
         .map(|wait| Timestamp::now() + wait);
     let record = move |tx: &mut Tx| {
-        tx.stir();
+        tx.wake_alerts();
         alerts::record(tx, &message, error.as_deref(), again_at)
     };
-    alerter.context.store.write(record).await
+    alerter.context.store.transaction(record).await
 }
 
 /// To the chat that the workspace has now. If it has none any more, the message is dropped.

@@ -5,7 +5,7 @@ use crate::domain::alerts::alert::{Alert, AlertKind, AlertPolicy, Watch};
 use crate::domain::deliveries::delivery::Status;
 use crate::domain::id::EndpointId;
 use crate::domain::time::{MINUTE, Timestamp};
-use crate::store::alerts::alert_settings::{self, Vigil};
+use crate::store::alerts::alert_settings::{self, SilenceWatch};
 use crate::store::alerts::{self, watches};
 use crate::store::deliveries::rollups;
 use crate::store::identity::workspaces;
@@ -17,20 +17,22 @@ pub async fn look(alerter: &Alerter) -> store::Result<bool> {
     let survey = move |db: &Db| {
         store::Result::Ok((
             due(db, policy)?.is_empty(),
-            watches::of_interest(db)?.len() + alert_settings::vigils(db)?.len(),
+            watches::of_interest(db)?.len() + alert_settings::silence_watches(db)?.len(),
         ))
     };
     let (is_calm, watched) = store.read(survey).await?;
     if !is_calm {
         // Asked again where nothing can change in between.
-        store.write(move |tx| due(tx, policy)?.iter().try_for_each(|alert| raise(tx, policy, alert, by_mail))).await?;
+        store
+            .transaction(move |tx| due(tx, policy)?.iter().try_for_each(|alert| raise(tx, policy, alert, by_mail)))
+            .await?;
     }
     Ok(watched > 0)
 }
 
 fn due(db: &Db, policy: AlertPolicy) -> store::Result<Vec<Alert>> {
     let of_endpoints = watches::of_interest(db)?.into_iter().map(|id| about_endpoint(db, policy, id));
-    let of_publishers = alert_settings::vigils(db)?.into_iter().map(|vigil| about_publisher(db, &vigil));
+    let of_publishers = alert_settings::silence_watches(db)?.into_iter().map(|watch| about_publisher(db, &watch));
     of_endpoints.chain(of_publishers).filter_map(Result::transpose).collect()
 }
 
@@ -55,16 +57,16 @@ fn about_endpoint(db: &Db, policy: AlertPolicy, id: EndpointId) -> store::Result
     Ok(Some(Alert { workspace: endpoint.workspace_id, kind, endpoint: Some(id), label, failure, count, at }))
 }
 
-fn about_publisher(db: &Db, vigil: &Vigil) -> store::Result<Option<Alert>> {
-    let last = events::last_published_at(db, vigil.workspace)?;
-    let quiet_for = Timestamp::now().since(last.unwrap_or_default().max(vigil.saved_at));
-    let kind = match vigil.silent_since {
-        None if quiet_for >= MINUTE * vigil.minutes => AlertKind::Silent,
+fn about_publisher(db: &Db, watch: &SilenceWatch) -> store::Result<Option<Alert>> {
+    let last = events::last_published_at(db, watch.workspace)?;
+    let quiet_for = Timestamp::now().since(last.unwrap_or_default().max(watch.saved_at));
+    let kind = match watch.silent_since {
+        None if quiet_for >= MINUTE * watch.minutes => AlertKind::Silent,
         Some(since) if last > Some(since) => AlertKind::PublishingAgain,
         _ => return Ok(None),
     };
-    let (label, at) = (workspaces::get(db, vigil.workspace)?.name, last.unwrap_or(vigil.saved_at));
-    Ok(Some(Alert { workspace: vigil.workspace, kind, endpoint: None, label, failure: None, count: 0, at }))
+    let (label, at) = (workspaces::get(db, watch.workspace)?.name, last.unwrap_or(watch.saved_at));
+    Ok(Some(Alert { workspace: watch.workspace, kind, endpoint: None, label, failure: None, count: 0, at }))
 }
 
 fn raise(tx: &mut Tx, policy: AlertPolicy, alert: &Alert, by_mail: bool) -> store::Result<()> {

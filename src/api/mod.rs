@@ -12,7 +12,7 @@ mod schemas;
 use actix_web::web::{self, Data, ServiceConfig};
 use actix_web::{HttpRequest, HttpResponse};
 
-pub use self::routes::{Route, routes};
+pub use self::routes::{ApiRoute, routes};
 
 use self::reply::Reply;
 use crate::app::{self, App, Code, Error};

@@ -5,7 +5,7 @@ use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
 use super::reply;
-use super::routes::{Route, routes};
+use super::routes::{ApiRoute, routes};
 use crate::domain::i18n::Language;
 use crate::domain::limits;
 use crate::msg;
@@ -32,7 +32,12 @@ pub fn document(server: &str, language: Language) -> Value {
     })
 }
 
-fn operation(route: &Route, inputs: &mut SchemaGenerator, outputs: &mut SchemaGenerator, language: Language) -> Value {
+fn operation(
+    route: &ApiRoute,
+    inputs: &mut SchemaGenerator,
+    outputs: &mut SchemaGenerator,
+    language: Language,
+) -> Value {
     let in_path = route.path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'));
     let parameters =
         in_path.map(|name| parameter(name, "path")).chain(route.query.iter().map(|name| parameter(name, "query")));

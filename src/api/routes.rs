@@ -19,7 +19,7 @@ use crate::domain::identity::token::Scope;
 use crate::http::{self, connections};
 use crate::msg;
 
-pub struct Route {
+pub struct ApiRoute {
     pub method: Method,
     pub path: &'static str,
     pub(super) handler: actix_web::Route,
@@ -40,7 +40,7 @@ const PATCH: Method = Method::PATCH;
 const DELETE: Method = Method::DELETE;
 
 #[rustfmt::skip]
-pub fn routes() -> Vec<Route> {
+pub fn routes() -> Vec<ApiRoute> {
     vec![
         route(POST, "/events", events::publish, msg!("api-publish")).takes::<app::events::publish::NewEvent<'_>>(),
         route(POST, "/events/batch", events::publish_batch, msg!("api-batch")).takes::<events::Batch<'_>>(),
@@ -91,7 +91,7 @@ fn route<P: Permission, R: Reply>(
     path: &'static str,
     handler: impl AsyncFn(Call, Grant<P>) -> Result<R> + Copy + 'static,
     summary: Message,
-) -> Route {
+) -> ApiRoute {
     let checked = async move |call: Call| {
         let (app, actor) = (call.app.clone(), call.actor().await?);
         connections::note_useful(&call.request);
@@ -99,7 +99,7 @@ fn route<P: Permission, R: Reply>(
         usage::note(&app, &actor, answer.as_ref().err());
         answer
     };
-    Route { scopes: P::SCOPES, ..open(method, path, checked, summary) }
+    ApiRoute { scopes: P::SCOPES, ..open(method, path, checked, summary) }
 }
 
 fn open<R: Reply>(
@@ -107,10 +107,20 @@ fn open<R: Reply>(
     path: &'static str,
     handler: impl AsyncFn(Call) -> Result<R> + Copy + 'static,
     summary: Message,
-) -> Route {
+) -> ApiRoute {
     let handler = serve(Rc::new(move |call| Box::pin(async move { handler(call).await.map(R::respond) })));
     let handler = handler.method(method.clone());
-    Route { handler, method, path, summary, scopes: &[], query: &[], input: None, required: &[], output: R::describe }
+    ApiRoute {
+        handler,
+        method,
+        path,
+        summary,
+        scopes: &[],
+        query: &[],
+        input: None,
+        required: &[],
+        output: R::describe,
+    }
 }
 
 /// It takes one type for all handlers, so that Actix's machinery is compiled once and not for each route.
@@ -121,7 +131,7 @@ fn serve(handler: Rc<dyn Fn(Call) -> LocalBoxFuture<'static, Result<HttpResponse
     })
 }
 
-impl Route {
+impl ApiRoute {
     fn takes<T: JsonSchema>(self) -> Self {
         Self { input: Some(T::json_schema), ..self }
     }

@@ -98,5 +98,5 @@ fn given<'de, T: Deserialize<'de>, D: Deserializer<'de>>(deserializer: D) -> std
 async fn compute<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
     static TURNS: Semaphore = Semaphore::const_new(2);
     let turn = TURNS.acquire().await;
-    crate::runtime::vital::blocking(move || (work(), turn).0).await
+    crate::runtime::threads::blocking(move || (work(), turn).0).await
 }

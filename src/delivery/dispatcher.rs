@@ -11,7 +11,7 @@ use tokio::task::JoinSet;
 use super::Context;
 use super::lane::{AtWork, Lane};
 use crate::domain::id::EndpointId;
-use crate::runtime::vital::joined;
+use crate::runtime::threads::joined;
 use crate::store::deliveries::queue;
 use crate::store::{LaneSignal, Signal, Signals};
 
@@ -26,7 +26,7 @@ impl Dispatcher {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let (stop, stopping) = oneshot::channel();
         let (done, stopped) = oneshot::channel();
-        crate::runtime::vital::spawn("dispatcher", move || {
+        crate::runtime::threads::spawn("dispatcher", move || {
             let lanes = Lanes { context, at_work: AtWork::default(), inboxes: HashMap::new(), tasks: JoinSet::new() };
             runtime.block_on(lanes.run(signals, stopping));
             done.send(()).ok();

@@ -1,7 +1,7 @@
 //! The fields of a query string or a form.
 
 use crate::app::Result;
-use crate::app::deliveries::Filter;
+use crate::app::deliveries::DeliveryFilter;
 use crate::app::page::Paging;
 use crate::domain::deliveries::delivery::Status;
 use crate::domain::events::event_type::EventType;
@@ -69,9 +69,9 @@ impl Params {
 
 /// The delivery log's filters, under the names that the API and the pages both use.
 /// `None` if one of them can match nothing.
-pub fn delivery_filter(query: &Params) -> Result<Option<Filter>> {
+pub fn delivery_filter(query: &Params) -> Result<Option<DeliveryFilter>> {
     let status = |name| Status::parse(name).at("status");
-    let filter = Filter {
+    let filter = DeliveryFilter {
         statuses: query
             .all("status")
             .flat_map(|names| names.split(','))
@@ -84,7 +84,7 @@ pub fn delivery_filter(query: &Params) -> Result<Option<Filter>> {
             since: query.parsed("since", Timestamp::parse)?,
             until: query.parsed("until", Timestamp::parse)?,
         },
-        ..Filter::default()
+        ..DeliveryFilter::default()
     };
     let well_formed = filter.endpoint.is_some() == query.get("endpointId").is_some()
         && filter.event.is_some() == query.get("eventId").is_some();

@@ -2,4 +2,4 @@
 
 pub mod metrics;
 pub(super) mod text_file;
-pub mod vital;
+pub mod threads;

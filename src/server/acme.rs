@@ -118,7 +118,7 @@ impl Acme {
         let (keyring, json) = (self.app.keyring.clone(), Secret::new(serde_json::to_string(stored)?));
         self.app
             .store
-            .write(move |tx| secrets::set(tx, &keyring, Slot::Acme, Some(&json)))
+            .transaction(move |tx| secrets::set(tx, &keyring, Slot::Acme, Some(&json)))
             .await
             .context("cannot store the certificate or its account")
     }

@@ -9,7 +9,7 @@ use tokio::task::JoinSet;
 
 use super::acme::{Acme, Challenges};
 use super::certificate::{Certificate, Current};
-use super::doors;
+use super::listeners;
 use super::settings::Settings;
 use crate::app::App;
 use crate::domain::installation::site::Site;
@@ -45,12 +45,12 @@ pub fn start(
     } else {
         return Ok(None);
     }
-    let redirect = doors::redirect(
+    let redirect = listeners::redirect(
         site.clone(),
         challenges,
         connections.clone(),
-        doors::bind(&settings.https.http_listen, "STEEL_HTTP_LISTEN")?,
+        listeners::bind(&settings.https.http_listen, "STEEL_HTTP_LISTEN")?,
     )?;
     chores.spawn_local(async { redirect.await.unwrap_or_default() });
-    Ok(Some((doors::bind(&settings.https.https_listen, "STEEL_HTTPS_LISTEN")?, current.server_config()?)))
+    Ok(Some((listeners::bind(&settings.https.https_listen, "STEEL_HTTPS_LISTEN")?, current.server_config()?)))
 }

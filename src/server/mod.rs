@@ -2,8 +2,8 @@
 
 pub mod acme;
 pub mod certificate;
-mod doors;
 mod https;
+mod listeners;
 pub mod settings;
 pub mod values;
 
@@ -68,7 +68,7 @@ pub async fn start(settings: Settings) -> anyhow::Result<Running> {
     folder.create()?;
     let lock = folder.lock_for_serving()?;
     let opened = store::open(&folder, Some(&lock))?;
-    let listener = doors::bind(&settings.address.listen, "STEEL_LISTEN")?;
+    let listener = listeners::bind(&settings.address.listen, "STEEL_LISTEN")?;
     let address = listener.local_addr()?;
 
     let mut app = App::new(&opened, folder, settings.storage.min_free_disk.0, network.guard.clone(), mailer.clone());
@@ -88,7 +88,7 @@ pub async fn start(settings: Settings) -> anyhow::Result<Running> {
     );
     chores.spawn_local(settings.upkeep(app.clone().into_inner()).run());
 
-    let server = doors::serve(app.clone(), site.clone(), connections, listener, secure)?;
+    let server = listeners::serve(app.clone(), site.clone(), connections, listener, secure)?;
     let (handle, server) = (server.handle(), actix_web::rt::spawn(server));
     Ok(Running { app, site, handle, server, dispatcher, chores, stop_requests, address, _lock: lock })
 }

@@ -17,15 +17,15 @@ use tokio::sync::{Semaphore, oneshot, watch};
 
 pub use self::engine::cache::{CACHE_TIME, Cache};
 pub use self::engine::db::Db;
-pub use self::engine::intake::Haste;
-pub use self::engine::route_cache::{Route, Subscriber};
+pub use self::engine::intake::Urgency;
+pub use self::engine::recipient_cache::{Recipients, Subscriber};
 pub use self::engine::tx::{LaneSignal, Signal, Signals, Tx};
 pub use self::files::error::OpenError;
 pub use self::files::formats::MIGRATIONS;
 pub use self::files::open::{Opened, open, open_despite_lost_key, open_with};
 
 use self::engine::{clock, writer};
-use crate::runtime::vital::blocking;
+use crate::runtime::threads::blocking;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -46,7 +46,7 @@ pub struct Store {
     readers: r2d2::Pool<SqliteConnectionManager>,
     /// As many as there are connections, so that waiting for one takes no thread.
     turns_to_read: Arc<Semaphore>,
-    bells: writer::Bells,
+    notifiers: writer::Notifiers,
     clock: clock::ClockWatch,
 }
 
@@ -72,7 +72,7 @@ impl Store {
     }
 
     /// Runs `change` all or nothing, and returns once it is synced to disk. It empties every cache.
-    pub async fn write<T, E>(
+    pub async fn transaction<T, E>(
         &self,
         change: impl FnOnce(&mut Tx) -> std::result::Result<T, E> + Send + 'static,
     ) -> std::result::Result<T, E>
@@ -80,12 +80,12 @@ impl Store {
         T: Send + 'static,
         E: From<Error> + Send + 'static,
     {
-        self.append(|tx| tx.atomically(change).inspect(|_| tx.revise())).await
+        self.write_without_savepoint(|tx| tx.atomically(change).inspect(|_| tx.invalidate_caches())).await
     }
 
-    /// A [`write`](Self::write) for the busy paths. It keeps the caches and takes no savepoint, so
-    /// `change` refuses before it writes, and then writes through [`Tx::or_spoil`].
-    pub async fn append<T, E>(
+    /// A [`transaction`](Self::transaction) for the busy paths. It keeps the caches and takes no savepoint, so
+    /// `change` refuses before it writes, and then writes through [`Tx::or_abort_batch`].
+    pub async fn write_without_savepoint<T, E>(
         &self,
         change: impl FnOnce(&mut Tx) -> std::result::Result<T, E> + Send + 'static,
     ) -> std::result::Result<T, E>
@@ -93,46 +93,46 @@ impl Store {
         T: Send + 'static,
         E: From<Error> + Send + 'static,
     {
-        self.submit(Haste::Now, change).await
+        self.submit(Urgency::Now, change).await
     }
 
-    /// An [`append`](Self::append) of work that has nothing to refuse: any error is the disk's, and undoes the batch.
-    pub async fn apply<T: Send + 'static>(
+    /// An [`write_without_savepoint`](Self::write_without_savepoint) of work that has nothing to refuse: any error is the disk's, and undoes the batch.
+    pub async fn write_or_abort_batch<T: Send + 'static>(
         &self,
-        haste: Haste,
+        urgency: Urgency,
         work: impl FnOnce(&mut Tx) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.submit(haste, |tx| tx.or_spoil(work)).await
+        self.submit(urgency, |tx| tx.or_abort_batch(work)).await
     }
 
-    /// An [`append`](Self::append) that nobody waits for, of something that may be lost.
-    pub fn jot(&self, note: impl FnOnce(&mut Tx) -> Result<()> + Send + 'static) {
-        self.writer.send(Haste::Now, note, drop);
+    /// An [`write_without_savepoint`](Self::write_without_savepoint) that nobody waits for, of something that may be lost.
+    pub fn write_in_background(&self, note: impl FnOnce(&mut Tx) -> Result<()> + Send + 'static) {
+        self.writer.send(Urgency::Now, note, drop);
     }
 
     async fn submit<T: Send + 'static, E: From<Error> + Send + 'static>(
         &self,
-        haste: Haste,
+        urgency: Urgency,
         change: impl FnOnce(&mut Tx) -> std::result::Result<T, E> + Send + 'static,
     ) -> std::result::Result<T, E> {
         let (answer, answered) = oneshot::channel();
-        self.writer.send(haste, change, |result| drop(answer.send(result)));
+        self.writer.send(urgency, change, |result| drop(answer.send(result)));
         answered.await.map_err(|_| Error::NotCommitted)?
     }
 
     /// For whoever wakes from waiting for a stored time. The writer looks at the clock only when it has work.
     pub fn check_clock(&self) {
         if self.clock.step_back(clock::Reading::now()).is_some() {
-            self.jot(|_| Ok(()));
+            self.write_in_background(|_| Ok(()));
         }
     }
 
-    /// Waits until `query` finds something, asking again after each [`write`](Self::write).
+    /// Waits until `query` finds something, asking again after each [`transaction`](Self::transaction).
     pub async fn wait_for<T: Send + 'static>(
         &self,
         query: impl Fn(&Db) -> Result<Option<T>> + Clone + Send + 'static,
     ) -> Result<T> {
-        let mut revision = self.bells.revision.subscribe();
+        let mut revision = self.notifiers.revision.subscribe();
         loop {
             revision.mark_unchanged();
             if let Some(found) = self.read(query.clone()).await? {
@@ -142,14 +142,14 @@ impl Store {
         }
     }
 
-    /// Changes with every later commit that stores an event or includes a [`write`](Self::write).
+    /// Changes with every later commit that stores an event or includes a [`transaction`](Self::transaction).
     pub fn news(&self) -> watch::Receiver<()> {
-        self.bells.news.subscribe()
+        self.notifiers.news.subscribe()
     }
 
-    /// Changes with every later commit that calls [`Tx::stir`].
+    /// Changes with every later commit that calls [`Tx::wake_alerts`].
     pub fn trouble(&self) -> watch::Receiver<()> {
-        self.bells.trouble.subscribe()
+        self.notifiers.trouble.subscribe()
     }
 
     /// Waits out the hold that a restore leaves. It asks again and again, since another process may be the one to end it.

@@ -27,7 +27,7 @@ pub async fn run(app: &App, tick: Duration) {
         if told != Some(room) && is_sure {
             told = app
                 .store
-                .write(move |tx| note(tx, room, &ByteSize(free).to_string(), by_mail))
+                .transaction(move |tx| note(tx, room, &ByteSize(free).to_string(), by_mail))
                 .await
                 .ok()
                 .map(|()| room);

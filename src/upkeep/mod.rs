@@ -67,5 +67,5 @@ pub async fn report(app: &App, kind: AlertKind, outcome: &anyhow::Result<()>) {
         Some(_) => Ok(()),
         None => installation::end_trouble(tx, kind).map(drop),
     };
-    app.store.write(write).await.ok();
+    app.store.transaction(write).await.ok();
 }

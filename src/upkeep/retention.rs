@@ -10,7 +10,7 @@ use crate::store::deliveries::replies;
 use crate::store::events::expire_events::{self, Next};
 use crate::store::identity::workspaces;
 use crate::store::installation::{self, retention};
-use crate::store::{self, Db, Haste, Store, Tx, alerts, endpoints};
+use crate::store::{self, Db, Store, Tx, Urgency, alerts, endpoints};
 
 /// Enough for a warning on a Friday to be read on the Monday.
 const LONGEST_NOTICE: Duration = DAY.saturating_mul(3);
@@ -29,7 +29,7 @@ pub async fn run(app: &App, keep: Duration) {
 }
 
 async fn say_if_shortened(store: &Store, keep: Duration) {
-    let before = store.write(move |tx| installation::note_retention(tx, keep)).await;
+    let before = store.transaction(move |tx| installation::note_retention(tx, keep)).await;
     if let Ok(Some(before)) = before
         && keep < before
     {
@@ -64,7 +64,7 @@ async fn sweep_and_warn(app: &App, keep: Duration) -> store::Result<()> {
         expiry::save_warning(tx, &warning)?;
         due.iter().try_for_each(|alert| alerts::raise(tx, alert, by_mail).map(drop))
     };
-    app.store.write(give).await
+    app.store.transaction(give).await
 }
 
 fn alerts_for(db: &Db, warning: &Warning) -> store::Result<Vec<Alert>> {
@@ -84,18 +84,18 @@ fn alerts_for(db: &Db, warning: &Warning) -> store::Result<Vec<Alert>> {
 async fn sweep(store: &Store, before: Timestamp) -> store::Result<()> {
     let mut cursor = 0;
     let frontier = loop {
-        match store.apply(Haste::Now, move |tx| expire_events::step(tx, cursor, before)).await? {
+        match store.write_or_abort_batch(Urgency::Now, move |tx| expire_events::step(tx, cursor, before)).await? {
             Next::After(key) => cursor = key,
             Next::Done { frontier } => break frontier,
         }
     };
     let mut cursor = Some(0);
     while let Some(after) = cursor {
-        cursor = store.apply(Haste::Now, move |tx| replies::expire(tx, after, frontier)).await?;
+        cursor = store.write_or_abort_batch(Urgency::Now, move |tx| replies::expire(tx, after, frontier)).await?;
     }
-    while store.write(move |tx| retention::expire_the_rest(tx, before)).await? {}
+    while store.transaction(move |tx| retention::expire_the_rest(tx, before)).await? {}
     if store.read(retention::is_worth_shrinking).await? {
-        while store.apply(Haste::Now, |tx| retention::shrink(tx)).await? {
+        while store.write_or_abort_batch(Urgency::Now, |tx| retention::shrink(tx)).await? {
             // The file is cut at a checkpoint, and cutting a gigabyte at once would hold up every write.
             store.empty_wal().await;
         }

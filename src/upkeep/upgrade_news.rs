@@ -13,7 +13,7 @@ use crate::store::{self, Tx, alerts};
 
 pub async fn announce(app: &App) {
     let by_mail = app.has_mail();
-    if let Err(error) = app.store.write(move |tx| announce_stricter_types(tx, by_mail)).await {
+    if let Err(error) = app.store.transaction(move |tx| announce_stricter_types(tx, by_mail)).await {
         tracing::error!("the admins will be told of the upgrade at the next start: {error}");
     }
 }

@@ -21,7 +21,7 @@ mod visit;
 use actix_web::middleware::{Compress, DefaultHeaders};
 use actix_web::web::{self, ServiceConfig};
 
-pub use self::routes::{Route, routes};
+pub use self::routes::{PageRoute, routes};
 
 use crate::domain::i18n::Language;
 use crate::http::grouping::grouped;

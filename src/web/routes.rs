@@ -18,7 +18,7 @@ use crate::domain::identity::access::{Grant, Permission};
 use crate::domain::installation::site::Site;
 use crate::msg;
 
-pub struct Route {
+pub struct PageRoute {
     pub method: Method,
     pub path: &'static str,
     pub(super) handler: actix_web::Route,
@@ -27,7 +27,7 @@ pub struct Route {
 const GET: Method = Method::GET;
 const POST: Method = Method::POST;
 
-pub fn routes() -> Vec<Route> {
+pub fn routes() -> Vec<PageRoute> {
     vec![
         open(GET, "/instalar", setup::form),
         open(POST, "/instalar", setup::claim),
@@ -141,7 +141,7 @@ fn page<P: Permission>(
     method: Method,
     path: &'static str,
     handler: impl AsyncFn(&Visit, Grant<P>) -> Result<HttpResponse> + Copy + 'static,
-) -> Route {
+) -> PageRoute {
     open(method, path, async move |visit: &Visit| {
         let Some(visitor) = &visit.visitor else { return Ok(visit.to_login()) };
         crate::http::connections::note_useful(&visit.request);
@@ -154,8 +154,8 @@ fn open(
     method: Method,
     path: &'static str,
     handler: impl AsyncFn(&Visit) -> Result<HttpResponse> + Copy + 'static,
-) -> Route {
-    Route { handler: serve(handler).method(method.clone()), method, path }
+) -> PageRoute {
+    PageRoute { handler: serve(handler).method(method.clone()), method, path }
 }
 
 fn serve(handler: impl AsyncFn(&Visit) -> Result<HttpResponse> + Copy + 'static) -> actix_web::Route {

@@ -85,7 +85,7 @@ pub async fn save(app: &App, grant: Grant<Administer>, change: Change) -> Result
         }
         Ok(audit::record(tx, &grant, Action::AlertsChanged, Subject::named(&grant.actor().workspace.name))?)
     };
-    app.store.write(write).await
+    app.store.transaction(write).await
 }
 
 /// Goes the way of a real alert, and waits a while for each message's first try.
@@ -100,7 +100,7 @@ pub async fn test(app: &App, grant: Grant<Administer>) -> Result<()> {
         count: 0,
         at: Timestamp::now(),
     };
-    let id = app.store.write(move |tx| alerts::raise(tx, &alert, by_mail)).await?;
+    let id = app.store.transaction(move |tx| alerts::raise(tx, &alert, by_mail)).await?;
     let tried = move |db: &Db| {
         Ok(alerts::dispatches(db, id)?
             .iter()

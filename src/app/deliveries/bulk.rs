@@ -71,7 +71,7 @@ pub async fn recover(app: &App, grant: Grant<Manage>, id: EndpointId, asked: Rec
         return Ok(Queued { queued: total });
     }
     let selection = Selection { period, ..Selection::all(BulkKind::Recover) };
-    app.store.write(move |tx| start(tx, &grant, &find(tx, &grant, id)?, &selection, total)).await
+    app.store.transaction(move |tx| start(tx, &grant, &find(tx, &grant, id)?, &selection, total)).await
 }
 
 pub(in crate::app) fn recover_all(tx: &mut Tx, grant: &Grant<Manage>, endpoint: &Endpoint) -> Result<Queued> {
@@ -97,7 +97,7 @@ pub async fn replay(app: &App, grant: Grant<Manage>, id: EndpointId, asked: Repl
     if asked.dry_run {
         return Ok(Queued { queued: total });
     }
-    app.store.write(move |tx| start(tx, &grant, &find(tx, &grant, id)?, &selection, total)).await
+    app.store.transaction(move |tx| start(tx, &grant, &find(tx, &grant, id)?, &selection, total)).await
 }
 
 /// Counts for at most `steps` readings, and tells whether that was all.
@@ -160,9 +160,9 @@ pub async fn cancel(app: &App, grant: Grant<Manage>, id: EndpointId, only: Optio
         }
         Result::Ok((stopped, unfinished))
     };
-    let (stopped, unfinished) = app.store.write(stop).await?;
+    let (stopped, unfinished) = app.store.transaction(stop).await?;
     for send in unfinished {
-        while app.store.write(move |tx| take_back_some(tx, id, send, first_wait)).await? {}
+        while app.store.transaction(move |tx| take_back_some(tx, id, send, first_wait)).await? {}
     }
     Ok(stopped)
 }

@@ -18,10 +18,10 @@ use crate::domain::identity::audit::Action;
 use crate::domain::limits;
 use crate::domain::problem::Problem;
 use crate::msg;
-pub use crate::store::deliveries::Filter;
+pub use crate::store::deliveries::DeliveryFilter;
 use crate::store::deliveries::{self, filtering, queue};
 use crate::store::endpoints::templates;
-use crate::store::events::{self, routes};
+use crate::store::events::{self, recipients};
 use crate::store::identity::audit::{self, Subject};
 use crate::store::{self, Db, Tx};
 
@@ -58,14 +58,20 @@ fn with_body(db: &Db, delivery: Delivery) -> store::Result<Sent> {
 pub async fn list(
     app: &App,
     grant: Grant<Inspect>,
-    filter: Filter,
+    filter: DeliveryFilter,
     paging: Paging<DeliveryId>,
 ) -> Result<Page<Delivery>> {
     Ok(app.store.read(move |db| page(db, &grant, filter, paging)).await?)
 }
 
-fn page(db: &Db, grant: &Grant<Inspect>, filter: Filter, paging: Paging<DeliveryId>) -> store::Result<Page<Delivery>> {
-    let found = deliveries::list(db, grant.workspace(), &Filter { before: paging.cursor, ..filter }, paging.limit + 1)?;
+fn page(
+    db: &Db,
+    grant: &Grant<Inspect>,
+    filter: DeliveryFilter,
+    paging: Paging<DeliveryId>,
+) -> store::Result<Page<Delivery>> {
+    let found =
+        deliveries::list(db, grant.workspace(), &DeliveryFilter { before: paging.cursor, ..filter }, paging.limit + 1)?;
     Ok(Page::of(found, paging.limit, |delivery| delivery.id))
 }
 
@@ -73,7 +79,7 @@ fn page(db: &Db, grant: &Grant<Inspect>, filter: Filter, paging: Paging<Delivery
 pub async fn list_with_bodies(
     app: &App,
     grant: Grant<Inspect>,
-    filter: Filter,
+    filter: DeliveryFilter,
     paging: Paging<DeliveryId>,
 ) -> Result<Page<Sent>> {
     Ok(app.store.read(move |db| load_bodies(db, page(db, &grant, filter, paging)?, limits::PAGE_BYTES)).await?)
@@ -116,7 +122,7 @@ pub async fn discard_many(app: &App, grant: Grant<Manage>, ids: Vec<DeliveryId>)
 
 /// The body is made afterwards, since a template must not hold up the writer.
 async fn act_on_one(app: &App, grant: Grant<Manage>, id: DeliveryId, act: Act) -> Result<Sent> {
-    let delivery = app.store.write(move |tx| act(tx, &grant, id).and_then(|()| find(tx, &grant, id))).await?;
+    let delivery = app.store.transaction(move |tx| act(tx, &grant, id).and_then(|()| find(tx, &grant, id))).await?;
     Ok(app.store.read(move |db| with_body(db, delivery)).await?)
 }
 
@@ -129,7 +135,7 @@ async fn act_on_many(app: &App, grant: Grant<Manage>, ids: Vec<DeliveryId>, act:
         });
         outcomes.collect::<Result<Vec<_>>>()?.into_iter().reduce(Result::or).unwrap_or(Ok(()))
     };
-    app.store.write(write).await
+    app.store.transaction(write).await
 }
 
 fn ask_resend(tx: &mut Tx, grant: &Grant<Manage>, id: DeliveryId) -> Result<()> {
@@ -147,14 +153,14 @@ fn ask_resend(tx: &mut Tx, grant: &Grant<Manage>, id: DeliveryId) -> Result<()> 
 
 /// Asks again a filter that erred. If it now says yes, the delivery gets the series of attempts that it never had.
 fn passes_filter_now(tx: &mut Tx, endpoint: &Endpoint, delivery: &Delivery) -> store::Result<bool> {
-    let standing = queue::standing(tx, delivery.id)?;
-    if !standing.awaits_filter || delivery.status().is_queued() {
+    let state = queue::state(tx, delivery.id)?;
+    if !state.awaits_filter || delivery.status().is_queued() {
         return Ok(true);
     }
     let verdict = filtering::ask(tx, endpoint.options.compiled_filter().as_ref(), delivery.event.id.key)?;
-    let passes = filtering::obey(tx, &standing, &verdict)?;
+    let passes = filtering::obey(tx, &state, &verdict)?;
     if passes {
-        queue::advance(tx, &standing, Progress::Pending)?;
+        queue::advance(tx, &state, Progress::Pending)?;
     }
     Ok(passes)
 }
@@ -175,13 +181,13 @@ pub async fn ping(app: &App, grant: Grant<Manage>, endpoint: EndpointId) -> Resu
     let write = move |tx: &mut Tx| -> Result<_> {
         lookup::find(tx, &writer, endpoint)?;
         installation::check_not_held(tx)?;
-        let route = routes::find(tx, writer.workspace(), &EventType::ping())?.ok_or_else(Error::not_found)?;
-        let event = events::insert(tx, &route, Origin::Ping, PING_DATA, None)?;
-        let delivery = queue::insert(tx, &route, &event, endpoint, None)?;
+        let recipients = recipients::find(tx, writer.workspace(), &EventType::ping())?.ok_or_else(Error::not_found)?;
+        let event = events::insert(tx, &recipients, Origin::Ping, PING_DATA, None)?;
+        let delivery = queue::insert(tx, &recipients, &event, endpoint, None)?;
         queue::ask_test(tx, endpoint, delivery)?;
         Ok(delivery)
     };
-    let id = app.store.write(write).await?;
+    let id = app.store.transaction(write).await?;
     outcome_of_resend(app, grant, id).await
 }
 

@@ -13,7 +13,7 @@ use crate::domain::time::Timestamp;
 use crate::store::deliveries::{self, bulk, line, owed, rollups};
 use crate::store::{self, Db, endpoints, events};
 
-pub struct Standing {
+pub struct EndpointSummary {
     pub endpoint: Endpoint,
     pub figures: Figures,
     /// These three count deliveries of any age.
@@ -28,11 +28,11 @@ pub struct Standing {
 
 pub struct Overview {
     pub figures: Figures,
-    pub endpoints: Vec<Standing>,
+    pub endpoints: Vec<EndpointSummary>,
     pub has_events: bool,
 }
 
-fn standing(db: &Db, endpoint: Endpoint, mut figures: Figures) -> store::Result<Standing> {
+fn summary(db: &Db, endpoint: Endpoint, mut figures: Figures) -> store::Result<EndpointSummary> {
     rollups::add_to(db, endpoint.id, &mut figures)?;
     let total = |statuses| rollups::total(db, endpoint.id, statuses);
     let (queued, failed, skipped) =
@@ -47,7 +47,7 @@ fn standing(db: &Db, endpoint: Endpoint, mut figures: Figures) -> store::Result<
         .flatten()
         .filter(|head| head.retry_at.is_some());
     let held_by = head.map(|head| deliveries::find(db, endpoint.workspace_id, head.delivery)).transpose()?.flatten();
-    Ok(Standing { held_by, endpoint, figures, queued, failed, skipped, is_owed_some, bulk_sends })
+    Ok(EndpointSummary { held_by, endpoint, figures, queued, failed, skipped, is_owed_some, bulk_sends })
 }
 
 pub async fn overview(app: &App, grant: Grant<Inspect>, range: Range, zone: &TimeZone) -> Result<Overview> {
@@ -59,9 +59,9 @@ pub async fn overview(app: &App, grant: Grant<Inspect>, range: Range, zone: &Tim
             has_events: events::last_published_at(db, grant.workspace())?.is_some(),
         };
         for endpoint in endpoints::list(db, grant.workspace())? {
-            let standing = standing(db, endpoint, empty.clone())?;
-            overview.figures.merge(&standing.figures);
-            overview.endpoints.push(standing);
+            let summary = summary(db, endpoint, empty.clone())?;
+            overview.figures.merge(&summary.figures);
+            overview.endpoints.push(summary);
         }
         Ok(overview)
     };
@@ -75,11 +75,11 @@ pub async fn of_endpoint(
     id: EndpointId,
     range: Range,
     zone: &TimeZone,
-) -> Result<(Standing, Option<i64>)> {
+) -> Result<(EndpointSummary, Option<i64>)> {
     let empty = Figures::new(range, Timestamp::now(), zone);
     let read = move |db: &Db| {
         let (endpoint, first_hour) = (super::lookup::find(db, &grant, id)?, empty.first_hour());
-        Ok((standing(db, endpoint, empty)?, rollups::response_p95(db, id, first_hour)?))
+        Ok((summary(db, endpoint, empty)?, rollups::response_p95(db, id, first_hour)?))
     };
     app.store.read(read).await
 }

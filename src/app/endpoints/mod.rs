@@ -91,7 +91,7 @@ pub async fn create(app: &App, grant: Grant<Manage>, new: EndpointFields) -> Res
         audit::record(tx, &grant, Action::EndpointCreated, subject(&endpoint))?;
         Ok(EndpointWithSecret { endpoint: whole_urls::of_endpoint(tx, &keyring, &grant, endpoint)?, secret })
     };
-    app.store.write(write).await
+    app.store.transaction(write).await
 }
 
 pub async fn update(app: &App, grant: Grant<Manage>, id: EndpointId, change: EndpointFields) -> Result<Endpoint> {
@@ -138,7 +138,7 @@ pub async fn update(app: &App, grant: Grant<Manage>, id: EndpointId, change: End
         }
         Ok(whole_urls::of_endpoint(tx, &keyring, &grant, endpoint)?)
     };
-    app.store.write(write).await
+    app.store.transaction(write).await
 }
 
 /// A URL that is unchanged is not judged again, so that an endpoint whose domain is gone can still be edited.
@@ -163,7 +163,7 @@ pub async fn remove(app: &App, grant: Grant<Manage>, id: EndpointId) -> Result<(
         audit::record(tx, &grant, Action::EndpointRemoved, subject(&endpoint))?;
         Ok(endpoints::save(tx, &endpoint)?)
     };
-    app.store.write(write).await
+    app.store.transaction(write).await
 }
 
 pub(super) async fn check_url(app: &App, url: &str) -> Result<()> {

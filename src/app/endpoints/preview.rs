@@ -85,7 +85,7 @@ fn sample(
         all.filter(|name| !name.is_reserved() && wanted.is_none_or(|wanted| wanted.matches(name))).collect();
     let first = types.first().cloned();
     if first.is_some()
-        && let [key] = events::newest(db, workspace, &events::Filter { types, ..Default::default() }, None, 1)?[..]
+        && let [key] = events::newest(db, workspace, &events::EventFilter { types, ..Default::default() }, None, 1)?[..]
     {
         return Ok(events::get(db, key).map(|(event, data)| (event, data, true))?);
     }

@@ -36,7 +36,7 @@ pub async fn reveal(app: &App, grant: Grant<Manage>, id: EndpointId) -> Result<E
         audit::record(tx, &grant, Action::SecretRevealed, subject(&endpoint))?;
         Ok(EndpointWithSecret { endpoint, secret })
     };
-    app.store.write(write).await
+    app.store.transaction(write).await
 }
 
 pub async fn rotate(app: &App, grant: Grant<Manage>, id: EndpointId, rotation: Rotation) -> Result<EndpointWithSecret> {
@@ -55,5 +55,5 @@ pub async fn rotate(app: &App, grant: Grant<Manage>, id: EndpointId, rotation: R
         let endpoint = whole_urls::of_endpoint(tx, &keyring, &grant, endpoint)?;
         Ok(EndpointWithSecret { endpoint, secret })
     };
-    app.store.write(write).await
+    app.store.transaction(write).await
 }

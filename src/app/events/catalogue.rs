@@ -91,7 +91,7 @@ pub async fn put(app: &App, grant: Grant<Manage>, name: &str, change: TypeChange
         audit::record(tx, &grant, action, Subject::named(name.as_str()))?;
         find(tx, grant.workspace(), &name)
     };
-    app.store.write(write).await
+    app.store.transaction(write).await
 }
 
 /// The parts of a change that say what a type's data looks like. What is absent stays as it is.
@@ -145,7 +145,7 @@ pub async fn remove(app: &App, grant: Grant<Manage>, name: &str) -> Result<TypeD
         remove_type(tx, &grant, &name)?;
         Ok(definition)
     };
-    app.store.write(write).await
+    app.store.transaction(write).await
 }
 
 /// The starter types that nobody publishes or subscribes to by name.
@@ -157,7 +157,7 @@ pub async fn remove_unused_starters(app: &App, grant: Grant<Manage>) -> Result<(
     let write = move |tx: &mut Tx| {
         find_unused(tx, grant.workspace())?.iter().try_for_each(|name| remove_type(tx, &grant, name))
     };
-    Ok(app.store.write(write).await?)
+    Ok(app.store.transaction(write).await?)
 }
 
 fn find_unused(db: &Db, workspace: WorkspaceId) -> store::Result<Vec<EventType>> {

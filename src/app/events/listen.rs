@@ -47,13 +47,13 @@ pub async fn open(
             None => {
                 let secret = Secret::for_signing();
                 let slot = Slot::Listener(grant.member()?.user.id, grant.workspace());
-                tx.or_spoil(|tx| secrets::set(tx, &keyring, slot, Some(&secret)))?;
+                tx.or_abort_batch(|tx| secrets::set(tx, &keyring, slot, Some(&secret)))?;
                 secret
             }
         };
         Ok(Listener { secret, cursor: cursor.unwrap_or(head), types, token })
     };
-    app.store.append(write).await
+    app.store.write_without_savepoint(write).await
 }
 
 impl Listener {

@@ -40,7 +40,7 @@ pub async fn get(app: &App, grant: Grant<Inspect>, id: EventId) -> Result<EventD
     let read = move |db: &Db| {
         let (event, data) = events::find(db, grant.workspace(), id)?.ok_or_else(Error::not_found)?;
         let body = event.body(&data);
-        let filter = deliveries::Filter { event: Some(id), ..Default::default() };
+        let filter = deliveries::DeliveryFilter { event: Some(id), ..Default::default() };
         let most = *limits::PAGE_ITEMS.end() as usize;
         let deliveries =
             Page::of(deliveries::list(db, grant.workspace(), &filter, most + 1)?, most, |delivery| delivery.id);
@@ -59,7 +59,7 @@ pub async fn erase(app: &App, grant: Grant<Manage>, id: EventId) -> Result<bool>
         erasure::erase(tx, id.key)?;
         Result::Ok(audit::record(tx, &grant, Action::EventErased, Subject::named(id.to_string()))?)
     };
-    app.store.write(write).await?;
+    app.store.transaction(write).await?;
     for _ in 0..WAL_TRIES {
         if erasure::finish(&app.store).await? {
             return Ok(true);

@@ -24,11 +24,11 @@ use crate::msg;
 use crate::runtime::metrics::METRICS;
 use crate::store::deliveries::{self, filtering, queue};
 use crate::store::events::filter_notes::{self, FilterNote};
-use crate::store::events::routes;
+use crate::store::events::recipients;
 use crate::store::events::{self, event_types};
 use crate::store::identity::audit::{self, Subject};
 use crate::store::{self, LaneSignal, Tx};
-use crate::store::{Route, Subscriber};
+use crate::store::{Recipients, Subscriber};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -118,7 +118,7 @@ async fn admitted<T: Send + 'static>(
     let answer = match PLACES.try_acquire() {
         Err(_) => Err(Error::new(Code::Overloaded, msg!("overloaded"))),
         Ok(_) if !app.disk.admits(bytes) => Err(Error::new(Code::StorageUnavailable, msg!("disk-full"))),
-        Ok(_place) => app.store.append(write).await,
+        Ok(_place) => app.store.write_without_savepoint(write).await,
     };
     METRICS.refused.inc_by(answer.as_ref().is_err_and(|error| error.code.is_temporary()).into());
     answer
@@ -150,32 +150,32 @@ fn store_event(tx: &mut Tx, grant: &Grant<Publish>, draft: &Draft) -> Result<Rec
             duplicate: true,
         });
     }
-    let route = route(tx, grant, &draft.event_type)?;
-    let (event, deliveries) = tx.or_spoil(|tx| fan_out(tx, &route, draft))?;
+    let recipients = find_recipients(tx, grant, &draft.event_type)?;
+    let (event, deliveries) = tx.or_abort_batch(|tx| fan_out(tx, &recipients, draft))?;
     Ok(Receipt { event: event.into(), deliveries, duplicate: false })
 }
 
 /// Adds a new type to the catalogue, without an example: real data never becomes one.
-fn route(tx: &mut Tx, grant: &Grant<Publish>, name: &EventType) -> Result<Rc<Route>> {
-    if let Some(route) = routes::find(tx, grant.workspace(), name)? {
-        return Ok(route);
+fn find_recipients(tx: &mut Tx, grant: &Grant<Publish>, name: &EventType) -> Result<Rc<Recipients>> {
+    if let Some(recipients) = recipients::find(tx, grant.workspace(), name)? {
+        return Ok(recipients);
     }
     let definition = catalogue::new_type(tx, grant.workspace(), name)?;
-    let added = tx.or_spoil(|tx| {
+    let added = tx.or_abort_batch(|tx| {
         event_types::save(tx, grant.workspace(), &definition)?;
         audit::record(tx, grant, Action::TypeCreated, Subject::named(name.as_str()))?;
-        routes::find(tx, grant.workspace(), name)
+        recipients::find(tx, grant.workspace(), name)
     });
     added?.ok_or_else(Error::not_found)
 }
 
 /// Returns the event, and how many deliveries it has.
-fn fan_out(tx: &mut Tx, route: &Route, draft: &Draft) -> store::Result<(Event, usize)> {
-    let event = events::insert(tx, route, Origin::Published, &draft.data, draft.idempotency_key.as_deref())?;
+fn fan_out(tx: &mut Tx, recipients: &Recipients, draft: &Draft) -> store::Result<(Event, usize)> {
+    let event = events::insert(tx, recipients, Origin::Published, &draft.data, draft.idempotency_key.as_deref())?;
     let payload = LazyCell::new(|| event.payload(&draft.data));
     let envelope = LazyCell::new(|| Envelope::new(payload.body.clone()));
     let mut deliveries = 0;
-    for Subscriber { endpoint, off, filter } in &route.subscribers {
+    for Subscriber { endpoint, off, filter } in &recipients.subscribers {
         let verdict = filter.as_ref().map_or(Ok(true), |filter| filter.passes(&envelope));
         if verdict != Ok(true) {
             filter_notes::insert(
@@ -187,10 +187,10 @@ fn fan_out(tx: &mut Tx, route: &Route, draft: &Draft) -> store::Result<(Event, u
         if verdict == Ok(false) {
             continue;
         }
-        let delivery = queue::insert(tx, route, &event, *endpoint, *off)?;
+        let delivery = queue::insert(tx, recipients, &event, *endpoint, *off)?;
         deliveries += 1;
         if let Err(cause) = &verdict {
-            filtering::fail(tx, &queue::standing(tx, delivery)?, cause)?;
+            filtering::fail(tx, &queue::state(tx, delivery)?, cause)?;
         } else if off.is_none() {
             tx.signal_lane(*endpoint, LaneSignal::Queued(Job::first(delivery, payload.clone())));
         }

@@ -10,13 +10,13 @@ use crate::domain::events::search::Needle;
 use crate::domain::id::{EventId, EventKey, WorkspaceId};
 use crate::domain::identity::access::{Grant, Inspect};
 use crate::domain::time::Timestamp;
-pub use crate::store::events::Filter;
+pub use crate::store::events::EventFilter;
 use crate::store::{self, Db, deliveries, events};
 
 /// What to look for. An id answers alone; the other parts narrow each other.
 pub struct Search {
     pub id: Option<EventId>,
-    pub filter: Filter,
+    pub filter: EventFilter,
     pub text: Option<Needle>,
 }
 
@@ -74,7 +74,7 @@ fn found(db: &Db, key: EventKey, needle: Option<&Needle>) -> store::Result<Found
 fn scan(
     db: &Db,
     workspace: WorkspaceId,
-    filter: &Filter,
+    filter: &EventFilter,
     needle: &Needle,
     paging: Paging<EventKey>,
 ) -> store::Result<(Vec<EventKey>, Option<EventKey>)> {

@@ -14,7 +14,7 @@ use crate::domain::problem::{At, Problem};
 use crate::msg;
 use crate::store::Tx;
 use crate::store::deliveries::queue;
-use crate::store::events::{self, event_types, routes};
+use crate::store::events::{self, event_types, recipients};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -40,16 +40,17 @@ pub async fn send(app: &App, grant: Grant<Manage>, trigger: Trigger) -> Result<T
         if endpoint.as_ref().is_some_and(|endpoint| !endpoint.active) {
             return Err(lookup::switched_off().at("endpointId"));
         }
-        let known = event_types::find(tx, grant.workspace(), &name)?.zip(routes::find(tx, grant.workspace(), &name)?);
+        let known =
+            event_types::find(tx, grant.workspace(), &name)?.zip(recipients::find(tx, grant.workspace(), &name)?);
         let unknown = || Problem::new("unknown_event_type", msg!("unknown-event-type", name = name.as_str()));
-        let (definition, route) = known.ok_or_else(unknown).at("type")?;
+        let (definition, recipients) = known.ok_or_else(unknown).at("type")?;
         let data = definition.example.as_deref().unwrap_or("{}");
-        let event = events::insert(tx, &route, Origin::Trigger, data, None)?;
+        let event = events::insert(tx, &recipients, Origin::Trigger, data, None)?;
         if let Some(endpoint) = &endpoint {
-            let delivery = queue::insert(tx, &route, &event, endpoint.id, None)?;
+            let delivery = queue::insert(tx, &recipients, &event, endpoint.id, None)?;
             queue::ask_test(tx, endpoint.id, delivery)?;
         }
         Ok(Triggered { event: event.into(), deliveries: endpoint.iter().count() })
     };
-    app.store.write(write).await
+    app.store.transaction(write).await
 }

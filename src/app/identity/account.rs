@@ -64,7 +64,7 @@ fn known_zone(name: &str) -> std::result::Result<String, Problem> {
 pub async fn update(app: &App, grant: Grant<Personal>, name: &str, mut preferences: Preferences) -> Result<()> {
     let (user, name) = (grant.member()?.user.id, text::required(name, limits::NAME_CHARS).at("name")?.to_owned());
     preferences.time_zone = preferences.time_zone.as_deref().map(known_zone).transpose().at("timeZone")?;
-    Ok(app.store.write(move |tx| users::set_profile(tx, user, &name, &preferences)).await?)
+    Ok(app.store.transaction(move |tx| users::set_profile(tx, user, &name, &preferences)).await?)
 }
 
 /// Ends every session, and opens a new one for the browser that asked.
@@ -82,5 +82,5 @@ pub async fn change_password(
         users::set_password(tx, &proof.still_valid(tx)?, &password_hash)?;
         sessions::open_verified(tx, &email, Some(grant.workspace()), &client)
     };
-    app.store.write(write).await
+    app.store.transaction(write).await
 }

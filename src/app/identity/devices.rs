@@ -143,7 +143,7 @@ pub async fn collect(app: &App, device_code: &Secret) -> Result<Secret> {
         sessions::of_user(tx, member.user.id)?.iter().find(|open| open.id == session).ok_or_else(denied)?;
         Ok(tokens::mint(tx, Author::from(&grant), member.user.id, &new)?.1)
     };
-    app.store.write(write).await
+    app.store.transaction(write).await
 }
 
 fn denied() -> Error {

@@ -37,7 +37,7 @@ pub async fn create(app: &App, grant: Grant<Administer>, email: &str, role: Role
         audit::record(tx, &grant, Action::MemberInvited, Subject::named(&email).with_detail(role.name()))?;
         Ok(links::issue(tx, LinkPurpose::Invitation, &email, Some((grant.workspace(), role)), grant.user())?)
     };
-    app.store.write(write).await
+    app.store.transaction(write).await
 }
 
 /// An invitation that is about to be replaced or revoked, which takes the right to make it.
@@ -53,7 +53,7 @@ pub async fn revoke(app: &App, grant: Grant<Administer>, id: LinkId) -> Result<(
         store::identity::links::delete(tx, id)?;
         Ok(audit::record(tx, &grant, Action::InvitationRevoked, Subject::named(link.email))?)
     };
-    app.store.write(write).await
+    app.store.transaction(write).await
 }
 
 fn find(db: &Db, secret: &Secret) -> Result<Invitation> {
@@ -101,5 +101,5 @@ pub async fn accept(app: &App, secret: Secret, account: NewAccount, client: Clie
         )?;
         sessions::open(tx, &user.email, Some(workspace.id), &client)
     };
-    app.store.write(write).await
+    app.store.transaction(write).await
 }

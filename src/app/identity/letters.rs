@@ -57,5 +57,5 @@ pub async fn ask_for_reset(app: &App, email: &str, client: &Client) -> Result<Op
     let write = move |tx: &mut Tx| {
         users::is_in_use(tx, &email)?.then(|| links::issue(tx, LinkPurpose::Reset, &email, None, None)).transpose()
     };
-    Ok(app.store.write(write).await?)
+    Ok(app.store.transaction(write).await?)
 }

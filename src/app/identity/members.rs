@@ -51,7 +51,7 @@ pub async fn change_role(app: &App, grant: Grant<Administer>, user: UserId, role
             Subject::new(user, member.user.email).with_detail(role.name()),
         )?)
     };
-    app.store.write(write).await
+    app.store.transaction(write).await
 }
 
 /// Her sessions and tokens in this workspace stop at once.
@@ -64,7 +64,7 @@ pub async fn remove(app: &App, grant: Grant<Administer>, user: UserId) -> Result
         check_has_owner(tx, &grant)?;
         Ok(audit::record(tx, &grant, Action::MemberRemoved, Subject::new(user, member.user.email))?)
     };
-    app.store.write(write).await
+    app.store.transaction(write).await
 }
 
 /// An invitation is good only while its issuer could still make it.

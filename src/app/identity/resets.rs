@@ -31,7 +31,7 @@ pub async fn create(app: &App, grant: Grant<Administer>, user: UserId) -> Result
         audit::record(tx, &grant, Action::ResetLinkCreated, Subject::new(user, &member.user.email))?;
         Ok(links::issue(tx, LinkPurpose::Reset, &member.user.email, None, Some(issuer))?)
     };
-    app.store.write(write).await
+    app.store.transaction(write).await
 }
 
 pub(super) fn user_by_email(db: &Db, email: &str) -> Result<User> {
@@ -46,13 +46,13 @@ pub async fn create_as_operator(app: &App, email: String) -> Result<Secret> {
         audit::record_about(tx, None, Action::ResetLinkCreated, &user)?;
         Ok(links::issue(tx, LinkPurpose::Reset, &user.email, None, None)?)
     };
-    app.store.write(write).await
+    app.store.transaction(write).await
 }
 
 pub async fn set_as_operator(app: &App, email: String, password: Secret) -> Result<()> {
     let password_hash = passwords::hash(password).await?;
     app.store
-        .write(move |tx| {
+        .transaction(move |tx| {
             let user = user_by_email(tx, &email)?;
             Ok(replace_password(tx, None, &user, &password_hash)?)
         })
@@ -90,5 +90,5 @@ pub async fn complete(app: &App, secret: Secret, password: Secret, client: Clien
         let belongs = !workspaces::of_user(tx, user.id)?.is_empty();
         belongs.then(|| sessions::open(tx, &user.email, None, &client)).transpose()
     };
-    app.store.write(write).await
+    app.store.transaction(write).await
 }

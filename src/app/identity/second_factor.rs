@@ -54,7 +54,7 @@ pub async fn enable(app: &App, grant: Grant<Personal>, enrolment: Enrolment, cli
         audit::record_about(tx, Some(user.id), Action::SecondFactorOn, &user)?;
         Ok(codes)
     };
-    app.store.write(write).await
+    app.store.transaction(write).await
 }
 
 fn remove_from(tx: &mut Tx, author: Option<UserId>, user: &User) -> Result<()> {
@@ -65,11 +65,11 @@ fn remove_from(tx: &mut Tx, author: Option<UserId>, user: &User) -> Result<()> {
 pub async fn remove(app: &App, grant: Grant<Personal>, password: Secret, client: Client) -> Result<()> {
     let user = grant.member()?.user.clone();
     confirm_password(app, &user.email, password, &client, "password").await?;
-    app.store.write(move |tx| remove_from(tx, Some(user.id), &user)).await
+    app.store.transaction(move |tx| remove_from(tx, Some(user.id), &user)).await
 }
 
 pub async fn remove_as_operator(app: &App, email: String) -> Result<()> {
-    app.store.write(move |tx| remove_from(tx, None, &user_by_email(tx, &email)?)).await
+    app.store.transaction(move |tx| remove_from(tx, None, &user_by_email(tx, &email)?)).await
 }
 
 /// Finishes a login that [`Entry::NeedsCode`] interrupted, with the app's code or a recovery code.
@@ -94,5 +94,5 @@ pub async fn complete(app: &App, ticket: Secret, code: String, client: Client) -
         store::identity::links::delete(tx, link.id)?;
         if is_right { sessions::open_verified(tx, &user.email, workspace, &client) } else { Err(wrong_code()) }
     };
-    app.store.write(write).await.inspect(|_| app.logins.lock().give_back(&guesser))
+    app.store.transaction(write).await.inspect(|_| app.logins.lock().give_back(&guesser))
 }

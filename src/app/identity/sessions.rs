@@ -39,16 +39,16 @@ pub struct Visitor {
 
 pub async fn log_in(app: &App, email: &str, password: Secret, client: Client) -> Result<Entry> {
     let proof = check_password(app, email, password, &client).await?.ok_or_else(wrong_login)?;
-    app.store.write(move |tx| open(tx, &proof.still_valid(tx)?.email, None, &client)).await
+    app.store.transaction(move |tx| open(tx, &proof.still_valid(tx)?.email, None, &client)).await
 }
 
 /// A link that logs `email` in with no password, for an installation that is thrown away.
 pub async fn demo_link(app: &App, email: String) -> Result<Secret> {
-    Ok(app.store.write(move |tx| links::issue(tx, LinkPurpose::Demo, &email, None, None)).await?)
+    Ok(app.store.transaction(move |tx| links::issue(tx, LinkPurpose::Demo, &email, None, None)).await?)
 }
 
 pub async fn log_in_to_demo(app: &App, link: Secret, client: Client) -> Result<Entry> {
-    app.store.write(move |tx| open(tx, &links::find(tx, LinkPurpose::Demo, &link)?.email, None, &client)).await
+    app.store.transaction(move |tx| open(tx, &links::find(tx, LinkPurpose::Demo, &link)?.email, None, &client)).await
 }
 
 /// Every way in goes through here, so that none passes by a second factor.
@@ -111,7 +111,7 @@ pub async fn recognise(app: &App, secret: &Secret) -> Result<Option<Visitor>> {
         && Timestamp::now().since(session.last_seen_at) > MINUTE * 5
     {
         let id = session.id;
-        app.store.jot(move |tx| sessions::touch(tx, id));
+        app.store.write_in_background(move |tx| sessions::touch(tx, id));
     }
     Ok(visitor)
 }
@@ -123,10 +123,12 @@ pub async fn list(app: &App, grant: Grant<Personal>) -> Result<Vec<Session>> {
 
 pub async fn end(app: &App, grant: Grant<Personal>, id: SessionId) -> Result<()> {
     let user = grant.member()?.user.id;
-    app.store.write(move |tx| sessions::delete(tx, user, id)?.then_some(()).ok_or_else(Error::not_found)).await
+    app.store.transaction(move |tx| sessions::delete(tx, user, id)?.then_some(()).ok_or_else(Error::not_found)).await
 }
 
 pub async fn switch_workspace(app: &App, visitor: &Visitor, workspace: WorkspaceId) -> Result<()> {
     let id = visitor.session.id;
-    app.store.write(move |tx| sessions::move_to(tx, id, workspace)?.then_some(()).ok_or_else(Error::not_found)).await
+    app.store
+        .transaction(move |tx| sessions::move_to(tx, id, workspace)?.then_some(()).ok_or_else(Error::not_found))
+        .await
 }

@@ -83,7 +83,7 @@ pub async fn create(app: &App, grant: Grant<Personal>, new: NewToken) -> Result<
         grant.also::<Administer>()?;
     }
     let user = grant.member()?.user.id;
-    app.store.write(move |tx| mint(tx, Author::from(&grant), user, &new)).await
+    app.store.transaction(move |tx| mint(tx, Author::from(&grant), user, &new)).await
 }
 
 /// For the server's shell. `workspace` is a slug or an id, and may be left out by someone who has only one.
@@ -107,7 +107,7 @@ pub async fn create_as_operator(
         };
         mint(tx, Author::system(chosen.id), user.id, &new)
     };
-    app.store.write(write).await
+    app.store.transaction(write).await
 }
 
 pub struct Listed {
@@ -136,13 +136,13 @@ pub async fn list(app: &App, grant: Grant<Personal>, language: Language) -> Resu
 }
 
 pub async fn revoke(app: &App, grant: Grant<Personal>, id: TokenId) -> Result<()> {
-    app.store.write(move |tx| delete(tx, &grant, id)).await
+    app.store.transaction(move |tx| delete(tx, &grant, id)).await
 }
 
 /// Revokes the token that the caller came with.
 pub async fn revoke_current(app: &App, grant: Grant<Browse>) -> Result<()> {
     let id = grant.actor().token.as_ref().ok_or_else(Error::not_found)?.id;
-    app.store.write(move |tx| delete(tx, &grant, id)).await
+    app.store.transaction(move |tx| delete(tx, &grant, id)).await
 }
 
 fn delete<P>(tx: &mut Tx, grant: &Grant<P>, id: TokenId) -> Result<()> {

@@ -33,10 +33,12 @@ pub fn note(app: &App, actor: &Actor, refusal: Option<&Error>) {
     let Some(id) = actor.token.as_ref().map(|token| token.id) else { return };
     let now = Timestamp::now();
     match refusal {
-        None if app.usage.is_due((id, false), MINUTE) => app.store.jot(move |tx| tokens::note_use(tx, id, now)),
+        None if app.usage.is_due((id, false), MINUTE) => {
+            app.store.write_in_background(move |tx| tokens::note_use(tx, id, now))
+        }
         Some(error) if error.code.http_status() < 500 && app.usage.is_due((id, true), REFUSAL_PAUSE) => {
             let error = error.clone();
-            app.store.jot(move |tx| tokens::note_refusal(tx, id, now, |language| error.text(language)));
+            app.store.write_in_background(move |tx| tokens::note_refusal(tx, id, now, |language| error.text(language)));
         }
         _ => {}
     }

@@ -14,7 +14,7 @@ use crate::store::{self, Db, Tx};
 
 pub async fn create(app: &App, grant: Grant<Own>, name: &str) -> Result<Workspace> {
     let (owner, name) = (grant.member()?.user.id, text::required(name, limits::NAME_CHARS).at("name")?.to_owned());
-    Ok(app.store.write(move |tx| found(tx, owner, name)).await?)
+    Ok(app.store.transaction(move |tx| found(tx, owner, name)).await?)
 }
 
 pub async fn rename(app: &App, grant: Grant<Administer>, name: &str) -> Result<()> {
@@ -24,7 +24,7 @@ pub async fn rename(app: &App, grant: Grant<Administer>, name: &str) -> Result<(
         workspaces::save(tx, &workspace)?;
         audit::record(tx, &grant, Action::WorkspaceRenamed, Subject::new(workspace.id, workspace.name))
     };
-    Ok(app.store.write(write).await?)
+    Ok(app.store.transaction(write).await?)
 }
 
 /// A new workspace, with its owner and the starter catalogue.

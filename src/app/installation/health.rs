@@ -31,7 +31,7 @@ async fn check_sending(app: &App) -> Result<()> {
         tx.signal(Signal::Probe(alive));
         Ok(())
     };
-    timeout(PATIENCE, app.store.append(probe)).await.unwrap_or(Err(store::Error::NotCommitted))?;
+    timeout(PATIENCE, app.store.write_without_savepoint(probe)).await.unwrap_or(Err(store::Error::NotCommitted))?;
     match timeout(PATIENCE, answer).await {
         Ok(Ok(())) => Ok(()),
         _ => Err(Error::new(Code::Overloaded, msg!("dispatcher-stalled"))),

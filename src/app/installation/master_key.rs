@@ -25,7 +25,7 @@ pub async fn rotate(folder: &Folder) -> anyhow::Result<u32> {
     let opened = store::open(folder, Some(&lock))?;
     let keyring = folder.save_key(opened.keyring.with_new_key())?;
     let version = keyring.version();
-    let unreadable = opened.store.write(move |tx| secrets::reseal_all(tx, &keyring)).await?;
+    let unreadable = opened.store.transaction(move |tx| secrets::reseal_all(tx, &keyring)).await?;
     if unreadable > 0 {
         tracing::warn!("{unreadable} secrets could not be decrypted before either, and were left as they were");
     }
@@ -49,7 +49,7 @@ pub async fn start_over(folder: &Folder) -> anyhow::Result<NewStart> {
 
     let opened = store::open_despite_lost_key(folder, &lock)?;
     let keyring = opened.keyring.clone();
-    let endpoints = opened.store.write(move |tx| replace_secrets(tx, &keyring)).await?;
+    let endpoints = opened.store.transaction(move |tx| replace_secrets(tx, &keyring)).await?;
     opened.store.close().await;
     Ok(NewStart { endpoints, copy })
 }

@@ -78,10 +78,10 @@ async fn release(app: &App, user: Option<UserId>) -> Result<bool> {
         }
         Ok(was_held)
     };
-    app.store.write(write).await
+    app.store.transaction(write).await
 }
 
 pub async fn confirm_key_is_saved(app: &App, _: Grant<Own>) -> Result<()> {
     let version = app.keyring.version();
-    Ok(app.store.write(move |tx| installation::set_saved_key(tx, version)).await?)
+    Ok(app.store.transaction(move |tx| installation::set_saved_key(tx, version)).await?)
 }

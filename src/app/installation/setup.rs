@@ -39,7 +39,7 @@ pub async fn is_needed(app: &App) -> Result<bool> {
 /// A new setup link, which ends any earlier one.
 pub async fn link(app: &App) -> Result<Secret> {
     app.store
-        .write(|tx| check_unclaimed(tx).and_then(|()| Ok(links::issue(tx, LinkPurpose::Setup, "", None, None)?)))
+        .transaction(|tx| check_unclaimed(tx).and_then(|()| Ok(links::issue(tx, LinkPurpose::Setup, "", None, None)?)))
         .await
 }
 
@@ -57,7 +57,7 @@ pub async fn claim(app: &App, link: Secret, setup: Setup, client: Client) -> Res
         let (owner, workspace) = install(tx)?;
         sessions::open(tx, &owner.email, Some(workspace.id), &client)
     };
-    app.store.write(write).await
+    app.store.transaction(write).await
 }
 
 /// Sets up for a script, which also needs credentials for the API.
@@ -70,7 +70,7 @@ pub async fn init(app: &App, setup: Setup) -> Result<Installed> {
         };
         Ok(Installed { token: mint(TokenKind::Write)?.1, publish_key: mint(TokenKind::Publish)?.1, owner, workspace })
     };
-    app.store.write(write).await
+    app.store.transaction(write).await
 }
 
 /// Checks the input and hashes the password; what it returns does the writing.

@@ -15,7 +15,7 @@ use super::output::{self, Output, cell};
 use super::remote::Remote;
 use super::{cancellable, publish_file};
 use crate::domain::limits;
-use crate::runtime::vital::blocking;
+use crate::runtime::threads::blocking;
 
 #[derive(Args)]
 #[command(after_help = "Examples:

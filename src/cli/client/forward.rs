@@ -7,7 +7,7 @@ use url::Url;
 
 use super::failure::Result;
 use super::remote::tls_for;
-use crate::delivery::send::courier;
+use crate::delivery::send::sender;
 use crate::domain::deliveries::attempt::Failure;
 use crate::domain::deliveries::explain;
 use crate::domain::endpoints::address::{AddressPolicy, Target};
@@ -60,7 +60,7 @@ impl Forwarder {
         let reply = self
             .0
             .post(
-                || courier::headers(signer, payload, Timestamp::now()),
+                || sender::headers(signer, payload, Timestamp::now()),
                 &payload.body,
                 Allowance::of(limits::ATTEMPT_TIME),
             )

@@ -14,7 +14,7 @@ use super::profiles::{Profile, Profiles, variable};
 use super::remote::{DEFAULT_URL, Remote, server_url};
 use crate::cli::host::init::password_from_stdin;
 use crate::domain::secret::Secret;
-use crate::runtime::vital::blocking;
+use crate::runtime::threads::blocking;
 
 #[derive(Args)]
 #[command(

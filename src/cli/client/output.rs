@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use super::failure::{Failure, Result};
 use crate::cli::print;
 use crate::domain::json;
-use crate::runtime::vital::blocking;
+use crate::runtime::threads::blocking;
 
 pub struct Output {
     pub json: bool,

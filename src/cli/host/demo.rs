@@ -62,7 +62,7 @@ impl Demo {
             endpoints::create(&app, actor.may().map_err(app::Error::from)?, new).await?;
         }
         // Nothing here is worth a copy of its key, so the pages need not ask for one.
-        app.store.write(|tx| store::installation::set_saved_key(tx, 1)).await?;
+        app.store.transaction(|tx| store::installation::set_saved_key(tx, 1)).await?;
         actix_web::rt::spawn(trickle(app.clone(), actor.may().map_err(app::Error::from)?));
 
         let link = running

@@ -11,7 +11,7 @@ use crate::domain::endpoints::template::Verdict;
 use crate::domain::events::event::Payload;
 use crate::domain::id::{BulkId, DeliveryId, EndpointId, EventKey, Id};
 use crate::store::deliveries::{bulk, filtering, queue, replay};
-use crate::store::{self, Db, Haste, LaneSignal, Tx, endpoints, events};
+use crate::store::{self, Db, LaneSignal, Tx, Urgency, endpoints, events};
 
 const FEWEST_ROWS: usize = 8;
 const MOST_ROWS: usize = 512;
@@ -84,7 +84,7 @@ pub async fn feed(context: Arc<Context>, endpoint: EndpointId, order: Order) {
             tx.signal_lane(endpoint, LaneSignal::Fed { more });
             Ok(())
         };
-        context.store.apply(Haste::Now, write).await
+        context.store.write_or_abort_batch(Urgency::Now, write).await
     };
     while let Err(error) = once().await {
         tracing::error!(%endpoint, "cannot go on with a bulk send: {error}");
@@ -131,8 +131,8 @@ fn to_recover(db: &Db, endpoint: &Endpoint, send: &BulkSend, rows: usize) -> sto
     for id in ids {
         let mut verdict = Ok(true);
         if filter.is_some() {
-            let standing = queue::standing(db, id)?;
-            verdict = filtering::ask(db, filter.as_ref().filter(|_| standing.awaits_filter), standing.event)?;
+            let state = queue::state(db, id)?;
+            verdict = filtering::ask(db, filter.as_ref().filter(|_| state.awaits_filter), state.event)?;
         }
         items.push((Item::Delivery(id), verdict));
     }

@@ -1,6 +1,6 @@
 //! Sees to what is [owed](crate::domain::deliveries::owing): when owing begins and ends, and the probes of a failing endpoint.
 
-use crate::delivery::send::courier::Outcome;
+use crate::delivery::send::sender::Outcome;
 use crate::domain::deliveries::attempt::AttemptKind;
 use crate::domain::deliveries::owing::Debt;
 use crate::domain::deliveries::retry::{self, RetryPolicy};
@@ -52,21 +52,21 @@ pub fn follow_up_probe(health: &mut Health, now: Timestamp) {
     }
 }
 
-/// When [`tend`] has something to do.
-pub fn tend_at(policy: &RetryPolicy, health: &Health, may_probe: bool) -> Option<Timestamp> {
+/// When [`run_timers`] has something to do.
+pub fn next_timer(policy: &RetryPolicy, health: &Health, may_probe: bool) -> Option<Timestamp> {
     let probe_at = health.probing.filter(|_| may_probe).map(|probing| probing.at);
     health.review_at(policy.recent).into_iter().chain(probe_at).min()
 }
 
 /// Does what time alone calls for. Returns the endpoint's health after that.
-pub fn tend(tx: &mut Tx, policy: &RetryPolicy, id: EndpointId, may_probe: bool) -> store::Result<Health> {
+pub fn run_timers(tx: &mut Tx, policy: &RetryPolicy, id: EndpointId, may_probe: bool) -> store::Result<Health> {
     let (mut endpoint, now) = (endpoints::get(tx, id)?, Timestamp::now());
     endpoint.health.review(now, policy.recent);
     probes::start(tx, &mut endpoint, now + policy.probe_interval)?;
     if let Some(probing) = endpoint.health.probing.filter(|probing| may_probe && probing.at <= now) {
         endpoint.health.probing = probe(tx, policy, &endpoint, probing, now)?;
     }
-    tx.stir();
+    tx.wake_alerts();
     endpoints::save_health(tx, &endpoint)?;
     Ok(endpoint.health)
 }

@@ -21,8 +21,8 @@ use self::feeder::Feeder;
 use self::recorder::Recorder;
 use self::window::Window;
 use super::pace::Pace;
-use super::send::courier::{Courier, Outcome, Papers};
 use super::send::oauth2::Tokens;
+use super::send::sender::{Outcome, SendSettings, Sender};
 use super::{Context, PAUSE_AFTER_STORE_ERROR};
 use crate::domain::endpoints::endpoint::Endpoint;
 use crate::domain::endpoints::health::Health;
@@ -30,11 +30,11 @@ use crate::domain::id::{DeliveryId, EndpointId};
 use crate::domain::time::{MINUTE, Timestamp};
 use crate::net::client::IDLE_CONNECTION;
 use crate::runtime::metrics::METRICS;
-use crate::runtime::vital::joined;
+use crate::runtime::threads::joined;
 use crate::store::deliveries::{bulk, owed};
 use crate::store::endpoints::{self, destinations};
 use crate::store::installation::secrets;
-use crate::store::{self, Haste, LaneSignal, Tx};
+use crate::store::{self, LaneSignal, Tx, Urgency};
 
 /// Bodies in memory: for all lanes at work together, and for any one.
 const ALL_LANES_BYTES: usize = 16 << 20;
@@ -48,11 +48,11 @@ pub struct Lane {
     context: Arc<Context>,
     at_work: std::sync::Weak<()>,
     /// Dropped, with its connections, when the lane has been idle a while.
-    gear: Option<Gear>,
-    gear_is_stale: bool,
+    loaded: Option<LoadedEndpoint>,
+    must_reload: bool,
     gate: Gate,
     backlog: Backlog,
-    must_stand_down: bool,
+    must_stop_sending: bool,
     /// An attempt that asked for a hold, which the endpoint's row does not show yet.
     holding: Option<DeliveryId>,
     pace: Pace,
@@ -67,9 +67,9 @@ pub struct Lane {
     takes_debts: bool,
 }
 
-struct Gear {
+struct LoadedEndpoint {
     endpoint: Endpoint,
-    courier: Arc<Courier>,
+    sender: Arc<Sender>,
     window: Window,
     _share: Option<AtWork>,
 }
@@ -89,11 +89,11 @@ impl Lane {
             recorder: Recorder::new(context.clone(), id),
             context,
             at_work: Arc::downgrade(at_work),
-            gear: None,
-            gear_is_stale: true,
+            loaded: None,
+            must_reload: true,
             gate: Gate::Off,
             backlog: Backlog::default(),
-            must_stand_down: false,
+            must_stop_sending: false,
             holding: None,
             pace: Pace::default(),
             tokens: None,
@@ -159,7 +159,7 @@ impl Lane {
             LaneSignal::ResendAsked(delivery) => self.backlog.expect_resend(delivery),
             LaneSignal::Changed => {
                 self.backlog.rewind();
-                self.gear_is_stale = true;
+                self.must_reload = true;
             }
         }
     }
@@ -178,12 +178,12 @@ impl Lane {
             self.backlog.sent(outcome.sent_bytes);
             self.automatic -= usize::from(outcome.resend.is_none());
             self.holding = outcome.hold_until.and(Some(outcome.delivery)).or(self.holding);
-            if let Some(gear) = &mut self.gear {
-                gear.window.learn(&outcome.attempt, outcome.busy, self.backlog.waiting(), lanes_at_work);
+            if let Some(loaded) = &mut self.loaded {
+                loaded.window.learn(&outcome.attempt, outcome.busy, self.backlog.waiting(), lanes_at_work);
             }
             self.recorder.add(outcome);
         }
-        self.recorder.flush(self.gear.as_ref().is_none_or(|gear| gear.endpoint.options.ordered));
+        self.recorder.flush(self.loaded.as_ref().is_none_or(|loaded| loaded.endpoint.options.ordered));
     }
 
     /// Takes the most urgent step that needs the disk. Returns whether there was one.
@@ -191,27 +191,29 @@ impl Lane {
         let budget = self.budget();
         let wants_refill = self.backlog.wants_refill(now, budget) && self.may_send(now);
         let wants_late = self.backlog.wants_late(now, budget) && self.may_send(now);
-        let wants_tending = self.tend_at(now).is_some_and(|due| due <= now);
+        let is_timer_due = self.next_timer(now).is_some_and(|due| due <= now);
         let has_work = wants_refill
             || wants_late
-            || wants_tending
+            || is_timer_due
             || self.feeder.has_work
             || self.backlog.wants_resends()
             || !self.backlog.is_idle();
-        if self.gear_is_stale || (self.gear.is_none() && has_work) {
-            return self.load_gear().await.map(|()| true);
+        if self.must_reload || (self.loaded.is_none() && has_work) {
+            return self.load_endpoint().await.map(|()| true);
         }
-        let Some(Gear { endpoint, .. }) = &self.gear else { return Ok(false) };
+        let Some(LoadedEndpoint { endpoint, .. }) = &self.loaded else { return Ok(false) };
         let (store, id) = (&self.context.store, self.id);
         if self.backlog.wants_resends() {
             // The disk may have shown a resend that was asked after a change that has not been signalled yet.
-            self.gear_is_stale = self.backlog.load_resends(store, endpoint).await?;
-        } else if self.must_stand_down {
-            let step = move |tx: &mut Tx| endpoints::stand_down(tx, &endpoints::get(tx, id)?);
-            self.must_stand_down = store.apply(Haste::Now, step).await?;
-        } else if wants_tending {
+            self.must_reload = self.backlog.load_resends(store, endpoint).await?;
+        } else if self.must_stop_sending {
+            let step = move |tx: &mut Tx| endpoints::stop_sending(tx, &endpoints::get(tx, id)?);
+            self.must_stop_sending = store.write_or_abort_batch(Urgency::Now, step).await?;
+        } else if is_timer_due {
             let (context, may_probe) = (self.context.clone(), self.may_send(now));
-            let health = store.apply(Haste::Now, move |tx| healing::tend(tx, &context.policy, id, may_probe)).await?;
+            let health = store
+                .write_or_abort_batch(Urgency::Now, move |tx| healing::run_timers(tx, &context.policy, id, may_probe))
+                .await?;
             self.follow(health);
         } else if wants_late {
             self.backlog.load_late(store, id, self.health, budget).await?;
@@ -223,41 +225,41 @@ impl Lane {
         Ok(true)
     }
 
-    async fn load_gear(&mut self) -> store::Result<()> {
+    async fn load_endpoint(&mut self) -> store::Result<()> {
         let (id, context) = (self.id, self.context.clone());
         let read = move |db: &store::Db| {
             let endpoint = endpoints::get(db, id)?;
-            let papers = Papers {
+            let settings = SendSettings {
                 secrets: secrets::signing(db, id)?,
                 credentials: secrets::credentials(db, &context.keyring, &endpoint)?,
                 destination: destinations::current(db, id)?,
                 endpoint,
             };
-            store::Result::Ok((papers, owed::any(db, id)?, bulk::to_feed(db, id)?))
+            store::Result::Ok((settings, owed::any(db, id)?, bulk::to_feed(db, id)?))
         };
-        let (papers, is_owed_some, bulk_sends) = self.context.store.read(read).await?;
-        let previous = self.gear.take();
-        let courier = Arc::new(Courier::new(
+        let (settings, is_owed_some, bulk_sends) = self.context.store.read(read).await?;
+        let previous = self.loaded.take();
+        let sender = Arc::new(Sender::new(
             &self.context,
-            &papers,
-            previous.as_ref().map(|gear| &*gear.courier),
+            &settings,
+            previous.as_ref().map(|loaded| &*loaded.sender),
             &mut self.tokens,
         ));
-        let endpoint = papers.endpoint;
+        let endpoint = settings.endpoint;
         self.takes_debts = endpoint.takes_debts();
         self.follow(endpoint.health);
         self.feeder.has_work = !bulk_sends.is_empty();
         self.pace.follow(&endpoint.options);
         self.backlog.set_ordered(endpoint.options.ordered);
         let window = previous
-            .filter(|gear| gear.endpoint.fresh_since == endpoint.fresh_since)
-            .map(|gear| gear.window)
+            .filter(|loaded| loaded.endpoint.fresh_since == endpoint.fresh_since)
+            .map(|loaded| loaded.window)
             .unwrap_or_default();
         let is_off = endpoint.off().is_some();
-        self.must_stand_down = is_off || (is_owed_some && !self.takes_debts);
+        self.must_stop_sending = is_off || (is_owed_some && !self.takes_debts);
         self.gate = if is_off { Gate::Off } else { endpoint.hold_until.map_or(Gate::Open, Gate::HeldUntil) };
-        self.gear = Some(Gear { endpoint, courier, window, _share: self.at_work.upgrade() });
-        self.gear_is_stale = false;
+        self.loaded = Some(LoadedEndpoint { endpoint, sender, window, _share: self.at_work.upgrade() });
+        self.must_reload = false;
         Ok(())
     }
 
@@ -269,27 +271,29 @@ impl Lane {
         }
     }
 
-    fn tend_at(&self, now: Timestamp) -> Option<Timestamp> {
+    fn next_timer(&self, now: Timestamp) -> Option<Timestamp> {
         match self.gate {
             Gate::Off => None,
-            Gate::HeldUntil(_) | Gate::Open => healing::tend_at(&self.context.policy, &self.health, self.may_send(now)),
+            Gate::HeldUntil(_) | Gate::Open => {
+                healing::next_timer(&self.context.policy, &self.health, self.may_send(now))
+            }
         }
     }
 
     /// Returns how long the next one must wait for the rate limit.
     fn start_ready(&mut self, now: Timestamp) -> Option<Duration> {
-        let (gear, may_send, mut turn) = (self.gear.as_ref()?, self.may_send(now), self.pace.wait());
+        let (loaded, may_send, mut turn) = (self.loaded.as_ref()?, self.may_send(now), self.pace.wait());
         while turn.is_none()
             && self.pace.has_place(self.attempts.len())
             && let Some(job) = self
                 .backlog
                 .next_resend()
-                .or_else(|| (may_send && self.automatic < gear.window.size()).then(|| self.backlog.next())?)
+                .or_else(|| (may_send && self.automatic < loaded.window.size()).then(|| self.backlog.next())?)
         {
             self.automatic += usize::from(job.resend.is_none());
             turn = self.pace.note_start();
-            let courier = gear.courier.clone();
-            self.attempts.spawn(async move { courier.attempt(job).await });
+            let sender = loaded.sender.clone();
+            self.attempts.spawn(async move { sender.attempt(job).await });
         }
         let budget = self.budget();
         if may_send
@@ -318,13 +322,14 @@ impl Lane {
             Gate::HeldUntil(_) | Gate::Open if self.holding.is_some() => None,
             Gate::HeldUntil(_) | Gate::Open => self.backlog.wake_at(now),
         };
-        let due = due.into_iter().chain(self.tend_at(now)).min();
-        let idle = (self.gear.is_some() && self.backlog.is_idle() && !self.feeder.has_work).then_some(IDLE_CONNECTION);
+        let due = due.into_iter().chain(self.next_timer(now)).min();
+        let idle =
+            (self.loaded.is_some() && self.backlog.is_idle() && !self.feeder.has_work).then_some(IDLE_CONNECTION);
         due.map(|due| due.since(now).min(MINUTE)).into_iter().chain(idle).min()
     }
 
     fn rest(&mut self) {
-        self.gear = None;
+        self.loaded = None;
         self.backlog.shrink();
     }
 }

@@ -1,7 +1,7 @@
 //! Records outcomes: the attempt, what comes next for its delivery, and the endpoint's health.
 
 use super::healing;
-use crate::delivery::send::courier::Outcome;
+use crate::delivery::send::sender::Outcome;
 use crate::domain::deliveries::attempt::{Attempt, AttemptKind};
 use crate::domain::deliveries::delivery::Progress;
 use crate::domain::deliveries::retry::{RetryPolicy, Situation};
@@ -10,7 +10,7 @@ use crate::domain::id::EndpointId;
 use crate::domain::identity::audit::Action;
 use crate::domain::time::Timestamp;
 use crate::store::deliveries::probes;
-use crate::store::deliveries::queue::{self, Standing};
+use crate::store::deliveries::queue::{self, DeliveryState};
 use crate::store::deliveries::{replay, rollups};
 use crate::store::identity::audit::{self, Author, Subject};
 use crate::store::{self, LaneSignal, Tx, endpoints};
@@ -19,10 +19,10 @@ use crate::store::{self, LaneSignal, Tx, endpoints};
 pub fn settle(tx: &mut Tx, policy: &RetryPolicy, id: EndpointId, outcomes: &[Outcome]) -> store::Result<()> {
     let endpoint = endpoints::get(tx, id)?;
     let (was_active, held_until) = (endpoint.active, endpoint.hold_until);
-    let mut lot = Lot { policy, endpoint, now: Timestamp::now() };
-    let signals: Vec<_> = outcomes.iter().map(|outcome| lot.record(tx, outcome)).collect::<Result<_, _>>()?;
+    let mut recording = Recording { policy, endpoint, now: Timestamp::now() };
+    let signals: Vec<_> = outcomes.iter().map(|outcome| recording.record(tx, outcome)).collect::<Result<_, _>>()?;
 
-    let Lot { mut endpoint, now, .. } = lot;
+    let Recording { mut endpoint, now, .. } = recording;
     probes::start(tx, &mut endpoint, now + policy.probe_interval)?;
     if (endpoint.active, endpoint.hold_until) == (was_active, held_until) {
         endpoints::save_health(tx, &endpoint)?;
@@ -34,35 +34,35 @@ pub fn settle(tx: &mut Tx, policy: &RetryPolicy, id: EndpointId, outcomes: &[Out
     Ok(())
 }
 
-struct Lot<'a> {
+struct Recording<'a> {
     policy: &'a RetryPolicy,
     endpoint: Endpoint,
     now: Timestamp,
 }
 
-impl Lot<'_> {
+impl Recording<'_> {
     /// Returns what the lane must hear.
     fn record(&mut self, tx: &mut Tx, outcome: &Outcome) -> store::Result<LaneSignal> {
         let Outcome { delivery, origin, resend, ref attempt, .. } = *outcome;
-        let Some(mut standing) = self.find_or_bring_back(tx, outcome)? else {
+        let Some(mut state) = self.find_or_bring_back(tx, outcome)? else {
             return Ok(LaneSignal::Settled { delivery, retry_at: None, late_at: None });
         };
-        let before = standing.progress;
+        let before = state.progress;
         let after = self.policy.next(&Situation {
             before,
             attempt,
             origin,
             options: &self.endpoint.options,
-            holds_the_line: self.endpoint.options.ordered && !standing.is_replay,
+            holds_the_line: self.endpoint.options.ordered && !state.is_replay,
             endpoint_off: self.endpoint.off(),
             jitter: rand::random(),
             now: self.now,
         });
-        queue::record_attempt(tx, &mut standing, attempt)?;
-        queue::advance(tx, &standing, after)?;
+        queue::record_attempt(tx, &mut state, attempt)?;
+        queue::advance(tx, &state, after)?;
         if let Some(request) = resend {
             queue::finish_resend(tx, delivery, request)?;
-            tx.revise();
+            tx.invalidate_caches();
         }
         self.follow_hold(outcome);
         if origin.is_test() {
@@ -75,18 +75,18 @@ impl Lot<'_> {
         if ran_out || self.is_past_schedule(attempt, after) {
             self.disable_if_hopeless(tx)?;
         }
-        let is_at_stake = ran_out || (standing.is_owed && after == Progress::Failed);
+        let is_at_stake = ran_out || (state.is_owed && after == Progress::Failed);
         let late_at =
             if is_at_stake { healing::owe_or_lose(tx, self.policy, &self.endpoint, outcome, self.now)? } else { None };
         Ok(LaneSignal::Settled { delivery, retry_at: after.retry_at(), late_at })
     }
 
-    fn find_or_bring_back(&self, tx: &mut Tx, outcome: &Outcome) -> store::Result<Option<Standing>> {
-        if let Some(standing) = queue::find_standing(tx, outcome.delivery)? {
-            return Ok(Some(standing));
+    fn find_or_bring_back(&self, tx: &mut Tx, outcome: &Outcome) -> store::Result<Option<DeliveryState>> {
+        if let Some(state) = queue::find_state(tx, outcome.delivery)? {
+            return Ok(Some(state));
         }
         replay::bring_back(tx, outcome.delivery, self.endpoint.id, outcome.event)?;
-        queue::find_standing(tx, outcome.delivery)
+        queue::find_state(tx, outcome.delivery)
     }
 
     /// An attempt that began before the endpoint was changed says nothing of it now.
@@ -120,7 +120,7 @@ impl Lot<'_> {
             if attempt.kind != AttemptKind::Late {
                 endpoint.failing_since.get_or_insert(ended_at);
             }
-            tx.stir();
+            tx.wake_alerts();
         } else {
             endpoint.failing_since = None;
         }

@@ -1,4 +1,4 @@
 //! Makes one attempt.
 
-pub mod courier;
 pub(super) mod oauth2;
+pub mod sender;

@@ -26,7 +26,7 @@ pub fn save(tx: &mut Tx, workspace: WorkspaceId, settings: &AlertSettings) -> Re
     let (service, hint) = chat.clone().unzip();
     let sql = "REPLACE INTO alert_settings VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8,
                    (SELECT silent_since FROM alert_settings WHERE workspace = ?1 AND ?5 IS NOT NULL))";
-    tx.stir();
+    tx.wake_alerts();
     tx.run(
         sql,
         params![workspace, addresses.join(","), service, hint, silence_minutes, language, time_zone, Timestamp::now()],
@@ -56,7 +56,7 @@ pub fn set_wanted(tx: &Tx, workspace: WorkspaceId, user: UserId, wanted: bool) -
 }
 
 /// A workspace that wants to know when its publisher goes quiet.
-pub struct Vigil {
+pub struct SilenceWatch {
     pub workspace: WorkspaceId,
     pub minutes: u32,
     pub saved_at: Timestamp,
@@ -64,10 +64,15 @@ pub struct Vigil {
     pub silent_since: Option<Timestamp>,
 }
 
-pub fn vigils(db: &Db) -> Result<Vec<Vigil>> {
+pub fn silence_watches(db: &Db) -> Result<Vec<SilenceWatch>> {
     let sql = "SELECT workspace, silence_minutes, saved_at, silent_since FROM alert_settings WHERE silence_minutes IS NOT NULL";
     db.all(sql, [], |row| {
-        Ok(Vigil { workspace: row.get(0)?, minutes: row.get(1)?, saved_at: row.get(2)?, silent_since: row.get(3)? })
+        Ok(SilenceWatch {
+            workspace: row.get(0)?,
+            minutes: row.get(1)?,
+            saved_at: row.get(2)?,
+            silent_since: row.get(3)?,
+        })
     })
 }
 

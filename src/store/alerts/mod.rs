@@ -45,7 +45,7 @@ pub fn raise(tx: &mut Tx, alert: &Alert, by_mail: bool) -> Result<AlertId> {
     }
     // What is new is not left behind an earlier message that waits out a long pause.
     tx.run("UPDATE alert_messages SET due_at = ? WHERE workspace = ? AND due_at IS NOT NULL", params![now, workspace])?;
-    tx.stir();
+    tx.wake_alerts();
     Ok(id)
 }
 

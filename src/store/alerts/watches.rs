@@ -43,7 +43,7 @@ pub fn save(tx: &Tx, endpoint: EndpointId, watch: &Watch) -> Result<()> {
 
 /// Counts, for the digest, deliveries that nothing will send again by itself.
 pub fn note_losses(tx: &mut Tx, endpoint: EndpointId, count: usize, failure: Option<&Failure>) -> Result<()> {
-    tx.stir();
+    tx.wake_alerts();
     let sql = "INSERT INTO watches (endpoint, lost, lost_since, lost_failure) VALUES (?1, ?2, ?3, ?4)
                ON CONFLICT DO UPDATE
                SET lost = lost + ?2, lost_since = iif(lost = 0, ?3, lost_since), lost_failure = ?4";

@@ -155,18 +155,18 @@ pub fn count_undelivered(db: &Db, endpoint: &Endpoint, period: Period) -> Result
 /// Gives a delivery a new series, unless something else has happened to it since it was selected.
 /// Returns whether the lane should start it: one that waits for a resend goes on from that.
 pub fn requeue(tx: &mut Tx, send: BulkId, delivery: DeliveryId, verdict: &Verdict) -> Result<bool> {
-    let Some(standing) = queue::find_standing(tx, delivery)? else { return Ok(false) };
-    let before = match standing.progress {
-        Progress::Failed if standing.is_owed => Before::Owed,
+    let Some(state) = queue::find_state(tx, delivery)? else { return Ok(false) };
+    let before = match state.progress {
+        Progress::Failed if state.is_owed => Before::Owed,
         Progress::Failed => Before::Failed,
         Progress::Skipped(_) => Before::Skipped,
         Progress::Filtered => Before::Filtered,
         _ => return Ok(false),
     };
-    if !filtering::obey(tx, &standing, verdict)? {
+    if !filtering::obey(tx, &state, verdict)? {
         return Ok(false);
     }
-    queue::advance(tx, &standing, Progress::Pending)?;
+    queue::advance(tx, &state, Progress::Pending)?;
     tx.run("UPDATE deliveries SET bulk = ?, before_bulk = ? WHERE id = ?", params![send, before, delivery])?;
-    Ok(!standing.resend_waiting)
+    Ok(!state.resend_waiting)
 }

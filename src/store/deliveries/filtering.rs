@@ -3,7 +3,7 @@
 use rusqlite::params;
 
 use super::owed;
-use super::queue::{self, Standing};
+use super::queue::{self, DeliveryState};
 use crate::domain::deliveries::attempt::Failure;
 use crate::domain::deliveries::delivery::Progress;
 use crate::domain::endpoints::template::{Envelope, Filter, Verdict};
@@ -19,22 +19,22 @@ pub fn ask(db: &Db, filter: Option<&Filter>, event: EventKey) -> Result<Verdict>
 }
 
 /// Returns whether the delivery may be sent. If not, it now says why.
-pub fn obey(tx: &mut Tx, standing: &Standing, verdict: &Verdict) -> Result<bool> {
+pub fn obey(tx: &mut Tx, state: &DeliveryState, verdict: &Verdict) -> Result<bool> {
     match verdict {
         Ok(true) => return Ok(true),
-        Ok(false) => queue::advance(tx, standing, Progress::Filtered)?,
-        Err(cause) => fail(tx, standing, cause)?,
+        Ok(false) => queue::advance(tx, state, Progress::Filtered)?,
+        Err(cause) => fail(tx, state, cause)?,
     }
     Ok(false)
 }
 
 /// It is final, and says nothing of the endpoint's health. People hear of it in the digest.
-pub fn fail(tx: &mut Tx, standing: &Standing, cause: &str) -> Result<()> {
-    queue::advance(tx, standing, Progress::Failed)?;
-    owed::end(tx, standing.id)?;
-    tx.run("UPDATE deliveries SET filter_error = ? WHERE id = ?", params![cause, standing.id])?;
-    if !standing.awaits_filter {
-        watches::note_losses(tx, standing.endpoint, 1, Some(&Failure::Filter(cause.to_owned())))?;
+pub fn fail(tx: &mut Tx, state: &DeliveryState, cause: &str) -> Result<()> {
+    queue::advance(tx, state, Progress::Failed)?;
+    owed::end(tx, state.id)?;
+    tx.run("UPDATE deliveries SET filter_error = ? WHERE id = ?", params![cause, state.id])?;
+    if !state.awaits_filter {
+        watches::note_losses(tx, state.endpoint, 1, Some(&Failure::Filter(cause.to_owned())))?;
     }
     Ok(())
 }

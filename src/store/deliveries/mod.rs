@@ -25,7 +25,7 @@ use crate::domain::time::Period;
 
 /// Each part narrows the log; an absent one does not.
 #[derive(Clone, Debug, Default)]
-pub struct Filter {
+pub struct DeliveryFilter {
     pub endpoint: Option<EndpointId>,
     /// Empty means any.
     pub statuses: Vec<Status>,
@@ -123,7 +123,7 @@ pub fn of_event(db: &Db, event: EventKey) -> Result<Vec<Brief>> {
     })
 }
 
-/// The part of a log query that applies a [`Filter`].
+/// The part of a log query that applies a [`DeliveryFilter`].
 macro_rules! matching {
     () => {
         "status IN (SELECT value FROM json_each(:statuses))
@@ -137,7 +137,7 @@ macro_rules! matching {
 
 /// Newest first. SQLite leaves each run of the index as soon as it cannot improve on the rows that
 /// it has, so the cost follows the number of endpoints and types, and not the size of the log.
-pub fn list(db: &Db, workspace: WorkspaceId, filter: &Filter, limit: usize) -> Result<Vec<Delivery>> {
+pub fn list(db: &Db, workspace: WorkspaceId, filter: &DeliveryFilter, limit: usize) -> Result<Vec<Delivery>> {
     let statuses = if filter.statuses.is_empty() { Status::ALL } else { &filter.statuses };
     let statuses = serde_json::Value::from_iter(statuses.iter().map(|status| status.number())).to_string();
     let keys = installation::keys_of(db, filter.period)?;

@@ -12,7 +12,7 @@ use crate::domain::endpoints::endpoint::Endpoint;
 use crate::domain::events::event::{Event, Origin};
 use crate::domain::id::{DeliveryId, EndpointId, EventKey, Id};
 use crate::domain::time::Timestamp;
-use crate::store::Route;
+use crate::store::Recipients;
 use crate::store::events::{self, event_columns};
 use crate::store::{Db, LaneSignal, Result, Tx};
 
@@ -35,7 +35,7 @@ pub(in crate::store) fn progress(row: &Row, first: usize) -> rusqlite::Result<Pr
 /// Must follow the insert of `event` directly, so that their ids are adjacent.
 pub fn insert(
     tx: &mut Tx,
-    route: &Route,
+    recipients: &Recipients,
     event: &Event,
     endpoint: EndpointId,
     skip: Option<SkipReason>,
@@ -44,7 +44,10 @@ pub fn insert(
     let status = if skip.is_some() { Status::Skipped } else { Status::Pending };
     let sql = "INSERT INTO deliveries (id, endpoint, event, type, status, skip_reason, status_at, created_at, origin, replay, attempts, series_attempts)
                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?7, ?8, false, 0, 0)";
-    tx.run(sql, params![id, endpoint, event.id.key, route.type_key, status, skip, event.created_at, event.origin])?;
+    tx.run(
+        sql,
+        params![id, endpoint, event.id.key, recipients.type_key, status, skip, event.created_at, event.origin],
+    )?;
     if !event.origin.is_test() {
         tx.state.tallies.count(endpoint, event.created_at, status, 1);
     }
@@ -117,7 +120,7 @@ pub fn job(db: &Db, delivery: DeliveryId) -> Result<Job> {
 }
 
 /// What recording an attempt needs to know of its delivery.
-pub struct Standing {
+pub struct DeliveryState {
     pub(in crate::store) id: DeliveryId,
     pub(in crate::store) endpoint: EndpointId,
     pub event: EventKey,
@@ -134,19 +137,19 @@ pub struct Standing {
     pub awaits_filter: bool,
 }
 
-pub fn standing(db: &Db, id: DeliveryId) -> Result<Standing> {
-    Ok(find_standing(db, id)?.ok_or(rusqlite::Error::QueryReturnedNoRows)?)
+pub fn state(db: &Db, id: DeliveryId) -> Result<DeliveryState> {
+    Ok(find_state(db, id)?.ok_or(rusqlite::Error::QueryReturnedNoRows)?)
 }
 
 /// `None` for one that retention has deleted since it was loaded.
-pub fn find_standing(db: &Db, id: DeliveryId) -> Result<Option<Standing>> {
+pub fn find_state(db: &Db, id: DeliveryId) -> Result<Option<DeliveryState>> {
     let sql = "SELECT endpoint, created_at, attempts, status, status_at, skip_reason, series_attempts, origin,
                       resend IS NOT NULL, replay,
                       iif(status = 3, EXISTS (SELECT 1 FROM owed_deliveries WHERE delivery = id), false),
                       filter_error IS NOT NULL, event
                FROM deliveries WHERE id = ?";
     db.optional(sql, [id], |row| {
-        Ok(Standing {
+        Ok(DeliveryState {
             id,
             endpoint: row.get(0)?,
             created_at: row.get(1)?,
@@ -163,37 +166,37 @@ pub fn find_standing(db: &Db, id: DeliveryId) -> Result<Option<Standing>> {
     })
 }
 
-pub fn record_attempt(tx: &mut Tx, standing: &mut Standing, attempt: &Attempt) -> Result<()> {
-    standing.attempts += 1;
-    let reply = keep_reply(tx, standing, attempt.response_body.as_deref())?;
-    let location = keep_reply(tx, standing, attempt.location.as_deref())?;
+pub fn record_attempt(tx: &mut Tx, state: &mut DeliveryState, attempt: &Attempt) -> Result<()> {
+    state.attempts += 1;
+    let reply = keep_reply(tx, state, attempt.response_body.as_deref())?;
+    let location = keep_reply(tx, state, attempt.location.as_deref())?;
     let Attempt { started_at, duration_ms, response_status: status, failure, kind, template, destination, .. } =
         attempt;
     let sql = "INSERT INTO attempts (delivery, number, kind, started_at, duration_ms, response_status, failure,
                                      reply, location, template, destination)
                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
-    let (id, number) = (standing.id, standing.attempts);
+    let (id, number) = (state.id, state.attempts);
     let values =
         params![id, number, kind, started_at, duration_ms, status, failure, reply, location, template, destination];
     tx.run(sql, values).map(drop)
 }
 
 /// Drops the reply to a request that was in flight when its event was erased.
-fn keep_reply(tx: &mut Tx, standing: &Standing, text: Option<&str>) -> Result<Option<i64>> {
+fn keep_reply(tx: &mut Tx, state: &DeliveryState, text: Option<&str>) -> Result<Option<i64>> {
     let Some(text) = text else { return Ok(None) };
-    let may_be_erased = !standing.progress.status().is_queued();
-    if may_be_erased && events::is_erased(tx, standing.event)? {
+    let may_be_erased = !state.progress.status().is_queued();
+    if may_be_erased && events::is_erased(tx, state.event)? {
         return Ok(None);
     }
-    replies::keep(tx, standing.event, text).map(Some)
+    replies::keep(tx, state.event, text).map(Some)
 }
 
-pub fn advance(tx: &mut Tx, standing: &Standing, progress: Progress) -> Result<()> {
+pub fn advance(tx: &mut Tx, state: &DeliveryState, progress: Progress) -> Result<()> {
     let (at, series_attempts, skip_reason) = match progress {
         Progress::Retrying { series_attempts, at } => (at, series_attempts, None),
         Progress::Succeeded { at } => (at, 0, None),
         Progress::Skipped(reason) => (Timestamp::now(), 0, Some(reason)),
-        Progress::Pending => (standing.created_at, 0, None),
+        Progress::Pending => (state.created_at, 0, None),
         Progress::Failed | Progress::Discarded | Progress::Filtered => (Timestamp::now(), 0, None),
     };
     let sql =
@@ -201,22 +204,22 @@ pub fn advance(tx: &mut Tx, standing: &Standing, progress: Progress) -> Result<(
                                bulk = iif(?1 IN (0, 2), bulk, NULL), before_bulk = iif(?1 IN (0, 2), before_bulk, NULL),
                                filter_error = iif(attempts = ?5, filter_error, NULL)
                WHERE id = ?6";
-    tx.run(sql, params![progress.status(), at, skip_reason, series_attempts, standing.attempts, standing.id])?;
-    if standing.is_owed && progress != Progress::Failed {
-        owed::end(tx, standing.id)?;
+    tx.run(sql, params![progress.status(), at, skip_reason, series_attempts, state.attempts, state.id])?;
+    if state.is_owed && progress != Progress::Failed {
+        owed::end(tx, state.id)?;
     }
-    if !standing.origin.is_test() {
-        tx.state.tallies.count(standing.endpoint, standing.created_at, standing.progress.status(), -1);
-        tx.state.tallies.count(standing.endpoint, standing.created_at, progress.status(), 1);
+    if !state.origin.is_test() {
+        tx.state.tallies.count(state.endpoint, state.created_at, state.progress.status(), -1);
+        tx.state.tallies.count(state.endpoint, state.created_at, progress.status(), 1);
     }
     Ok(())
 }
 
 /// Gives a delivery up, with any resend that waits.
 pub fn discard(tx: &mut Tx, delivery: DeliveryId) -> Result<()> {
-    let standing = standing(tx, delivery)?;
-    advance(tx, &standing, Progress::Discarded)?;
-    drop_resend(tx, standing.endpoint, delivery)
+    let state = state(tx, delivery)?;
+    advance(tx, &state, Progress::Discarded)?;
+    drop_resend(tx, state.endpoint, delivery)
 }
 
 pub(in crate::store) fn drop_resend(tx: &mut Tx, endpoint: EndpointId, delivery: DeliveryId) -> Result<()> {
@@ -224,12 +227,12 @@ pub(in crate::store) fn drop_resend(tx: &mut Tx, endpoint: EndpointId, delivery:
     tx.run("UPDATE deliveries SET resend = NULL WHERE id = ?", [delivery]).map(drop)
 }
 
-pub(in crate::store) fn delete(tx: &mut Tx, standing: &Standing) -> Result<()> {
-    if !standing.origin.is_test() {
-        tx.state.tallies.count(standing.endpoint, standing.created_at, standing.progress.status(), -1);
+pub(in crate::store) fn delete(tx: &mut Tx, state: &DeliveryState) -> Result<()> {
+    if !state.origin.is_test() {
+        tx.state.tallies.count(state.endpoint, state.created_at, state.progress.status(), -1);
     }
-    tx.run("DELETE FROM attempts WHERE delivery = ?", [standing.id])?;
-    tx.run("DELETE FROM deliveries WHERE id = ?", [standing.id]).map(drop)
+    tx.run("DELETE FROM attempts WHERE delivery = ?", [state.id])?;
+    tx.run("DELETE FROM deliveries WHERE id = ?", [state.id]).map(drop)
 }
 
 /// Leaves a newer request standing.
@@ -247,8 +250,8 @@ pub(in crate::store) fn skip_some(tx: &mut Tx, endpoint: &Endpoint) -> Result<bo
     let sql = "SELECT id FROM deliveries INDEXED BY deliveries_by_status WHERE status IN (0, 2) AND endpoint = ? AND resend IS NULL LIMIT ?";
     let queued = tx.values(sql, params![endpoint.id, SKIP_BATCH])?;
     for &id in &queued {
-        let standing = standing(tx, id)?;
-        advance(tx, &standing, Progress::Skipped(reason))?;
+        let state = state(tx, id)?;
+        advance(tx, &state, Progress::Skipped(reason))?;
     }
     Ok(queued.len() == SKIP_BATCH)
 }

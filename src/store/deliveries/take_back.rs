@@ -2,7 +2,7 @@
 
 use rusqlite::params;
 
-use super::queue::{self, Standing};
+use super::queue::{self, DeliveryState};
 use super::{bulk, owed};
 use crate::domain::deliveries::bulk::{Before, BulkKind, BulkSend, Selection};
 use crate::domain::deliveries::delivery::{Progress, SkipReason};
@@ -21,17 +21,17 @@ pub fn some(tx: &mut Tx, endpoint: EndpointId, send: BulkId, debt: Option<&Debt>
     let sql = "SELECT id, before_bulk FROM deliveries WHERE bulk = ? AND resend IS NULL LIMIT ?";
     let queued = tx.all(sql, params![send, BATCH], |row| <(DeliveryId, Before)>::try_from(row))?;
     for &(id, before) in &queued {
-        let standing = queue::standing(tx, id)?;
-        match heir(tx, &later_sends, &standing, before)? {
+        let state = queue::state(tx, id)?;
+        match heir(tx, &later_sends, &state, before)? {
             Some(heir) => hand_over(tx, id, heir)?,
-            None => restore(tx, &standing, before, debt)?,
+            None => restore(tx, &state, before, debt)?,
         }
     }
     Ok(queued.len() == BATCH)
 }
 
 /// The send that wants this delivery too, and passed over it only because it was queued already.
-fn heir(db: &Db, sends: &[BulkSend], delivery: &Standing, before: Before) -> Result<Option<BulkId>> {
+fn heir(db: &Db, sends: &[BulkSend], delivery: &DeliveryState, before: Before) -> Result<Option<BulkId>> {
     for send in sends {
         let Selection { kind, period, types } = &send.selection;
         let has_passed_over = match kind {
@@ -58,7 +58,7 @@ fn hand_over(tx: &Tx, delivery: DeliveryId, heir: BulkId) -> Result<()> {
 }
 
 /// One that has been tried meanwhile is a failure, whatever it was before.
-fn restore(tx: &mut Tx, delivery: &Standing, before: Before, debt: Option<&Debt>) -> Result<()> {
+fn restore(tx: &mut Tx, delivery: &DeliveryState, before: Before, debt: Option<&Debt>) -> Result<()> {
     let was_tried = delivery.progress != Progress::Pending;
     let progress = match before {
         Before::Absent if delivery.attempts == 0 => return queue::delete(tx, delivery),

@@ -62,7 +62,7 @@ pub fn get(db: &Db, id: EndpointId) -> Result<Endpoint> {
     db.one("SELECT * FROM endpoints WHERE id = ?", [id], endpoint)
 }
 
-/// Also has its lane read it again, and [ends](stand_down) what it no longer takes.
+/// Also has its lane read it again, and [ends](stop_sending) what it no longer takes.
 pub fn save(tx: &mut Tx, endpoint: &Endpoint) -> Result<()> {
     let Endpoint { id, workspace_id, url, description, events, secret_hint, disabled_at, disabled_reason, .. } =
         endpoint;
@@ -94,11 +94,11 @@ pub fn save(tx: &mut Tx, endpoint: &Endpoint) -> Result<()> {
             template
         ],
     )?;
-    tx.state.routes.clear();
+    tx.state.recipient_cache.clear();
     tx.signal_lane(*id, LaneSignal::Changed);
-    tx.stir();
+    tx.wake_alerts();
     save_health(tx, endpoint)?;
-    stand_down(tx, endpoint).map(drop)
+    stop_sending(tx, endpoint).map(drop)
 }
 
 pub fn save_health(tx: &mut Tx, endpoint: &Endpoint) -> Result<()> {
@@ -112,7 +112,7 @@ pub fn save_health(tx: &mut Tx, endpoint: &Endpoint) -> Result<()> {
 
 /// Ends the sending to an endpoint that is off, and the owing to one that takes no debts.
 /// Returns whether more remains, which its lane then goes on with.
-pub fn stand_down(tx: &mut Tx, endpoint: &Endpoint) -> Result<bool> {
+pub fn stop_sending(tx: &mut Tx, endpoint: &Endpoint) -> Result<bool> {
     if endpoint.off().is_some() {
         bulk::end_all(tx, endpoint.id)?;
     }

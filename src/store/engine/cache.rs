@@ -1,4 +1,4 @@
-//! Answers kept in memory, so that publishing hardly reads. Each lasts until the next [`Store::write`], and never
+//! Answers kept in memory, so that publishing hardly reads. Each lasts until the next [`Store::transaction`], and never
 //! longer than a moment, since a command at the shell writes without telling us.
 
 use std::collections::HashMap;
@@ -42,7 +42,7 @@ impl<K: Hash + Eq, V: Clone + Send + 'static> Cache<K, V> {
     where
         E: From<Error> + Send + 'static,
     {
-        let revision = *store.bells.revision.borrow();
+        let revision = *store.notifiers.revision.borrow();
         let known = self.entries.read().get(&key).cloned();
         let outdated = match known {
             Some(entry) if entry.revision == revision && entry.read_at.elapsed() < CACHE_TIME => return Ok(entry.value),

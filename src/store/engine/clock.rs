@@ -82,6 +82,6 @@ pub(super) fn move_waits_back(tx: &mut Tx, step: Duration) -> Result<()> {
         tx.run("UPDATE endpoints SET health = ? WHERE id = ?", params![health, id])?;
         tx.signal_lane(id, LaneSignal::Changed);
     }
-    tx.stir();
+    tx.wake_alerts();
     Ok(())
 }

@@ -24,7 +24,7 @@ pub(super) type Reply = Box<dyn FnOnce()>;
 pub(in crate::store) type Job = Box<dyn FnOnce(&mut Tx) -> Reply + Send>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Haste {
+pub enum Urgency {
     /// Someone is waiting for it.
     Now,
     /// It can wait some hundredths of a second.
@@ -32,7 +32,7 @@ pub enum Haste {
 }
 
 pub(super) enum Request {
-    Job(Job, Haste),
+    Job(Job, Urgency),
     EmptyWal(oneshot::Sender<bool>),
     Close(oneshot::Sender<()>),
 }
@@ -117,11 +117,11 @@ impl Intake {
 
     fn take(&mut self, request: Request) {
         match request {
-            Request::Job(job, Haste::Now) => {
+            Request::Job(job, Urgency::Now) => {
                 self.urgent += 1;
                 self.jobs.push_back(job);
             }
-            Request::Job(job, Haste::Soon) => {
+            Request::Job(job, Urgency::Soon) => {
                 if self.gathered.is_empty() {
                     self.gathering_since = Instant::now();
                 }

@@ -7,7 +7,7 @@ pub(super) mod db;
 pub(super) mod erasable;
 pub(super) mod intake;
 pub mod plans;
-pub(super) mod route_cache;
+pub(super) mod recipient_cache;
 mod tallies;
 pub(super) mod tx;
 pub(super) mod writer;

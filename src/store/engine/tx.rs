@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use tokio::sync::{mpsc, oneshot};
 
-use super::route_cache::Routes;
+use super::recipient_cache::RecipientCache;
 use super::tallies::Tallies;
 use crate::domain::deliveries::delivery::Job;
 use crate::domain::endpoints::health::Health;
@@ -45,30 +45,30 @@ pub enum LaneSignal {
 /// What the writer keeps between jobs.
 pub(in crate::store) struct WriterState {
     pub keys: KeySequence,
-    pub routes: Routes,
+    pub recipient_cache: RecipientCache,
     pub tallies: Tallies,
     pub signals: Vec<Signal>,
     /// Whether this batch may have changed something that is cached.
-    pub revised: bool,
+    pub caches_are_stale: bool,
     /// Whether this batch stored an event.
     pub has_events: bool,
     /// Whether this batch did something that an alert may come of.
-    pub stirred: bool,
+    pub alerts_may_be_due: bool,
     /// Whether a job left changes behind that cannot be undone alone.
-    pub spoiled: bool,
+    pub is_aborted: bool,
 }
 
 impl WriterState {
     pub fn new(keys: KeySequence) -> Self {
         Self {
             keys,
-            routes: Routes::default(),
+            recipient_cache: RecipientCache::default(),
             tallies: Tallies::default(),
             signals: Vec::new(),
-            revised: false,
+            caches_are_stale: false,
             has_events: false,
-            stirred: false,
-            spoiled: false,
+            alerts_may_be_due: false,
+            is_aborted: false,
         }
     }
 }
@@ -104,14 +104,14 @@ impl Tx<'_> {
     }
 
     /// Empties the caches and wakes whoever waits for a change.
-    pub fn revise(&mut self) {
-        self.state.routes.clear();
-        self.state.revised = true;
+    pub fn invalidate_caches(&mut self) {
+        self.state.recipient_cache.clear();
+        self.state.caches_are_stale = true;
     }
 
     /// Has the endpoints looked over for alerts.
-    pub fn stir(&mut self) {
-        self.state.stirred = true;
+    pub fn wake_alerts(&mut self) {
+        self.state.alerts_may_be_due = true;
     }
 
     /// Runs `change` in a savepoint: if it fails, its rows, counts and signals are undone.
@@ -126,24 +126,24 @@ impl Tx<'_> {
         if result.is_err() {
             self.state.signals.truncate(signals);
             self.state.tallies = Tallies::default();
-            self.state.routes.clear();
-            self.or_spoil(|tx| tx.run("ROLLBACK TO job", []))?;
+            self.state.recipient_cache.clear();
+            self.or_abort_batch(|tx| tx.run("ROLLBACK TO job", []))?;
         }
-        self.or_spoil(|tx| tx.run("RELEASE job", []))?;
+        self.or_abort_batch(|tx| tx.run("RELEASE job", []))?;
         result
     }
 
     /// Writes what was only counted so far.
     pub(in crate::store) fn flush(&mut self) -> Result<()> {
         let tallies = std::mem::take(&mut self.state.tallies);
-        self.or_spoil(|tx| tallies.write(tx))
+        self.or_abort_batch(|tx| tallies.write(tx))
     }
 
     /// For steps after whose failure nothing of the batch may be committed.
-    pub fn or_spoil<T>(&mut self, step: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub fn or_abort_batch<T>(&mut self, step: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         step(self).inspect_err(|error| {
             tracing::error!("a write failed: {error}");
-            self.state.spoiled = true;
+            self.state.is_aborted = true;
         })
     }
 }

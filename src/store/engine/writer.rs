@@ -11,7 +11,7 @@ use tokio::sync::{oneshot, watch};
 
 use super::clock::{self, ClockWatch, Reading};
 use super::db::BUSY_TIMEOUT;
-use super::intake::{Haste, Intake, Job, Reply, Request};
+use super::intake::{Intake, Job, Reply, Request, Urgency};
 use super::tallies::Tallies;
 use super::tx::{Signal, Tx, WriterState};
 use crate::domain::id::KeySequence;
@@ -27,13 +27,13 @@ impl Writer {
         connection: Connection,
         keys: KeySequence,
         signals: UnboundedSender<Vec<Signal>>,
-        bells: Bells,
+        notifiers: Notifiers,
         clock: ClockWatch,
     ) -> io::Result<Self> {
         let (sender, requests) = mpsc::channel();
-        crate::runtime::vital::spawn("writer", move || {
+        crate::runtime::threads::spawn("writer", move || {
             let state = WriterState::new(keys);
-            Thread { connection, state, signals, bells, clock, data_version: 0 }.run(Intake::new(requests));
+            Thread { connection, state, signals, notifiers, clock, data_version: 0 }.run(Intake::new(requests));
         })?;
         Ok(Self(sender))
     }
@@ -41,7 +41,7 @@ impl Writer {
     /// `reply` is called after the commit, or never.
     pub fn send<R: 'static>(
         &self,
-        haste: Haste,
+        urgency: Urgency,
         change: impl FnOnce(&mut Tx) -> R + Send + 'static,
         reply: impl FnOnce(R) + Send + 'static,
     ) {
@@ -49,7 +49,7 @@ impl Writer {
             let result = change(tx);
             Box::new(move || reply(result))
         });
-        self.0.send(Request::Job(job, haste)).ok();
+        self.0.send(Request::Job(job, urgency)).ok();
     }
 
     pub async fn empty_wal(&self) -> bool {
@@ -69,14 +69,14 @@ struct Thread {
     connection: Connection,
     state: WriterState,
     signals: UnboundedSender<Vec<Signal>>,
-    bells: Bells,
+    notifiers: Notifiers,
     clock: ClockWatch,
     data_version: i64,
 }
 
 /// What the writer rings after a commit, for whoever waits on the [`Store`](crate::store::Store).
 #[derive(Clone, Default)]
-pub(in crate::store) struct Bells {
+pub(in crate::store) struct Notifiers {
     /// Rises with every commit that includes a `write`.
     pub revision: watch::Sender<u64>,
     pub news: watch::Sender<()>,
@@ -116,7 +116,7 @@ impl Thread {
         // SQLite raises this number whenever another process has committed.
         let data_version = tx.value("PRAGMA data_version", [])?;
         if mem::replace(&mut self.data_version, data_version) != data_version {
-            tx.revise();
+            tx.invalidate_caches();
             let last_key = installation::last_key(&tx)?;
             tx.state.keys.skip_past(last_key);
         }
@@ -130,7 +130,7 @@ impl Thread {
         while let Some(job) = intake.next_job() {
             replies.push(job(&mut tx));
             // On a full or failing disk SQLite may end the transaction by itself.
-            if tx.state.spoiled || self.connection.is_autocommit() {
+            if tx.state.is_aborted || self.connection.is_autocommit() {
                 return Err(Error::NotCommitted);
             }
         }
@@ -147,15 +147,15 @@ impl Thread {
 
     /// Caches and lanes hear first, so that whoever is answered finds the change in force.
     fn announce(&mut self, replies: Vec<Reply>) {
-        let revised = mem::take(&mut self.state.revised);
-        if revised {
-            self.bells.revision.send_modify(|revision| *revision += 1);
+        let caches_are_stale = mem::take(&mut self.state.caches_are_stale);
+        if caches_are_stale {
+            self.notifiers.revision.send_modify(|revision| *revision += 1);
         }
-        if mem::take(&mut self.state.has_events) || revised {
-            self.bells.news.send_replace(());
+        if mem::take(&mut self.state.has_events) || caches_are_stale {
+            self.notifiers.news.send_replace(());
         }
-        if mem::take(&mut self.state.stirred) {
-            self.bells.trouble.send_replace(());
+        if mem::take(&mut self.state.alerts_may_be_due) {
+            self.notifiers.trouble.send_replace(());
         }
         if !self.state.signals.is_empty() {
             // Commands that only change the database have no dispatcher.
@@ -167,10 +167,10 @@ impl Thread {
     fn abandon(&mut self, error: &Error) {
         tracing::error!("a batch of writes was undone: {error}");
         self.state.signals.clear();
-        self.state.routes.clear();
+        self.state.recipient_cache.clear();
         self.state.tallies = Tallies::default();
-        self.state.spoiled = false;
-        self.bells.trouble.send_replace(());
+        self.state.is_aborted = false;
+        self.notifiers.trouble.send_replace(());
         if !self.connection.is_autocommit() {
             self.connection.execute_batch("ROLLBACK").expect("a writer that cannot roll back cannot go on");
         }

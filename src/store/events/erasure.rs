@@ -41,6 +41,6 @@ pub async fn finish(store: &Store) -> Result<bool> {
     let forget = move |tx: &mut Tx| {
         events.iter().try_for_each(|event| tx.run("DELETE FROM unfinished_erasures WHERE event = ?", [event]).map(drop))
     };
-    store.write(forget).await?;
+    store.transaction(forget).await?;
     Ok(true)
 }

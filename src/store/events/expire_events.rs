@@ -11,7 +11,7 @@ use crate::domain::events::event::Origin;
 use crate::domain::id::{EndpointId, EventKey, Id, WorkspaceId};
 use crate::domain::time::Timestamp;
 use crate::store::deliveries::expiry::{self, Warning};
-use crate::store::deliveries::queue::{self, Standing};
+use crate::store::deliveries::queue::{self, DeliveryState};
 use crate::store::deliveries::{self, bulk, replies};
 use crate::store::engine::erasable::EVENT_DATA;
 use crate::store::installation::retention::STEP_TIME;
@@ -89,7 +89,7 @@ impl Claims {
         })
     }
 
-    fn keeps(&self, event: &OldEvent, delivery: &Standing) -> bool {
+    fn keeps(&self, event: &OldEvent, delivery: &DeliveryState) -> bool {
         if delivery.progress.status().is_queued() || delivery.resend_waiting || delivery.is_owed {
             return true;
         }
@@ -103,18 +103,18 @@ impl Claims {
     }
 }
 
-fn is_dead_letter(delivery: &Standing) -> bool {
+fn is_dead_letter(delivery: &DeliveryState) -> bool {
     Status::UNDELIVERED.contains(&delivery.progress.status()) && !delivery.origin.is_test()
 }
 
 /// Deletes all of an event's deliveries or, returning false, none.
 fn delete_deliveries(tx: &mut Tx, claims: &Claims, event: &OldEvent) -> Result<bool> {
     let briefs = deliveries::of_event(tx, event.key)?;
-    let standings: Vec<_> = briefs.iter().map(|brief| queue::standing(tx, brief.id)).collect::<Result<_>>()?;
-    if claims.is_ahead_of_replay(event) || standings.iter().any(|delivery| claims.keeps(event, delivery)) {
+    let states: Vec<_> = briefs.iter().map(|brief| queue::state(tx, brief.id)).collect::<Result<_>>()?;
+    if claims.is_ahead_of_replay(event) || states.iter().any(|delivery| claims.keeps(event, delivery)) {
         return Ok(false);
     }
-    for delivery in &standings {
+    for delivery in &states {
         if is_dead_letter(delivery) {
             expiry::note_expired(tx, delivery.endpoint)?;
         }

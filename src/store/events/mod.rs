@@ -5,7 +5,7 @@ pub mod event_types;
 pub mod expire_events;
 pub mod feed;
 pub mod filter_notes;
-pub mod routes;
+pub mod recipients;
 
 use std::ops::RangeInclusive;
 
@@ -16,7 +16,7 @@ use crate::domain::events::event::{Event, Origin};
 use crate::domain::events::event_type::EventType;
 use crate::domain::id::{EventId, EventKey, Id, WorkspaceId};
 use crate::domain::time::{Period, Timestamp};
-use crate::store::Route;
+use crate::store::Recipients;
 
 /// What [`event`] reads, from `events e` joined with `event_types t`.
 macro_rules! event_columns {
@@ -51,13 +51,22 @@ fn event_and_data(row: &Row) -> rusqlite::Result<(Event, String)> {
     Ok((event(row)?, row.get(6)?))
 }
 
-pub fn insert(tx: &mut Tx, route: &Route, origin: Origin, data: &str, idempotency_key: Option<&str>) -> Result<Event> {
+pub fn insert(
+    tx: &mut Tx,
+    recipients: &Recipients,
+    origin: Origin,
+    data: &str,
+    idempotency_key: Option<&str>,
+) -> Result<Event> {
     let (key, created_at) = tx.new_id();
     let id = EventId::random(key);
     tx.state.has_events = true;
     let sql = "INSERT INTO events (id, nonce, workspace, type, origin, created_at, idempotency_key, data) VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
-    tx.run(sql, params![key, id.nonce, route.workspace, route.type_key, origin, created_at, idempotency_key, data])?;
-    Ok(Event { id, workspace: route.workspace, event_type: route.event_type.clone(), origin, created_at })
+    tx.run(
+        sql,
+        params![key, id.nonce, recipients.workspace, recipients.type_key, origin, created_at, idempotency_key, data],
+    )?;
+    Ok(Event { id, workspace: recipients.workspace, event_type: recipients.event_type.clone(), origin, created_at })
 }
 
 pub fn find(db: &Db, workspace: WorkspaceId, id: EventId) -> Result<Option<(Event, String)>> {
@@ -87,13 +96,13 @@ pub fn body(db: &Db, event: &Event) -> Result<String> {
 
 /// Each part narrows the list; an absent one does not.
 #[derive(Clone, Default)]
-pub struct Filter {
+pub struct EventFilter {
     /// Empty means any.
     pub types: Vec<EventType>,
     pub period: Period,
 }
 
-/// The part of a query that applies a [`Filter`]. It merges one run of the index for each type.
+/// The part of a query that applies a [`EventFilter`]. It merges one run of the index for each type.
 macro_rules! select_matching {
     ($order:literal) => {
         concat!(
@@ -112,7 +121,7 @@ fn matching(
     db: &Db,
     sql: &str,
     workspace: WorkspaceId,
-    filter: &Filter,
+    filter: &EventFilter,
     keys: RangeInclusive<i64>,
     limit: usize,
 ) -> Result<Vec<EventKey>> {
@@ -132,7 +141,7 @@ fn matching(
 pub fn newest(
     db: &Db,
     workspace: WorkspaceId,
-    filter: &Filter,
+    filter: &EventFilter,
     before: Option<EventKey>,
     limit: usize,
 ) -> Result<Vec<EventKey>> {

@@ -18,7 +18,7 @@ use crate::domain::installation::keyring::Keyring;
 use crate::store::engine::clock::ClockWatch;
 use crate::store::engine::db::BUSY_TIMEOUT;
 use crate::store::engine::tx::WriterState;
-use crate::store::engine::writer::{Bells, Writer};
+use crate::store::engine::writer::{Notifiers, Writer};
 use crate::store::installation;
 use crate::store::{Db, Signals, Store, Tx};
 
@@ -94,14 +94,14 @@ fn start(
         .max_lifetime(None)
         .test_on_check_out(false);
     let (signal_sender, signals) = mpsc::unbounded_channel();
-    let bells = Bells::default();
+    let notifiers = Notifiers::default();
     let clock = if lock.is_some() { ClockWatch::start(&Db::new(&connection))? } else { ClockWatch::default() };
     let store = Store {
-        writer: Writer::start(connection, state.keys, signal_sender, bells.clone(), clock.clone())
+        writer: Writer::start(connection, state.keys, signal_sender, notifiers.clone(), clock.clone())
             .map_err(OpenError::Thread)?,
         readers: pool.build_unchecked(manager),
         turns_to_read: Arc::new(Semaphore::new(READERS as usize)),
-        bells,
+        notifiers,
         clock,
     };
     Ok(Opened { store, keyring, signals })

@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
 use nix::sys::signal::Signal;
-use steel_webhooks::runtime::vital;
+use steel_webhooks::runtime::threads;
 use steel_webhooks::store;
 use steel_webhooks::store::files::folder::Folder;
 
@@ -109,10 +109,10 @@ async fn the_process_ends_if_the_writer_dies() {
             .env("DOOMED_FOLDER", folder.root.path())
             .output()
             .unwrap();
-        return assert_eq!(output.status.code(), Some(vital::EXIT_CODE));
+        return assert_eq!(output.status.code(), Some(threads::EXIT_CODE));
     };
     let opened = store::open(&Folder::at(folder.as_ref(), None), None).unwrap();
-    opened.store.write::<(), store::Error>(|_| panic!("a fault in the writer")).await.ok();
+    opened.store.transaction::<(), store::Error>(|_| panic!("a fault in the writer")).await.ok();
     tokio::time::sleep(std::time::Duration::from_secs(30)).await;
 }
 

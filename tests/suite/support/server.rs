@@ -189,7 +189,7 @@ impl Server {
             let new = tokens::NewToken { types: "*".into(), ..tokens::NewToken::named("test", kind) };
             tokens::mint(tx, Author::system(workspace), id, &new)
         };
-        let (token, secret) = opened.store.write(add).await.unwrap();
+        let (token, secret) = opened.store.transaction(add).await.unwrap();
         if days == 0 {
             self.database().execute("UPDATE tokens SET expires_at = 0 WHERE id = ?", [token.id.key()]).unwrap();
         }

@@ -1,6 +1,6 @@
 //! Atividade › Não entregues: what failed or was not sent, to resend or discard.
 
-use crate::app::deliveries::{self, Filter};
+use crate::app::deliveries::{self, DeliveryFilter};
 use crate::app::page::Page;
 use crate::domain::deliveries::delivery::{Delivery, Status};
 use crate::domain::deliveries::explain;
@@ -39,11 +39,11 @@ pub async fn list(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
     let endpoints = &app::endpoints::list_all(&visit.app, grant.clone()).await?;
     let chosen =
         endpoints.iter().find(|endpoint| Some(endpoint.id) == visit.query.get("endpointId").and_then(Id::parse));
-    let filter = Filter {
+    let filter = DeliveryFilter {
         endpoint: chosen.map(|endpoint| endpoint.id),
         statuses: Status::UNDELIVERED.to_vec(),
         only_resendable: true,
-        ..Filter::default()
+        ..DeliveryFilter::default()
     };
     let page = deliveries::list(&visit.app, grant, filter, visit.query.paging()?).await?;
     visit.page(

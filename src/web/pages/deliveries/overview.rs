@@ -1,6 +1,6 @@
 //! Atividade › Visão geral
 
-use crate::app::endpoints::activity::{self, Overview, Standing};
+use crate::app::endpoints::activity::{self, EndpointSummary, Overview};
 use crate::app::page::Paging;
 use crate::domain::alerts::alert::Raised;
 use crate::domain::deliveries::delivery::Status;
@@ -18,7 +18,7 @@ use crate::web::snippets;
 struct OverviewPage<'a> {
     ui: &'a Ui,
     overview: &'a Overview,
-    troubled: Vec<&'a Standing>,
+    troubled: Vec<&'a EndpointSummary>,
     queued: i64,
     alerts: Vec<Raised>,
     publish_line: String,
@@ -29,13 +29,13 @@ pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
     alerts.retain(|raised| visit.ui.now.since(raised.created_at) < DAY * 7);
     let overview = &activity::overview(&visit.app, grant, period::range(visit), &visit.ui.zone).await?;
     let is_troubled =
-        |standing: &&Standing| standing.endpoint.is_in_trouble() || standing.failed + standing.skipped > 0;
+        |summary: &&EndpointSummary| summary.endpoint.is_in_trouble() || summary.failed + summary.skipped > 0;
     let page = OverviewPage {
         ui: &visit.ui,
         overview,
         alerts,
         troubled: overview.endpoints.iter().filter(is_troubled).collect(),
-        queued: overview.endpoints.iter().map(|standing| standing.queued).sum(),
+        queued: overview.endpoints.iter().map(|summary| summary.queued).sum(),
         publish_line: snippets::publish(
             &visit.site.url(visit.host(), API_PREFIX),
             "$STEEL_TOKEN",

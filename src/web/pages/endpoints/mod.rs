@@ -8,7 +8,7 @@ pub(super) mod endpoint_options;
 use super::deliveries::Log;
 use super::period;
 use super::prelude::*;
-use crate::app::endpoints::activity::{self, Standing};
+use crate::app::endpoints::activity::{self, EndpointSummary};
 use crate::domain::deliveries::delivery::{Delivery, Status};
 use crate::domain::deliveries::explain;
 use crate::domain::deliveries::figures::Range;
@@ -21,7 +21,7 @@ use crate::web::labels;
 #[template(path = "endpoints/list.html")]
 struct EndpointList<'a> {
     ui: &'a Ui,
-    endpoints: Vec<Standing>,
+    endpoints: Vec<EndpointSummary>,
     places_left: usize,
     test: Option<Delivery>,
 }
@@ -30,7 +30,7 @@ struct EndpointList<'a> {
 #[template(path = "endpoints/show.html")]
 struct EndpointPage<'a> {
     ui: &'a Ui,
-    standing: Standing,
+    summary: EndpointSummary,
     p95_ms: Option<i64>,
     test: Option<Delivery>,
     log: Log<'a>,
@@ -50,8 +50,8 @@ pub async fn list(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
 }
 
 pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {
-    let (standing, p95_ms) =
+    let (summary, p95_ms) =
         activity::of_endpoint(&visit.app, grant.clone(), visit.id()?, period::range(visit), &visit.ui.zone).await?;
-    let (test, log) = (test(visit, &grant).await?, Log::load(visit, grant, Some(standing.endpoint.id)).await?);
-    visit.page(standing.endpoint.label(), EndpointPage { ui: &visit.ui, standing, p95_ms, test, log })
+    let (test, log) = (test(visit, &grant).await?, Log::load(visit, grant, Some(summary.endpoint.id)).await?);
+    visit.page(summary.endpoint.label(), EndpointPage { ui: &visit.ui, summary, p95_ms, test, log })
 }

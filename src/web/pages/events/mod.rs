@@ -6,7 +6,7 @@ pub mod trigger;
 use super::deliveries::Rows;
 use super::period;
 use super::prelude::*;
-use crate::app::events::search::{self, Filter, Findings, Search};
+use crate::app::events::search::{self, EventFilter, Findings, Search};
 use crate::app::events::{self, EventDetail};
 use crate::domain::deliveries::delivery::Status;
 use crate::domain::events::catalogue::TypeSummary;
@@ -46,7 +46,7 @@ fn tally(statuses: &[Status]) -> Vec<(Status, usize)> {
 
 pub async fn list(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {
     let id = visit.query.get("q").and_then(EventId::parse);
-    let filter = Filter {
+    let filter = EventFilter {
         types: Vec::from_iter(visit.query.parsed("eventType", EventType::parse)?),
         period: period::chosen(visit)?.unwrap_or_default(),
     };

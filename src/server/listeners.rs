@@ -39,7 +39,7 @@ pub fn serve(
     plain: TcpListener,
     secure: Option<(TcpListener, rustls::ServerConfig)>,
 ) -> std::io::Result<Server> {
-    let doors = move || {
+    let make_app = move || {
         // A proxy may or may not strip the path of the public URL, so both forms are served.
         let all = |config: &mut ServiceConfig| {
             api::configure(config);
@@ -52,7 +52,7 @@ pub fn serve(
         if site.base().is_empty() { app } else { app.service(actix_web::web::scope(site.base()).configure(all)) }
             .configure(all)
     };
-    let server = HttpServer::new(doors)
+    let server = HttpServer::new(make_app)
         .on_connect(move |stream, data| connections.admit(stream, data))
         .disable_signals()
         .tcp_nodelay(true)
@@ -81,12 +81,12 @@ pub fn redirect(
             .insert_header(("Location", format!("{}/{}", site.origin(None), path.trim_start_matches('/'))))
             .finish()
     };
-    let doors = move || {
+    let make_app = move || {
         let app = actix_web::App::new().app_data(site.clone()).app_data(Data::from(challenges.clone()));
         app.route("/.well-known/acme-challenge/{token}", actix_web::web::get().to(answer))
             .default_service(actix_web::web::to(onward))
     };
-    Ok(HttpServer::new(doors)
+    Ok(HttpServer::new(make_app)
         .on_connect(move |stream, data| connections.admit(stream, data))
         .workers(1)
         .disable_signals()

@@ -6,17 +6,17 @@ use rusqlite::params;
 
 use crate::domain::events::event_type::EventType;
 use crate::domain::id::WorkspaceId;
+use crate::store::{Recipients, Subscriber};
 use crate::store::{Result, Tx, endpoints};
-use crate::store::{Route, Subscriber};
 
 /// Each way of capitalising a name takes an entry, so their number needs a bound of its own.
 const REMEMBERED: usize = 4_096;
 
 /// `None` if the type is not in the catalogue.
-pub fn find(tx: &mut Tx, workspace: WorkspaceId, name: &EventType) -> Result<Option<Rc<Route>>> {
+pub fn find(tx: &mut Tx, workspace: WorkspaceId, name: &EventType) -> Result<Option<Rc<Recipients>>> {
     let key = (workspace, name.clone());
-    if let Some(route) = tx.state.routes.get(&key) {
-        return Ok(Some(route.clone()));
+    if let Some(recipients) = tx.state.recipient_cache.get(&key) {
+        return Ok(Some(recipients.clone()));
     }
     let sql = "SELECT id, name FROM event_types WHERE workspace = ? AND name = ? AND listed";
     let Some((type_key, event_type)) =
@@ -32,10 +32,10 @@ pub fn find(tx: &mut Tx, workspace: WorkspaceId, name: &EventType) -> Result<Opt
             filter: endpoint.options.compiled_filter(),
         })
         .collect();
-    let route = Rc::new(Route { workspace, type_key, event_type, subscribers });
-    if tx.state.routes.len() >= REMEMBERED {
-        tx.state.routes.clear();
+    let recipients = Rc::new(Recipients { workspace, type_key, event_type, subscribers });
+    if tx.state.recipient_cache.len() >= REMEMBERED {
+        tx.state.recipient_cache.clear();
     }
-    tx.state.routes.insert(key, route.clone());
-    Ok(Some(route))
+    tx.state.recipient_cache.insert(key, recipients.clone());
+    Ok(Some(recipients))
 }

@@ -8,7 +8,7 @@ use crate::domain::endpoints::template::Filter;
 use crate::domain::events::event_type::EventType;
 use crate::domain::id::{EndpointId, WorkspaceId};
 
-pub struct Route {
+pub struct Recipients {
     pub workspace: WorkspaceId,
     pub(in crate::store) type_key: i64,
     /// As the catalogue spells it.
@@ -23,4 +23,4 @@ pub struct Subscriber {
     pub filter: Option<Filter>,
 }
 
-pub(in crate::store) type Routes = HashMap<(WorkspaceId, EventType), Rc<Route>>;
+pub(in crate::store) type RecipientCache = HashMap<(WorkspaceId, EventType), Rc<Recipients>>;

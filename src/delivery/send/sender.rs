@@ -26,7 +26,7 @@ use crate::domain::installation::keyring::Sealed;
 use crate::domain::time::Timestamp;
 use crate::net::client::{Allowance, Client, Network, Reply};
 use crate::net::tls;
-use crate::runtime::vital::blocking;
+use crate::runtime::threads::blocking;
 
 const ID: HeaderName = HeaderName::from_static("steel-webhook-id");
 const TIMESTAMP: HeaderName = HeaderName::from_static("steel-webhook-timestamp");
@@ -34,13 +34,13 @@ const SIGNATURE: HeaderName = HeaderName::from_static("steel-signature");
 const TEST: HeaderName = HeaderName::from_static("steel-webhook-test");
 
 /// An endpoint's URL, secrets and options as they are now. If they are unusable, every attempt records why.
-pub struct Courier {
-    kit: Result<Kit, Failure>,
+pub struct Sender {
+    prepared: Result<Prepared, Failure>,
     template: Option<TemplateId>,
     destination: Option<DestinationKey>,
 }
 
-struct Kit {
+struct Prepared {
     client: Arc<Client>,
     certificate: Option<ClientCertificate>,
     timeout: Duration,
@@ -56,8 +56,8 @@ struct Kit {
     url_is_secret: bool,
 }
 
-/// What a lane reads for its courier.
-pub struct Papers {
+/// What a lane reads for its sender.
+pub struct SendSettings {
     pub endpoint: Endpoint,
     pub secrets: Vec<(Sealed, Option<Timestamp>)>,
     /// Absent if they cannot be decrypted.
@@ -77,21 +77,26 @@ pub struct Outcome {
     pub busy: Duration,
 }
 
-impl Courier {
-    /// Keeps the connections of the `previous` courier, and the `tokens`, if they still fit.
-    pub fn new(context: &Context, papers: &Papers, previous: Option<&Self>, tokens: &mut Option<Arc<Tokens>>) -> Self {
-        let previous = previous.and_then(|courier| courier.kit.as_ref().ok());
+impl Sender {
+    /// Keeps the connections of the `previous` sender, and the `tokens`, if they still fit.
+    pub fn new(
+        context: &Context,
+        settings: &SendSettings,
+        previous: Option<&Self>,
+        tokens: &mut Option<Arc<Tokens>>,
+    ) -> Self {
+        let previous = previous.and_then(|sender| sender.prepared.as_ref().ok());
         Self {
-            kit: Kit::new(context, papers, previous, tokens),
-            template: papers.endpoint.template,
-            destination: papers.destination,
+            prepared: Prepared::new(context, settings, previous, tokens),
+            template: settings.endpoint.template,
+            destination: settings.destination,
         }
     }
 
     pub async fn attempt(&self, job: Job) -> Outcome {
         let busy = || tokio::runtime::Handle::current().metrics().worker_total_busy_duration(0);
         let (started_at, clock, busy_before) = (Timestamp::now(), Instant::now(), busy());
-        let sent = async { self.kit.as_ref().map_err(Failure::clone)?.send(&job.payload, started_at).await }.await;
+        let sent = async { self.prepared.as_ref().map_err(Failure::clone)?.send(&job.payload, started_at).await }.await;
         let mut attempt = Attempt {
             started_at,
             duration_ms: u32::try_from(clock.elapsed().as_millis()).unwrap_or(u32::MAX),
@@ -132,19 +137,22 @@ impl Courier {
     }
 }
 
-impl Kit {
+impl Prepared {
     fn new(
         context: &Context,
-        papers: &Papers,
+        settings: &SendSettings,
         previous: Option<&Self>,
         tokens: &mut Option<Arc<Tokens>>,
     ) -> Result<Self, Failure> {
-        let options = &papers.endpoint.options;
-        let credentials = papers.credentials.as_ref().ok_or(Failure::SecretUnreadable)?;
+        let options = &settings.endpoint.options;
+        let credentials = settings.credentials.as_ref().ok_or(Failure::SecretUnreadable)?;
         let judge = |url: &str| context.network.guard.policy.check_url(url).map_err(Failure::UrlNotAllowed);
-        let target = judge(credentials.whole_url(&papers.endpoint).ok_or(Failure::SecretUnreadable)?)?;
-        let secrets: Vec<_> =
-            papers.secrets.iter().filter_map(|(sealed, until)| Some((context.keyring.open(sealed)?, *until))).collect();
+        let target = judge(credentials.whole_url(&settings.endpoint).ok_or(Failure::SecretUnreadable)?)?;
+        let secrets: Vec<_> = settings
+            .secrets
+            .iter()
+            .filter_map(|(sealed, until)| Some((context.keyring.open(sealed)?, *until)))
+            .collect();
         if secrets.iter().all(|(_, until)| until.is_some()) {
             return Err(Failure::SecretUnreadable);
         }
@@ -155,7 +163,8 @@ impl Kit {
             tls: tls.unwrap_or_else(|| Ok(context.network.tls.clone())).map_err(|_| Failure::SecretUnreadable)?,
             ..context.network.clone()
         };
-        let reusable = previous.filter(|kit| kit.client.target == target && kit.certificate == credentials.certificate);
+        let reusable = previous
+            .filter(|prepared| prepared.client.target == target && prepared.certificate == credentials.certificate);
         let with_whole_url = |client: &OAuth2Client| OAuth2Client {
             token_url: credentials.whole_token_url(client).to_owned(),
             ..client.clone()
@@ -172,7 +181,8 @@ impl Kit {
             tokens.clone().map(|tokens| Ok((tokens.clone(), Client::new(&network, judge(&tokens.client.token_url)?))));
         let template = options.template.as_deref().map(|source| Template::compile(source).map(Arc::new));
         Ok(Self {
-            client: reusable.map_or_else(|| Arc::new(Client::new(&network, target)), |kit| kit.client.clone()),
+            client: reusable
+                .map_or_else(|| Arc::new(Client::new(&network, target)), |prepared| prepared.client.clone()),
             certificate: credentials.certificate.clone(),
             timeout: options.timeout(),
             template: template.transpose().map_err(|problem| Failure::Template(problem.code.to_owned()))?,

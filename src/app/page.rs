@@ -1,7 +1,7 @@
 //! Lists, a page at a time.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::domain::id::Id;
 use crate::domain::problem::{At, Problem};
@@ -27,7 +27,7 @@ impl<I: Id> Paging<I> {
     }
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(rename = "{T}Page")]
 pub struct Page<T> {

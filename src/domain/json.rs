@@ -16,6 +16,13 @@ pub type Object = serde_json::Map<String, serde_json::Value>;
 #[derive(Clone, Copy, serde::Deserialize)]
 pub struct Verbatim<'a>(pub &'a str);
 
+impl serde::Serialize for Verbatim<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let json: &RawValue = serde_json::from_str(self.0).map_err(serde::ser::Error::custom)?;
+        json.serialize(serializer)
+    }
+}
+
 /// The strings, numbers, words and punctuation of valid JSON, without the space between them.
 pub fn tokens(json: &str) -> impl Iterator<Item = &str> {
     let mut rest = json;

@@ -1,7 +1,7 @@
 //! What is wrong with one piece of input, and where.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::i18n::Message;
 
@@ -14,7 +14,7 @@ pub struct Problem {
 }
 
 /// One step on the way to a value: a field's name or a position in a list.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Step {
     Field(String),

@@ -28,7 +28,7 @@ const COUNT_STEP: usize = 5_000;
 /// A filter has to read each one.
 const FILTERED_COUNT_STEP: usize = 500;
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Recover {
     pub since: Option<String>,
@@ -37,7 +37,7 @@ pub struct Recover {
     pub dry_run: bool,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Replay {
     pub since: String,
@@ -48,7 +48,7 @@ pub struct Replay {
     pub dry_run: bool,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Queued {
     /// Zero if the same was asked for already.
     pub queued: i64,

@@ -10,7 +10,7 @@ pub mod signing_secrets;
 pub(super) mod whole_urls;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use self::configure::configure;
 pub use self::endpoint_fields::EndpointFields;
@@ -35,7 +35,7 @@ use crate::store::identity::audit::{self};
 use crate::store::installation::secrets;
 use crate::store::{self, Db, Tx, endpoints};
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct EndpointWithSecret {
     pub endpoint: Endpoint,
     pub secret: Secret,

@@ -16,7 +16,7 @@ use crate::domain::time::Timestamp;
 use crate::store::Db;
 use crate::store::events::{self, event_types};
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Trial {
     pub filter: Option<String>,
@@ -28,7 +28,7 @@ pub struct Trial {
     pub event_id: Option<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Preview {
     pub event_type: EventType,

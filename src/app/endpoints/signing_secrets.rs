@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::lookup::{find, subject};
 use super::{EndpointWithSecret, whole_urls};
@@ -20,7 +20,7 @@ use crate::store::identity::audit;
 use crate::store::installation::secrets;
 use crate::store::{Tx, endpoints};
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Rotation {
     /// How long the replaced secret goes on signing. Zero ends every earlier secret at once.

@@ -30,7 +30,7 @@ use crate::store::identity::audit::{self, Subject};
 use crate::store::{self, LaneSignal, Tx};
 use crate::store::{Recipients, Subscriber};
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct NewEvent<'a> {
     #[serde(rename = "type")]
@@ -63,7 +63,7 @@ impl Draft {
     }
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Receipt {
     pub event: EventName,
     /// How many endpoints it is for, switched off or not.
@@ -71,7 +71,7 @@ pub struct Receipt {
     pub duplicate: bool,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct EventName {
     pub id: EventId,
     #[serde(rename = "type")]

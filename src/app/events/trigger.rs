@@ -16,7 +16,7 @@ use crate::store::Tx;
 use crate::store::deliveries::queue;
 use crate::store::events::{self, event_types, recipients};
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Trigger {
     #[serde(rename = "type")]
@@ -25,7 +25,7 @@ pub struct Trigger {
     pub endpoint_id: Option<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Triggered {
     pub event: EventName,
     pub deliveries: usize,

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use rand::seq::IndexedRandom;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::guessing;
 use super::tokens::{self, NewToken};
@@ -33,7 +33,7 @@ const CODE_LETTERS: usize = 8;
 const MOST_WAITING: usize = 5_000;
 const TRIES: Allowance = Allowance { burst: 20, one_more_every: Duration::from_secs(10) };
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct NewRequest {
     pub client_name: Option<String>,

@@ -49,6 +49,13 @@ impl EventType {
     }
 }
 
+impl<'de> serde::Deserialize<'de> for EventType {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        Self::parse(&text).map_err(|problem| serde::de::Error::custom(problem.code))
+    }
+}
+
 impl fmt::Display for EventType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
@@ -109,6 +116,13 @@ impl PartialEq for Subscription {
 /// At least one subscription, none repeated.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Subscriptions(Vec<Subscription>);
+
+impl<'de> serde::Deserialize<'de> for Subscriptions {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let patterns = Vec::<String>::deserialize(deserializer)?;
+        Self::parse(&patterns).map_err(|problem| serde::de::Error::custom(problem.code))
+    }
+}
 
 impl Subscriptions {
     pub fn parse<S: AsRef<str>>(patterns: &[S]) -> Result<Self, Problem> {

@@ -1,6 +1,7 @@
 //! `cargo bench` measures the release binary, and in the same run a relay that stores nothing.
 //! `cargo bench -- WORD` runs only the scenarios whose name contains the word.
 //! `cargo bench -- soak [MINUTES]` runs the soak instead.
+//! `STEEL_BENCH_BINARY` names another `steel` binary to measure.
 #![allow(clippy::unwrap_used)]
 
 mod cli;

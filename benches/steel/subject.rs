@@ -23,6 +23,11 @@ impl Subject {
     }
 
     pub async fn of(mut process: Process, urls: &[String]) -> Self {
+        if let Some(other) = std::env::var_os("STEEL_BENCH_BINARY") {
+            // The server runs in a folder of its own, where a relative path would not lead to it.
+            let other = std::fs::canonicalize(other).expect("STEEL_BENCH_BINARY names no file");
+            process.binary = other.display().to_string();
+        }
         let token = process.init()["token"].as_str().unwrap().to_owned();
         process.start();
         let subject = Self { address: process.address.clone(), token, process, relay: None };

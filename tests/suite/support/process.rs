@@ -25,6 +25,7 @@ pub fn own_loopback_address() -> String {
 pub struct Process {
     pub root: TempDir,
     pub address: String,
+    pub binary: String,
     /// A program and its arguments, to run the server under.
     pub wrapper: Vec<String>,
     settings: Vec<(String, String)>,
@@ -38,7 +39,8 @@ impl Process {
         let ca_file = root.path().join("ca.pem");
         fs::write(&ca_file, super::certificates::authority_pem()).unwrap();
         let address = format!("{}:0", own_loopback_address());
-        let mut process = Self { root, address, wrapper: Vec::new(), settings: Vec::new(), child: None };
+        let mut process =
+            Self { root, address, binary: BINARY.to_owned(), wrapper: Vec::new(), settings: Vec::new(), child: None };
         let defaults = [
             ("STEEL_ALLOW_NETWORKS", "127.0.0.0/8,::1/128"),
             ("STEEL_ALLOW_HTTP", "true"),
@@ -92,7 +94,7 @@ impl Process {
     }
 
     fn wrapped(&self, wrapper: &[String], arguments: &[&str]) -> Command {
-        let mut words = wrapper.iter().map(String::as_str).chain([BINARY]).chain(arguments.iter().copied());
+        let mut words = wrapper.iter().map(String::as_str).chain([&*self.binary]).chain(arguments.iter().copied());
         let mut command = Command::new(words.next().unwrap());
         command.args(words).current_dir(self.root.path()).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
         command.env("STEEL_DATA_DIR", self.data_dir()).env("STEEL_LISTEN", &self.address).envs(self.settings.clone());

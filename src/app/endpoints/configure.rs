@@ -1,6 +1,6 @@
 //! Applies an endpoint's URL, description and options, and stores what goes with them.
 
-use super::endpoint_fields::EndpointFields;
+use super::authentication::EndpointFields;
 use crate::app::Result;
 use crate::domain::endpoints::chat::ChatService;
 use crate::domain::endpoints::credentials::{self, Credentials};

@@ -1,9 +1,9 @@
 //! Creating, reading, changing and removing endpoints.
 
 pub mod activity;
+pub mod authentication;
 pub mod checker;
 pub(super) mod configure;
-pub mod endpoint_fields;
 pub(super) mod lookup;
 pub mod preview;
 pub mod signing_secrets;
@@ -12,8 +12,8 @@ pub(super) mod whole_urls;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::authentication::EndpointFields;
 use self::configure::configure;
-pub use self::endpoint_fields::EndpointFields;
 pub use self::lookup::not_found;
 use self::lookup::{find, subject};
 use super::deliveries::bulk;

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::endpoint_fields::EndpointFields;
+use super::authentication::EndpointFields;
 use crate::app::{App, Error, Result, compute};
 use crate::domain::endpoints::options::Options;
 use crate::domain::endpoints::template::{Envelope, Template};

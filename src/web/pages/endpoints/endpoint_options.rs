@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::app::endpoints::endpoint_fields::{EndpointFields, OAuth2Fields};
+use crate::app::endpoints::authentication::{EndpointFields, OAuth2Fields};
 use crate::domain::endpoints::credentials::{self, ClientCertificate};
 use crate::domain::endpoints::options::Options;
 use crate::domain::problem::{At, Problem};

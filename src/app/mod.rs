@@ -14,7 +14,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use serde::{Deserialize, Deserializer};
 use tokio::sync::{Semaphore, watch};
 
 pub use self::error::{Code, Error, Result};
@@ -87,11 +86,6 @@ impl App {
     async fn waits_ended(&self) {
         self.stopping.subscribe().wait_for(|stopping| *stopping).await.ok();
     }
-}
-
-/// For a field of a change, where `null` clears a value and absence keeps it.
-fn given<'de, T: Deserialize<'de>, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Option<T>, D::Error> {
-    T::deserialize(deserializer).map(Some)
 }
 
 /// Runs slow computation off the async threads, two at a time, since each may take tens of megabytes.

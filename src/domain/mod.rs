@@ -18,3 +18,7 @@ pub mod text;
 pub mod time;
 
 pub(crate) use self::named::named_enum;
+
+/// A field of a change: `None` keeps the value, `Some(None)` clears it, and `Some(Some(value))` sets it.
+/// In JSON these are absence, `null` and the value; read it with `serde_with::rust::double_option`.
+pub type Change<T> = Option<Option<T>>;

@@ -10,7 +10,7 @@ use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use rustls::{ClientConfig, RootCertStore};
 
-use crate::domain::endpoints::credentials::ClientCertificate;
+use crate::domain::endpoints::options::ClientCertificate;
 use crate::domain::problem::Problem;
 use crate::msg;
 use crate::runtime::text_file;

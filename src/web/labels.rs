@@ -5,7 +5,6 @@ use crate::domain::deliveries::attempt::AttemptKind;
 use crate::domain::deliveries::bulk::BulkKind;
 use crate::domain::deliveries::delivery::Status;
 use crate::domain::deliveries::figures::Range;
-use crate::domain::endpoints::options::Options;
 use crate::domain::endpoints::signature::Scheme;
 use crate::domain::identity::access::Role;
 use crate::domain::identity::audit::Action;
@@ -145,26 +144,4 @@ pub fn browser(ui: &Ui, user_agent: &str) -> String {
     first(&BROWSERS)
         .zip(first(&SYSTEMS))
         .map_or_else(|| ui.say(msg!("other-browser")), |(browser, system)| format!("{browser}, {system}"))
-}
-
-/// The options that an endpoint has set, each with its value.
-pub fn options(ui: &Ui, options: &Options) -> Vec<(String, String)> {
-    let yes = |is_set: bool| is_set.then(|| ui.say(msg!("yes")));
-    let all = [
-        (msg!("extra-signature"), options.signature.map(|scheme| ui.say(scheme))),
-        (msg!("fixed-headers"), Some(options.header_names.join(", ")).filter(|names| !names.is_empty())),
-        (msg!("oauth2-url"), options.oauth2.as_ref().map(|client| client.token_url.clone())),
-        (msg!("client-certificate"), yes(options.has_client_certificate)),
-        (msg!("rate-limit"), options.rate_limit.as_ref().map(ToString::to_string)),
-        (msg!("max-concurrency"), options.max_concurrency.map(|most| ui.number(most))),
-        (msg!("timeout-seconds"), options.timeout_seconds.map(|seconds| ui.number(seconds))),
-        (msg!("retry-schedule"), options.retry_schedule.as_ref().map(|waits| format!("{waits:?}"))),
-        (msg!("ordered"), yes(options.ordered)),
-        (msg!("final-client-errors"), yes(!options.retry_client_errors)),
-        (msg!("no-auto-recover"), yes(!options.auto_recover)),
-        (msg!("event-filter"), options.filter.clone()),
-        (msg!("chat-preset"), options.preset.map(|service| service.label().to_owned())),
-        (msg!("body-template"), yes(options.template.is_some())),
-    ];
-    all.into_iter().filter_map(|(name, value)| Some((ui.say(name), value?))).collect()
 }

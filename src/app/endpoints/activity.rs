@@ -35,19 +35,26 @@ pub struct Overview {
 fn summary(db: &Db, endpoint: Endpoint, mut figures: Figures) -> store::Result<EndpointSummary> {
     rollups::add_to(db, endpoint.id, &mut figures)?;
     let total = |statuses| rollups::total(db, endpoint.id, statuses);
-    let (queued, failed, skipped) =
-        (total(&[Status::Pending, Status::Retrying])?, total(&[Status::Failed])?, total(&[Status::Skipped])?);
-    let is_owed_some = owed::any(db, endpoint.id)?;
-    let bulk_sends = bulk::under_way(db, endpoint.id)?;
-    let head = endpoint
-        .options
-        .ordered
-        .then(|| line::head(db, &endpoint))
-        .transpose()?
-        .flatten()
-        .filter(|head| head.retry_at.is_some());
-    let held_by = head.map(|head| deliveries::find(db, endpoint.workspace_id, head.delivery)).transpose()?.flatten();
-    Ok(EndpointSummary { held_by, endpoint, figures, queued, failed, skipped, is_owed_some, bulk_sends })
+    Ok(EndpointSummary {
+        figures,
+        queued: total(&[Status::Pending, Status::Retrying])?,
+        failed: total(&[Status::Failed])?,
+        skipped: total(&[Status::Skipped])?,
+        is_owed_some: owed::any(db, endpoint.id)?,
+        held_by: failing_head_of_line(db, &endpoint)?,
+        bulk_sends: bulk::under_way(db, endpoint.id)?,
+        endpoint,
+    })
+}
+
+fn failing_head_of_line(db: &Db, endpoint: &Endpoint) -> store::Result<Option<Delivery>> {
+    if !endpoint.options.ordered {
+        return Ok(None);
+    }
+    match line::head(db, endpoint)? {
+        Some(head) if head.retry_at.is_some() => deliveries::find(db, endpoint.workspace_id, head.delivery),
+        _ => Ok(None),
+    }
 }
 
 pub async fn overview(app: &App, grant: Grant<Inspect>, range: Range, zone: &TimeZone) -> Result<Overview> {
@@ -78,8 +85,9 @@ pub async fn of_endpoint(
 ) -> Result<(EndpointSummary, Option<i64>)> {
     let empty = Figures::new(range, Timestamp::now(), zone);
     let read = move |db: &Db| {
-        let (endpoint, first_hour) = (super::lookup::find(db, &grant, id)?, empty.first_hour());
-        Ok((summary(db, endpoint, empty)?, rollups::response_p95(db, id, first_hour)?))
+        let endpoint = super::lookup::find(db, &grant, id)?;
+        let response_p95 = rollups::response_p95(db, id, empty.first_hour())?;
+        Ok((summary(db, endpoint, empty)?, response_p95))
     };
     app.store.read(read).await
 }

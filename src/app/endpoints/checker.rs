@@ -16,10 +16,12 @@ use crate::store::{Db, endpoints, events};
 pub async fn check(app: &App, grant: Grant<Browse>, sample: Sample) -> Result<Vec<Finding>> {
     let keyring = app.keyring.clone();
     let read = move |db: &Db| {
-        let (known, sent) = match grant.also::<Inspect>() {
-            Ok(grant) => (known_secrets(db, &keyring, &grant, &sample)?, sent_body(db, &grant, &sample)?),
-            Err(_) => (Vec::new(), None),
-        };
+        let mut known = Vec::new();
+        let mut sent = None;
+        if let Ok(admin) = grant.also::<Inspect>() {
+            known = known_secrets(db, &keyring, &admin, &sample)?;
+            sent = sent_body(db, &admin, &sample)?;
+        }
         Ok(sample.diagnose(&known, sent.as_deref(), Timestamp::now()))
     };
     app.store.read(read).await

@@ -1,11 +1,11 @@
 //! Applies an endpoint's URL, description and options, and stores what goes with them.
 
-use super::authentication::EndpointFields;
+use super::authentication::{self, Authentication};
 use crate::app::Result;
 use crate::domain::endpoints::chat::ChatService;
 use crate::domain::endpoints::credentials::{self, Credentials};
 use crate::domain::endpoints::endpoint::Endpoint;
-use crate::domain::endpoints::options::Options;
+use crate::domain::endpoints::options::{EndpointFields, Options};
 use crate::domain::endpoints::signature::{self, Scheme};
 use crate::domain::endpoints::url_secrets;
 use crate::domain::installation::keyring::Keyring;
@@ -26,32 +26,62 @@ pub fn configure(
     now: Timestamp,
 ) -> Result<Vec<String>> {
     let before = endpoint.clone();
-    // Unreadable ones can only be given anew.
-    let stored = secrets::credentials(tx, keyring, endpoint)?;
-    let mut credentials = stored.clone().unwrap_or_default();
-    let old_url = credentials.whole_url(&before).map(str::to_owned);
-
     if let Some(description) = &fields.description {
         endpoint.description = text::optional(description.as_deref(), limits::DESCRIPTION_CHARS).at("description")?;
     }
-    fields.apply_pacing(&mut endpoint.options)?;
-    fields.apply_body(&mut endpoint.options)?;
-    let is_new_url = |typed: &str| typed.trim() != before.url && Some(typed.trim()) != old_url.as_deref();
-    let has_new_url = fields.url.as_deref().is_some_and(is_new_url);
-    let touches_credentials = has_new_url
-        || fields.url_is_secret.is_some()
-        || fields.headers.is_some()
-        || fields.oauth2.is_some()
-        || fields.client_certificate.is_some();
-    if stored.is_none() && touches_credentials {
-        check_all_are_given(&endpoint.options, fields)?;
+    endpoint.options.change(fields)?;
+    let sealed = change_url_and_credentials(tx, keyring, &before, endpoint, fields)?;
+    check_secret_fits(tx, keyring, endpoint)?;
+    if endpoint.options.template != before.options.template {
+        keep_template(tx, endpoint)?;
     }
-    if stored.is_some() || touches_credentials {
-        let typed = fields.url.as_deref().unwrap_or(&before.url);
-        let url = url_secrets::resolve(typed, &before.url, old_url.as_deref()).at("url")?;
+
+    let mut changed = Vec::new();
+    if sealed.has_new_url {
+        endpoint.start_afresh(now);
+        changed.push("url".to_owned());
+    }
+    if endpoint.description != before.description {
+        changed.push("description".to_owned());
+    }
+    if sealed.has_new_credentials {
+        changed.push("credentials".to_owned());
+    }
+    changed.extend(changed_options(&before.options, &endpoint.options));
+    Ok(changed)
+}
+
+/// What changed of the parts that are stored encrypted.
+struct SealedChanges {
+    has_new_url: bool,
+    has_new_credentials: bool,
+}
+
+/// They go together, since the secret part of the URL is stored with the credentials.
+fn change_url_and_credentials(
+    tx: &mut Tx,
+    keyring: &Keyring,
+    before: &Endpoint,
+    endpoint: &mut Endpoint,
+    fields: &EndpointFields,
+) -> Result<SealedChanges> {
+    // Absent if they cannot be decrypted. Then they can only be given anew.
+    let stored = secrets::credentials(tx, keyring, before)?;
+    let mut credentials = stored.clone().unwrap_or_default();
+    let old_url = credentials.whole_url(before).map(str::to_owned);
+    let typed_url = fields.url.as_deref().map_or(before.url.as_str(), str::trim);
+    let has_new_url = typed_url != before.url && Some(typed_url) != old_url.as_deref();
+
+    let is_any_given = has_new_url || fields.url_is_secret.is_some() || authentication::is_any_given(fields);
+    if stored.is_none() && is_any_given {
+        authentication::check_all_are_given(&before.options, fields)?;
+    }
+    if stored.is_some() || is_any_given {
+        let url = url_secrets::resolve(typed_url, &before.url, old_url.as_deref()).at("url")?;
         let has_moved = !credentials::same_origin(&url, &before.url);
-        fields.apply_credentials(&mut endpoint.options, &mut credentials, (&url, has_moved))?;
-        endpoint.options.url_is_secret = is_url_secret(&before, &endpoint.options, fields, &url, has_new_url)?;
+        let options = &mut endpoint.options;
+        Authentication { options, credentials: &mut credentials, url: &url, has_moved }.change(fields)?;
+        endpoint.options.url_is_secret = is_url_secret(before, &endpoint.options, fields, &url, has_new_url)?;
         credentials.hide_url(endpoint, &url);
         secrets::set_credentials(tx, keyring, endpoint, &credentials)?;
         if endpoint.options.url_is_secret && !before.options.url_is_secret {
@@ -64,40 +94,21 @@ pub fn configure(
     if fields.active == Some(true) && credentials.whole_url(endpoint).is_none() {
         return Err(url_secrets::lost().at("url").into());
     }
-    check_secret_fits(tx, keyring, endpoint)?;
 
-    if endpoint.options.template != before.options.template {
-        endpoint.template = endpoint.options.template.as_ref().map(|_| tx.new_id().0);
-        endpoint
-            .template
-            .zip(endpoint.options.template.as_deref())
-            .map_or(Ok(()), |(id, source)| templates::insert(tx, id, endpoint.id, source))?;
-    }
-    if has_new_url {
-        endpoint.start_afresh(now);
-    }
-    let secrets_changed =
-        stored.is_some_and(|stored| Credentials { url: None, ..stored } != Credentials { url: None, ..credentials });
-    let basics = [
-        ("url", has_new_url),
-        ("description", endpoint.description != before.description),
-        ("credentials", secrets_changed),
-    ];
-    let basics = basics.into_iter().filter(|(_, changed)| *changed).map(|(name, _)| name.to_owned());
-    Ok(basics.chain(changed_options(&before.options, &endpoint.options)).collect())
+    let without_url = |credentials| Credentials { url: None, ..credentials };
+    let has_new_credentials = stored.is_some_and(|stored| without_url(stored) != without_url(credentials));
+    Ok(SealedChanges { has_new_url, has_new_credentials })
 }
 
-/// Saving some in place of unreadable ones would quietly send without the others.
-fn check_all_are_given(options: &Options, fields: &EndpointFields) -> Result<()> {
-    let left_out = [
-        ("headers", !options.header_names.is_empty() && fields.headers.is_none()),
-        ("oauth2", options.oauth2.is_some() && fields.oauth2.is_none()),
-        ("clientCertificate", options.has_client_certificate && fields.client_certificate.is_none()),
-    ];
-    left_out
-        .into_iter()
-        .find(|(_, is_left_out)| *is_left_out)
-        .map_or(Ok(()), |(field, _)| Err(text::missing().at(field).into()))
+/// Each version gets an id, so that the log can render again what an earlier attempt sent.
+fn keep_template(tx: &mut Tx, endpoint: &mut Endpoint) -> Result<()> {
+    endpoint.template = None;
+    if let Some(source) = &endpoint.options.template {
+        let (id, _) = tx.new_id();
+        templates::insert(tx, id, endpoint.id, source)?;
+        endpoint.template = Some(id);
+    }
+    Ok(())
 }
 
 /// A chat's URL always is, since it is all that it takes to post there.
@@ -135,13 +146,10 @@ fn check_secret_fits(tx: &Tx, keyring: &Keyring, endpoint: &Endpoint) -> Result<
     Ok(())
 }
 
+/// By their names in the API.
 fn changed_options(before: &Options, after: &Options) -> Vec<String> {
-    let (before, after) = (serde_json::json!(before), serde_json::json!(after));
-    after
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(name, value)| before[name] != **value)
-        .map(|(name, _)| name.clone())
-        .collect()
+    let before = serde_json::json!(before);
+    let after = serde_json::json!(after);
+    let all = after.as_object().into_iter().flatten();
+    all.filter(|(name, value)| before[name] != **value).map(|(name, _)| name.clone()).collect()
 }

@@ -1,9 +1,9 @@
 //! Creating, reading, changing and removing endpoints.
 
 pub mod activity;
-pub mod authentication;
+mod authentication;
 pub mod checker;
-pub(super) mod configure;
+mod configure;
 pub(super) mod lookup;
 pub mod preview;
 pub mod signing_secrets;
@@ -12,7 +12,6 @@ pub(super) mod whole_urls;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use self::authentication::EndpointFields;
 use self::configure::configure;
 pub use self::lookup::not_found;
 use self::lookup::{find, subject};
@@ -20,6 +19,7 @@ use super::deliveries::bulk;
 use super::page::{Page, Paging};
 use super::{App, Code, Error, Result};
 use crate::domain::endpoints::endpoint::{DisabledReason, Endpoint};
+pub use crate::domain::endpoints::options::EndpointFields;
 use crate::domain::endpoints::url_secrets;
 use crate::domain::events::event_type::{EventType, Subscription, Subscriptions};
 use crate::domain::id::{EndpointId, WorkspaceId};
@@ -31,7 +31,7 @@ use crate::domain::time::Timestamp;
 use crate::domain::{limits, text};
 use crate::msg;
 use crate::store::events::event_types;
-use crate::store::identity::audit::{self};
+use crate::store::identity::audit;
 use crate::store::installation::secrets;
 use crate::store::{self, Db, Tx, endpoints};
 
@@ -67,21 +67,19 @@ pub async fn create(app: &App, grant: Grant<Manage>, new: EndpointFields) -> Res
     let patterns = new.events.clone().ok_or_else(text::missing).at("events")?;
     check_urls(app, &new, None).await?;
     let events = Subscriptions::parse(&patterns).at("events")?;
-    let secret =
-        new.secret.as_ref().map(|secret| Secret::parse_for_signing(secret.expose())).transpose().at("secret")?;
-    let (secret, keyring) = (secret.unwrap_or_else(Secret::for_signing), app.keyring.clone());
+    let secret = match &new.secret {
+        Some(own) => Secret::parse_for_signing(own.expose()).at("secret")?,
+        None => Secret::for_signing(),
+    };
 
+    let keyring = app.keyring.clone();
     let write = move |tx: &mut Tx| {
-        if endpoints::list(tx, grant.workspace())?.len() >= limits::ENDPOINTS_PER_WORKSPACE {
-            return Err(Error::new(
-                Code::EndpointLimitReached,
-                msg!("endpoint-limit", max = limits::ENDPOINTS_PER_WORKSPACE),
-            ));
-        }
+        check_there_is_room(tx, grant.workspace())?;
         check_types_exist(tx, grant.workspace(), &patterns, &[])?;
         let (id, now) = tx.new_id();
         let mut endpoint = Endpoint::new(id, grant.workspace(), String::new(), events, now);
-        (endpoint.secret_hint, endpoint.created_by_id) = (secret.signing_hint(), grant.user());
+        endpoint.secret_hint = secret.signing_hint();
+        endpoint.created_by_id = grant.user();
         if new.active == Some(false) {
             endpoint.switch_off(DisabledReason::Manual, now);
         }
@@ -94,24 +92,30 @@ pub async fn create(app: &App, grant: Grant<Manage>, new: EndpointFields) -> Res
     app.store.transaction(write).await
 }
 
+fn check_there_is_room(db: &Db, workspace: WorkspaceId) -> Result<()> {
+    let max = limits::ENDPOINTS_PER_WORKSPACE;
+    if endpoints::list(db, workspace)?.len() >= max {
+        return Err(Error::new(Code::EndpointLimitReached, msg!("endpoint-limit", max = max)));
+    }
+    Ok(())
+}
+
 pub async fn update(app: &App, grant: Grant<Manage>, id: EndpointId, change: EndpointFields) -> Result<Endpoint> {
     if change.secret.is_some() {
         return Err(Problem::new("unknown_field", msg!("secret-is-rotated")).at("secret").into());
     }
-    let keyring = app.keyring.clone();
-    check_urls(app, &change, Some(&get(app, grant.also()?, id).await?)).await?;
+    let current = get(app, grant.also()?, id).await?;
+    check_urls(app, &change, Some(&current)).await?;
     let events = change.events.as_deref().map(Subscriptions::parse).transpose().at("events")?;
 
+    let keyring = app.keyring.clone();
     let write = move |tx: &mut Tx| {
-        let (mut endpoint, now) = (find(tx, &grant, id)?, Timestamp::now());
+        let mut endpoint = find(tx, &grant, id)?;
+        let now = Timestamp::now();
         let mut changed = configure(tx, &keyring, &mut endpoint, &change, now)?;
         if let Some(events) = events.filter(|events| *events != endpoint.events) {
-            check_types_exist(
-                tx,
-                grant.workspace(),
-                change.events.as_deref().unwrap_or_default(),
-                endpoint.events.as_slice(),
-            )?;
+            let patterns = change.events.as_deref().unwrap_or_default();
+            check_types_exist(tx, grant.workspace(), patterns, endpoint.events.as_slice())?;
             endpoint.events = events;
             changed.push("events".to_owned());
         }
@@ -119,18 +123,12 @@ pub async fn update(app: &App, grant: Grant<Manage>, id: EndpointId, change: End
             endpoint.updated_at = now;
             audit::record(tx, &grant, Action::EndpointUpdated, subject(&endpoint).with_detail(changed.join(", ")))?;
         }
-        if let Some(active) = change.active.filter(|active| *active != endpoint.active) {
-            if active {
-                endpoint.switch_on(now)
-            } else {
-                endpoint.switch_off(DisabledReason::Manual, now)
-            }
-            audit::record(
-                tx,
-                &grant,
-                if active { Action::EndpointEnabled } else { Action::EndpointDisabled },
-                subject(&endpoint),
-            )?;
+        if change.active == Some(true) && !endpoint.active {
+            endpoint.switch_on(now);
+            audit::record(tx, &grant, Action::EndpointEnabled, subject(&endpoint))?;
+        } else if change.active == Some(false) && endpoint.active {
+            endpoint.switch_off(DisabledReason::Manual, now);
+            audit::record(tx, &grant, Action::EndpointDisabled, subject(&endpoint))?;
         }
         endpoints::save(tx, &endpoint)?;
         if change.send_missed == Some(true) {
@@ -150,7 +148,9 @@ async fn check_urls(app: &App, fields: &EndpointFields, current: Option<&Endpoin
         check_url(app, url).await.map_err(|error| error.at("url"))?;
     }
     let known = current.and_then(|current| current.options.oauth2.as_ref()).map(|client| client.token_url.as_str());
-    if let Some(oauth2) = fields.oauth2.iter().flatten().find(|oauth2| is_new(&oauth2.token_url, known)) {
+    if let Some(Some(oauth2)) = &fields.oauth2
+        && is_new(&oauth2.token_url, known)
+    {
         check_url(app, &oauth2.token_url).await.map_err(|error| error.at("tokenUrl").at("oauth2"))?;
     }
     Ok(())

@@ -3,9 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::authentication::EndpointFields;
 use crate::app::{App, Error, Result, compute};
-use crate::domain::endpoints::options::Options;
+use crate::domain::endpoints::options::{EndpointFields, Options};
 use crate::domain::endpoints::template::{Envelope, Template};
 use crate::domain::events::event::{Event, Origin};
 use crate::domain::events::event_type::{EventType, Subscriptions};
@@ -52,8 +51,9 @@ pub async fn run(app: &App, grant: Grant<Manage>, trial: Trial) -> Result<Previe
         ..EndpointFields::default()
     };
     compute(move || {
-        let (mut options, payload) = (Options::default(), event.payload(&data));
-        fields.apply_body(&mut options)?;
+        let mut options = Options::default();
+        options.change(&fields)?;
+        let payload = event.payload(&data);
         let verdict =
             options.compiled_filter().map_or(Ok(true), |filter| filter.passes(&Envelope::new(payload.body.clone())));
         let template = options.template.as_deref().map(Template::compile).transpose()?;
@@ -89,7 +89,8 @@ fn sample(
     {
         return Ok(events::get(db, key).map(|(event, data)| (event, data, true))?);
     }
-    let (origin, event_type) = first.map_or((Origin::Ping, EventType::ping()), |name| (Origin::Trigger, name));
+    let origin = if first.is_some() { Origin::Trigger } else { Origin::Ping };
+    let event_type = first.unwrap_or_else(EventType::ping);
     let example = event_types::find(db, workspace, &event_type)?.and_then(|definition| definition.example);
     let event =
         Event { id: EventId::random(Id::from_key(0)), workspace, event_type, origin, created_at: Timestamp::now() };

@@ -40,12 +40,16 @@ pub async fn reveal(app: &App, grant: Grant<Manage>, id: EndpointId) -> Result<E
 }
 
 pub async fn rotate(app: &App, grant: Grant<Manage>, id: EndpointId, rotation: Rotation) -> Result<EndpointWithSecret> {
-    let seconds = rotation.overlap_seconds.map(|seconds| text::in_range(Some(seconds), limits::OVERLAP_SECONDS));
-    let overlap =
-        seconds.transpose().at("overlapSeconds")?.map_or(DAY, |seconds| Duration::from_secs(seconds.unsigned_abs()));
+    let mut overlap = DAY;
+    if rotation.overlap_seconds.is_some() {
+        let seconds = text::in_range(rotation.overlap_seconds, limits::OVERLAP_SECONDS).at("overlapSeconds")?;
+        overlap = Duration::from_secs(seconds.unsigned_abs());
+    }
     let keyring = app.keyring.clone();
     let write = move |tx: &mut Tx| {
-        let (mut endpoint, secret, now) = (find(tx, &grant, id)?, Secret::for_signing(), Timestamp::now());
+        let mut endpoint = find(tx, &grant, id)?;
+        let secret = Secret::for_signing();
+        let now = Timestamp::now();
         let replaced = std::mem::replace(&mut endpoint.secret_hint, secret.signing_hint());
         endpoint.updated_at = now;
         secrets::retire_signing(tx, id, now, now + overlap)?;

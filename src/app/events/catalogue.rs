@@ -4,8 +4,10 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::value::RawValue;
+use serde_with::rust::double_option;
 
-use crate::app::{App, Error, Result, compute, given};
+use crate::app::{App, Error, Result, compute};
+use crate::domain::Change;
 use crate::domain::events::catalogue::{self, TypeDefinition, TypeSummary};
 use crate::domain::events::event_type::EventType;
 use crate::domain::events::schema::{Deadline, Schema};
@@ -24,14 +26,14 @@ use crate::store::{self, Db, Tx, endpoints};
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct TypeChange {
     pub module: Option<String>,
-    #[serde(deserialize_with = "given")]
-    pub description: Option<Option<String>>,
-    #[serde(deserialize_with = "given")]
+    #[serde(deserialize_with = "double_option::deserialize")]
+    pub description: Change<String>,
+    #[serde(deserialize_with = "double_option::deserialize")]
     #[schemars(with = "Option<json::Object>")]
-    pub example: Option<Option<Box<RawValue>>>,
-    #[serde(deserialize_with = "given")]
+    pub example: Change<Box<RawValue>>,
+    #[serde(deserialize_with = "double_option::deserialize")]
     #[schemars(with = "Option<json::Object>")]
-    pub schema: Option<Option<Box<RawValue>>>,
+    pub schema: Change<Box<RawValue>>,
     pub enforce_schema: Option<bool>,
 }
 

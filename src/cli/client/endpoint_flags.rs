@@ -1,18 +1,18 @@
 //! The flags of `steel webhooks endpoints create` and `update`, as the API's fields.
 
-use std::time::Duration;
-
-use clap::Args;
-use serde_json::{Map, Value, json};
+use clap::builder::ValueParser;
+use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
+use heck::ToKebabCase;
+use serde_json::{Map, Number, Value, json};
 
 use super::events::text_argument;
 use super::failure::{Failure, Result};
-use crate::domain::duration;
 use crate::domain::endpoints::credentials;
-use crate::domain::text;
+use crate::domain::endpoints::options::{ClientCertificate, EndpointFields, OAuth2Fields, OptionName, Section, Shape};
+use crate::domain::secret::Secret;
+use crate::domain::{duration, text};
 
 const AUTHENTICATION: &str = "Authentication (any secret can be @FILE)";
-const PACING: &str = "Pacing and retries";
 
 #[derive(Args)]
 pub struct Fields {
@@ -36,12 +36,6 @@ pub struct Fields {
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     unset: Vec<String>,
 
-    /// Hide all of the URL but its origin, for a key in its path; false needs --url again
-    #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true", help_heading = AUTHENTICATION)]
-    url_is_secret: Option<bool>,
-    /// Also sign as standard-webhooks, x-signature or x-signature-timestamped
-    #[arg(long, value_name = "SCHEME", help_heading = AUTHENTICATION)]
-    signature: Option<String>,
     /// On creation, a signing secret that the receiver already has
     #[arg(long, help_heading = AUTHENTICATION)]
     secret: Option<String>,
@@ -63,101 +57,159 @@ pub struct Fields {
     #[arg(long, value_name = "FILE", requires = "client_certificate", help_heading = AUTHENTICATION)]
     client_key: Option<String>,
 
-    /// Requests a second
-    #[arg(long, value_name = "N", help_heading = PACING)]
-    rate_limit: Option<serde_json::Number>,
-    /// Requests at once
-    #[arg(long, value_name = "N", help_heading = PACING)]
-    max_concurrency: Option<u32>,
-    /// One at a time, in publishing order
-    #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true", help_heading = PACING)]
-    ordered: Option<bool>,
-    /// The waits between attempts, such as 10s,5m,1h
-    #[arg(long, value_name = "WAIT,...", value_delimiter = ',', value_parser = seconds, help_heading = PACING)]
-    retry_schedule: Option<Vec<u64>>,
-    #[arg(long, value_name = "N", help_heading = PACING)]
-    timeout_seconds: Option<u32>,
-    /// false makes a 4xx final, 408 and 429 aside
-    #[arg(long, value_name = "BOOL", help_heading = PACING)]
-    retry_client_errors: Option<bool>,
-    /// false leaves what ran out of attempts in an outage to be sent by hand
-    #[arg(long, value_name = "BOOL", help_heading = PACING)]
-    auto_recover: Option<bool>,
     #[command(flatten)]
-    body: Body,
+    options: OptionFlags<false>,
 }
 
-#[derive(Args)]
-#[command(next_help_heading = "Filter and body")]
-pub struct Body {
-    /// An expression such as 'data.total > 1000', or @FILE
-    #[arg(long)]
-    filter: Option<String>,
-    /// What makes the JSON body, or @FILE
-    #[arg(long)]
-    template: Option<String>,
-    /// Post to a chat: slack, discord, teams or google-chat
-    #[arg(long)]
-    preset: Option<String>,
-}
-
-fn seconds(text: &str) -> std::result::Result<u64, String> {
-    text.trim().parse().or_else(|_| duration::parse(text).as_ref().map(Duration::as_secs).map_err(String::clone))
-}
-
-fn read(argument: &Option<String>) -> Result<Option<String>> {
-    argument.as_deref().map(text_argument).transpose()
-}
-
-/// A flag that was not given must not take its option away.
-fn given(fields: Value) -> Map<String, Value> {
-    fields
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(_, value)| !value.is_null())
-        .map(|(name, value)| (name.clone(), value.clone()))
-        .collect()
-}
-
-impl Body {
-    pub fn json(&self) -> Result<Map<String, Value>> {
-        Ok(given(json!({ "filter": read(&self.filter)?, "template": read(&self.template)?, "preset": self.preset })))
-    }
-}
+/// The options that a preview takes.
+pub type Body = OptionFlags<true>;
 
 impl Fields {
     pub fn json(&self) -> Result<Value> {
-        let events =
-            self.events.as_ref().map(|lists| lists.iter().flat_map(|list| text::words(list)).collect::<Vec<_>>());
+        let events = self.events.as_ref().map(|lists| lists.iter().flat_map(|list| text::words(list)));
+        let mut fields = EndpointFields {
+            url: self.url.clone(),
+            events: events.map(|patterns| patterns.map(str::to_owned).collect()),
+            description: self.description.clone().map(Some),
+            active: (self.active || self.inactive).then_some(self.active),
+            send_missed: self.send_missed.then_some(true),
+            secret: read_secret(self.secret.as_deref())?,
+            oauth2: self.oauth2()?.map(Some),
+            client_certificate: self.certificate()?.map(Some),
+            ..self.options.fields()?
+        };
         let lines: Vec<_> = self.header.iter().map(|header| text_argument(header)).collect::<Result<_>>()?;
         let headers = credentials::split_header_lines(lines.iter().flat_map(|text| text.lines()))
             .map_err(|_| Failure::usage("Write a header as 'Name: value'."))?;
-        let [certificate, key] = [&self.client_certificate, &self.client_key]
-            .map(|path| read(&path.as_ref().map(|path| format!("@{}", path.trim_start_matches('@')))));
-        let client_secret = read(&self.oauth2_client_secret)?;
-        let mut fields = given(json!({
-            "url": self.url,
-            "urlIsSecret": self.url_is_secret,
-            "events": events,
-            "description": self.description,
-            "active": (self.active || self.inactive).then_some(self.active),
-            "sendMissed": self.send_missed.then_some(true),
-            "signature": self.signature,
-            "secret": read(&self.secret)?,
-            "headers": (!headers.is_empty()).then_some(headers),
-            "oauth2": self.oauth2_token_url.as_ref().map(|url| json!({ "tokenUrl": url, "clientId": self.oauth2_client_id, "clientSecret": client_secret, "scope": self.oauth2_scope })),
-            "clientCertificate": certificate?.zip(key?).map(|(certificate, key)| json!({ "certificatePem": certificate, "keyPem": key })),
-            "rateLimit": self.rate_limit,
-            "maxConcurrency": self.max_concurrency,
-            "ordered": self.ordered,
-            "retrySchedule": self.retry_schedule,
-            "timeoutSeconds": self.timeout_seconds,
-            "retryClientErrors": self.retry_client_errors,
-            "autoRecover": self.auto_recover,
-        }));
-        fields.extend(self.body.json()?);
-        fields.extend(self.unset.iter().map(|name| (name.trim().to_owned(), Value::Null)));
-        Ok(fields.into())
+        if !headers.is_empty() {
+            fields.headers = Some(Some(headers));
+        }
+
+        // The server judges these names, since it may know options that this program does not.
+        let mut body = json!(fields);
+        for name in &self.unset {
+            body[name.trim()] = Value::Null;
+        }
+        Ok(body)
     }
+
+    fn oauth2(&self) -> Result<Option<OAuth2Fields>> {
+        let Some(token_url) = self.oauth2_token_url.clone() else { return Ok(None) };
+        Ok(Some(OAuth2Fields {
+            token_url,
+            client_id: self.oauth2_client_id.clone().unwrap_or_default(),
+            client_secret: read_secret(self.oauth2_client_secret.as_deref())?,
+            scope: self.oauth2_scope.clone(),
+        }))
+    }
+
+    fn certificate(&self) -> Result<Option<ClientCertificate>> {
+        let (Some(certificate), Some(key)) = (&self.client_certificate, &self.client_key) else { return Ok(None) };
+        let read = |path: &str| text_argument(&format!("@{}", path.trim_start_matches('@')));
+        Ok(Some(ClientCertificate { certificate_pem: read(certificate)?, key_pem: Secret::new(read(key)?) }))
+    }
+}
+
+fn read_secret(argument: Option<&str>) -> Result<Option<Secret>> {
+    argument.map(|argument| text_argument(argument).map(Secret::new)).transpose()
+}
+
+/// A flag for each entry in the table of options. It holds those that were given, each with its value.
+pub struct OptionFlags<const ONLY_BODY: bool>(Vec<(OptionName, Value)>);
+
+impl<const ONLY_BODY: bool> OptionFlags<ONLY_BODY> {
+    fn offered() -> impl Iterator<Item = OptionName> {
+        OptionName::ALL.iter().copied().filter(|option| !ONLY_BODY || option.section() == Section::Body)
+    }
+
+    pub fn fields(&self) -> Result<EndpointFields> {
+        let mut fields = EndpointFields::default();
+        for (option, value) in &self.0 {
+            let value = match (option.shape(), value) {
+                (Shape::Source, Value::String(argument)) => text_argument(argument)?.into(),
+                _ => value.clone(),
+            };
+            let refusal = |error| Failure::usage(format!("--{}: {error}.", option.name().to_kebab_case()));
+            fields.set(*option, value).map_err(refusal)?;
+        }
+        Ok(fields)
+    }
+
+    pub fn json(&self) -> Result<Map<String, Value>> {
+        Ok(json!(self.fields()?).as_object().cloned().unwrap_or_default())
+    }
+}
+
+impl<const ONLY_BODY: bool> Args for OptionFlags<ONLY_BODY> {
+    fn augment_args(command: Command) -> Command {
+        command.args(Self::offered().map(flag))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl<const ONLY_BODY: bool> FromArgMatches for OptionFlags<ONLY_BODY> {
+    fn from_arg_matches(matches: &ArgMatches) -> clap::error::Result<Self> {
+        let mut given = Vec::new();
+        for option in Self::offered() {
+            let Some(mut values) = matches.get_many::<Value>(option.name()) else { continue };
+            let value = match option.shape() {
+                Shape::Waits => values.cloned().collect(),
+                _ => values.next().cloned().unwrap_or_default(),
+            };
+            given.push((option, value));
+        }
+        Ok(Self(given))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> clap::error::Result<()> {
+        *self = Self::from_arg_matches(matches)?;
+        Ok(())
+    }
+}
+
+fn flag(option: OptionName) -> Arg {
+    let heading = match option.section() {
+        Section::Authentication => AUTHENTICATION,
+        Section::Pacing => "Pacing and retries",
+        Section::Body => "Filter and body",
+    };
+    let help = option.help();
+    let flag = Arg::new(option.name()).long(option.name().to_kebab_case()).help_heading(heading).help(help);
+    match option.shape() {
+        Shape::Switch { default } => {
+            let flag = flag.value_name("BOOL").value_parser(parser_of::<bool>());
+            // `--ordered` alone says enough, and `--auto-recover` alone would change nothing.
+            if default { flag } else { flag.num_args(0..=1).default_missing_value("true") }
+        }
+        Shape::Whole => flag.value_name("N").value_parser(parser_of::<u32>()),
+        Shape::Rate => flag.value_name("N").value_parser(parser_of::<Number>()),
+        Shape::Waits => flag
+            .value_name("WAIT,...")
+            .value_delimiter(',')
+            .action(clap::ArgAction::Append)
+            .value_parser(seconds)
+            .help(format!("{help} or like 10s,5m,1h")),
+        Shape::Choice(names) => {
+            flag.value_name("NAME").value_parser(parser_of::<String>()).help(format!("{help}: {}", names.join(", ")))
+        }
+        Shape::Source => flag.value_name("TEXT").value_parser(parser_of::<String>()).help(format!("{help}, or @FILE")),
+    }
+}
+
+/// Reads an argument as a `T`, and gives it as JSON.
+fn parser_of<T>() -> ValueParser
+where
+    T: std::str::FromStr<Err: std::error::Error + Send + Sync + 'static> + Into<Value> + 'static,
+{
+    ValueParser::new(|text: &str| text.parse::<T>().map(T::into))
+}
+
+fn seconds(text: &str) -> std::result::Result<Value, String> {
+    if let Ok(seconds) = text.trim().parse::<u64>() {
+        return Ok(seconds.into());
+    }
+    Ok(duration::parse(text)?.as_secs().into())
 }

@@ -1,12 +1,11 @@
 //! What proves to a receiver that it is us. It is stored encrypted, as one JSON value, and never shown again.
 
 use indexmap::IndexMap;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::endpoint::Endpoint;
-use super::options::OAuth2Client;
+use super::options::{ClientCertificate, OAuth2Client};
 use super::url_secrets;
 use crate::domain::problem::{At, Problem};
 use crate::domain::secret::{MASK, Secret};
@@ -45,13 +44,6 @@ pub struct Credentials {
     /// These two are the whole URLs, where the endpoint shows them masked.
     pub url: Option<Secret>,
     pub token_url: Option<Secret>,
-}
-
-#[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct ClientCertificate {
-    pub certificate_pem: String,
-    pub key_pem: Secret,
 }
 
 pub fn same_origin(one: &str, other: &str) -> bool {

@@ -2,11 +2,10 @@
 
 use super::endpoint_actions::{LIST, hand_over_secret};
 use super::endpoint_options;
+use super::option_fields::{self, Control};
 use crate::app::endpoints::preview::{self, Preview, Trial};
 use crate::app::endpoints::{self, EndpointFields};
-use crate::domain::endpoints::chat::ChatService;
-use crate::domain::endpoints::options::Options;
-use crate::domain::endpoints::signature::Scheme;
+use crate::domain::endpoints::options::{OptionName, Options, Section};
 use crate::domain::{json, text};
 use crate::web::pages::events::catalogue::{Module, by_module};
 use crate::web::pages::prelude::*;
@@ -34,35 +33,29 @@ impl EndpointForm<'_> {
         names.iter().any(|name| self.form.values.get(name).is_some() || self.form.error_at(self.ui, name).is_some())
     }
 
+    fn uses_section(&self, section: Section) -> bool {
+        option_fields::rows(self.ui, &section).iter().flatten().any(|field| self.uses(&[field.name]))
+    }
+
     fn uses_authentication(&self) -> bool {
-        let typed = [
-            "signature",
+        let credentials = [
             "secret",
             "headers",
-            "urlIsSecret",
             "oauth2.tokenUrl",
             "oauth2.clientId",
             "clientCertificate",
             "clientCertificate.certificatePem",
             "clientCertificate.keyPem",
         ];
-        self.uses(&typed) || !self.stored.header_names.is_empty() || self.stored.has_client_certificate
+        let has_stored = !self.stored.header_names.is_empty() || self.stored.has_client_certificate;
+        has_stored || self.uses(&credentials) || self.uses_section(Section::Authentication)
     }
 
-    fn uses_pacing(&self) -> bool {
-        self.uses(&[
-            "rateLimit",
-            "maxConcurrency",
-            "timeoutSeconds",
-            "retrySchedule",
-            "ordered",
-            "finalClientErrors",
-            "noAutoRecover",
-        ])
-    }
-
-    fn uses_body(&self) -> bool {
-        self.uses(&["preset", "filter", "template"])
+    fn uses_advanced(&self) -> bool {
+        self.uses(&["patterns"])
+            || self.uses_authentication()
+            || self.uses_section(Section::Pacing)
+            || self.uses_section(Section::Body)
     }
 }
 
@@ -105,16 +98,21 @@ fn fields(visit: &Visit) -> Result<EndpointFields> {
         events: Some(events(visit)),
         description: Some(Some(visit.field("description"))),
         secret: visit.fields.get("secret").map(|_| visit.secret_field("secret")),
-        ..endpoint_options::read(&visit.fields)?
+        ..endpoint_options::read(&visit.ui, &visit.fields)?
     })
 }
 
 /// Into the open form as it is typed in or, without JavaScript, in a tab of its own.
 pub async fn preview(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
-    let [filter, template, preset] = ["filter", "template", "preset"].map(|name| Some(visit.field(name)));
-    let preview =
-        preview::run(&visit.app, grant, Trial { filter, template, preset, events: events(visit), event_id: None })
-            .await;
+    let typed = |option: OptionName| Some(visit.field(option.name()));
+    let trial = Trial {
+        filter: typed(OptionName::Filter),
+        template: typed(OptionName::Template),
+        preset: typed(OptionName::Preset),
+        events: events(visit),
+        event_id: None,
+    };
+    let preview = preview::run(&visit.app, grant, trial).await;
     visit.fragment(msg!("preview"), PreviewText { ui: &visit.ui, preview })
 }
 
@@ -137,16 +135,14 @@ pub async fn edit(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
     };
     let (ticked, typed): (Vec<_>, Vec<_>) =
         endpoint.events.as_slice().iter().map(|pattern| pattern.as_str()).partition(has_box);
-    let values = endpoint_options::values(&endpoint.options)
+    let mut values = endpoint_options::values(&visit.ui, &endpoint.options)
         .with("url", &endpoint.url)
         .with("description", endpoint.description.clone().unwrap_or_default())
         .with("patterns", typed.join(", "));
-    render(
-        visit,
-        grant,
-        &Form::filled(ticked.into_iter().fold(values, |values, pattern| values.with("events", pattern))),
-    )
-    .await
+    for pattern in ticked {
+        values = values.with("events", pattern);
+    }
+    render(visit, grant, &Form::filled(values)).await
 }
 
 pub async fn update(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {

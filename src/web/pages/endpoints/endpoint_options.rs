@@ -1,91 +1,118 @@
 //! The fields under Avançado: an endpoint's options as form values, and back.
 
 use itertools::Itertools;
+use serde_json::Value;
 
-use crate::app::endpoints::authentication::{EndpointFields, OAuth2Fields};
-use crate::domain::endpoints::credentials::{self, ClientCertificate};
-use crate::domain::endpoints::options::Options;
+use super::option_fields;
+use crate::domain::Change;
+use crate::domain::endpoints::credentials;
+use crate::domain::endpoints::options::{ClientCertificate, EndpointFields, OAuth2Fields, OptionName, Options, Shape};
 use crate::domain::problem::{At, Problem};
 use crate::domain::secret::Secret;
 use crate::domain::text;
 use crate::web::pages::prelude::*;
 
-pub fn values(options: &Options) -> Params {
-    fn shown(value: &Option<impl ToString>) -> String {
-        value.as_ref().map(ToString::to_string).unwrap_or_default()
+/// An empty list of waits must not look like none.
+const NO_WAITS: &str = "0";
+
+pub fn values(ui: &Ui, options: &Options) -> Params {
+    let mut values = Params::default();
+    for &option in OptionName::ALL {
+        let text = to_text(&option.shape(), &options.get(option));
+        values = values.with(option_fields::field(ui, option).name, text);
     }
-    let (oauth2, rate) = (options.oauth2.as_ref(), shown(&options.rate_limit));
-    // An empty schedule must not look like none.
-    let schedule = options
-        .retry_schedule
-        .as_ref()
-        .map(|waits| if waits.is_empty() { "0".to_owned() } else { waits.iter().join(", ") });
-    Params::default()
-        .with("signature", options.signature.map_or("", |scheme| scheme.name()))
-        .with("oauth2.tokenUrl", shown(&oauth2.map(|client| &client.token_url)))
-        .with("oauth2.clientId", shown(&oauth2.map(|client| &client.client_id)))
-        .with("oauth2.scope", shown(&oauth2.and_then(|client| client.scope.as_ref())))
-        .with("rateLimit", if is_ambiguous(&rate) { rate + "0" } else { rate })
-        .with("maxConcurrency", shown(&options.max_concurrency))
-        .with("timeoutSeconds", shown(&options.timeout_seconds))
-        .with("retrySchedule", shown(&schedule))
-        .with("urlIsSecret", if options.url_is_secret { "true" } else { "" })
-        .with("ordered", if options.ordered { "true" } else { "" })
-        .with("finalClientErrors", if options.retry_client_errors { "" } else { "true" })
-        .with("noAutoRecover", if options.auto_recover { "" } else { "true" })
-        .with("preset", options.preset.map_or("", |service| service.name()))
-        .with("filter", shown(&options.filter))
-        .with("template", shown(&options.template))
+    if let Some(client) = &options.oauth2 {
+        values = values
+            .with("oauth2.tokenUrl", &client.token_url)
+            .with("oauth2.clientId", &client.client_id)
+            .with("oauth2.scope", client.scope.clone().unwrap_or_default());
+    }
+    values
+}
+
+/// A blank credential keeps the stored one, unless its box for removing is ticked.
+pub fn read(ui: &Ui, form: &Params) -> Result<EndpointFields> {
+    let headers = form.get("headers").map(|lines| credentials::split_header_lines(lines.lines()));
+    let mut fields = EndpointFields {
+        headers: given_or_removed(headers.transpose().at("headers")?, form.get("removeHeaders")),
+        oauth2: Some(read_oauth2(form)),
+        client_certificate: given_or_removed(read_certificate(form), form.get("removeCertificate")),
+        ..EndpointFields::default()
+    };
+    for &option in OptionName::ALL {
+        let name = option_fields::field(ui, option).name;
+        let value = from_text(&option.shape(), form.get(name)).at(name)?;
+        fields.set(option, value).map_err(|_| Problem::new("invalid_type", msg!("invalid-value"))).at(name)?;
+    }
+    Ok(fields)
+}
+
+fn to_text(shape: &Shape, value: &Value) -> String {
+    match (shape, value) {
+        (_, Value::Null) => String::new(),
+        (Shape::Switch { default }, _) => if value == default { "" } else { "true" }.to_owned(),
+        (_, Value::String(text)) => text.clone(),
+        (_, Value::Array(waits)) if waits.is_empty() => NO_WAITS.to_owned(),
+        (_, Value::Array(waits)) => waits.iter().join(", "),
+        // One more zero makes it plain that these are decimals.
+        (Shape::Rate, _) if is_ambiguous(&value.to_string()) => format!("{value}0"),
+        _ => value.to_string(),
+    }
+}
+
+/// `typed` is absent for a blank field, or a box that is not ticked.
+fn from_text(shape: &Shape, typed: Option<&str>) -> std::result::Result<Value, Problem> {
+    let Some(typed) = typed else { return Ok(Value::Null) };
+    match shape {
+        Shape::Switch { default } => Ok((!default).into()),
+        Shape::Whole => whole(typed),
+        Shape::Rate => rate(typed),
+        Shape::Waits if typed == NO_WAITS => Ok(Value::Array(Vec::new())),
+        Shape::Waits => text::words(typed).map(whole).collect(),
+        Shape::Choice(_) | Shape::Source => Ok(typed.into()),
+    }
+}
+
+fn whole(text: &str) -> std::result::Result<Value, Problem> {
+    text.parse::<i64>().map(Value::from).map_err(|_| Problem::new("invalid_type", msg!("expected-integer")))
+}
+
+fn rate(text: &str) -> std::result::Result<Value, Problem> {
+    if is_ambiguous(text) {
+        return Err(Problem::new("ambiguous_number", msg!("ambiguous-number")));
+    }
+    let number = text.replace(',', ".").parse();
+    number.map(Value::Number).map_err(|_| Problem::new("out_of_range", msg!("rate-out-of-range")))
 }
 
 /// `1.000` and `1,000` are one to some readers, and a thousand to others.
 fn is_ambiguous(number: &str) -> bool {
-    number
-        .split_once(['.', ','])
-        .is_some_and(|(whole, rest)| rest.len() == 3 && !whole.trim_start_matches('0').is_empty())
+    let Some((whole, rest)) = number.split_once(['.', ',']) else { return false };
+    rest.len() == 3 && !whole.trim_start_matches('0').is_empty()
 }
 
-fn rate(text: &str) -> std::result::Result<serde_json::Number, Problem> {
-    if is_ambiguous(text) {
-        return Err(Problem::new("ambiguous_number", msg!("ambiguous-number")));
+fn given_or_removed<T>(given: Option<T>, box_for_removing: Option<&str>) -> Change<T> {
+    if given.is_some() || box_for_removing.is_some() { Some(given) } else { None }
+}
+
+fn read_oauth2(form: &Params) -> Option<OAuth2Fields> {
+    let needed = ["oauth2.tokenUrl", "oauth2.clientId", "oauth2.clientSecret"];
+    if needed.iter().all(|name| form.get(name).is_none()) {
+        return None;
     }
-    text.replace(',', ".").parse().map_err(|_| Problem::new("out_of_range", msg!("rate-out-of-range")))
+    Some(OAuth2Fields {
+        token_url: form.raw("oauth2.tokenUrl").to_owned(),
+        client_id: form.raw("oauth2.clientId").to_owned(),
+        client_secret: form.get("oauth2.clientSecret").map(Secret::new),
+        scope: form.get("oauth2.scope").map(str::to_owned),
+    })
 }
 
-/// A blank credential keeps the stored one, unless its box for removing is ticked.
-pub fn read(form: &Params) -> Result<EndpointFields> {
-    let (typed, ticked) = (|name| form.get(name).map(str::to_owned), |name| form.get(name).is_some());
-    let whole = |text: &str| text.parse().map_err(|_| Problem::new("invalid_type", msg!("expected-integer")));
-    let schedule = |text: &str| text::words(text).filter(|_| text != "0").map(whole).collect();
-    let headers =
-        form.get("headers").map(|lines| credentials::split_header_lines(lines.lines())).transpose().at("headers")?;
-    let [certificate_pem, key_pem] =
-        ["clientCertificate.certificatePem", "clientCertificate.keyPem"].map(|name| form.raw(name).trim().to_owned());
-    let certificate = (certificate_pem.len() + key_pem.len() > 0)
-        .then(|| ClientCertificate { certificate_pem, key_pem: Secret::new(key_pem) });
-    let oauth2 =
-        ["oauth2.tokenUrl", "oauth2.clientId", "oauth2.clientSecret"].into_iter().any(ticked).then(|| OAuth2Fields {
-            token_url: form.raw("oauth2.tokenUrl").to_owned(),
-            client_id: form.raw("oauth2.clientId").to_owned(),
-            client_secret: typed("oauth2.clientSecret").map(Secret::new),
-            scope: typed("oauth2.scope"),
-        });
-    Ok(EndpointFields {
-        url_is_secret: Some(Some(ticked("urlIsSecret"))),
-        signature: Some(typed("signature")),
-        headers: headers.map(Some).or(ticked("removeHeaders").then_some(None)),
-        oauth2: Some(oauth2),
-        client_certificate: certificate.map(Some).or(ticked("removeCertificate").then_some(None)),
-        rate_limit: Some(form.parsed("rateLimit", rate)?),
-        max_concurrency: Some(form.parsed("maxConcurrency", whole)?),
-        timeout_seconds: Some(form.parsed("timeoutSeconds", whole)?),
-        retry_schedule: Some(form.parsed("retrySchedule", schedule)?),
-        ordered: Some(Some(ticked("ordered"))),
-        retry_client_errors: Some(Some(!ticked("finalClientErrors"))),
-        auto_recover: Some(Some(!ticked("noAutoRecover"))),
-        preset: Some(typed("preset")),
-        filter: Some(typed("filter")),
-        template: Some(typed("template")),
-        ..EndpointFields::default()
-    })
+fn read_certificate(form: &Params) -> Option<ClientCertificate> {
+    let certificate = form.raw("clientCertificate.certificatePem").trim();
+    let key = form.raw("clientCertificate.keyPem").trim();
+    if certificate.is_empty() && key.is_empty() {
+        return None;
+    }
+    Some(ClientCertificate { certificate_pem: certificate.to_owned(), key_pem: Secret::new(key) })
 }

@@ -4,6 +4,7 @@ pub mod checker;
 pub mod endpoint_actions;
 pub mod endpoint_form;
 pub(super) mod endpoint_options;
+mod option_fields;
 
 use super::deliveries::Log;
 use super::period;
@@ -15,7 +16,6 @@ use crate::domain::deliveries::figures::Range;
 use crate::domain::id::Id;
 use crate::domain::limits;
 use crate::web::chart::Chart;
-use crate::web::labels;
 
 #[derive(Template)]
 #[template(path = "endpoints/list.html")]

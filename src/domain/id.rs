@@ -172,6 +172,7 @@ impl KeySequence {
 /// The keys that rows created in `period` can have, if keys were never further ahead than `lead_millis`.
 pub fn keys_of(period: Period, lead_millis: i64) -> RangeInclusive<i64> {
     let micros = |time: Timestamp, lead: i64| (time.millis() + lead).saturating_mul(1_000);
-    period.since.map_or(0, |time| micros(time, 0))
-        ..=period.until.map_or(i64::MAX, |time| micros(time, lead_millis + USUAL_LEAD_MILLIS))
+    let first = period.since.map_or(0, |time| micros(time, 0));
+    let last = period.until.map_or(i64::MAX, |time| micros(time, lead_millis + USUAL_LEAD_MILLIS));
+    first..=last
 }

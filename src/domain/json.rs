@@ -90,10 +90,14 @@ pub fn raw(json: String) -> Result<Box<RawValue>, Problem> {
 
 /// Indented for reading, and cut off after about `max_bytes`. Returns whether it is whole.
 pub fn pretty(json: &str, max_bytes: usize) -> (String, bool) {
-    let (mut text, mut depth, mut previous) = (String::new(), 0, "");
+    let mut text = String::new();
+    let mut depth = 0;
+    let mut previous = "";
     for token in tokens(json) {
-        let (opened, closes) = (matches!(previous, "{" | "["), matches!(token, "}" | "]"));
+        let opened = matches!(previous, "{" | "[");
+        let closes = matches!(token, "}" | "]");
         depth = (depth + usize::from(opened)).saturating_sub(usize::from(closes));
+        // An empty object or list, which opens and closes at once, stays on one line.
         if opened != closes || previous == "," {
             text.push('\n');
             text.extend(iter::repeat_n("  ", depth));

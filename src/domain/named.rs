@@ -23,7 +23,8 @@ macro_rules! named_enum {
 
             #[allow(dead_code, reason = "not every enum is typed by people")]
             pub fn parse(name: &str) -> std::result::Result<Self, $crate::domain::problem::Problem> {
-                Self::from_name(name).ok_or_else(|| $crate::domain::text::not_one_of(Self::ALL.iter().map(|variant| variant.name())))
+                let names = Self::ALL.iter().map(|variant| variant.name());
+                Self::from_name(name).ok_or_else(|| $crate::domain::text::not_one_of(names))
             }
         }
     };

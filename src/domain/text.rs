@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use itertools::Itertools;
+
 use super::limits;
 use super::problem::Problem;
 use crate::msg;
@@ -21,7 +23,11 @@ fn at_most(text: &str, max: usize) -> Result<&str, Problem> {
 
 /// Like [`at_most`], for a value that cannot be blank.
 pub fn required(text: &str, max: usize) -> Result<&str, Problem> {
-    Some(at_most(text, max)?).filter(|text| !text.is_empty()).ok_or_else(missing)
+    let text = at_most(text, max)?;
+    if text.is_empty() {
+        return Err(missing());
+    }
+    Ok(text)
 }
 
 /// Like [`at_most`], where blank means absent.
@@ -43,12 +49,14 @@ pub fn at_most_items(count: usize, max: usize) -> Result<(), Problem> {
 }
 
 pub fn in_range(number: Option<i64>, range: RangeInclusive<i64>) -> Result<i64, Problem> {
-    let message = || msg!("out-of-range", min = *range.start(), max = *range.end());
-    number.filter(|number| range.contains(number)).ok_or_else(|| Problem::new("out_of_range", message()))
+    match number {
+        Some(number) if range.contains(&number) => Ok(number),
+        _ => Err(Problem::new("out_of_range", msg!("out-of-range", min = *range.start(), max = *range.end()))),
+    }
 }
 
 pub fn not_one_of(names: impl IntoIterator<Item = &'static str>) -> Problem {
-    let names = names.into_iter().collect::<Vec<_>>().join(", ");
+    let names = names.into_iter().join(", ");
     Problem::new("invalid_choice", msg!("invalid-choice", choices = names))
 }
 
@@ -84,8 +92,5 @@ pub fn words(list: &str) -> impl Iterator<Item = &str> {
 
 /// For a subject or a title, where a line break would start something else.
 pub fn one_line(text: &str) -> String {
-    text.split(|c: char| c.is_whitespace() || c.is_control())
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<_>>()
-        .join(" ")
+    text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()).join(" ")
 }

@@ -24,7 +24,8 @@ impl Timestamp {
     /// Like [`now`](Self::now), on a clock that nobody can set. It is for waits that are only kept in memory.
     pub fn steady() -> Self {
         static START: LazyLock<(Timestamp, Instant)> = LazyLock::new(|| (Timestamp::now(), Instant::now()));
-        START.0 + START.1.elapsed()
+        let (started_at, instant) = *START;
+        started_at + instant.elapsed()
     }
 
     pub const fn from_millis(millis: i64) -> Self {
@@ -56,13 +57,19 @@ impl Timestamp {
     /// Reads RFC 3339. A time with no zone is refused, since any guess could be hours off.
     pub fn parse(text: &str) -> Result<Self, Problem> {
         let text = text.trim();
+        if let Ok(time) = text.parse::<jiff::Timestamp>() {
+            return Ok(time.into());
+        }
         // In a query string an unescaped `+03:00` arrives as ` 03:00`; nothing else puts a space there.
-        let with_plus = || text.rsplit_once(' ').map(|(time, offset)| format!("{time}+{offset}"));
-        let parsed = text.parse::<jiff::Timestamp>().ok().or_else(|| with_plus()?.parse().ok());
-        parsed.map(Self::from).ok_or_else(|| match text.parse::<jiff::civil::DateTime>() {
-            Ok(_) => Problem::new("ambiguous_time", msg!("time-without-zone")),
-            Err(_) => Problem::new("invalid_time", msg!("invalid-time")),
-        })
+        if let Some((time, offset)) = text.rsplit_once(' ')
+            && let Ok(time) = format!("{time}+{offset}").parse::<jiff::Timestamp>()
+        {
+            return Ok(time.into());
+        }
+        if text.parse::<jiff::civil::DateTime>().is_ok() {
+            return Err(Problem::new("ambiguous_time", msg!("time-without-zone")));
+        }
+        Err(Problem::new("invalid_time", msg!("invalid-time")))
     }
 }
 

@@ -10,10 +10,12 @@ use crate::domain::identity::account::Preferences;
 use crate::domain::named_enum;
 use crate::domain::time::{DAY, Timestamp};
 
-/// An endpoint that keeps falling over must fail twice as long each time to be reported, up to this many doublings.
+/// Each time that an endpoint fails anew within the quiet period, it must fail twice as long to be reported.
+/// This is the most doublings.
 const MOST_FLAPS: u32 = 5;
-/// With the default of 15 minutes, a day.
+/// The quiet period, in multiples of [`AlertPolicy::after`]. With the default of 15 minutes, it is a day.
 const QUIET_PERIOD_IN_DELAYS: u32 = 96;
+const MOST_MESSAGE_ATTEMPTS: u32 = 100;
 
 named_enum! {
     pub enum AlertKind {
@@ -51,6 +53,13 @@ pub struct Alert {
     pub at: Timestamp,
 }
 
+impl Alert {
+    /// An alert that is about no one endpoint.
+    pub fn new(workspace: WorkspaceId, kind: AlertKind, label: String, at: Timestamp) -> Self {
+        Self { workspace, kind, endpoint: None, label, failure: None, count: 0, at }
+    }
+}
+
 /// An alert as the page lists it.
 pub struct Raised {
     pub id: AlertId,
@@ -82,6 +91,7 @@ pub struct Watch {
     /// The trouble that people know of.
     pub told: Option<AlertKind>,
     pub told_at: Timestamp,
+    /// How often it was reported as failing with no quiet period in between.
     pub flaps: u32,
     /// Deliveries that failed for good since the last digest.
     pub lost: i64,
@@ -93,6 +103,7 @@ pub struct Watch {
 
 #[derive(Clone, Copy)]
 pub struct AlertPolicy {
+    /// How long an endpoint fails before people are told.
     pub after: Duration,
     pub disable_after: Duration,
 }
@@ -100,9 +111,15 @@ pub struct AlertPolicy {
 impl AlertPolicy {
     /// The next alert about an endpoint if nothing changes, and when it is due.
     pub fn next(&self, endpoint: &Endpoint, watch: &Watch) -> Option<(AlertKind, Timestamp)> {
+        let about_state = self.next_about_state(endpoint, watch);
+        if watch.lost <= 0 {
+            return about_state;
+        }
         let digest_at = (watch.lost_since + self.after).max(watch.digested_at + self.quiet_period());
-        let digest = (watch.lost > 0).then_some((AlertKind::Digest, digest_at));
-        self.next_about_state(endpoint, watch).into_iter().chain(digest).min_by_key(|(_, due)| *due)
+        match about_state {
+            Some((_, due)) if due <= digest_at => about_state,
+            _ => Some((AlertKind::Digest, digest_at)),
+        }
     }
 
     fn next_about_state(&self, endpoint: &Endpoint, watch: &Watch) -> Option<(AlertKind, Timestamp)> {
@@ -115,7 +132,10 @@ impl AlertPolicy {
         }
         let failing_from = endpoint.health.failing_from()?;
         match watch.told {
-            None => Some((AlertKind::Failing, failing_from + self.after * (1 << self.flaps(watch, failing_from)))),
+            None => {
+                let delay = self.after * 2_u32.pow(self.flaps(watch, failing_from));
+                Some((AlertKind::Failing, failing_from + delay))
+            }
             // Someone switched it on or gave it a new URL, and should hear that it did not help.
             Some(_) if endpoint.fresh_since > watch.told_at => Some((AlertKind::Failing, failing_from + self.after)),
             Some(AlertKind::Failing) => {
@@ -131,27 +151,33 @@ impl AlertPolicy {
         self.after * QUIET_PERIOD_IN_DELAYS
     }
 
-    /// Earlier falls are forgiven after a quiet period.
+    /// Earlier failures are forgotten after a quiet period.
     fn flaps(&self, watch: &Watch, at: Timestamp) -> u32 {
         if at.since(watch.told_at) < self.quiet_period() { watch.flaps } else { 0 }
     }
 
+    /// Records that people have been told.
     pub fn note(&self, watch: &mut Watch, kind: AlertKind, now: Timestamp) {
-        match kind {
-            AlertKind::Digest => (watch.lost, watch.digested_at) = (0, now),
-            AlertKind::Back => (watch.told, watch.told_at) = (None, now),
-            _ => {
-                if kind == AlertKind::Failing {
-                    watch.flaps = MOST_FLAPS.min(self.flaps(watch, now) + 1);
-                }
-                (watch.told, watch.told_at) = (Some(kind), now);
-            }
+        if kind == AlertKind::Digest {
+            watch.lost = 0;
+            watch.digested_at = now;
+            return;
         }
+        if kind == AlertKind::Failing {
+            watch.flaps = MOST_FLAPS.min(self.flaps(watch, now) + 1);
+        }
+        watch.told = if kind == AlertKind::Back { None } else { Some(kind) };
+        watch.told_at = now;
     }
 
     /// When to try a message again that has failed this often. With the default: after a minute,
     /// then more slowly up to an hour, for about four days.
     pub fn retry_wait(&self, attempts: u32) -> Option<Duration> {
-        (attempts < 100).then(|| self.after / 15 * 60.min(2_u32.saturating_pow(attempts - 1)))
+        if attempts >= MOST_MESSAGE_ATTEMPTS {
+            return None;
+        }
+        let first_wait = self.after / 15;
+        let factor = 2_u32.saturating_pow(attempts - 1).min(60);
+        Some(first_wait * factor)
     }
 }

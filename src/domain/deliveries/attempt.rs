@@ -53,7 +53,8 @@ impl Attempt {
         self.kind == AttemptKind::Automatic
     }
 
-    /// One that is tried again and again would otherwise make a working endpoint look as if it were failing.
+    /// Failed probes and late attempts do not count. One delivery that is refused again and again would otherwise
+    /// make a working endpoint look as if it were failing.
     pub fn counts_for_health(&self) -> bool {
         self.failure.is_none() || !matches!(self.kind, AttemptKind::Probe | AttemptKind::Late)
     }

@@ -55,7 +55,7 @@ pub struct BulkSend {
     /// The key of the last delivery, or for a replay the last event, that it has looked at.
     #[serde(skip)]
     pub cursor: i64,
-    /// What was stored after it began is none of its business.
+    /// The highest key when it began. It leaves out what was stored later.
     #[serde(skip)]
     pub last: i64,
 }

@@ -123,12 +123,18 @@ impl Delivery {
 
     /// What last went wrong.
     pub fn failure(&self) -> Option<Failure> {
-        self.filter_error.clone().map(Failure::Filter).or_else(|| self.last_attempt.as_ref()?.failure.clone())
+        if let Some(cause) = &self.filter_error {
+            return Some(Failure::Filter(cause.clone()));
+        }
+        self.last_attempt.as_ref()?.failure.clone()
     }
 
     pub fn next_attempt_at(&self) -> Option<Timestamp> {
-        let due = self.status().is_queued().then(|| self.progress.retry_at().unwrap_or(self.created_at))?;
-        Some(due).max(self.hold_until)
+        if !self.status().is_queued() {
+            return None;
+        }
+        let due = self.progress.retry_at().unwrap_or(self.created_at);
+        Some(self.hold_until.map_or(due, |hold_until| due.max(hold_until)))
     }
 }
 
@@ -142,7 +148,8 @@ pub struct Job {
     pub is_late: bool,
 }
 
-/// The requests that are not resends, which are numbered by the clock. The lowest goes first.
+/// A resend's request number is a reading of the clock. Tests and probes have these fixed numbers instead.
+/// The lowest number is sent first.
 pub const TEST_REQUEST: i64 = 0;
 pub const PROBE_REQUEST: i64 = 1;
 

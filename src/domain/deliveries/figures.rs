@@ -41,12 +41,11 @@ pub struct Figures {
 impl Figures {
     /// Empty bars of an hour, six hours or a day, which start where they do on the reader's clock.
     pub fn new(range: Range, now: Timestamp, zone: &TimeZone) -> Self {
-        let local = jiff::Timestamp::from(now).to_zoned_datetime(zone.clone());
+        let on_local_clock = |time: Timestamp| jiff::Timestamp::from(time).to_zoned_datetime(zone.clone());
+        let local = on_local_clock(now);
         let midnight = local.start_of_day().unwrap_or_else(|_| local.clone());
         let (bars, step, last) = match range {
-            Range::Day => {
-                (24, 1.hour(), jiff::Timestamp::from(Timestamp::from_hour(now.hour())).to_zoned_datetime(zone.clone()))
-            }
+            Range::Day => (24, 1.hour(), on_local_clock(Timestamp::from_hour(now.hour()))),
             Range::Week => (28, 6.hours(), &midnight + (local.hour() / 6 * 6).hours()),
             Range::Month => (30, 1.day(), midnight),
         };
@@ -61,7 +60,9 @@ impl Figures {
     /// Adds figures that have the same bars.
     pub fn merge(&mut self, other: &Self) {
         for bar in &other.bars {
-            Status::ALL.iter().for_each(|status| self.add(bar.start.hour(), *status, bar.counts.of(&[*status])));
+            for &status in Status::ALL {
+                self.add(bar.start.hour(), status, bar.counts.of(&[status]));
+            }
         }
     }
 

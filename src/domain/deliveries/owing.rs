@@ -13,8 +13,9 @@ use crate::domain::time::Timestamp;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Debt {
     pub began: Timestamp,
-    /// Of the next late attempt, unless the endpoint has begun a new round.
+    /// When the next late attempt is due, unless the endpoint has begun a new round since.
     pub due: Timestamp,
+    /// The endpoint's [round](Health::round) when `due` was set.
     pub round: i64,
     /// How often the wait has doubled in this round.
     pub doublings: u32,
@@ -26,22 +27,28 @@ impl Debt {
         Self { began, due: began + first_wait, round: health.round(), doublings: 0 }
     }
 
-    /// For one whose last attempt went to an older URL, say.
+    /// Makes the next late attempt due now, as when the last attempt went to a URL that has been replaced.
     pub fn due_at_once(self) -> Self {
         Self { round: self.round - 1, ..self }
     }
 
     /// When the next late attempt is due on the real clock, if the endpoint works until then.
     pub fn late_at(&self, health: &Health, now: Timestamp) -> Timestamp {
-        if self.round < health.round() { now } else { now + self.due.since(health.working_clock(now)) }
+        if self.round < health.round() {
+            return now;
+        }
+        now + self.due.since(health.working_clock(now))
     }
 
     /// `None` once the endpoint has worked for long enough without taking this delivery.
     pub fn after_failed_late_attempt(self, policy: &RetryPolicy, health: &Health, now: Timestamp) -> Option<Self> {
         let clock = health.working_clock(now);
         let end = self.began + policy.disable_after;
+        if clock >= end {
+            return None;
+        }
         let doublings = if self.round < health.round() { 0 } else { self.doublings + 1 };
         let wait = policy.probe_interval.saturating_mul(2_u32.saturating_pow(doublings));
-        (clock < end).then(|| Self { due: end.min(clock + wait), round: health.round(), doublings, ..self })
+        Some(Self { due: end.min(clock + wait), round: health.round(), doublings, ..self })
     }
 }

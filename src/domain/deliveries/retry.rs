@@ -10,7 +10,7 @@ use crate::domain::limits;
 use crate::domain::time::{HOUR, Timestamp};
 
 const MAX_JITTER: f64 = 0.1;
-/// With the default interval, probes end up an hour apart.
+/// The longest wait between probes, in multiples of the first. With the default interval, it is an hour.
 const SLOWEST_PROBES: u32 = 12;
 
 #[derive(Clone, Debug)]
@@ -30,7 +30,7 @@ pub struct Situation<'a> {
     pub attempt: &'a Attempt,
     pub origin: Origin,
     pub options: &'a Options,
-    /// Whether it has a place in an ordered endpoint's line, where it never runs out of attempts.
+    /// Whether it is in an ordered endpoint's line, where a delivery never runs out of attempts.
     pub holds_the_line: bool,
     /// Why the endpoint takes no automatic attempts now, if so.
     pub endpoint_off: Option<SkipReason>,
@@ -41,6 +41,7 @@ pub struct Situation<'a> {
 }
 
 impl RetryPolicy {
+    /// Where a delivery stands after an attempt.
     pub fn next(&self, situation: &Situation<'_>) -> Progress {
         let Situation { before, attempt, origin, options, holds_the_line, endpoint_off, jitter, now } = *situation;
         let (made, due) = match (before, &attempt.failure) {
@@ -54,20 +55,24 @@ impl RetryPolicy {
             (Progress::Pending, _) => (0, now),
             (Progress::Retrying { series_attempts, at }, _) => (series_attempts, at),
         };
-        let retry = if !attempt.is_of_series() {
-            Progress::Retrying { series_attempts: made, at: due }
-        } else if let Some(wait) = self
-            .wait(options, made)
-            .or(holds_the_line.then(|| self.probe_wait(made.saturating_sub(self.waits(options)))))
-        {
+        let retry = if attempt.is_of_series() {
+            let wait = match self.wait(options, made) {
+                Some(wait) => wait,
+                None if holds_the_line => self.probe_wait(made.saturating_sub(self.waits(options))),
+                None => return Progress::Failed,
+            };
             Progress::Retrying { series_attempts: made + 1, at: now + wait.mul_f64(1.0 + MAX_JITTER * jitter) }
         } else {
-            return Progress::Failed;
+            // A resend takes none of the series' attempts, and does not move the next one.
+            Progress::Retrying { series_attempts: made, at: due }
         };
-        endpoint_off.map_or(retry, Progress::Skipped)
+        match endpoint_off {
+            Some(reason) => Progress::Skipped(reason),
+            None => retry,
+        }
     }
 
-    /// One fewer than there are attempts.
+    /// How many waits the endpoint's schedule has: one fewer than there are attempts.
     pub fn waits(&self, options: &Options) -> u32 {
         options.retry_schedule.as_ref().map_or(self.schedule.len(), Vec::len) as u32
     }
@@ -81,7 +86,9 @@ impl RetryPolicy {
 
     /// The wait after this many probes.
     pub fn probe_wait(&self, probes: u32) -> Duration {
-        (self.probe_interval * SLOWEST_PROBES.min(2_u32.saturating_pow(probes))).min(HOUR.max(self.probe_interval))
+        let factor = 2_u32.saturating_pow(probes).min(SLOWEST_PROBES);
+        let longest = HOUR.max(self.probe_interval);
+        (self.probe_interval * factor).min(longest)
     }
 
     /// Asked only when a delivery has just run out of attempts: time alone disables nothing.
@@ -110,7 +117,11 @@ pub fn hold_until(status: u16, retry_after: &str, now: Timestamp) -> Option<Time
     let asked = if !value.is_empty() && value.bytes().all(|b| b.is_ascii_digit()) {
         now + value.parse().map_or(limits::RETRY_AFTER, Duration::from_secs)
     } else {
-        jiff::Timestamp::try_from(httpdate::parse_http_date(value).ok()?).ok()?.into()
+        let date = httpdate::parse_http_date(value).ok()?;
+        jiff::Timestamp::try_from(date).ok()?.into()
     };
-    (asked > now).then(|| asked.min(now + limits::RETRY_AFTER))
+    if asked <= now {
+        return None;
+    }
+    Some(asked.min(now + limits::RETRY_AFTER))
 }

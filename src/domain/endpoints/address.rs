@@ -102,7 +102,10 @@ impl AddressPolicy {
         if !url.username().is_empty() || url.password().is_some() {
             return Err(Refusal::CredentialsInUrl);
         }
-        match url.host().filter(|_| url.port() != Some(0)).ok_or(Refusal::InvalidUrl)? {
+        if url.port() == Some(0) {
+            return Err(Refusal::InvalidUrl);
+        }
+        match url.host().ok_or(Refusal::InvalidUrl)? {
             Host::Domain(_) => {}
             Host::Ipv4(address) => self.check_address(scheme, address.into())?,
             Host::Ipv6(address) => self.check_address(scheme, address.into())?,
@@ -116,9 +119,13 @@ impl AddressPolicy {
 
         let address = unwrap_ipv4(address);
         let within = |networks: &[IpNetwork]| networks.iter().any(|network| network.contains(address));
+        if within(&self.allowed_networks) {
+            return Ok(());
+        }
+        if within(&*SPECIAL) {
+            return Err(Refusal::PrivateHost);
+        }
         match scheme {
-            _ if within(&self.allowed_networks) => Ok(()),
-            _ if within(&*SPECIAL) => Err(Refusal::PrivateHost),
             Scheme::Http => Err(Refusal::NotHttps),
             Scheme::Https => Ok(()),
         }

@@ -23,14 +23,21 @@ impl ChatService {
         }
     }
 
-    /// Plain text as the service wants it in a [`message`](Self::message), so that it formats nothing and mentions nobody.
+    /// Escapes plain text for a [`message`](Self::message), so that it formats nothing and mentions nobody.
     pub fn escape(self, text: &str) -> String {
         let entities = || text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
         match self {
             Self::Slack => entities(),
             Self::GoogleChat => entities().replace('\n', "<br>"),
             Self::Discord => {
-                text.chars().flat_map(|c| r"\*_~`|<>[]#@".contains(c).then_some('\\').into_iter().chain([c])).collect()
+                let mut escaped = String::with_capacity(text.len());
+                for character in text.chars() {
+                    if r"\*_~`|<>[]#@".contains(character) {
+                        escaped.push('\\');
+                    }
+                    escaped.push(character);
+                }
+                escaped
             }
             Self::Teams => text.to_owned(),
         }
@@ -64,7 +71,7 @@ impl ChatService {
         format!("{:#}", self.message("TEXT", None)).replace("\"TEXT\"", &text)
     }
 
-    /// Where a link must not be escaped to stay a link.
+    /// A URL as it must be written in a message for the service to show it as a link.
     pub fn link(self, url: &str) -> String {
         match self {
             Self::Slack => format!("<{}>", self.escape(url)),
@@ -80,15 +87,19 @@ impl ChatService {
             Self::Discord => json!({ "content": escaped, "allowed_mentions": { "parse": [] } }),
             // A card, since the plain `text` has mentions and no way to escape them.
             Self::GoogleChat => {
-                json!({ "cardsV2": [{ "cardId": "steel", "card": { "sections": [{ "widgets": [{ "textParagraph": { "text": escaped } }] }] } }] })
+                let card = json!({ "sections": [{ "widgets": [{ "textParagraph": { "text": escaped } }] }] });
+                json!({ "cardsV2": [{ "cardId": "steel", "card": card }] })
             }
             // A `TextRun`, since a `TextBlock` reads Markdown.
             Self::Teams => {
                 let body = json!([{ "type": "RichTextBlock", "inlines": [{ "type": "TextRun", "text": escaped }] }]);
-                let actions =
-                    Value::from_iter(link.map(|url| json!({ "type": "Action.OpenUrl", "title": "Steel", "url": url })));
+                let actions = match link {
+                    Some(url) => json!([{ "type": "Action.OpenUrl", "title": "Steel", "url": url }]),
+                    None => json!([]),
+                };
                 let card = json!({ "type": "AdaptiveCard", "version": "1.2", "body": body, "actions": actions });
-                json!({ "type": "message", "attachments": [{ "contentType": "application/vnd.microsoft.card.adaptive", "content": card }] })
+                let attachment = json!({ "contentType": "application/vnd.microsoft.card.adaptive", "content": card });
+                json!({ "type": "message", "attachments": [attachment] })
             }
         }
     }

@@ -7,12 +7,13 @@ use url::Url;
 use super::endpoint::Endpoint;
 use super::options::{ClientCertificate, OAuth2Client};
 use super::url_secrets;
+use crate::domain::i18n::Message;
 use crate::domain::problem::{At, Problem};
 use crate::domain::secret::{MASK, Secret};
 use crate::domain::{limits, text};
 use crate::msg;
 
-/// Ours to set, or the connection's.
+/// Headers that we set ourselves, or that belong to the connection.
 const RESERVED_HEADERS: [&str; 16] = [
     "connection",
     "content-encoding",
@@ -47,7 +48,10 @@ pub struct Credentials {
 }
 
 pub fn same_origin(one: &str, other: &str) -> bool {
-    Url::parse(one).ok().zip(Url::parse(other).ok()).is_some_and(|(one, other)| one.origin() == other.origin())
+    match (Url::parse(one), Url::parse(other)) {
+        (Ok(one), Ok(other)) => one.origin() == other.origin(),
+        _ => false,
+    }
 }
 
 pub fn parse_headers(given: IndexMap<String, Secret>) -> Result<IndexMap<String, Secret>, Problem> {
@@ -62,32 +66,37 @@ pub fn parse_headers(given: IndexMap<String, Secret>) -> Result<IndexMap<String,
 }
 
 fn parse_header(name: &str, value: &Secret, is_repeat: bool) -> Result<(String, Secret), Problem> {
-    let (name, value) =
-        (text::required(name, limits::NAME_CHARS)?, text::required(value.expose(), limits::CREDENTIAL_CHARS)?);
-    let lower = name.to_ascii_lowercase();
-    let message = if !name.bytes().all(|b| b.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&b)) {
-        msg!("header-name-invalid")
-    } else if RESERVED_HEADERS.contains(&lower.as_str())
-        || RESERVED_PREFIXES.iter().any(|prefix| lower.starts_with(prefix))
-    {
-        msg!("header-reserved")
-    } else if !value.bytes().all(|b| b == b' ' || b.is_ascii_graphic()) {
-        msg!("header-value-invalid")
-    } else if is_repeat {
-        msg!("duplicate-field")
-    } else {
-        return Ok((name.to_owned(), Secret::new(value)));
-    };
-    Err(Problem::new("invalid_header", message.with("name", name)))
+    let name = text::required(name, limits::NAME_CHARS)?;
+    let value = text::required(value.expose(), limits::CREDENTIAL_CHARS)?;
+    let refuse = |message: Message| Err(Problem::new("invalid_header", message.with("name", name)));
+    if !name.bytes().all(|b| b.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&b)) {
+        return refuse(msg!("header-name-invalid"));
+    }
+    if is_reserved(name) {
+        return refuse(msg!("header-reserved"));
+    }
+    if !value.bytes().all(|b| b == b' ' || b.is_ascii_graphic()) {
+        return refuse(msg!("header-value-invalid"));
+    }
+    if is_repeat {
+        return refuse(msg!("duplicate-field"));
+    }
+    Ok((name.to_owned(), Secret::new(value)))
+}
+
+fn is_reserved(header: &str) -> bool {
+    let header = header.to_ascii_lowercase();
+    RESERVED_HEADERS.contains(&header.as_str()) || RESERVED_PREFIXES.iter().any(|prefix| header.starts_with(prefix))
 }
 
 /// Lines of `Name: value`, as people type headers.
 pub fn split_header_lines<'a>(lines: impl IntoIterator<Item = &'a str>) -> Result<IndexMap<String, Secret>, Problem> {
-    let split = |line: &str| line.split_once(':').map(|(name, value)| (name.to_owned(), Secret::new(value)));
     let mut headers = IndexMap::new();
     for line in lines.into_iter().filter(|line| !line.trim().is_empty()) {
-        let (name, value) = split(line).ok_or_else(|| Problem::new("invalid_header", msg!("header-line-invalid")))?;
-        if headers.insert(name.clone(), value).is_some() {
+        let Some((name, value)) = line.split_once(':') else {
+            return Err(Problem::new("invalid_header", msg!("header-line-invalid")));
+        };
+        if headers.insert(name.to_owned(), Secret::new(value)).is_some() {
             return Err(Problem::new("invalid_header", msg!("duplicate-field")).at(text::excerpt(name.trim()).as_str()));
         }
     }
@@ -100,16 +109,25 @@ pub struct Mask(Vec<String>);
 
 impl Credentials {
     pub fn mask(&self, url_is_secret: bool) -> Mask {
-        let of_url = self.url.iter().flat_map(|url| url_secrets::parts(url.expose(), url_is_secret));
-        let of_token_url = self.token_url.iter().flat_map(|url| url_secrets::parts(url.expose(), false));
-        let mask = of_url.chain(of_token_url).fold(Mask::default(), |mask, part| mask.with(&part));
-        let values = self.headers.values().chain(&self.client_secret).map(Secret::expose);
-        // `Bearer abc` may come back as `abc`.
-        let last_words = values.clone().filter_map(|value| value.rsplit_once(' ').map(|(_, word)| word));
-        values.chain(last_words).fold(mask, Mask::with)
+        let mut secrets = Vec::new();
+        if let Some(url) = &self.url {
+            secrets.extend(url_secrets::parts(url.expose(), url_is_secret));
+        }
+        if let Some(url) = &self.token_url {
+            secrets.extend(url_secrets::parts(url.expose(), false));
+        }
+        let values: Vec<_> = self.headers.values().chain(&self.client_secret).map(Secret::expose).collect();
+        secrets.extend(values.iter().map(|value| (*value).to_owned()));
+        for value in values {
+            // `Bearer abc` may come back as `abc`.
+            if let Some((_, last_word)) = value.rsplit_once(' ') {
+                secrets.push(last_word.to_owned());
+            }
+        }
+        secrets.iter().fold(Mask::default(), |mask, secret| mask.with(secret))
     }
 
-    /// Keeps what the endpoint must not show of `url`, and gives it the rest.
+    /// Gives the endpoint the masked form of `url`. If that hides anything, the whole URL is kept here.
     pub fn hide_url(&mut self, endpoint: &mut Endpoint, url: &str) {
         endpoint.url = url_secrets::shown(url, endpoint.options.url_is_secret);
         self.url = url_secrets::is_masked(&endpoint.url).then(|| Secret::new(url));
@@ -121,10 +139,13 @@ impl Credentials {
         self.token_url = url_secrets::is_masked(&client.token_url).then(|| Secret::new(url));
     }
 
-    /// `None` if part of it is lost.
+    /// `None` if the endpoint's URL is masked and the whole one is lost, as after a reset of the master key.
     pub fn whole_url<'a>(&'a self, endpoint: &'a Endpoint) -> Option<&'a str> {
-        let shown = Some(endpoint.url.as_str()).filter(|url| !url_secrets::is_masked(url));
-        self.url.as_ref().map(Secret::expose).or(shown)
+        match &self.url {
+            Some(url) => Some(url.expose()),
+            None if url_secrets::is_masked(&endpoint.url) => None,
+            None => Some(&endpoint.url),
+        }
     }
 
     pub fn whole_token_url<'a>(&'a self, client: &'a OAuth2Client) -> &'a str {
@@ -133,6 +154,7 @@ impl Credentials {
 }
 
 impl Mask {
+    /// Adds a secret, also as JSON would spell it.
     pub fn with(mut self, secret: &str) -> Self {
         if secret.len() >= SHORTEST_MASKED {
             let escaped = serde_json::Value::from(secret).to_string().trim_matches('"').to_owned();
@@ -149,14 +171,22 @@ impl Mask {
         &self.0
     }
 
-    pub fn apply(&self, reply: String) -> String {
+    pub fn apply(&self, mut reply: String) -> String {
+        // A reply is cut between characters, so up to three bytes before the limit.
         let was_cut = reply.len() + 4 > limits::KEPT_REPLY_BYTES;
-        let mut reply = self.0.iter().fold(reply, |reply, secret| reply.replace(secret, MASK));
-        let starts =
-            self.0.iter().flat_map(|secret| (SHORTEST_MASKED..secret.len()).filter_map(|length| secret.get(..length)));
-        if was_cut && let Some(cut) = starts.filter(|start| reply.ends_with(start)).map(str::len).max() {
-            reply.replace_range(reply.len() - cut.., MASK);
+        for secret in &self.0 {
+            reply = reply.replace(secret, MASK);
+        }
+        if was_cut && let Some(length) = self.cut_secret_at_end(&reply) {
+            reply.replace_range(reply.len() - length.., MASK);
         }
         reply
+    }
+
+    /// The length of the longest start of a secret that `reply` ends in.
+    fn cut_secret_at_end(&self, reply: &str) -> Option<usize> {
+        let starts =
+            self.0.iter().flat_map(|secret| (SHORTEST_MASKED..secret.len()).filter_map(|length| secret.get(..length)));
+        starts.filter(|start| reply.ends_with(start)).map(str::len).max()
     }
 }

@@ -32,7 +32,7 @@ pub struct KnownSecret {
     pub replaced_the_sample: bool,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Finding {
     /// Neither the sample's secret nor a known one signed any form of its body.
     Unexplained,
@@ -59,69 +59,96 @@ pub fn parse_timestamp(text: &str) -> Result<Timestamp, Problem> {
     Ok(Timestamp::from_millis(i64::from(seconds) * 1_000))
 }
 
-impl Sample {
-    /// `Some(false)` if the digest is there, but not in the form that we send.
-    fn is_signed(&self, secret: &Secret, body: &str) -> Option<bool> {
-        let (signer, at) = (Signer::new([(secret.clone(), None)]), self.timestamp.unwrap_or_default());
-        let signature_of =
-            |scheme| signer.headers_of(scheme, &self.id, at, body.as_bytes()).pop().map(|(_, value)| value);
-        let mut forms = [
-            Some(signer.header(at, body.as_bytes())),
-            signature_of(Scheme::StandardWebhooks),
-            signature_of(Scheme::Plain),
-        ]
-        .into_iter()
-        .flatten();
-        let digest = |form: &String| form.trim_start_matches("v1=").trim_start_matches("v1,").to_ascii_lowercase();
-        let ours =
-            forms.find(|form| !form.is_empty() && self.signature.to_ascii_lowercase().contains(&digest(form)))?;
-        Some(self.signature.split(if ours.starts_with("v1,") { ' ' } else { ',' }).any(|part| part.trim() == ours))
-    }
+/// How the sample's signature header holds a right digest.
+#[derive(PartialEq)]
+enum Fit {
+    Exact,
+    /// The digest is there, but not in the form that we send.
+    Mangled,
+}
 
+impl Sample {
     /// Empty if a receiver should accept it. `sent` is the stored body of the event that the sample names.
     pub fn diagnose(&self, known: &[KnownSecret], sent: Option<&str>, now: Timestamp) -> Vec<Finding> {
-        // A form turns line ends into CRLF, and pasting adds some: neither is the receiver's doing.
-        let pasted = [self.body.trim().to_owned(), self.body.trim().replace("\r\n", "\n")];
-        let compact: String = json::tokens(&self.body).collect();
-        let bodies = pasted
-            .iter()
-            .map(|body| (body.as_str(), false))
-            .chain([compact.as_str()].into_iter().chain(sent).map(|body| (body, true)));
+        let mut findings = self.explain_signature(known, sent);
+        if let Some(at) = self.timestamp {
+            let age = now.since(at).max(at.since(now));
+            if age > MAX_AGE {
+                findings.push(Finding::Stale(age));
+            }
+        }
+        findings
+    }
 
+    /// Tries each likely secret on each likely body, until one pair gives the sample's signature.
+    fn explain_signature(&self, known: &[KnownSecret], sent: Option<&str>) -> Vec<Finding> {
+        let bodies = self.likely_bodies(sent);
+        for (secret, about_secret) in self.likely_secrets(known) {
+            for (body, about_body) in &bodies {
+                let Some(fit) = self.fit(&secret, body) else { continue };
+                let about_signature = (fit == Fit::Mangled).then_some(Finding::MangledSignature);
+                return [about_secret, about_signature, about_body.clone()].into_iter().flatten().collect();
+            }
+        }
+        vec![Finding::Unexplained]
+    }
+
+    /// Each with what it would mean if that is the one that signed.
+    fn likely_secrets(&self, known: &[KnownSecret]) -> Vec<(Secret, Option<Finding>)> {
         let bare = self.secret.expose().trim().trim_matches(['"', '\'']);
-        let mended =
-            [bare.to_owned(), format!("whsec_{bare}")].map(|text| (Secret::new(text), Some(Finding::MangledSecret)));
-        let mut secrets =
-            [(self.secret.clone(), None)].into_iter().chain(mended).chain(known.iter().map(KnownSecret::finding));
+        let mut secrets = vec![
+            (self.secret.clone(), None),
+            (Secret::new(bare), Some(Finding::MangledSecret)),
+            (Secret::new(format!("whsec_{bare}")), Some(Finding::MangledSecret)),
+        ];
+        secrets.extend(known.iter().map(|known| (known.secret.clone(), Some(known.finding()))));
+        secrets
+    }
 
-        let signed = secrets.find_map(|(secret, finding)| {
-            bodies
-                .clone()
-                .find_map(|(body, changed)| Some((self.is_signed(&secret, body)?, changed)))
-                .map(|(exact, changed)| (finding, exact, changed))
-        });
-        let (secret, exact, changed) = signed.unwrap_or((Some(Finding::Unexplained), true, false));
-        let age = self.timestamp.map_or(Duration::ZERO, |at| now.since(at).max(at.since(now)));
-        [
-            secret,
-            (!exact).then_some(Finding::MangledSignature),
-            changed.then_some(Finding::ChangedBody),
-            (age > MAX_AGE).then_some(Finding::Stale(age)),
-        ]
-        .into_iter()
-        .flatten()
-        .collect()
+    /// Each with what it would mean if that is the one that was signed.
+    fn likely_bodies(&self, sent: Option<&str>) -> Vec<(String, Option<Finding>)> {
+        // A form turns line ends into CRLF, and pasting adds some: neither is the receiver's doing.
+        let pasted = self.body.trim();
+        let mut bodies = vec![
+            (pasted.to_owned(), None),
+            (pasted.replace("\r\n", "\n"), None),
+            (json::tokens(&self.body).collect(), Some(Finding::ChangedBody)),
+        ];
+        if let Some(sent) = sent {
+            bodies.push((sent.to_owned(), Some(Finding::ChangedBody)));
+        }
+        bodies
+    }
+
+    /// `None` if the sample's signature is not of `body` by `secret`, in any scheme.
+    fn fit(&self, secret: &Secret, body: &str) -> Option<Fit> {
+        let signer = Signer::new([(secret.clone(), None)]);
+        let at = self.timestamp.unwrap_or_default();
+        let mut signatures = vec![signer.header(at, body.as_bytes())];
+        for scheme in [Scheme::StandardWebhooks, Scheme::Plain] {
+            if let Some((_, signature)) = signer.headers_of(scheme, &self.id, at, body.as_bytes()).pop() {
+                signatures.push(signature);
+            }
+        }
+
+        let given = self.signature.to_ascii_lowercase();
+        let ours = signatures.into_iter().find(|signature| {
+            let digest = signature.trim_start_matches("v1=").trim_start_matches("v1,");
+            !signature.is_empty() && given.contains(&digest.to_ascii_lowercase())
+        })?;
+        let separator = if ours.starts_with("v1,") { ' ' } else { ',' };
+        let is_exact = self.signature.split(separator).any(|part| part.trim() == ours);
+        Some(if is_exact { Fit::Exact } else { Fit::Mangled })
     }
 }
 
 impl KnownSecret {
-    fn finding(&self) -> (Secret, Option<Finding>) {
+    fn finding(&self) -> Finding {
         let hint = self.secret.signing_hint();
-        let finding = match self.endpoint.clone() {
+        match self.endpoint.clone() {
             None => Finding::ListenerSecret { hint },
             Some(endpoint) if self.replaced_the_sample => Finding::PreviousSecret { endpoint, hint },
             Some(endpoint) => Finding::OtherSecret { endpoint, hint },
-        };
-        (self.secret.clone(), Some(finding))
+        }
     }
 }

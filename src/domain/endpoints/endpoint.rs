@@ -96,10 +96,12 @@ impl Endpoint {
 
     /// Why it takes no automatic attempts, if so.
     pub fn off(&self) -> Option<SkipReason> {
-        match (self.removed, self.active) {
-            (true, _) => Some(SkipReason::EndpointDeleted),
-            (false, false) => Some(SkipReason::EndpointDisabled),
-            (false, true) => None,
+        if self.removed {
+            Some(SkipReason::EndpointDeleted)
+        } else if !self.active {
+            Some(SkipReason::EndpointDisabled)
+        } else {
+            None
         }
     }
 
@@ -110,7 +112,10 @@ impl Endpoint {
 
     /// What pages point out: most of its recent attempts failed, or the last one did.
     pub fn in_trouble_since(&self) -> Option<Timestamp> {
-        self.health.failing_from().filter(|_| self.health.mostly_fails()).or(self.failing_since)
+        match self.health.failing_from() {
+            Some(from) if self.health.mostly_fails() => Some(from),
+            _ => self.failing_since,
+        }
     }
 
     pub fn is_in_trouble(&self) -> bool {

@@ -27,7 +27,8 @@ pub struct Health {
     failing_from: Option<Timestamp>,
     /// How far the working clock is behind the real one.
     lag_ms: i64,
-    /// Rises whenever there is new hope, which makes every owed delivery due at once.
+    /// Rises when the failing ends, the URL changes or the endpoint is switched on. That makes every owed delivery
+    /// due at once, without a write to any of them.
     round: i64,
     pub probing: Option<Probing>,
 }
@@ -90,7 +91,7 @@ impl Health {
         self.judge(now);
     }
 
-    /// When a quiet spell will have left the last attempt as the only recent one, if that changes the verdict.
+    /// After `recent` with no attempt, the last attempt alone decides. This is when, if that would change the verdict.
     pub fn review_at(&self, recent: Duration) -> Option<Timestamp> {
         let last_failed = self.streak_from.is_some();
         (last_failed != self.is_failing()).then(|| self.counted_at + recent)
@@ -98,14 +99,18 @@ impl Health {
 
     pub fn review(&mut self, now: Timestamp, recent: Duration) {
         if self.review_at(recent).is_some_and(|due| due <= now) {
-            (self.failures, self.successes) = if self.streak_from.is_some() { (1.0, 0.0) } else { (0.0, 1.0) };
+            let last_failed = self.streak_from.is_some();
+            self.failures = if last_failed { 1.0 } else { 0.0 };
+            self.successes = 1.0 - self.failures;
             self.judge(now);
         }
     }
 
     /// For a new URL, or on being switched on.
     pub fn start_afresh(&mut self, now: Timestamp) {
-        (self.failures, self.successes, self.streak_from) = (0.0, 0.0, None);
+        self.failures = 0.0;
+        self.successes = 0.0;
+        self.streak_from = None;
         self.begin_round(now);
     }
 

@@ -72,8 +72,8 @@ impl Signer {
         let seconds = now.unix_seconds();
         match scheme {
             Scheme::StandardWebhooks => {
-                let sign =
-                    |key| format!("v1,{}", BASE64_STANDARD.encode(digest(key, &format!("{event}.{seconds}."), body)));
+                let prefix = format!("{event}.{seconds}.");
+                let sign = |key| format!("v1,{}", BASE64_STANDARD.encode(digest(key, &prefix, body)));
                 let signatures = self.valid_at(now).filter_map(|key| key.decoded.as_ref()).map(sign).join(" ");
                 vec![
                     ("webhook-id", event.to_owned()),
@@ -81,12 +81,12 @@ impl Signer {
                     ("webhook-signature", signatures),
                 ]
             }
-            // It has room for one, so the receiver's old secret works until the overlap ends.
-            Scheme::Plain => Vec::from_iter(
-                self.valid_at(now)
-                    .next_back()
-                    .map(|key| ("x-signature", const_hex::encode(digest(&key.text, "", body)))),
-            ),
+            // The header has room for one signature. The oldest secret makes it, so that the receiver's works
+            // until the overlap ends.
+            Scheme::Plain => match self.valid_at(now).next_back() {
+                Some(key) => vec![("x-signature", const_hex::encode(digest(&key.text, "", body)))],
+                None => Vec::new(),
+            },
             Scheme::Timestamped => vec![("x-signature", format!("t={seconds},{}", self.header(now, body)))],
         }
     }

@@ -7,8 +7,7 @@ use regex::{Captures, Regex};
 use url::Url;
 
 use crate::domain::problem::Problem;
-use crate::domain::secret::MASK;
-use crate::domain::secret::Secret;
+use crate::domain::secret::{MASK, Secret};
 use crate::msg;
 
 /// What may be stored in clear, and shown to anyone: `https://erp.example.com/hook?apikey=•••`.
@@ -16,15 +15,17 @@ pub fn shown(url: &str, is_secret: bool) -> String {
     if is_secret {
         return Secret::new(url).url_hint();
     }
-    let (rest, fragment) = url.split_once('#').map_or((url, None), |(rest, fragment)| (rest, Some(fragment)));
-    let mut shown = match rest.split_once('?') {
-        Some((start, query)) => format!("{start}?{}", query.split('&').map(mask_pair).join("&")),
-        None => rest.to_owned(),
-    };
-    if let Some(fragment) = fragment {
-        shown = format!("{shown}#{}", mask_value(fragment));
+    if let Some((start, fragment)) = url.split_once('#') {
+        return format!("{}#{}", mask_query(start), mask_value(fragment));
     }
-    shown
+    mask_query(url)
+}
+
+fn mask_query(url: &str) -> String {
+    match url.split_once('?') {
+        Some((start, query)) => format!("{start}?{}", query.split('&').map(mask_pair).join("&")),
+        None => url.to_owned(),
+    }
 }
 
 /// A word with no name may be the key itself.
@@ -56,7 +57,8 @@ pub fn mask_queries_in(text: &str) -> String {
     QUERY.replace_all(text, |query: &Captures| shown(&query[0], false)).into_owned()
 }
 
-/// Takes a URL that someone has typed. The one that is `shown` stands for the `stored` one, which is absent if it is lost.
+/// The URL that someone means by `typed`. A form that is saved unchanged sends the masked URL that was `shown`,
+/// which stands for the `stored` one. That is absent if it is lost.
 pub fn resolve(typed: &str, shown: &str, stored: Option<&str>) -> Result<String, Problem> {
     let typed = typed.trim();
     if typed == shown {
@@ -78,10 +80,12 @@ pub fn parts(url: &str, is_secret: bool) -> Vec<String> {
     const SHORTEST_VALUE: usize = 8;
     const SHORTEST_SEGMENT: usize = 16;
 
-    let after_origin = url.splitn(4, '/').nth(3).filter(|_| is_secret);
-    let segments = after_origin.into_iter().flat_map(|path| path.split(['/', '?', '&', '=']));
-    let long_segments = segments.filter(|segment| segment.len() >= SHORTEST_SEGMENT);
-    let mut parts: Vec<_> = after_origin.into_iter().chain(long_segments).map(str::to_owned).collect();
+    let mut parts = Vec::new();
+    if is_secret && let Some(after_origin) = url.splitn(4, '/').nth(3) {
+        parts.push(after_origin.to_owned());
+        let segments = after_origin.split(['/', '?', '&', '=']);
+        parts.extend(segments.filter(|segment| segment.len() >= SHORTEST_SEGMENT).map(str::to_owned));
+    }
 
     // It is sent with some characters escaped, and a reply may have either spelling.
     let as_sent = Url::parse(url).ok();
@@ -93,7 +97,8 @@ pub fn parts(url: &str, is_secret: bool) -> Vec<String> {
             parts.push(pair.to_owned());
         } else {
             let decoded = url::form_urlencoded::parse(pair.as_bytes()).map(|(_, decoded)| decoded.into_owned());
-            parts.extend(decoded.chain([value.to_owned()]));
+            parts.extend(decoded);
+            parts.push(value.to_owned());
         }
     }
     parts

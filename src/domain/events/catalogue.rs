@@ -25,7 +25,10 @@ pub struct TypeSummary {
 
 impl TypeSummary {
     pub fn description_in(&self, language: Language) -> &str {
-        self.english_description.as_ref().filter(|_| language == Language::English).unwrap_or(&self.description)
+        match &self.english_description {
+            Some(english) if language == Language::English => english,
+            _ => &self.description,
+        }
     }
 }
 

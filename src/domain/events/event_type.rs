@@ -83,12 +83,18 @@ impl Subscription {
         let pattern = pattern.trim();
         if pattern != "*" {
             // Checked with a part in place of the star, so that a space before it is not trimmed away.
-            EventType::parse(
-                &pattern.strip_suffix(".*").map_or_else(|| pattern.to_owned(), |prefix| format!("{prefix}._")),
-            )
-            .map_err(|problem| if problem.code == "too_long" { problem } else { invalid(pattern) })?;
+            let example = match pattern.strip_suffix(".*") {
+                Some(prefix) => format!("{prefix}._"),
+                None => pattern.to_owned(),
+            };
+            if let Err(problem) = EventType::parse(&example) {
+                return Err(if problem.code == "too_long" { problem } else { invalid(pattern) });
+            }
         }
-        if starts_with(pattern, RESERVED_PREFIX) { Err(reserved()) } else { Ok(Self(pattern.to_owned())) }
+        if starts_with(pattern, RESERVED_PREFIX) {
+            return Err(reserved());
+        }
+        Ok(Self(pattern.to_owned()))
     }
 
     pub fn is_exact(&self) -> bool {
@@ -143,7 +149,10 @@ impl Subscriptions {
     /// Patterns as people type them in one line. `None` if there are none.
     pub fn parse_list<'a>(lines: impl IntoIterator<Item = &'a str>) -> Result<Option<Self>, Problem> {
         let patterns: Vec<_> = lines.into_iter().flat_map(text::words).collect();
-        (!patterns.is_empty()).then(|| Self::parse(&patterns)).transpose()
+        if patterns.is_empty() {
+            return Ok(None);
+        }
+        Self::parse(&patterns).map(Some)
     }
 
     pub fn matches(&self, event_type: &EventType) -> bool {

@@ -22,13 +22,13 @@ impl Needle {
     /// The first match, with a little of what surrounds it.
     pub fn find<'a>(&self, json: &'a str) -> Option<&'a str> {
         let found = self.0.find(json)?;
-        Some(
-            &json[json.floor_char_boundary(found.start().saturating_sub(CONTEXT_BYTES))
-                ..json.ceil_char_boundary(found.end() + CONTEXT_BYTES)],
-        )
+        let start = json.floor_char_boundary(found.start().saturating_sub(CONTEXT_BYTES));
+        let end = json.ceil_char_boundary(found.end() + CONTEXT_BYTES);
+        Some(&json[start..end])
     }
 }
 
+/// A pattern for each way that JSON can write this character.
 fn spellings(letter: char) -> String {
     let mut pattern = regex::escape(letter.encode_utf8(&mut [0; 4]));
     if letter.is_ascii_alphanumeric() {
@@ -39,7 +39,9 @@ fn spellings(letter: char) -> String {
     }
     for case in [letter.to_lowercase().to_string(), letter.to_uppercase().to_string()] {
         pattern.push('|');
-        case.encode_utf16().for_each(|unit| write!(pattern, r"\\u{unit:04x}").expect("a string takes any text"));
+        for unit in case.encode_utf16() {
+            write!(pattern, r"\\u{unit:04x}").expect("a string takes any text");
+        }
     }
     format!("(?:{pattern})")
 }

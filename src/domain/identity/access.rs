@@ -111,8 +111,13 @@ impl Actor {
         if self.member.as_ref().is_some_and(|member| member.role < P::ROLE) {
             return Err(Denial::Role);
         }
-        if self.token.as_ref().is_some_and(|token| !P::SCOPES.iter().any(|scope| token.kind.scopes().contains(scope))) {
-            return Err(P::SCOPES.first().copied().map_or(Denial::Role, Denial::Scope));
+        if let Some(token) = &self.token
+            && !P::SCOPES.iter().any(|scope| token.kind.scopes().contains(scope))
+        {
+            return Err(match P::SCOPES.first() {
+                Some(&scope) => Denial::Scope(scope),
+                None => Denial::Role,
+            });
         }
         Ok(Grant { actor: self.clone(), permission: PhantomData })
     }

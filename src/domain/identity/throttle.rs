@@ -15,7 +15,7 @@ pub struct Allowance {
 }
 
 pub struct Throttle<K> {
-    /// When each key has all its tries again.
+    /// When each key has all its tries again. Each try that is taken moves this further off.
     rested_at: HashMap<K, Timestamp>,
 }
 
@@ -30,10 +30,13 @@ impl<K: Hash + Eq + Clone> Throttle<K> {
     /// the guess is checked, so that parallel guesses count too.
     pub fn take(&mut self, keys: &[(K, Allowance)], now: Timestamp) -> Result<(), Duration> {
         let rested_at = |key: &K| self.rested_at.get(key).map_or(now, |at| now.max(*at));
-        let wait = |(key, allowance): &(K, Allowance)| {
-            rested_at(key).since(now + allowance.one_more_every * (allowance.burst - 1))
+        let wait_of = |(key, allowance): &(K, Allowance)| {
+            // A key has a try left while it is at most `burst - 1` tries away from rested.
+            let latest_with_a_try = now + allowance.one_more_every * (allowance.burst - 1);
+            rested_at(key).since(latest_with_a_try)
         };
-        if let Some(wait) = keys.iter().map(wait).max().filter(|wait| !wait.is_zero()) {
+        let wait = keys.iter().map(wait_of).max().unwrap_or_default();
+        if !wait.is_zero() {
             return Err(wait);
         }
         let taken: Vec<_> =

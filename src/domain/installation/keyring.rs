@@ -49,17 +49,25 @@ impl Keyring {
     }
 
     pub fn with_new_key(&self) -> Self {
-        Self { keys: self.keys.clone().into_iter().chain([(self.version() + 1, rand::random())]).collect() }
+        let mut keys = self.keys.clone();
+        keys.insert(self.version() + 1, rand::random());
+        Self { keys }
     }
 
     pub fn parse(file: &str) -> Result<Self, KeyFileError> {
-        let key = |line: &str| {
+        let parse_line = |line: &str| {
             let (version, key) = line.split_once(':')?;
             Some((version.trim().parse().ok()?, const_hex::decode_to_array(key.trim()).ok()?))
         };
-        let lines = file.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
-        let keys: BTreeMap<_, _> =
-            lines.map(|(line, number)| key(line).ok_or(KeyFileError::BadLine(number))).collect::<Result<_, _>>()?;
+        let mut keys = BTreeMap::new();
+        for (index, line) in file.lines().enumerate() {
+            let line = line.trim();
+            if line.is_empty() || line.starts_with('#') {
+                continue;
+            }
+            let (version, key) = parse_line(line).ok_or(KeyFileError::BadLine(index + 1))?;
+            keys.insert(version, key);
+        }
         if keys.is_empty() { Err(KeyFileError::Empty) } else { Ok(Self { keys }) }
     }
 

@@ -58,11 +58,18 @@ struct Place {
 
 fn likeliest(value: &Value, times_blamed: &HashMap<*const Value, usize>) -> Option<Place> {
     let mut inside = Vec::new();
-    for (name, member) in value.as_object().into_iter().flatten() {
-        inside.extend(likeliest(member, times_blamed).map(|place| place.within(name.as_str())));
-    }
-    for (index, item) in value.as_array().into_iter().flatten().enumerate() {
-        inside.extend(likeliest(item, times_blamed).map(|place| place.within(index)));
+    match value {
+        Value::Object(members) => {
+            for (name, member) in members {
+                inside.extend(likeliest(member, times_blamed).map(|place| place.within(name.as_str())));
+            }
+        }
+        Value::Array(items) => {
+            for (index, item) in items.iter().enumerate() {
+                inside.extend(likeliest(item, times_blamed).map(|place| place.within(index)));
+            }
+        }
+        _ => {}
     }
     let own = times_blamed.get(&ptr::from_ref(value));
     let own = own.map(|&times_blamed| Place { path_inside_out: Vec::new(), times_blamed });

@@ -108,8 +108,9 @@ impl Error {
         self
     }
 
+    /// What is wrong with the input. `None` for an error that is not about the input.
     pub fn detail(&self) -> Option<&Problem> {
-        Some(&*self.problem).filter(|problem| !problem.code.is_empty())
+        if self.problem.code.is_empty() { None } else { Some(&self.problem) }
     }
 
     /// The message, led by the field that it is about. Those about a URL name it themselves.

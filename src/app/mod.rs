@@ -92,5 +92,9 @@ impl App {
 async fn compute<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
     static TURNS: Semaphore = Semaphore::const_new(2);
     let turn = TURNS.acquire().await;
-    crate::runtime::threads::blocking(move || (work(), turn).0).await
+    crate::runtime::threads::blocking(move || {
+        let _turn = turn; // Held until the work ends, even if the caller has left.
+        work()
+    })
+    .await
 }

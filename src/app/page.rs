@@ -42,9 +42,10 @@ impl<T> Page<T> {
 
     /// The first `limit` of `items`. Any beyond them show that there is a next page.
     pub fn of<I: Id>(mut items: Vec<T>, limit: usize, id: impl Fn(&T) -> I) -> Self {
-        let more = items.len() > limit;
+        let has_more = items.len() > limit;
         items.truncate(limit);
-        Self { next_cursor: items.last().filter(|_| more).map(|last| id(last).to_string()), items }
+        let next_cursor = if has_more { items.last().map(|last| id(last).to_string()) } else { None };
+        Self { items, next_cursor }
     }
 
     /// Loads each item's large part, and ends the page early once they pass the limit.
@@ -55,7 +56,9 @@ impl<T> Page<T> {
         load: impl Fn(T) -> Result<U, E>,
         size: impl Fn(&U) -> usize,
     ) -> Result<Page<U>, E> {
-        let (mut page, mut bytes, mut last) = (Page { items: Vec::new(), next_cursor: self.next_cursor }, 0, None);
+        let mut page = Page { items: Vec::new(), next_cursor: self.next_cursor };
+        let mut bytes = 0;
+        let mut last = None;
         for item in self.items {
             if bytes >= most_bytes {
                 page.next_cursor = last.as_ref().map(I::to_string);

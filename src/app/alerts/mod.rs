@@ -1,14 +1,14 @@
-//! Ajustes › Alertas: what was said, who is told, and the test.
+//! The alerts of a workspace: those that were raised, who is told, and a test message.
 
 use std::time::Duration;
 
 use itertools::Itertools;
 
 use super::page::{Page, Paging};
-use super::{App, Error, Result};
+use super::{App, Result};
 use crate::domain::alerts::alert::{Alert, AlertKind, AlertSettings, Raised};
 use crate::domain::endpoints::chat::ChatService;
-use crate::domain::id::{AlertId, UserId};
+use crate::domain::id::{AlertId, UserId, WorkspaceId};
 use crate::domain::identity::access::{Administer, Grant};
 use crate::domain::identity::account::Preferences;
 use crate::domain::identity::audit::Action;
@@ -22,11 +22,12 @@ use crate::store::identity::audit::{self, Subject};
 use crate::store::installation::secrets::{self, Slot};
 use crate::store::{Db, Tx};
 
-const TEST_PATIENCE: Duration = Duration::from_secs(25);
+/// How long a test waits for its messages to be tried.
+const TEST_TIMEOUT: Duration = Duration::from_secs(25);
 
 pub struct Change {
     pub admins: Vec<UserId>,
-    /// In one line.
+    /// E-mail addresses, as they were typed in one line.
     pub addresses: String,
     pub chat_service: Option<ChatService>,
     /// Absent keeps the one that is stored.
@@ -41,21 +42,21 @@ pub async fn list(app: &App, grant: Grant<Administer>, paging: Paging<AlertId>) 
 }
 
 pub async fn settings(app: &App, grant: Grant<Administer>) -> Result<(AlertSettings, Vec<Admin>)> {
-    app.store
-        .read(move |db| {
-            Ok((alert_settings::get(db, grant.workspace())?, alert_settings::admins(db, grant.workspace())?))
-        })
-        .await
+    let read = move |db: &Db| {
+        let settings = alert_settings::get(db, grant.workspace())?;
+        let admins = alert_settings::admins(db, grant.workspace())?;
+        Ok((settings, admins))
+    };
+    app.store.read(read).await
 }
 
 pub async fn save(app: &App, grant: Grant<Administer>, change: Change) -> Result<()> {
     let addresses: Vec<_> = text::words(&change.addresses).map(text::email).try_collect().at("addresses")?;
     text::at_most_items(addresses.len(), limits::ALERT_ADDRESSES).at("addresses")?;
-    let silence_minutes = change
-        .silence_minutes
-        .map(|minutes| text::in_range(Some(minutes), limits::SILENCE_MINUTES))
-        .transpose()
-        .at("silence")?;
+    let silence_minutes = change.silence_minutes;
+    if silence_minutes.is_some() {
+        text::in_range(silence_minutes, limits::SILENCE_MINUTES).at("silence")?;
+    }
     if change.chat_url.is_some() && change.chat_service.is_none() {
         return Err(text::missing().at("chatService").into());
     }
@@ -63,23 +64,19 @@ pub async fn save(app: &App, grant: Grant<Administer>, change: Change) -> Result
     if let Some(url) = &url {
         super::endpoints::check_url(app, url.expose()).await.map_err(|error| error.at("url"))?;
     }
-    let (keyring, workspace) = (app.keyring.clone(), grant.workspace());
+    let keyring = app.keyring.clone();
+    let workspace = grant.workspace();
     let write = move |tx: &mut Tx| {
-        let kept =
-            alert_settings::get(tx, workspace)?.chat.filter(|(service, _)| Some(*service) == change.chat_service);
-        let hint = url.as_ref().map(Secret::url_hint).or(kept.map(|(_, hint)| hint));
-        let chat = change
-            .chat_service
-            .map(|service| Ok::<_, Error>((service, hint.ok_or_else(text::missing).at("url")?)))
-            .transpose()?;
+        let chat = match (change.chat_service, &url) {
+            (None, _) => None,
+            (Some(service), Some(url)) => Some((service, url.url_hint())),
+            (Some(service), None) => Some((service, stored_url_hint(tx, workspace, service)?)),
+        };
         if url.is_some() || chat.is_none() {
             secrets::set(tx, &keyring, Slot::AlertChat(workspace), url.as_ref())?;
         }
-        alert_settings::save(
-            tx,
-            workspace,
-            &AlertSettings { addresses, chat, silence_minutes, preferences: change.preferences },
-        )?;
+        let settings = AlertSettings { addresses, chat, silence_minutes, preferences: change.preferences };
+        alert_settings::save(tx, workspace, &settings)?;
         for admin in alert_settings::admins(tx, workspace)? {
             alert_settings::set_wanted(tx, workspace, admin.id, change.admins.contains(&admin.id))?;
         }
@@ -88,24 +85,28 @@ pub async fn save(app: &App, grant: Grant<Administer>, change: Change) -> Result
     app.store.transaction(write).await
 }
 
-/// Goes the way of a real alert, and waits a while for each message's first try.
+/// The stored URL can be kept only if the chat service stays the same.
+fn stored_url_hint(db: &Db, workspace: WorkspaceId, service: ChatService) -> Result<String> {
+    match alert_settings::get(db, workspace)?.chat {
+        Some((stored_service, hint)) if stored_service == service => Ok(hint),
+        _ => Err(text::missing().at("url").into()),
+    }
+}
+
+/// Raises a test alert, which is sent as a real one is, and waits a while for each message's first try.
 pub async fn test(app: &App, grant: Grant<Administer>) -> Result<()> {
-    let (label, by_mail) = (grant.actor().workspace.name.clone(), app.has_mail());
-    let alert = Alert {
-        workspace: grant.workspace(),
-        kind: AlertKind::Test,
-        endpoint: None,
-        label,
-        failure: None,
-        count: 0,
-        at: Timestamp::now(),
-    };
+    let label = grant.actor().workspace.name.clone();
+    let alert = Alert::new(grant.workspace(), AlertKind::Test, label, Timestamp::now());
+    let by_mail = app.has_mail();
     let id = app.store.transaction(move |tx| alerts::raise(tx, &alert, by_mail)).await?;
-    let tried = move |db: &Db| {
-        Ok(alerts::dispatches(db, id)?
-            .iter()
-            .all(|message| !message.is_waiting || message.error.is_some())
-            .then_some(()))
+    let all_tried = move |db: &Db| {
+        let messages = alerts::dispatches(db, id)?;
+        let all_tried = messages.iter().all(|message| !message.is_waiting || message.error.is_some());
+        Ok(all_tried.then_some(()))
     };
-    Ok(tokio::time::timeout(TEST_PATIENCE, app.store.wait_for(tried)).await.unwrap_or(Ok(()))?)
+    // Running out of time is no error: the page then shows the messages as waiting.
+    if let Ok(waited) = tokio::time::timeout(TEST_TIMEOUT, app.store.wait_for(all_tried)).await {
+        waited?;
+    }
+    Ok(())
 }

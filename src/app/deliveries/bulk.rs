@@ -23,9 +23,9 @@ use crate::store::events::feed;
 use crate::store::identity::audit;
 use crate::store::{Db, Tx, endpoints};
 
-/// How many events one reading counts, so that a long count holds no snapshot open.
+/// How many events are counted in one read, so that a long count does not keep one snapshot open throughout.
 const COUNT_STEP: usize = 5_000;
-/// A filter has to read each one.
+/// Fewer for an endpoint with a filter, which has to read each event's data.
 const FILTERED_COUNT_STEP: usize = 500;
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
@@ -55,8 +55,8 @@ pub struct Queued {
 }
 
 fn period(since: Option<&str>, until: Option<&str>) -> Result<Period> {
-    let (since, until) =
-        (since.map(Timestamp::parse).transpose().at("since")?, until.map(Timestamp::parse).transpose().at("until")?);
+    let since = since.map(Timestamp::parse).transpose().at("since")?;
+    let until = until.map(Timestamp::parse).transpose().at("until")?;
     if since.zip(until).is_some_and(|(since, until)| since > until) {
         return Err(Problem::new("invalid_time", msg!("period-reversed")).at("until").into());
     }
@@ -64,9 +64,13 @@ fn period(since: Option<&str>, until: Option<&str>) -> Result<Period> {
 }
 
 pub async fn recover(app: &App, grant: Grant<Manage>, id: EndpointId, asked: Recover) -> Result<Queued> {
-    let (period, reader) = (period(asked.since.as_deref(), asked.until.as_deref())?, grant.clone());
-    let total =
-        app.store.read(move |db| Result::Ok(bulk::count_undelivered(db, &find(db, &reader, id)?, period)?)).await?;
+    let period = period(asked.since.as_deref(), asked.until.as_deref())?;
+    let reader = grant.clone();
+    let count = move |db: &Db| -> Result<i64> {
+        let endpoint = find(db, &reader, id)?;
+        Ok(bulk::count_undelivered(db, &endpoint, period)?)
+    };
+    let total = app.store.read(count).await?;
     if asked.dry_run {
         return Ok(Queued { queued: total });
     }
@@ -82,16 +86,21 @@ pub(in crate::app) fn recover_all(tx: &mut Tx, grant: &Grant<Manage>, endpoint: 
 impl Replay {
     fn selection(&self) -> Result<Selection> {
         let types = self.types.as_deref().map(Subscriptions::parse).transpose().at("types")?;
-        Ok(Selection { kind: BulkKind::Replay, period: period(Some(&self.since), self.until.as_deref())?, types })
+        let period = period(Some(&self.since), self.until.as_deref())?;
+        Ok(Selection { kind: BulkKind::Replay, period, types })
     }
 }
 
 pub async fn replay(app: &App, grant: Grant<Manage>, id: EndpointId, asked: Replay) -> Result<Queued> {
     let selection = asked.selection()?;
     // Counting takes a while, so what would not start is turned away first.
-    let (reader, same) = (grant.clone(), selection.clone());
-    if !asked.dry_run && !app.store.read(move |db| may_start(db, &find(db, &reader, id)?, &same)).await? {
-        return Ok(Queued { queued: 0 });
+    if !asked.dry_run {
+        let grant = grant.clone();
+        let selection = selection.clone();
+        let would_start = app.store.read(move |db| may_start(db, &find(db, &grant, id)?, &selection)).await?;
+        if !would_start {
+            return Ok(Queued { queued: 0 });
+        }
     }
     let (total, _) = count_replay(app, &grant, id, &asked, usize::MAX).await?;
     if asked.dry_run {
@@ -100,7 +109,7 @@ pub async fn replay(app: &App, grant: Grant<Manage>, id: EndpointId, asked: Repl
     app.store.transaction(move |tx| start(tx, &grant, &find(tx, &grant, id)?, &selection, total)).await
 }
 
-/// Counts for at most `steps` readings, and tells whether that was all.
+/// Counts in at most `steps` reads. Returns the count, and whether it is complete.
 pub async fn count_replay(
     app: &App,
     grant: &Grant<Manage>,
@@ -110,24 +119,30 @@ pub async fn count_replay(
 ) -> Result<(i64, bool)> {
     let selection = asked.selection()?;
     let last = app.store.read(feed::head).await?.key();
-    let (mut total, mut cursor) = (0, Some(0));
+    let mut total = 0;
+    let mut cursor = Some(0);
     for _ in 0..steps {
         let Some(after) = cursor else { break };
-        let (grant, selection) = (grant.clone(), selection.clone());
+        let grant = grant.clone();
+        let selection = selection.clone();
         let step = move |db: &Db| {
             let endpoint = find(db, &grant, id)?;
             let most = if endpoint.options.filter.is_some() { FILTERED_COUNT_STEP } else { COUNT_STEP };
             Result::Ok(replay::select(db, &endpoint, &selection, after, last, most)?)
         };
         let (keys, next) = app.store.read(step).await?;
-        (total, cursor) = (total + keys.len() as i64, next);
+        total += keys.len() as i64;
+        cursor = next;
     }
     Ok((total, cursor.is_none()))
 }
 
-/// False for a repeat.
+/// False if the same send was asked for already.
 fn may_start(db: &Db, endpoint: &Endpoint, selection: &Selection) -> Result<bool> {
-    if endpoint.active { Ok(!bulk::is_repeat(db, endpoint.id, selection)?) } else { Err(switched_off()) }
+    if !endpoint.active {
+        return Err(switched_off());
+    }
+    Ok(!bulk::is_repeat(db, endpoint.id, selection)?)
 }
 
 fn start(tx: &mut Tx, grant: &Grant<Manage>, endpoint: &Endpoint, selection: &Selection, total: i64) -> Result<Queued> {
@@ -135,7 +150,10 @@ fn start(tx: &mut Tx, grant: &Grant<Manage>, endpoint: &Endpoint, selection: &Se
         return Ok(Queued { queued: 0 });
     }
     bulk::start(tx, endpoint.id, selection, total)?;
-    let action = if selection.kind == BulkKind::Replay { Action::Replayed } else { Action::Recovered };
+    let action = match selection.kind {
+        BulkKind::Replay => Action::Replayed,
+        BulkKind::Recover => Action::Recovered,
+    };
     audit::record(tx, grant, action, subject(endpoint).with_detail(total.to_string()))?;
     Ok(Queued { queued: total })
 }
@@ -151,12 +169,17 @@ pub async fn cancel(app: &App, grant: Grant<Manage>, id: EndpointId, only: Optio
         let endpoint = find(tx, &grant, id)?;
         let mut stopped = bulk::under_way(tx, id)?;
         stopped.retain(|send| only.is_none_or(|only| only == send.id));
-        // All end first, so that none inherits from another.
-        stopped.iter().try_for_each(|send| bulk::end(tx, send.id))?;
+        // A send that goes on inherits what a stopped one had queued. So all must end before any is taken back.
+        for send in &stopped {
+            bulk::end(tx, send.id)?;
+        }
         let mut unfinished = Vec::new();
         for send in &stopped {
             audit::record(tx, &grant, Action::BulkCancelled, subject(&endpoint))?;
-            unfinished.extend(take_back_some(tx, id, send.id, first_wait)?.then_some(send.id));
+            let has_more = take_back_some(tx, id, send.id, first_wait)?;
+            if has_more {
+                unfinished.push(send.id);
+            }
         }
         Result::Ok((stopped, unfinished))
     };
@@ -167,9 +190,11 @@ pub async fn cancel(app: &App, grant: Grant<Manage>, id: EndpointId, only: Optio
     Ok(stopped)
 }
 
-/// What was owed before the send is owed again. Returns whether more may remain.
+/// Takes back one batch of what a stopped send has queued, and returns whether more may remain.
+/// A delivery that was owed before the send is owed again.
 fn take_back_some(tx: &mut Tx, id: EndpointId, send: BulkId, first_wait: Duration) -> Result<bool> {
-    let (mut endpoint, now) = (endpoints::get(tx, id)?, Timestamp::now());
+    let mut endpoint = endpoints::get(tx, id)?;
+    let now = Timestamp::now();
     let debt = endpoint.takes_debts().then(|| Debt::new(first_wait, &endpoint.health, now));
     let has_more = take_back::some(tx, id, send, debt.as_ref())?;
     probes::start(tx, &mut endpoint, now + first_wait)?;

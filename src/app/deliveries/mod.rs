@@ -41,17 +41,19 @@ fn find<P>(db: &Db, grant: &Grant<P>, id: DeliveryId) -> Result<Delivery> {
     deliveries::find(db, grant.workspace(), id)?.ok_or_else(not_found)
 }
 
-/// Empty where a template failed, since nothing was sent, and for an event that was erased.
+/// The body is empty if the event was erased, or if its template failed and so nothing was sent.
 fn with_body(db: &Db, delivery: Delivery) -> store::Result<Sent> {
     if delivery.is_erased() {
         return Ok(Sent { body: String::new(), delivery });
     }
     let body = events::body(db, &delivery.event)?;
-    let Some(source) = delivery.template.map(|id| templates::source(db, id)).transpose()? else {
+    let Some(template) = delivery.template else {
         return Ok(Sent { body, delivery });
     };
-    let rendered =
-        Template::compile(&source).ok().and_then(|template| template.render(&body.into(), delivery.event.origin).ok());
+    let rendered = match Template::compile(&templates::source(db, template)?) {
+        Ok(template) => template.render(&body.into(), delivery.event.origin).ok(),
+        Err(_) => None,
+    };
     Ok(Sent { body: rendered.unwrap_or_default(), delivery })
 }
 
@@ -70,8 +72,8 @@ fn page(
     filter: DeliveryFilter,
     paging: Paging<DeliveryId>,
 ) -> store::Result<Page<Delivery>> {
-    let found =
-        deliveries::list(db, grant.workspace(), &DeliveryFilter { before: paging.cursor, ..filter }, paging.limit + 1)?;
+    let filter = DeliveryFilter { before: paging.cursor, ..filter };
+    let found = deliveries::list(db, grant.workspace(), &filter, paging.limit + 1)?;
     Ok(Page::of(found, paging.limit, |delivery| delivery.id))
 }
 
@@ -100,6 +102,7 @@ pub async fn get(app: &App, grant: Grant<Inspect>, id: DeliveryId) -> Result<(Se
     app.store.read(read).await
 }
 
+/// What can be done to one delivery or to several: [`ask_resend`] or [`give_up`].
 type Act = fn(&mut Tx, &Grant<Manage>, DeliveryId) -> Result<()>;
 
 /// Asks for one more attempt, which survives a restart, and returns without waiting for it.
@@ -120,20 +123,32 @@ pub async fn discard_many(app: &App, grant: Grant<Manage>, ids: Vec<DeliveryId>)
     act_on_many(app, grant, ids, give_up).await
 }
 
-/// The body is made afterwards, since a template must not hold up the writer.
 async fn act_on_one(app: &App, grant: Grant<Manage>, id: DeliveryId, act: Act) -> Result<Sent> {
-    let delivery = app.store.transaction(move |tx| act(tx, &grant, id).and_then(|()| find(tx, &grant, id))).await?;
+    let write = move |tx: &mut Tx| {
+        act(tx, &grant, id)?;
+        find(tx, &grant, id)
+    };
+    let delivery = app.store.transaction(write).await?;
+    // In a read of its own, since rendering a template must not hold up the writer.
     Ok(app.store.read(move |db| with_body(db, delivery)).await?)
 }
 
-/// Passes over those that have changed since they were listed. Only if all have is that an error.
+/// Some may have changed since they were listed, and now refuse. That is an error only if all of them do.
 async fn act_on_many(app: &App, grant: Grant<Manage>, ids: Vec<DeliveryId>, act: Act) -> Result<()> {
     let write = move |tx: &mut Tx| {
-        let outcomes = ids.into_iter().map(|id| match act(tx, &grant, id) {
-            Err(error) if error.code.is_temporary() => Err(error),
-            outcome => Ok(outcome),
-        });
-        outcomes.collect::<Result<Vec<_>>>()?.into_iter().reduce(Result::or).unwrap_or(Ok(()))
+        let mut any_done = false;
+        let mut last_refusal = None;
+        for id in ids {
+            match act(tx, &grant, id) {
+                Ok(()) => any_done = true,
+                Err(error) if error.code.is_temporary() => return Err(error),
+                Err(refusal) => last_refusal = Some(refusal),
+            }
+        }
+        match last_refusal {
+            Some(refusal) if !any_done => Err(refusal),
+            _ => Ok(()),
+        }
     };
     app.store.transaction(write).await
 }
@@ -193,11 +208,13 @@ pub async fn ping(app: &App, grant: Grant<Manage>, endpoint: EndpointId) -> Resu
 
 /// Waits until the resend or ping that was asked for is on record.
 pub async fn outcome_of_resend(app: &App, grant: Grant<Manage>, id: DeliveryId) -> Result<Sent> {
-    let settled = move |db: &Db| {
-        let delivery = deliveries::find(db, grant.workspace(), id)?.filter(|delivery| !delivery.resend_waiting);
-        delivery.map(|delivery| with_body(db, delivery)).transpose()
+    let settled = move |db: &Db| match deliveries::find(db, grant.workspace(), id)? {
+        Some(delivery) if !delivery.resend_waiting => with_body(db, delivery).map(Some),
+        _ => Ok(None),
     };
-    // It may first wait for another attempt to end.
-    let waited = tokio::time::timeout(limits::LONGEST_ATTEMPT * 2, app.store.wait_for(settled)).await;
-    Ok(waited.map_err(|_| Error::new(Code::Overloaded, msg!("attempt-still-waiting")))??)
+    // Time for two attempts, since the resend may have to wait for one that is in flight.
+    match tokio::time::timeout(limits::LONGEST_ATTEMPT * 2, app.store.wait_for(settled)).await {
+        Ok(sent) => Ok(sent?),
+        Err(_) => Err(Error::new(Code::Overloaded, msg!("attempt-still-waiting"))),
+    }
 }

@@ -74,7 +74,10 @@ pub async fn put(app: &App, grant: Grant<Manage>, name: &str, change: TypeChange
     let write = move |tx: &mut Tx| {
         let existing = event_types::find(tx, grant.workspace(), &name)?;
         let action = if existing.is_some() { Action::TypeUpdated } else { Action::TypeCreated };
-        let mut definition = existing.map_or_else(|| new_type(tx, grant.workspace(), &name), Ok)?;
+        let mut definition = match existing {
+            Some(definition) => definition,
+            None => new_type(tx, grant.workspace(), &name)?,
+        };
         let summary = &mut definition.summary;
         if let Some(module) = module {
             summary.module = catalogue::module_named(&module);
@@ -83,7 +86,8 @@ pub async fn put(app: &App, grant: Grant<Manage>, name: &str, change: TypeChange
         let is_edit =
             |text: &String| *text != summary.description && Some(text) != summary.english_description.as_ref();
         if let Some(description) = description.map(Option::unwrap_or_default).filter(is_edit) {
-            (summary.description, summary.english_description) = (description, None);
+            summary.description = description;
+            summary.english_description = None;
         }
         data_rules.apply(&mut definition);
         if definition.summary.enforce_schema && definition.schema.is_none() {
@@ -157,9 +161,12 @@ pub async fn unused_starters(app: &App, grant: Grant<Manage>) -> Result<Vec<Even
 
 pub async fn remove_unused_starters(app: &App, grant: Grant<Manage>) -> Result<()> {
     let write = move |tx: &mut Tx| {
-        find_unused(tx, grant.workspace())?.iter().try_for_each(|name| remove_type(tx, &grant, name))
+        for name in find_unused(tx, grant.workspace())? {
+            remove_type(tx, &grant, &name)?;
+        }
+        Ok(())
     };
-    Ok(app.store.transaction(write).await?)
+    app.store.transaction(write).await
 }
 
 fn find_unused(db: &Db, workspace: WorkspaceId) -> store::Result<Vec<EventType>> {

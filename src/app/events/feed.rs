@@ -24,10 +24,11 @@ pub struct Query {
     /// Absent starts at the oldest event that is kept.
     pub cursor: Option<EventKey>,
     pub limit: usize,
-    /// The stretch ends once its bodies pass this.
+    /// A read ends once its bodies come to this many bytes.
     pub bytes: usize,
 }
 
+/// What one read of the feed returns.
 pub struct Stretch {
     /// Each with its body.
     pub events: Vec<(Event, String)>,
@@ -35,18 +36,20 @@ pub struct Stretch {
     pub cursor: EventKey,
 }
 
-/// Waits until there is an event, for at most `patience`. `check` is asked for the grant anew before
+/// Waits until there is an event, for at most `timeout`. `check` is asked for the grant anew before
 /// each read, so that nothing reaches a caller whose token was revoked meanwhile.
 pub async fn next(
     app: &App,
     check: impl AsyncFn() -> Result<Grant<Follow>>,
     mut query: Query,
-    patience: Duration,
+    timeout: Duration,
 ) -> Result<Stretch> {
-    let deadline = Instant::now() + patience;
+    let deadline = Instant::now() + timeout;
     loop {
+        // Subscribed before the read, so that a commit in between is not missed.
         let mut news = app.store.news();
-        let (grant, asked) = (check().await?, query.clone());
+        let grant = check().await?;
+        let asked = query.clone();
         let stretch = app.store.read(move |db| read(db, &grant, &asked)).await?;
         if !stretch.events.is_empty() {
             return Ok(stretch);
@@ -58,8 +61,10 @@ pub async fn next(
                 () = app.waits_ended() => return Ok(stretch),
                 () = sleep_until(deadline) => return Ok(stretch),
                 _ = news.changed() => break,
-                // A token that is revoked at the shell makes no news.
-                () = sleep(CACHE_TIME) => drop(check().await?),
+                // `steel admin` revokes tokens from another process, whose commits are not announced.
+                () = sleep(CACHE_TIME) => {
+                    check().await?;
+                }
             }
         }
     }
@@ -68,33 +73,34 @@ pub async fn next(
 /// Returns the position of the newest event, if `cursor` can still be resumed from.
 pub(super) fn check_cursor(db: &Db, workspace: WorkspaceId, cursor: Option<EventKey>) -> Result<EventKey> {
     let head = feed::head(db)?;
-    match cursor {
-        Some(cursor) if cursor > head || cursor < feed::horizon(db, workspace)? || feed::was_dropped(db, cursor)? => {
-            Err(Error::new(Code::CursorExpired, msg!("cursor-expired")))
-        }
-        _ => Ok(head),
+    let Some(cursor) = cursor else { return Ok(head) };
+    if cursor > head || cursor < feed::horizon(db, workspace)? || feed::was_dropped(db, cursor)? {
+        return Err(Error::new(Code::CursorExpired, msg!("cursor-expired")));
     }
+    Ok(head)
 }
 
 fn read(db: &Db, grant: &Grant<Follow>, query: &Query) -> Result<Stretch> {
     let allowed = grant.actor().token.as_ref().and_then(|token| token.types.as_ref());
     check_allowed(allowed, query)?;
     let head = check_cursor(db, grant.workspace(), query.cursor)?;
-    let wants = |name: &EventType| allowed.into_iter().chain(&query.types).all(|types| types.matches(name));
+    let wants = |name: &EventType| {
+        allowed.is_none_or(|types| types.matches(name)) && query.types.as_ref().is_none_or(|types| types.matches(name))
+    };
     let selection = Selection {
         workspace: grant.workspace(),
         wants: &wants,
         period: Period { since: query.since, until: None },
         with_triggers: query.with_triggers,
     };
-    let keys = feed::after(
-        db,
-        &selection,
-        query.cursor.map_or_else(|| feed::horizon(db, grant.workspace()), Ok)?,
-        query.limit,
-    )?;
+    let after = match query.cursor {
+        Some(cursor) => cursor,
+        None => feed::horizon(db, grant.workspace())?,
+    };
+    let keys = feed::after(db, &selection, after, query.limit)?;
 
-    let (mut stretch, mut bytes) = (Stretch { events: Vec::new(), cursor: head }, 0);
+    let mut stretch = Stretch { events: Vec::new(), cursor: head };
+    let mut bytes = 0;
     for key in keys {
         let (event, data) = events::get(db, key)?;
         let body = event.body(&data);
@@ -108,15 +114,15 @@ fn read(db: &Db, grant: &Grant<Follow>, query: &Query) -> Result<Stretch> {
     Ok(stretch)
 }
 
-/// Asking by name for a type that the key cannot read would otherwise look like a quiet day.
+/// Refuses a query that names a type which the key may not read. An empty answer would look as if there were no events.
 fn check_allowed(allowed: Option<&Subscriptions>, query: &Query) -> Result<()> {
-    let mut named = query
-        .types
-        .iter()
-        .flat_map(Subscriptions::as_slice)
-        .filter_map(|pattern| EventType::parse(pattern.as_str()).ok());
-    match named.find(|name| allowed.is_some_and(|allowed| !allowed.matches(name))) {
-        Some(name) => Err(Error::new(Code::Forbidden, msg!("type-not-in-key", name = name.as_str()))),
-        None => Ok(()),
+    let (Some(allowed), Some(asked)) = (allowed, &query.types) else { return Ok(()) };
+    for pattern in asked.as_slice() {
+        if let Ok(name) = EventType::parse(pattern.as_str())
+            && !allowed.matches(&name)
+        {
+            return Err(Error::new(Code::Forbidden, msg!("type-not-in-key", name = name.as_str())));
+        }
     }
+    Ok(())
 }

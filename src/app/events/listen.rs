@@ -16,11 +16,11 @@ use crate::store::{Db, Tx};
 
 /// How long a stream may be quiet before it shows a sign of life.
 pub const HEARTBEAT: Duration = Duration::from_secs(10);
-/// All that a listener who has stopped reading holds of the server's memory, beyond one event.
+/// How much is read at a time. It bounds the memory that a listener who has stopped reading takes, but for one event.
 const STRETCH_BYTES: usize = 32 * 1024;
 
 pub struct Listener {
-    /// Hers in this workspace, for good.
+    /// What her events are signed with. It is the same each time that she listens in this workspace.
     pub secret: Secret,
     pub cursor: EventKey,
     pub types: Option<Subscriptions>,
@@ -69,7 +69,10 @@ impl Listener {
             bytes: STRETCH_BYTES,
         };
         let check = async || Ok(tokens::authenticate(app, &self.token).await?.may()?);
-        let stretch = feed::next(app, check, query, HEARTBEAT).await.ok().filter(|_| !*app.stopping.borrow())?;
+        let stretch = feed::next(app, check, query, HEARTBEAT).await.ok()?;
+        if *app.stopping.borrow() {
+            return None;
+        }
         self.cursor = stretch.cursor;
         Some(stretch.events)
     }

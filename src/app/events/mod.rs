@@ -24,7 +24,8 @@ use crate::store::events::{self, erasure, filter_notes};
 use crate::store::identity::audit::{self, Subject};
 use crate::store::{Db, Tx, deliveries};
 
-/// Past these, as during a backup, it is finished in the background.
+/// An erasure is finished by emptying the WAL, which a long reader such as a backup prevents.
+/// After this many tries, that is left to `upkeep`.
 const WAL_TRIES: usize = 20;
 
 pub struct EventDetail {
@@ -42,8 +43,8 @@ pub async fn get(app: &App, grant: Grant<Inspect>, id: EventId) -> Result<EventD
         let body = event.body(&data);
         let filter = deliveries::DeliveryFilter { event: Some(id), ..Default::default() };
         let most = *limits::PAGE_ITEMS.end() as usize;
-        let deliveries =
-            Page::of(deliveries::list(db, grant.workspace(), &filter, most + 1)?, most, |delivery| delivery.id);
+        let found = deliveries::list(db, grant.workspace(), &filter, most + 1)?;
+        let deliveries = Page::of(found, most, |delivery| delivery.id);
         let filter_notes = filter_notes::of_event(db, id.key)?;
         let is_erasure_unfinished = erasure::is_unfinished(db, id.key)?;
         Ok(EventDetail { event, body, deliveries, filter_notes, is_erasure_unfinished })

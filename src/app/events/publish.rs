@@ -27,8 +27,7 @@ use crate::store::events::filter_notes::{self, FilterNote};
 use crate::store::events::recipients;
 use crate::store::events::{self, event_types};
 use crate::store::identity::audit::{self, Subject};
-use crate::store::{self, LaneSignal, Tx};
-use crate::store::{Recipients, Subscriber};
+use crate::store::{self, Db, LaneSignal, Recipients, Subscriber, Tx};
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -87,10 +86,15 @@ impl From<Event> for EventName {
 pub async fn one(app: &App, grant: Grant<Publish>, mut draft: Draft) -> Result<Receipt> {
     let schemas = EnforcedSchemas::of(app, grant.workspace()).await?;
     if schemas.covers(&draft.event_type) {
-        let check = move || draft.check(&schemas, Deadline::for_data_of(draft.data.len())).map(|()| draft);
+        let check = move || -> Result<Draft> {
+            draft.check(&schemas, Deadline::for_data_of(draft.data.len()))?;
+            Ok(draft)
+        };
         draft = compute(check).await?;
     }
-    admitted(app, draft.data.len(), move |tx| store_event(tx, &grant, &draft)).await.inspect(count)
+    let receipt = write_if_room(app, draft.data.len(), move |tx| store_event(tx, &grant, &draft)).await?;
+    count_published(&receipt);
+    Ok(receipt)
 }
 
 /// All or nothing.
@@ -98,18 +102,23 @@ pub async fn batch(app: &App, grant: Grant<Publish>, mut drafts: Vec<Draft>) -> 
     let schemas = EnforcedSchemas::of(app, grant.workspace()).await?;
     let bytes = drafts.iter().map(|draft| draft.data.len()).sum();
     if drafts.iter().any(|draft| schemas.covers(&draft.event_type)) {
-        let check = move || {
+        let check = move || -> Result<Vec<Draft>> {
             let deadline = Deadline::for_data_of(bytes);
-            each_in_batch(&drafts, |draft| draft.check(&schemas, deadline)).map(|_| drafts)
+            each_in_batch(&drafts, |draft| draft.check(&schemas, deadline))?;
+            Ok(drafts)
         };
         drafts = compute(check).await?;
     }
     let write = move |tx: &mut Tx| tx.atomically(|tx| each_in_batch(&drafts, |draft| store_event(tx, &grant, draft)));
-    admitted(app, bytes, write).await.inspect(|receipts| receipts.iter().for_each(count))
+    let receipts = write_if_room(app, bytes, write).await?;
+    for receipt in &receipts {
+        count_published(receipt);
+    }
+    Ok(receipts)
 }
 
 /// Refuses at once what there is no room for, on the disk or in the writer's queue.
-async fn admitted<T: Send + 'static>(
+async fn write_if_room<T: Send + 'static>(
     app: &App,
     bytes: usize,
     write: impl FnOnce(&mut Tx) -> Result<T> + Send + 'static,
@@ -120,12 +129,16 @@ async fn admitted<T: Send + 'static>(
         Ok(_) if !app.disk.admits(bytes) => Err(Error::new(Code::StorageUnavailable, msg!("disk-full"))),
         Ok(_place) => app.store.write_without_savepoint(write).await,
     };
-    METRICS.refused.inc_by(answer.as_ref().is_err_and(|error| error.code.is_temporary()).into());
+    if answer.as_ref().is_err_and(|error| error.code.is_temporary()) {
+        METRICS.refused.inc();
+    }
     answer
 }
 
-fn count(receipt: &Receipt) {
-    METRICS.published.inc_by((!receipt.duplicate).into());
+fn count_published(receipt: &Receipt) {
+    if !receipt.duplicate {
+        METRICS.published.inc();
+    }
 }
 
 /// Stops at the first error, and names the event that it is about.
@@ -137,22 +150,24 @@ fn store_event(tx: &mut Tx, grant: &Grant<Publish>, draft: &Draft) -> Result<Rec
     if let Some(key) = &draft.idempotency_key
         && let Some((event, data)) = events::by_idempotency_key(tx, grant.workspace(), key)?
     {
-        if !event.event_type.as_str().eq_ignore_ascii_case(draft.event_type.as_str())
-            || (event.origin != Origin::Erased && !json::same(&data, &draft.data))
-        {
-            let problem =
-                Problem::new("idempotency_conflict", msg!("idempotency-conflict", event = event.id.to_string()));
-            return Err(Error::of(Code::IdempotencyConflict, problem.at("idempotencyKey")));
-        }
-        return Ok(Receipt {
-            deliveries: deliveries::of_event(tx, event.id.key)?.iter().filter(|brief| !brief.is_replay).count(),
-            event: event.into(),
-            duplicate: true,
-        });
+        return answer_repeat(tx, draft, event, &data);
     }
     let recipients = find_recipients(tx, grant, &draft.event_type)?;
     let (event, deliveries) = tx.or_abort_batch(|tx| fan_out(tx, &recipients, draft))?;
     Ok(Receipt { event: event.into(), deliveries, duplicate: false })
+}
+
+/// For a draft whose idempotency key is that of the stored `event`.
+fn answer_repeat(db: &Db, draft: &Draft, event: Event, data: &str) -> Result<Receipt> {
+    let is_same_type = event.event_type.as_str().eq_ignore_ascii_case(draft.event_type.as_str());
+    // An erased event has no data left to compare.
+    let is_same_data = event.origin == Origin::Erased || json::same(data, &draft.data);
+    if !is_same_type || !is_same_data {
+        let problem = Problem::new("idempotency_conflict", msg!("idempotency-conflict", event = event.id.to_string()));
+        return Err(Error::of(Code::IdempotencyConflict, problem.at("idempotencyKey")));
+    }
+    let deliveries = deliveries::of_event(db, event.id.key)?.iter().filter(|brief| !brief.is_replay).count();
+    Ok(Receipt { event: event.into(), deliveries, duplicate: true })
 }
 
 /// Adds a new type to the catalogue, without an example: real data never becomes one.
@@ -176,13 +191,13 @@ fn fan_out(tx: &mut Tx, recipients: &Recipients, draft: &Draft) -> store::Result
     let envelope = LazyCell::new(|| Envelope::new(payload.body.clone()));
     let mut deliveries = 0;
     for Subscriber { endpoint, off, filter } in &recipients.subscribers {
-        let verdict = filter.as_ref().map_or(Ok(true), |filter| filter.passes(&envelope));
+        let verdict = match filter {
+            Some(filter) => filter.passes(&envelope),
+            None => Ok(true),
+        };
         if verdict != Ok(true) {
-            filter_notes::insert(
-                tx,
-                event.id.key,
-                &FilterNote { endpoint_id: *endpoint, error: verdict.clone().err() },
-            )?;
+            let note = FilterNote { endpoint_id: *endpoint, error: verdict.clone().err() };
+            filter_notes::insert(tx, event.id.key, &note)?;
         }
         if verdict == Ok(false) {
             continue;

@@ -40,60 +40,73 @@ const SEARCH_CHUNK: usize = 1_000;
 
 pub async fn events(app: &App, grant: Grant<Inspect>, search: Search, paging: Paging<EventKey>) -> Result<Findings> {
     let read = move |db: &Db| {
-        let (mut keys, mut paused_at) = (Vec::new(), None);
-        match (search.id, &search.text) {
-            (Some(id), _) => keys.extend(events::find(db, grant.workspace(), id)?.map(|_| id.key)),
-            (None, None) => {
-                keys = events::newest(db, grant.workspace(), &search.filter, paging.cursor, paging.limit + 1)?
-            }
-            (None, Some(needle)) => (keys, paused_at) = scan(db, grant.workspace(), &search.filter, needle, paging)?,
-        }
+        let workspace = grant.workspace();
+        let mut last_scanned = None;
+        let keys = if let Some(id) = search.id {
+            let exists = events::find(db, workspace, id)?.is_some();
+            if exists { vec![id.key] } else { Vec::new() }
+        } else if let Some(needle) = &search.text {
+            let scan = scan(db, workspace, &search.filter, needle, paging)?;
+            last_scanned = scan.paused_after;
+            scan.matches
+        } else {
+            events::newest(db, workspace, &search.filter, paging.cursor, paging.limit + 1)?
+        };
         let found = keys.into_iter().map(|key| found(db, key, search.text.as_ref())).collect::<store::Result<_>>()?;
         let mut page = Page::of(found, paging.limit, |found: &Found| found.event.id.key);
-        page.next_cursor = paused_at.map(|key| key.to_string()).or(page.next_cursor);
-        Ok(Findings {
-            page,
-            paused_at: paused_at.map(|key| events::glance(db, key)).transpose()?.map(|(event, _)| event.created_at),
-        })
+        let Some(last_scanned) = last_scanned else {
+            return Ok(Findings { page, paused_at: None });
+        };
+        page.next_cursor = Some(last_scanned.to_string());
+        let (event, _) = events::glance(db, last_scanned)?;
+        Ok(Findings { page, paused_at: Some(event.created_at) })
     };
     app.store.read(read).await
 }
 
 fn found(db: &Db, key: EventKey, needle: Option<&Needle>) -> store::Result<Found> {
     let (event, start) = events::glance(db, key)?;
-    let around =
-        needle.map(|needle| events::with_data(db, key, |data| needle.find(data).map(str::to_owned))).transpose()?;
-    Ok(Found {
-        event,
-        excerpt: around.flatten().unwrap_or(start),
-        statuses: deliveries::of_event(db, key)?.iter().map(|brief| brief.status).collect(),
-    })
+    let around_match = match needle {
+        Some(needle) => events::with_data(db, key, |data| needle.find(data).map(str::to_owned))?,
+        None => None,
+    };
+    let statuses = deliveries::of_event(db, key)?.iter().map(|brief| brief.status).collect();
+    Ok(Found { event, excerpt: around_match.unwrap_or(start), statuses })
 }
 
-/// Returns the matches, and the last event read if time ran out.
+/// One step of a text search.
+struct Scan {
+    matches: Vec<EventKey>,
+    /// The last event that was read, if time ran out.
+    paused_after: Option<EventKey>,
+}
+
 fn scan(
     db: &Db,
     workspace: WorkspaceId,
     filter: &EventFilter,
     needle: &Needle,
     paging: Paging<EventKey>,
-) -> store::Result<(Vec<EventKey>, Option<EventKey>)> {
-    let (started, mut matches, mut cursor) = (Instant::now(), Vec::new(), paging.cursor);
-    while let chunk = events::newest(db, workspace, filter, cursor, SEARCH_CHUNK)?
-        && !chunk.is_empty()
-    {
+) -> store::Result<Scan> {
+    let started = Instant::now();
+    let mut matches = Vec::new();
+    let mut cursor = paging.cursor;
+    loop {
+        let chunk = events::newest(db, workspace, filter, cursor, SEARCH_CHUNK)?;
+        if chunk.is_empty() {
+            return Ok(Scan { matches, paused_after: None });
+        }
         for key in chunk {
             cursor = Some(key);
             if events::with_data(db, key, |data| needle.find(data).is_some())? {
                 matches.push(key);
             }
             if matches.len() > paging.limit {
-                return Ok((matches, None));
+                return Ok(Scan { matches, paused_after: None });
             }
             if started.elapsed() > SEARCH_STEP {
-                return Ok((matches, cursor));
+                return Ok(Scan { matches, paused_after: cursor });
             }
         }
     }
-    Ok((matches, None))
 }

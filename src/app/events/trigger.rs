@@ -40,17 +40,16 @@ pub async fn send(app: &App, grant: Grant<Manage>, trigger: Trigger) -> Result<T
         if endpoint.as_ref().is_some_and(|endpoint| !endpoint.active) {
             return Err(lookup::switched_off().at("endpointId"));
         }
-        let known =
-            event_types::find(tx, grant.workspace(), &name)?.zip(recipients::find(tx, grant.workspace(), &name)?);
         let unknown = || Problem::new("unknown_event_type", msg!("unknown-event-type", name = name.as_str()));
-        let (definition, recipients) = known.ok_or_else(unknown).at("type")?;
+        let definition = event_types::find(tx, grant.workspace(), &name)?.ok_or_else(unknown).at("type")?;
+        let recipients = recipients::find(tx, grant.workspace(), &name)?.ok_or_else(unknown).at("type")?;
         let data = definition.example.as_deref().unwrap_or("{}");
         let event = events::insert(tx, &recipients, Origin::Trigger, data, None)?;
         if let Some(endpoint) = &endpoint {
             let delivery = queue::insert(tx, &recipients, &event, endpoint.id, None)?;
             queue::ask_test(tx, endpoint.id, delivery)?;
         }
-        Ok(Triggered { event: event.into(), deliveries: endpoint.iter().count() })
+        Ok(Triggered { event: event.into(), deliveries: usize::from(endpoint.is_some()) })
     };
     app.store.transaction(write).await
 }

@@ -17,7 +17,7 @@ use crate::store::{self, Tx};
 
 pub struct NewAccount {
     pub email: String,
-    /// The start of the address stands in for a blank one.
+    /// If it is blank, the part of the address before the `@` is taken.
     pub name: String,
     pub password: Secret,
     /// The browser's, which counts only if it is a known one.
@@ -37,19 +37,20 @@ impl Newcomer {
         let email = text::email(&new.email).at("email")?;
         let name = text::optional(Some(&new.name), limits::NAME_CHARS).at("name")?;
         let name = name.unwrap_or_else(|| email.split('@').next().unwrap_or_default().to_owned());
-        let preferences =
-            Preferences { language: None, time_zone: new.time_zone.and_then(|zone| known_zone(&zone).ok()) };
-        Ok(Self { email, name, password_hash: passwords::hash(new.password).await?, preferences })
+        let time_zone = new.time_zone.and_then(|zone| known_zone(&zone).ok());
+        let password_hash = passwords::hash(new.password).await?;
+        Ok(Self { email, name, password_hash, preferences: Preferences { language: None, time_zone } })
     }
 
-    /// Someone who has left every workspace starts over in her old account, which the audit log names.
+    /// Someone who had left every workspace gets her old account back, reset, since the audit log refers to it.
     pub fn insert(self, tx: &mut Tx) -> store::Result<User> {
         let former = users::by_email(tx, &self.email)?.map(|(user, _)| user.id);
         let user = User { id: former.unwrap_or_else(|| tx.new_id().0), name: self.name, email: self.email };
-        match former {
-            Some(_) => users::set_password(tx, &user, &self.password_hash)
-                .and_then(|()| second_factors::remove(tx, user.id))?,
-            None => users::insert(tx, &user, &self.password_hash)?,
+        if former.is_some() {
+            users::set_password(tx, &user, &self.password_hash)?;
+            second_factors::remove(tx, user.id)?;
+        } else {
+            users::insert(tx, &user, &self.password_hash)?;
         }
         users::set_profile(tx, user.id, &user.name, &self.preferences)?;
         Ok(user)
@@ -62,7 +63,8 @@ fn known_zone(name: &str) -> std::result::Result<String, Problem> {
 }
 
 pub async fn update(app: &App, grant: Grant<Personal>, name: &str, mut preferences: Preferences) -> Result<()> {
-    let (user, name) = (grant.member()?.user.id, text::required(name, limits::NAME_CHARS).at("name")?.to_owned());
+    let user = grant.member()?.user.id;
+    let name = text::required(name, limits::NAME_CHARS).at("name")?.to_owned();
     preferences.time_zone = preferences.time_zone.as_deref().map(known_zone).transpose().at("timeZone")?;
     Ok(app.store.transaction(move |tx| users::set_profile(tx, user, &name, &preferences)).await?)
 }

@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use std::net::IpAddr;
 use std::time::Duration;
 
-use rand::seq::IndexedRandom;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -27,7 +26,7 @@ use crate::store::identity::{members, sessions};
 
 pub const LIFETIME: Duration = Duration::from_secs(600);
 pub const INTERVAL: Duration = Duration::from_secs(2);
-/// No vowels, so no words; nothing that looks like a digit.
+/// Without vowels, so that a code spells no word and has nothing that looks like a digit.
 const LETTERS: &[u8] = b"BCDFGHJKLMNPQRSTVWXZ";
 const CODE_LETTERS: usize = 8;
 const MOST_WAITING: usize = 5_000;
@@ -67,8 +66,10 @@ pub(in crate::app) struct Requests {
 }
 
 impl Requests {
+    /// The request that shows the `typed` code. Wrong codes are throttled.
     fn waiting(&mut self, grant: &Grant<Personal>, typed: &str) -> Result<&mut Request> {
-        let (guesser, now) = ([(grant.member()?.user.id, TRIES)], Timestamp::steady());
+        let guesser = [(grant.member()?.user.id, TRIES)];
+        let now = Timestamp::steady();
         self.guessers.take(&guesser, now).map_err(Error::rate_limited)?;
         let letters = |code: &str| code.replace(|c: char| !c.is_alphanumeric(), "").to_uppercase();
         let typed = letters(typed);
@@ -84,24 +85,21 @@ impl Requests {
 
 /// Returns the program's secret code, and the one that it shows.
 pub fn ask(app: &App, new: &NewRequest, address: IpAddr) -> Result<(Secret, String)> {
-    let part = |name: &Option<String>| text::optional(name.as_deref(), limits::NAME_CHARS);
-    let (client, device) = (part(&new.client_name).at("clientName")?, part(&new.device_name).at("deviceName")?);
-    let name = [client.or(Some("API".to_owned())), device].into_iter().flatten().collect::<Vec<_>>().join(" · ");
+    let client = text::optional(new.client_name.as_deref(), limits::NAME_CHARS).at("clientName")?;
+    let device = text::optional(new.device_name.as_deref(), limits::NAME_CHARS).at("deviceName")?;
+    let mut name = client.unwrap_or_else(|| "API".to_owned());
+    if let Some(device) = device {
+        name = format!("{name} · {device}");
+    }
 
-    let (mut requests, now) = (app.devices.lock(), Timestamp::steady());
+    let mut requests = app.devices.lock();
+    let now = Timestamp::steady();
     requests.askers.take(&[(guessing::network(address), TRIES)], now).map_err(Error::rate_limited)?;
     requests.by_device_code.retain(|_, request| request.expires_at > now);
     if requests.by_device_code.len() >= MOST_WAITING {
         return Err(Error::rate_limited(TRIES.one_more_every));
     }
-    let mut user_code: String = LETTERS
-        .choose_iter(&mut rand::rng())
-        .into_iter()
-        .flatten()
-        .take(CODE_LETTERS)
-        .map(|&letter| char::from(letter))
-        .collect();
-    user_code.insert(CODE_LETTERS / 2, '-');
+    let user_code = random_user_code();
     let request = Request {
         user_code: user_code.clone(),
         name: name.chars().take(limits::NAME_CHARS).collect(),
@@ -113,6 +111,13 @@ pub fn ask(app: &App, new: &NewRequest, address: IpAddr) -> Result<(Secret, Stri
     let device_code = Secret::random("");
     requests.by_device_code.insert(device_code.hash(), request);
     Ok((device_code, user_code))
+}
+
+fn random_user_code() -> String {
+    let random_letter = |_| char::from(LETTERS[rand::random_range(0..LETTERS.len())]);
+    let mut code: String = (0..CODE_LETTERS).map(random_letter).collect();
+    code.insert(CODE_LETTERS / 2, '-');
+    code
 }
 
 pub fn find(app: &App, grant: &Grant<Personal>, user_code: &str) -> Result<Request> {
@@ -127,9 +132,10 @@ pub fn decide(
     user_code: &str,
     kind: Option<TokenKind>,
 ) -> Result<()> {
-    let state = kind
-        .filter(|kind| kind.is_personal())
-        .map_or(State::Denied, |kind| State::Approved(grant.clone(), session, kind));
+    let state = match kind {
+        Some(kind) if kind.is_personal() => State::Approved(grant.clone(), session, kind),
+        _ => State::Denied,
+    };
     app.devices.lock().waiting(&grant, user_code)?.state = state;
     Ok(())
 }
@@ -139,9 +145,12 @@ pub async fn collect(app: &App, device_code: &Secret) -> Result<Secret> {
     let (grant, session, new) = take_approval(app, &device_code.hash())?;
     let write = move |tx: &mut Tx| {
         let member = members::find(tx, grant.workspace(), grant.member()?.user.id)?.ok_or_else(denied)?;
-        // A new password ends every session, and with it what that had approved.
-        sessions::of_user(tx, member.user.id)?.iter().find(|open| open.id == session).ok_or_else(denied)?;
-        Ok(tokens::mint(tx, Author::from(&grant), member.user.id, &new)?.1)
+        // An approval lasts only as long as its session, so that a change of password cancels it.
+        if !sessions::of_user(tx, member.user.id)?.iter().any(|open| open.id == session) {
+            return Err(denied());
+        }
+        let (_, secret) = tokens::mint(tx, Author::from(&grant), member.user.id, &new)?;
+        Ok(secret)
     };
     app.store.transaction(write).await
 }
@@ -151,11 +160,13 @@ fn denied() -> Error {
 }
 
 fn take_approval(app: &App, hash: &SecretHash) -> Result<(Grant<Personal>, SessionId, NewToken)> {
-    let (mut requests, now) = (app.devices.lock(), Timestamp::steady());
+    let mut requests = app.devices.lock();
+    let now = Timestamp::steady();
     let request = requests.by_device_code.get_mut(hash).filter(|request| request.expires_at > now);
     let request = request.ok_or_else(|| Error::new(Code::ExpiredToken, msg!("device-code-expired")))?;
     // Half the interval, since a network delays some polls more than others.
-    let is_early = request.polled_at.replace(now).is_some_and(|last| now.since(last) < INTERVAL / 2);
+    let is_early = request.polled_at.is_some_and(|last| now.since(last) < INTERVAL / 2);
+    request.polled_at = Some(now);
     match request.state.clone() {
         State::Waiting if is_early => {
             Err(Error { retry_after: Some(INTERVAL), ..Error::new(Code::SlowDown, msg!("device-slow-down")) })

@@ -37,10 +37,11 @@ pub(in crate::app) enum Guesser {
     /// These two count requests for a reset link.
     Mailbox(SecretHash),
     ResetAsker(IpAddr),
+    /// Wrong codes of a second factor.
     Codes(UserId),
 }
 
-/// That someone gave the password which had this hash.
+/// Proof that someone gave an account's password.
 pub(super) struct Proof {
     email: String,
     password_hash: String,
@@ -49,10 +50,10 @@ pub(super) struct Proof {
 impl Proof {
     /// The password may have been changed while it was being checked.
     pub fn still_valid(&self, db: &Db) -> Result<User> {
-        users::by_email(db, &self.email)?
-            .filter(|(_, hash)| *hash == self.password_hash)
-            .map(|(user, _)| user)
-            .ok_or_else(wrong_login)
+        match users::by_email(db, &self.email)? {
+            Some((user, hash)) if hash == self.password_hash => Ok(user),
+            _ => Err(wrong_login()),
+        }
     }
 }
 
@@ -60,20 +61,20 @@ pub(super) fn wrong_login() -> Error {
     Error::new(Code::Unauthorized, msg!("wrong-login"))
 }
 
-/// The hash has a random salt and never leaves the server, so this cannot be guessed. The nonce
-/// gives each browser an allowance of its own.
+/// Marks a browser that has logged in. It cannot be forged, since the password's hash has a random salt and never
+/// leaves the server. The nonce gives each browser an allowance of its own.
 pub(super) fn device_cookie(password_hash: &str, nonce: &str) -> Secret {
-    Secret::new(format!("{nonce}.{}", const_hex::encode(Secret::new(format!("{nonce} {password_hash}")).hash())))
+    let digest = Secret::new(format!("{nonce} {password_hash}")).hash();
+    Secret::new(format!("{nonce}.{}", const_hex::encode(digest)))
 }
 
 fn is_known_device(password_hash: &str, cookie: &Secret) -> bool {
-    cookie
-        .expose()
-        .split_once('.')
-        .is_some_and(|(nonce, _)| device_cookie(password_hash, nonce).hash() == cookie.hash())
+    let Some((nonce, _)) = cookie.expose().split_once('.') else { return false };
+    // Hashes are compared, so that the time it takes says nothing of the right cookie.
+    device_cookie(password_hash, nonce).hash() == cookie.hash()
 }
 
-/// One customer of IPv6 has a whole /64.
+/// What counts as one address. In IPv6 that is a /64, since one customer has all of it.
 pub(super) fn network(address: IpAddr) -> IpAddr {
     match address.to_canonical() {
         IpAddr::V6(address) => Ipv6Addr::from(address.to_bits() >> 64 << 64).into(),
@@ -82,16 +83,16 @@ pub(super) fn network(address: IpAddr) -> IpAddr {
 }
 
 pub(super) async fn check_password(app: &App, email: &str, password: Secret, client: &Client) -> Result<Option<Proof>> {
-    let (email, address) = (email.trim().to_lowercase(), network(client.address));
-    let (account, lookup) = (Secret::new(&email).hash(), email.clone());
+    let email = email.trim().to_lowercase();
+    let lookup = email.clone();
     let password_hash = app.store.read(move |db| users::by_email(db, &lookup)).await?.map(|(_, hash)| hash);
-    let known = client
-        .device
-        .as_ref()
-        .filter(|cookie| password_hash.as_ref().is_some_and(|hash| is_known_device(hash, cookie)));
-    let guessers = match known {
-        Some(cookie) => vec![(Guesser::KnownDevice(cookie.hash()), PER_ACCOUNT)],
-        None => {
+    let guessers = match (&client.device, &password_hash) {
+        (Some(cookie), Some(hash)) if is_known_device(hash, cookie) => {
+            vec![(Guesser::KnownDevice(cookie.hash()), PER_ACCOUNT)]
+        }
+        _ => {
+            let address = network(client.address);
+            let account = Secret::new(&email).hash();
             vec![(Guesser::AddressAtAccount(address, account), PER_ACCOUNT), (Guesser::Address(address), PER_ADDRESS)]
         }
     };

@@ -33,23 +33,26 @@ pub async fn create(app: &App, grant: Grant<Administer>, email: &str, role: Role
         if members::list(tx, grant.workspace())?.iter().any(|member| member.user.email == email) {
             return Err(Problem::new("taken", msg!("already-a-member")).at("email").into());
         }
-        pending(tx, &grant, |link| link.email == email)?;
+        // The new invitation replaces any earlier one to this address.
+        find_to_end(tx, &grant, |link| link.email == email)?;
         audit::record(tx, &grant, Action::MemberInvited, Subject::named(&email).with_detail(role.name()))?;
         Ok(links::issue(tx, LinkPurpose::Invitation, &email, Some((grant.workspace(), role)), grant.user())?)
     };
     app.store.transaction(write).await
 }
 
-/// An invitation that is about to be replaced or revoked, which takes the right to make it.
-fn pending(db: &Db, grant: &Grant<Administer>, is_meant: impl Fn(&Link) -> bool) -> Result<Option<Link>> {
+/// Finds an invitation that is to be replaced or revoked. Only someone who could have made it may do that.
+fn find_to_end(db: &Db, grant: &Grant<Administer>, is_meant: impl Fn(&Link) -> bool) -> Result<Option<Link>> {
     let link = store::identity::links::invitations(db, grant.workspace())?.into_iter().find(is_meant);
-    link.iter().flat_map(|link| link.invites_to).try_for_each(|(_, role)| check_manages(grant, role))?;
+    if let Some(Link { invites_to: Some((_, role)), .. }) = link {
+        check_manages(grant, role)?;
+    }
     Ok(link)
 }
 
 pub async fn revoke(app: &App, grant: Grant<Administer>, id: LinkId) -> Result<()> {
     let write = move |tx: &mut Tx| {
-        let link = pending(tx, &grant, |link| link.id == id)?.ok_or_else(Error::not_found)?;
+        let link = find_to_end(tx, &grant, |link| link.id == id)?.ok_or_else(Error::not_found)?;
         store::identity::links::delete(tx, id)?;
         Ok(audit::record(tx, &grant, Action::InvitationRevoked, Subject::named(link.email))?)
     };
@@ -93,12 +96,8 @@ pub async fn accept(app: &App, secret: Secret, account: NewAccount, client: Clie
         };
         store::identity::links::delete(tx, link.id)?;
         members::save(tx, workspace.id, user.id, role)?;
-        audit::record(
-            tx,
-            Author::person(workspace.id, user.id),
-            Action::MemberJoined,
-            Subject::new(user.id, &user.email).with_detail(role.name()),
-        )?;
+        let subject = Subject::new(user.id, &user.email).with_detail(role.name());
+        audit::record(tx, Author::person(workspace.id, user.id), Action::MemberJoined, subject)?;
         sessions::open(tx, &user.email, Some(workspace.id), &client)
     };
     app.store.transaction(write).await

@@ -29,18 +29,15 @@ pub async fn send(
     link: &str,
     language: Language,
 ) -> Option<std::result::Result<(), String>> {
+    let mailer = app.mailer.as_ref()?;
     let (subject, text) = match letter {
         Letter::Invitation { workspace } => {
             (msg!("invitation-title", workspace = workspace), msg!("letter-invitation"))
         }
         Letter::Reset => (msg!("letter-reset-subject"), msg!("letter-reset")),
     };
-    Some(
-        app.mailer
-            .as_ref()?
-            .send(&to.trim().to_lowercase(), &subject.text(language), format!("{}\n\n{link}\n", text.text(language)))
-            .await,
-    )
+    let body = format!("{}\n\n{link}\n", text.text(language));
+    Some(mailer.send(&to.trim().to_lowercase(), &subject.text(language), body).await)
 }
 
 /// For someone who forgot her password. Whether she has an account shows only in her mailbox.
@@ -55,7 +52,10 @@ pub async fn ask_for_reset(app: &App, email: &str, client: &Client) -> Result<Op
     ];
     app.logins.lock().take(&askers, Timestamp::steady()).map_err(Error::rate_limited)?;
     let write = move |tx: &mut Tx| {
-        users::is_in_use(tx, &email)?.then(|| links::issue(tx, LinkPurpose::Reset, &email, None, None)).transpose()
+        if !users::is_in_use(tx, &email)? {
+            return Ok(None);
+        }
+        Ok(Some(links::issue(tx, LinkPurpose::Reset, &email, None, None)?))
     };
-    Ok(app.store.transaction(write).await?)
+    app.store.transaction(write).await
 }

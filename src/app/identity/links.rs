@@ -16,7 +16,8 @@ pub(in crate::app) fn issue(
     invites_to: Option<(WorkspaceId, Role)>,
     issuer: Option<UserId>,
 ) -> store::Result<Secret> {
-    let ((id, now), secret) = (tx.new_id(), Secret::random(""));
+    let (id, now) = tx.new_id();
+    let secret = Secret::random("");
     let link = Link { id, purpose, email: email.to_owned(), invites_to, issuer, expires_at: now + purpose.lifetime() };
     links::insert(tx, &link, &secret.hash())?;
     Ok(secret)
@@ -26,6 +27,8 @@ pub(in crate::app) fn find(db: &Db, purpose: LinkPurpose, secret: &Secret) -> Re
     links::by_hash(db, purpose, &secret.hash())?.ok_or_else(|| dead(purpose))
 }
 
+/// For a link that is unknown, used or expired.
 pub(super) fn dead(purpose: LinkPurpose) -> Error {
-    Error::new(Code::NotFound, if purpose == LinkPurpose::Setup { msg!("setup-link-dead") } else { msg!("link-dead") })
+    let message = if purpose == LinkPurpose::Setup { msg!("setup-link-dead") } else { msg!("link-dead") };
+    Error::new(Code::NotFound, message)
 }

@@ -34,7 +34,10 @@ pub(in crate::app) fn find(db: &Db, grant: &Grant<Administer>, user: UserId) -> 
 }
 
 pub(super) fn check_manages(grant: &Grant<Administer>, role: Role) -> Result<()> {
-    if grant.member()?.role.manages(role) { Ok(()) } else { Err(Error::new(Code::Forbidden, msg!("owners-only"))) }
+    if !grant.member()?.role.manages(role) {
+        return Err(Error::new(Code::Forbidden, msg!("owners-only")));
+    }
+    Ok(())
 }
 
 pub async fn change_role(app: &App, grant: Grant<Administer>, user: UserId, role: Role) -> Result<()> {
@@ -44,12 +47,8 @@ pub async fn change_role(app: &App, grant: Grant<Administer>, user: UserId, role
         members::save(tx, grant.workspace(), user, role)?;
         end_invitations(tx, &grant, user, role)?;
         check_has_owner(tx, &grant)?;
-        Ok(audit::record(
-            tx,
-            &grant,
-            Action::RoleChanged,
-            Subject::new(user, member.user.email).with_detail(role.name()),
-        )?)
+        let subject = Subject::new(user, member.user.email).with_detail(role.name());
+        Ok(audit::record(tx, &grant, Action::RoleChanged, subject)?)
     };
     app.store.transaction(write).await
 }
@@ -69,15 +68,19 @@ pub async fn remove(app: &App, grant: Grant<Administer>, user: UserId) -> Result
 
 /// An invitation is good only while its issuer could still make it.
 fn end_invitations(tx: &Tx, grant: &Grant<Administer>, issuer: UserId, her_role: Role) -> Result<()> {
-    let is_beyond_her =
-        |link: &&Link| link.issuer == Some(issuer) && link.invites_to.is_some_and(|(_, role)| !her_role.manages(role));
-    Ok(links::invitations(tx, grant.workspace())?
-        .iter()
-        .filter(is_beyond_her)
-        .try_for_each(|link| links::delete(tx, link.id))?)
+    for link in links::invitations(tx, grant.workspace())? {
+        let is_above_her = link.invites_to.is_some_and(|(_, role)| !her_role.manages(role));
+        if link.issuer == Some(issuer) && is_above_her {
+            links::delete(tx, link.id)?;
+        }
+    }
+    Ok(())
 }
 
 fn check_has_owner(db: &Db, grant: &Grant<Administer>) -> Result<()> {
     let has_owner = members::list(db, grant.workspace())?.iter().any(|member| member.role == Role::Owner);
-    if has_owner { Ok(()) } else { Err(Error::new(Code::Validation, msg!("last-owner"))) }
+    if !has_owner {
+        return Err(Error::new(Code::Validation, msg!("last-owner")));
+    }
+    Ok(())
 }

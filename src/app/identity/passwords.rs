@@ -20,8 +20,9 @@ static TURN: Semaphore = Semaphore::const_new(1);
 async fn with_argon2<T: Send + 'static>(work: impl FnOnce(Argon2<'_>) -> T + Send + 'static) -> T {
     let turn = TURN.acquire().await;
     compute(move || {
-        let _turn = turn;
-        work(Params::new(MEMORY_KIB, PASSES, 1, None).expect("valid Argon2 settings").into())
+        let _turn = turn; // Held until the work ends, even if the caller has left.
+        let params = Params::new(MEMORY_KIB, PASSES, 1, None).expect("valid Argon2 settings");
+        work(params.into())
     })
     .await
 }
@@ -29,10 +30,10 @@ async fn with_argon2<T: Send + 'static>(work: impl FnOnce(Argon2<'_>) -> T + Sen
 /// Checks a new password and hashes it.
 pub async fn hash(password: Secret) -> Result<String> {
     text::length(password.expose(), limits::PASSWORD_CHARS).at("password")?;
-    Ok(with_argon2(move |argon2| {
+    let hash = with_argon2(move |argon2| {
         argon2.hash_password(password.expose().as_bytes()).expect("a password within the limits").to_string()
-    })
-    .await)
+    });
+    Ok(hash.await)
 }
 
 /// With no hash it takes as long as with one, so that the time does not tell who has an account.
@@ -41,7 +42,10 @@ pub async fn verify(password: Secret, hash: Option<String>) -> bool {
         let password = password.expose().as_bytes();
         match hash.and_then(|hash| PasswordHash::new(&hash).ok()) {
             Some(hash) => argon2.verify_password(password, &hash).is_ok(),
-            None => argon2.hash_password(password).is_ok_and(|_| false),
+            None => {
+                argon2.hash_password(password).ok();
+                false
+            }
         }
     })
     .await

@@ -15,16 +15,18 @@ use crate::store::{self, Db, Tx};
 
 /// A password opens all of a person's workspaces, so the issuer must outrank her in every one.
 fn may_reset(db: &Db, issuer: UserId, user: UserId) -> store::Result<bool> {
-    let (own, hers) = (workspaces::of_user(db, issuer)?, workspaces::of_user(db, user)?);
-    let outranks = |(workspace, role): &(Workspace, Role)| {
-        own.iter().any(|(own, own_role)| own.id == workspace.id && own_role.may_reset(*role))
+    let issuers_roles = workspaces::of_user(db, issuer)?;
+    let users_roles = workspaces::of_user(db, user)?;
+    let is_outranked = |(workspace, role): &(Workspace, Role)| {
+        issuers_roles.iter().any(|(shared, issuers_role)| shared.id == workspace.id && issuers_role.may_reset(*role))
     };
-    Ok(issuer != user && !hers.is_empty() && hers.iter().all(outranks))
+    Ok(issuer != user && !users_roles.is_empty() && users_roles.iter().all(is_outranked))
 }
 
 pub async fn create(app: &App, grant: Grant<Administer>, user: UserId) -> Result<Secret> {
     let write = move |tx: &mut Tx| {
-        let (member, issuer) = (members::find(tx, &grant, user)?, grant.member()?.user.id);
+        let member = members::find(tx, &grant, user)?;
+        let issuer = grant.member()?.user.id;
         if !may_reset(tx, issuer, user)? {
             return Err(Error::new(Code::Forbidden, msg!("reset-not-allowed")));
         }
@@ -51,12 +53,11 @@ pub async fn create_as_operator(app: &App, email: String) -> Result<Secret> {
 
 pub async fn set_as_operator(app: &App, email: String, password: Secret) -> Result<()> {
     let password_hash = passwords::hash(password).await?;
-    app.store
-        .transaction(move |tx| {
-            let user = user_by_email(tx, &email)?;
-            Ok(replace_password(tx, None, &user, &password_hash)?)
-        })
-        .await
+    let write = move |tx: &mut Tx| {
+        let user = user_by_email(tx, &email)?;
+        Ok(replace_password(tx, None, &user, &password_hash)?)
+    };
+    app.store.transaction(write).await
 }
 
 /// Whoever held the account before may have made tokens, so they go too.
@@ -82,13 +83,16 @@ pub async fn open(app: &App, secret: Secret) -> Result<User> {
 
 /// Returns no entry for someone who belongs to no workspace.
 pub async fn complete(app: &App, secret: Secret, password: Secret, client: Client) -> Result<Option<Entry>> {
+    // A dead link is refused before the password is hashed, which is slow.
     open(app, secret.clone()).await?;
     let password_hash = passwords::hash(password).await?;
     let write = move |tx: &mut Tx| {
         let user = find(tx, &secret)?;
         replace_password(tx, Some(user.id), &user, &password_hash)?;
-        let belongs = !workspaces::of_user(tx, user.id)?.is_empty();
-        belongs.then(|| sessions::open(tx, &user.email, None, &client)).transpose()
+        if workspaces::of_user(tx, user.id)?.is_empty() {
+            return Ok(None);
+        }
+        sessions::open(tx, &user.email, None, &client).map(Some)
     };
     app.store.transaction(write).await
 }

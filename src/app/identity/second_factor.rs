@@ -11,6 +11,7 @@ use crate::domain::identity::account::LinkPurpose;
 use crate::domain::identity::audit::Action;
 use crate::domain::identity::second_factor::{self, Authenticator};
 use crate::domain::identity::throttle::Allowance;
+use crate::domain::installation::keyring::Keyring;
 use crate::domain::problem::Problem;
 use crate::domain::secret::Secret;
 use crate::domain::time::{MINUTE, Timestamp};
@@ -42,8 +43,9 @@ pub struct Enrolment {
 
 /// Returns the recovery codes, which are never shown again.
 pub async fn enable(app: &App, grant: Grant<Personal>, enrolment: Enrolment, client: Client) -> Result<Vec<String>> {
-    let (user, keyring, Enrolment { authenticator, code, password, session }) =
-        (grant.member()?.user.clone(), app.keyring.clone(), enrolment);
+    let Enrolment { authenticator, code, password, session } = enrolment;
+    let user = grant.member()?.user.clone();
+    let keyring = app.keyring.clone();
     let step = authenticator.check(&code, Timestamp::now()).ok_or_else(wrong_code)?;
     confirm_password(app, &user.email, password, &client, "password").await?;
     let write = move |tx: &mut Tx| {
@@ -74,25 +76,37 @@ pub async fn remove_as_operator(app: &App, email: String) -> Result<()> {
 
 /// Finishes a login that [`Entry::NeedsCode`] interrupted, with the app's code or a recovery code.
 pub async fn complete(app: &App, ticket: Secret, code: String, client: Client) -> Result<Entry> {
-    let (ticket, workspace) = ticket.expose().split_once('.').unwrap_or((ticket.expose(), ""));
-    let (ticket, workspace) = (Secret::new(ticket), Id::parse(workspace));
+    let (secret, workspace) = ticket.expose().split_once('.').unwrap_or((ticket.expose(), ""));
+    let secret = Secret::new(secret);
+    let workspace = Id::parse(workspace);
     let find = move |db: &Db| {
-        let link = links::find(db, LinkPurpose::SecondFactor, &ticket)?;
+        let link = links::find(db, LinkPurpose::SecondFactor, &secret)?;
         Result::Ok((user_by_email(db, &link.email)?, link))
     };
-    let guesser = [(Guesser::Codes(app.store.read(find.clone()).await?.0.id), CODE_TRIES)];
+    let (user, _) = app.store.read(find.clone()).await?;
+    let guesser = [(Guesser::Codes(user.id), CODE_TRIES)];
     app.logins.lock().take(&guesser, Timestamp::steady()).map_err(Error::rate_limited)?;
     let keyring = app.keyring.clone();
     let write = move |tx: &mut Tx| {
         let (user, link) = find(tx)?;
-        let authenticator =
-            secrets::open(tx, &keyring, Slot::SecondFactor(user.id))?.and_then(|url| Authenticator::parse(&url));
-        let is_right = match authenticator.and_then(|authenticator| authenticator.check(&code, Timestamp::now())) {
-            Some(step) => second_factors::use_step(tx, user.id, step)?,
-            None => second_factors::use_recovery_code(tx, user.id, &second_factor::recovery_hash(&code))?,
-        };
+        if !use_code(tx, &keyring, user.id, &code)? {
+            return Err(wrong_code());
+        }
         store::identity::links::delete(tx, link.id)?;
-        if is_right { sessions::open_verified(tx, &user.email, workspace, &client) } else { Err(wrong_code()) }
+        sessions::open_verified(tx, &user.email, workspace, &client)
     };
-    app.store.transaction(write).await.inspect(|_| app.logins.lock().give_back(&guesser))
+    let entry = app.store.transaction(write).await?;
+    app.logins.lock().give_back(&guesser);
+    Ok(entry)
+}
+
+/// Whether it is the app's present code or a recovery code. Either works only once.
+fn use_code(tx: &mut Tx, keyring: &Keyring, user: UserId, code: &str) -> store::Result<bool> {
+    if let Some(url) = secrets::open(tx, keyring, Slot::SecondFactor(user))?
+        && let Some(authenticator) = Authenticator::parse(&url)
+        && let Some(step) = authenticator.check(code, Timestamp::now())
+    {
+        return second_factors::use_step(tx, user, step);
+    }
+    second_factors::use_recovery_code(tx, user, &second_factor::recovery_hash(code))
 }

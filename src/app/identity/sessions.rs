@@ -15,6 +15,8 @@ use crate::msg;
 use crate::store::identity::{members, second_factors, sessions, users, workspaces};
 use crate::store::{Db, Tx, installation};
 
+const USER_AGENT_CHARS: usize = 300;
+
 /// How far a login has got.
 pub enum Entry {
     In {
@@ -39,7 +41,11 @@ pub struct Visitor {
 
 pub async fn log_in(app: &App, email: &str, password: Secret, client: Client) -> Result<Entry> {
     let proof = check_password(app, email, password, &client).await?.ok_or_else(wrong_login)?;
-    app.store.transaction(move |tx| open(tx, &proof.still_valid(tx)?.email, None, &client)).await
+    let write = move |tx: &mut Tx| {
+        let user = proof.still_valid(tx)?;
+        open(tx, &user.email, None, &client)
+    };
+    app.store.transaction(write).await
 }
 
 /// A link that logs `email` in with no password, for an installation that is thrown away.
@@ -48,21 +54,25 @@ pub async fn demo_link(app: &App, email: String) -> Result<Secret> {
 }
 
 pub async fn log_in_to_demo(app: &App, link: Secret, client: Client) -> Result<Entry> {
-    app.store.transaction(move |tx| open(tx, &links::find(tx, LinkPurpose::Demo, &link)?.email, None, &client)).await
+    let write = move |tx: &mut Tx| {
+        let link = links::find(tx, LinkPurpose::Demo, &link)?;
+        open(tx, &link.email, None, &client)
+    };
+    app.store.transaction(write).await
 }
 
-/// Every way in goes through here, so that none passes by a second factor.
+/// Every way of logging in goes through here, so that none skips the second factor.
 pub(in crate::app) fn open(tx: &mut Tx, email: &str, workspace: Option<WorkspaceId>, client: &Client) -> Result<Entry> {
     let (user, _) = users::by_email(tx, email)?.ok_or_else(wrong_login)?;
-    match second_factors::codes_left(tx, user.id)? {
-        Some(_) => {
-            let ticket = links::issue(tx, LinkPurpose::SecondFactor, email, None, None)?;
-            Ok(Entry::NeedsCode(
-                workspace.iter().fold(ticket, |ticket, id| Secret::new(format!("{}.{id}", ticket.expose()))),
-            ))
-        }
-        None => open_verified(tx, email, workspace, client),
+    let has_second_factor = second_factors::codes_left(tx, user.id)?.is_some();
+    if !has_second_factor {
+        return open_verified(tx, email, workspace, client);
     }
+    let mut ticket = links::issue(tx, LinkPurpose::SecondFactor, email, None, None)?;
+    if let Some(workspace) = workspace {
+        ticket = Secret::new(format!("{}.{workspace}", ticket.expose()));
+    }
+    Ok(Entry::NeedsCode(ticket))
 }
 
 /// Starts in `workspace`, or else in the first that she joined.
@@ -78,24 +88,30 @@ pub(super) fn open_verified(
         .filter(|id| hers.contains(id))
         .or(hers.first().copied())
         .ok_or_else(|| Error::new(Code::Forbidden, msg!("no-workspace")))?;
-    let ((id, now), secret) = (tx.new_id(), Secret::random(""));
-    let (user_agent, address) = (client.user_agent.chars().take(300).collect(), client.address.to_string());
-    sessions::insert(
-        tx,
-        &Session { id, workspace, user: user.id, user_agent, address, created_at: now, last_seen_at: now },
-        &secret.hash(),
-    )?;
+    let (id, now) = tx.new_id();
+    let session = Session {
+        id,
+        workspace,
+        user: user.id,
+        user_agent: client.user_agent.chars().take(USER_AGENT_CHARS).collect(),
+        address: client.address.to_string(),
+        created_at: now,
+        last_seen_at: now,
+    };
+    let secret = Secret::random("");
+    sessions::insert(tx, &session, &secret.hash())?;
     Ok(Entry::In { session: secret, device: device_cookie(&password_hash, &id.to_string()) })
 }
 
 /// Read anew for every page, so that a removal or a reset from the shell holds at once.
 pub async fn recognise(app: &App, secret: &Secret) -> Result<Option<Visitor>> {
-    let (hash, key_version) = (secret.hash(), app.keyring.version());
+    let hash = secret.hash();
+    let key_version = app.keyring.version();
     let read = move |db: &Db| -> Result<_> {
         let Some(session) = sessions::by_hash(db, &hash)? else { return Ok(None) };
         let Some(member) = members::find(db, session.workspace, session.user)? else { return Ok(None) };
-        let actor =
-            Arc::new(Actor { workspace: workspaces::get(db, session.workspace)?, member: Some(member), token: None });
+        let workspace = workspaces::get(db, session.workspace)?;
+        let actor = Arc::new(Actor { workspace, member: Some(member), token: None });
         let installation = installation::get(db)?;
         Ok(Some(Visitor {
             is_held: installation.is_held,
@@ -123,12 +139,12 @@ pub async fn list(app: &App, grant: Grant<Personal>) -> Result<Vec<Session>> {
 
 pub async fn end(app: &App, grant: Grant<Personal>, id: SessionId) -> Result<()> {
     let user = grant.member()?.user.id;
-    app.store.transaction(move |tx| sessions::delete(tx, user, id)?.then_some(()).ok_or_else(Error::not_found)).await
+    let was_found = app.store.transaction(move |tx| sessions::delete(tx, user, id)).await?;
+    if was_found { Ok(()) } else { Err(Error::not_found()) }
 }
 
 pub async fn switch_workspace(app: &App, visitor: &Visitor, workspace: WorkspaceId) -> Result<()> {
     let id = visitor.session.id;
-    app.store
-        .transaction(move |tx| sessions::move_to(tx, id, workspace)?.then_some(()).ok_or_else(Error::not_found))
-        .await
+    let is_member = app.store.transaction(move |tx| sessions::move_to(tx, id, workspace)).await?;
+    if is_member { Ok(()) } else { Err(Error::not_found()) }
 }

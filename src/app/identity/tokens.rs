@@ -35,16 +35,25 @@ pub async fn authenticate(app: &App, secret: &Secret) -> Result<Arc<Actor>> {
 fn load_actor(db: &Db, hash: &SecretHash) -> Result<Arc<Actor>> {
     let unknown = || Error::new(Code::Unauthorized, msg!("token-unknown"));
     let token = tokens::by_hash(db, hash)?.ok_or_else(unknown)?;
-    let member = token.user.map(|user| members::find(db, token.workspace, user)?.ok_or_else(unknown)).transpose()?;
-    Ok(Arc::new(Actor { workspace: workspaces::get(db, token.workspace)?, member, token: Some(token) }))
+    let member = match token.user {
+        Some(user) => Some(members::find(db, token.workspace, user)?.ok_or_else(unknown)?),
+        None => None,
+    };
+    let workspace = workspaces::get(db, token.workspace)?;
+    Ok(Arc::new(Actor { workspace, member, token: Some(token) }))
 }
 
 /// `user` matters only to a personal token.
 pub fn mint(tx: &mut Tx, author: Author, user: UserId, new: &NewToken) -> Result<(Token, Secret)> {
     let name = text::required(&new.name, limits::NAME_CHARS).at("name")?;
     let days = text::in_range(new.days.or(Some(token::DEFAULT_DAYS)), limits::TOKEN_DAYS).at("days")?;
-    let types = || Subscriptions::parse_list([new.types.as_str()]).and_then(|types| types.ok_or_else(text::missing));
-    let (kind, (id, now)) = (new.kind, tx.new_id());
+    let kind = new.kind;
+    let mut types = None;
+    if kind == TokenKind::Feed {
+        let listed = Subscriptions::parse_list([new.types.as_str()]).at("types")?;
+        types = Some(listed.ok_or_else(text::missing).at("types")?);
+    }
+    let (id, now) = tx.new_id();
     let secret = Secret::random(kind.prefix());
     let token = Token {
         id,
@@ -53,7 +62,7 @@ pub fn mint(tx: &mut Tx, author: Author, user: UserId, new: &NewToken) -> Result
         kind,
         name: name.to_owned(),
         hint: secret.hint(kind.prefix()),
-        types: (kind == TokenKind::Feed).then(types).transpose().at("types")?,
+        types,
         created_at: now,
         expires_at: kind.is_personal().then(|| now + DAY * days as u32),
     };
@@ -97,13 +106,11 @@ pub async fn create_as_operator(
         let user = resets::user_by_email(tx, &email)?;
         let hers: Vec<_> = workspaces::of_user(tx, user.id)?.into_iter().map(|(workspace, _)| workspace).collect();
         let is_named = |found: &&Workspace| {
-            workspace.as_ref().is_none_or(|name| [found.slug.clone(), found.id.to_string()].contains(name))
+            workspace.as_ref().is_none_or(|name| *name == found.slug || *name == found.id.to_string())
         };
         let Ok(chosen) = hers.iter().filter(is_named).exactly_one() else {
-            return Err(Error::new(
-                Code::Validation,
-                msg!("choose-workspace", slugs = hers.iter().map(|found| &found.slug).join(", ")),
-            ));
+            let slugs = hers.iter().map(|found| &found.slug).join(", ");
+            return Err(Error::new(Code::Validation, msg!("choose-workspace", slugs = slugs)));
         };
         mint(tx, Author::system(chosen.id), user.id, &new)
     };
@@ -125,12 +132,15 @@ fn is_visible<P>(grant: &Grant<P>, token: &Token) -> bool {
 pub async fn list(app: &App, grant: Grant<Personal>, language: Language) -> Result<Vec<Listed>> {
     let read = move |db: &Db| {
         let members = members::list(db, grant.workspace())?;
-        let email = |token: &Token| {
-            members.iter().find(|member| Some(member.user.id) == token.user).map(|member| member.user.email.clone())
-        };
-        let visible =
-            tokens::list(db, grant.workspace(), language)?.into_iter().filter(|(token, _)| is_visible(&grant, token));
-        Ok(visible.map(|(token, usage)| Listed { email: email(&token), token, usage }).collect())
+        let mut listed = Vec::new();
+        for (token, usage) in tokens::list(db, grant.workspace(), language)? {
+            if is_visible(&grant, &token) {
+                let holder = members.iter().find(|member| Some(member.user.id) == token.user);
+                let email = holder.map(|member| member.user.email.clone());
+                listed.push(Listed { token, usage, email });
+            }
+        }
+        Ok(listed)
     };
     app.store.read(read).await
 }

@@ -13,17 +13,24 @@ use crate::store::identity::tokens;
 
 const REFUSAL_PAUSE: Duration = Duration::from_millis(200);
 
-/// When each token's use (`false`) and refusal (`true`) was last written.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum NoteKind {
+    Use,
+    Refusal,
+}
+
+/// When each kind of note was last written for each token.
 #[derive(Default)]
-pub(in crate::app) struct Notes(Mutex<HashMap<(TokenId, bool), Timestamp>>);
+pub(in crate::app) struct Notes(Mutex<HashMap<(TokenId, NoteKind), Timestamp>>);
 
 impl Notes {
-    fn is_due(&self, key: (TokenId, bool), pause: Duration) -> bool {
+    /// Whether the last such note is at least `pause` old. If so, the caller is to write a new one.
+    fn claim(&self, token: TokenId, kind: NoteKind, pause: Duration) -> bool {
         let now = Timestamp::steady();
         let mut written = self.0.lock();
-        let is_due = written.get(&key).is_none_or(|at| now.since(*at) >= pause);
+        let is_due = written.get(&(token, kind)).is_none_or(|at| now.since(*at) >= pause);
         if is_due {
-            written.insert(key, now);
+            written.insert((token, kind), now);
         }
         is_due
     }
@@ -32,14 +39,15 @@ impl Notes {
 pub fn note(app: &App, actor: &Actor, refusal: Option<&Error>) {
     let Some(id) = actor.token.as_ref().map(|token| token.id) else { return };
     let now = Timestamp::now();
-    match refusal {
-        None if app.usage.is_due((id, false), MINUTE) => {
-            app.store.write_in_background(move |tx| tokens::note_use(tx, id, now))
+    let Some(error) = refusal else {
+        if app.usage.claim(id, NoteKind::Use, MINUTE) {
+            app.store.write_in_background(move |tx| tokens::note_use(tx, id, now));
         }
-        Some(error) if error.code.http_status() < 500 && app.usage.is_due((id, true), REFUSAL_PAUSE) => {
-            let error = error.clone();
-            app.store.write_in_background(move |tx| tokens::note_refusal(tx, id, now, |language| error.text(language)));
-        }
-        _ => {}
+        return;
+    };
+    let is_callers_fault = error.code.http_status() < 500;
+    if is_callers_fault && app.usage.claim(id, NoteKind::Refusal, REFUSAL_PAUSE) {
+        let error = error.clone();
+        app.store.write_in_background(move |tx| tokens::note_refusal(tx, id, now, |language| error.text(language)));
     }
 }

@@ -13,7 +13,8 @@ use crate::store::identity::{members, workspaces};
 use crate::store::{self, Db, Tx};
 
 pub async fn create(app: &App, grant: Grant<Own>, name: &str) -> Result<Workspace> {
-    let (owner, name) = (grant.member()?.user.id, text::required(name, limits::NAME_CHARS).at("name")?.to_owned());
+    let owner = grant.member()?.user.id;
+    let name = text::required(name, limits::NAME_CHARS).at("name")?.to_owned();
     Ok(app.store.transaction(move |tx| found(tx, owner, name)).await?)
 }
 
@@ -35,18 +36,18 @@ pub fn found(tx: &mut Tx, owner: UserId, name: String) -> store::Result<Workspac
     for definition in catalogue::starter_types() {
         event_types::save(tx, workspace.id, &definition)?;
     }
-    audit::record(
-        tx,
-        Author::person(workspace.id, owner),
-        Action::WorkspaceCreated,
-        Subject::new(workspace.id, &workspace.name),
-    )?;
+    let subject = Subject::new(workspace.id, &workspace.name);
+    audit::record(tx, Author::person(workspace.id, owner), Action::WorkspaceCreated, subject)?;
     Ok(workspace)
 }
 
 fn free_slug(db: &Db, name: &str) -> store::Result<String> {
-    let base = Some(text::slug(name)).filter(|slug| !slug.is_empty()).unwrap_or_else(|| "workspace".to_owned());
-    let (mut slug, mut number) = (base.clone(), 1);
+    let mut base = text::slug(name);
+    if base.is_empty() {
+        base = "workspace".to_owned();
+    }
+    let mut slug = base.clone();
+    let mut number = 1;
     while workspaces::slug_taken(db, &slug)? {
         number += 1;
         slug = format!("{base}-{number}");

@@ -10,7 +10,7 @@ use crate::domain::time::Timestamp;
 use crate::msg;
 use crate::store::{self, Signal, Tx, installation};
 
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
 
 /// How the health check asks the thread of the background jobs for a sign of life.
 #[derive(Default)]
@@ -20,19 +20,23 @@ pub(in crate::app) struct RollCall {
 }
 
 pub async fn check(app: &App) -> Result<()> {
-    tokio::try_join!(check_sending(app), check_background_jobs(app)).map(drop)
+    tokio::try_join!(check_sending(app), check_background_jobs(app))?;
+    Ok(())
 }
 
 /// Sends a probe the way that an event goes: through a commit, and on to the dispatcher.
 async fn check_sending(app: &App) -> Result<()> {
     let (alive, answer) = oneshot::channel();
-    let probe = |tx: &mut Tx| {
+    let probe = |tx: &mut Tx| -> store::Result<()> {
         installation::probe(tx, Timestamp::now())?;
         tx.signal(Signal::Probe(alive));
         Ok(())
     };
-    timeout(PATIENCE, app.store.write_without_savepoint(probe)).await.unwrap_or(Err(store::Error::NotCommitted))?;
-    match timeout(PATIENCE, answer).await {
+    let Ok(written) = timeout(TIMEOUT, app.store.write_without_savepoint(probe)).await else {
+        return Err(store::Error::NotCommitted.into());
+    };
+    written?;
+    match timeout(TIMEOUT, answer).await {
         Ok(Ok(())) => Ok(()),
         _ => Err(Error::new(Code::Overloaded, msg!("dispatcher-stalled"))),
     }
@@ -43,7 +47,7 @@ async fn check_sending(app: &App) -> Result<()> {
 async fn check_background_jobs(app: &App) -> Result<()> {
     let answered = app.roll_call.answered.notified();
     app.roll_call.asked.notify_one();
-    timeout(PATIENCE, answered).await.map_err(|_| Error::new(Code::Overloaded, msg!("background-jobs-stalled")))
+    timeout(TIMEOUT, answered).await.map_err(|_| Error::new(Code::Overloaded, msg!("background-jobs-stalled")))
 }
 
 /// Runs beside the background jobs, on their thread.

@@ -40,7 +40,7 @@ pub struct NewStart {
     pub copy: PathBuf,
 }
 
-/// Keeps all but the secrets.
+/// For when the master key is lost: makes a new one, and keeps all but the secrets.
 pub async fn start_over(folder: &Folder) -> anyhow::Result<NewStart> {
     let lock = folder.lock_for_serving()?;
     check_key_is_lost(folder)?;
@@ -76,8 +76,9 @@ fn replace_secrets(tx: &mut Tx, keyring: &Keyring) -> store::Result<usize> {
             let secret = Secret::for_signing();
             endpoint.secret_hint = secret.signing_hint();
             endpoint.switch_off(DisabledReason::Manual, Timestamp::now());
-            let options = &mut endpoint.options;
-            (options.header_names, options.oauth2, options.has_client_certificate) = (Vec::new(), None, false);
+            endpoint.options.header_names.clear();
+            endpoint.options.oauth2 = None;
+            endpoint.options.has_client_certificate = false;
             secrets::add_signing(tx, keyring, endpoint.id, &secret)?;
             endpoints::save(tx, &endpoint)?;
             audit::record(tx, Author::system(workspace), Action::SecretRotated, subject(&endpoint))?;

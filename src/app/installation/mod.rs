@@ -30,11 +30,14 @@ pub struct Status {
 }
 
 pub(super) async fn read_status(app: &App) -> Result<Status> {
-    let read = |db: &Db| {
-        Result::Ok((installation::workload(db)?, installation::get(db)?.is_held, installation::troubles(db)?))
+    let size = |name| app.folder.path().join(name).metadata().map_or(0, |file| file.len());
+    let read = |db: &Db| -> Result<_> {
+        let workload = installation::workload(db)?;
+        let is_held = installation::get(db)?.is_held;
+        let troubles = installation::troubles(db)?;
+        Ok((workload, is_held, troubles))
     };
     let (workload, is_held, troubles) = app.store.read(read).await?;
-    let size = |name| app.folder.path().join(name).metadata().map_or(0, |file| file.len());
     Ok(Status {
         workload,
         is_held,
@@ -51,9 +54,12 @@ pub async fn status(app: &App, _: Grant<Own>) -> Result<Status> {
     read_status(app).await
 }
 
-/// For what would wait for an attempt that is not coming.
+/// Refuses a ping or a resend while sending is on hold, since its caller would wait for an attempt in vain.
 pub(super) fn check_not_held(db: &Db) -> Result<()> {
-    if installation::get(db)?.is_held { Err(Error::new(Code::Validation, msg!("sending-held"))) } else { Ok(()) }
+    if installation::get(db)?.is_held {
+        return Err(Error::new(Code::Validation, msg!("sending-held")));
+    }
+    Ok(())
 }
 
 pub async fn resume(app: &App, grant: Grant<Own>) -> Result<bool> {
@@ -68,13 +74,11 @@ pub async fn resume_as_operator(app: &App) -> Result<bool> {
 async fn release(app: &App, user: Option<UserId>) -> Result<bool> {
     let write = move |tx: &mut Tx| {
         let was_held = installation::release(tx)?;
-        for workspace in workspaces::all(tx)?.into_iter().filter(|_| was_held) {
-            audit::record(
-                tx,
-                Author { workspace, user, token_name: None },
-                Action::SendingResumed,
-                Subject::named(""),
-            )?;
+        if was_held {
+            for workspace in workspaces::all(tx)? {
+                let author = Author { workspace, user, token_name: None };
+                audit::record(tx, author, Action::SendingResumed, Subject::named(""))?;
+            }
         }
         Ok(was_held)
     };

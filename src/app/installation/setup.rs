@@ -29,7 +29,10 @@ pub struct Installed {
 }
 
 fn check_unclaimed(db: &Db) -> Result<()> {
-    if users::any(db)? { Err(Error::new(Code::Forbidden, msg!("already-set-up"))) } else { Ok(()) }
+    if users::any(db)? {
+        return Err(Error::new(Code::Forbidden, msg!("already-set-up")));
+    }
+    Ok(())
 }
 
 pub async fn is_needed(app: &App) -> Result<bool> {
@@ -38,23 +41,28 @@ pub async fn is_needed(app: &App) -> Result<bool> {
 
 /// A new setup link, which ends any earlier one.
 pub async fn link(app: &App) -> Result<Secret> {
-    app.store
-        .transaction(|tx| check_unclaimed(tx).and_then(|()| Ok(links::issue(tx, LinkPurpose::Setup, "", None, None)?)))
-        .await
+    let write = |tx: &mut Tx| {
+        check_unclaimed(tx)?;
+        Ok(links::issue(tx, LinkPurpose::Setup, "", None, None)?)
+    };
+    app.store.transaction(write).await
 }
 
 pub async fn check_link(app: &App, link: Secret) -> Result<()> {
-    app.store
-        .read(move |db| check_unclaimed(db).and_then(|()| links::find(db, LinkPurpose::Setup, &link).map(drop)))
-        .await
+    let read = move |db: &Db| {
+        check_unclaimed(db)?;
+        links::find(db, LinkPurpose::Setup, &link)?;
+        Ok(())
+    };
+    app.store.read(read).await
 }
 
 /// Sets up for whoever holds the link, and logs her in. Once there is an owner, no link works.
 pub async fn claim(app: &App, link: Secret, setup: Setup, client: Client) -> Result<Entry> {
     check_link(app, link).await?;
-    let install = prepare(setup).await?;
+    let setup = CheckedSetup::check(setup).await?;
     let write = move |tx: &mut Tx| {
-        let (owner, workspace) = install(tx)?;
+        let (owner, workspace) = setup.insert(tx)?;
         sessions::open(tx, &owner.email, Some(workspace.id), &client)
     };
     app.store.transaction(write).await
@@ -62,25 +70,37 @@ pub async fn claim(app: &App, link: Secret, setup: Setup, client: Client) -> Res
 
 /// Sets up for a script, which also needs credentials for the API.
 pub async fn init(app: &App, setup: Setup) -> Result<Installed> {
-    let install = prepare(setup).await?;
+    let setup = CheckedSetup::check(setup).await?;
     let write = |tx: &mut Tx| {
-        let (owner, workspace) = install(tx)?;
+        let (owner, workspace) = setup.insert(tx)?;
         let mut mint = |kind| {
-            tokens::mint(tx, Author::person(workspace.id, owner.id), owner.id, &NewToken::named("steel init", kind))
+            let author = Author::person(workspace.id, owner.id);
+            tokens::mint(tx, author, owner.id, &NewToken::named("steel init", kind))
         };
-        Ok(Installed { token: mint(TokenKind::Write)?.1, publish_key: mint(TokenKind::Publish)?.1, owner, workspace })
+        let (_, token) = mint(TokenKind::Write)?;
+        let (_, publish_key) = mint(TokenKind::Publish)?;
+        Ok(Installed { owner, workspace, token, publish_key })
     };
     app.store.transaction(write).await
 }
 
-/// Checks the input and hashes the password; what it returns does the writing.
-async fn prepare(setup: Setup) -> Result<impl FnOnce(&mut Tx) -> Result<(User, Workspace)> + Send + 'static> {
-    let workspace = text::required(&setup.workspace, limits::NAME_CHARS).at("workspace")?.to_owned();
-    let newcomer = Newcomer::check(setup.owner).await?;
-    Ok(move |tx: &mut Tx| {
+/// A [`Setup`] with its password hashed, which is too slow for the writer.
+struct CheckedSetup {
+    owner: Newcomer,
+    workspace: String,
+}
+
+impl CheckedSetup {
+    async fn check(setup: Setup) -> Result<Self> {
+        let workspace = text::required(&setup.workspace, limits::NAME_CHARS).at("workspace")?.to_owned();
+        let owner = Newcomer::check(setup.owner).await?;
+        Ok(Self { owner, workspace })
+    }
+
+    fn insert(self, tx: &mut Tx) -> Result<(User, Workspace)> {
         check_unclaimed(tx)?;
-        let owner = newcomer.insert(tx)?;
-        let workspace = workspaces::found(tx, owner.id, workspace)?;
+        let owner = self.owner.insert(tx)?;
+        let workspace = workspaces::found(tx, owner.id, self.workspace)?;
         Ok((owner, workspace))
-    })
+    }
 }

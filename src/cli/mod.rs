@@ -57,11 +57,13 @@ enum Local {
 }
 
 pub fn run() -> ExitCode {
-    // The file has to be read before the arguments are, since they take their defaults from it.
+    // The settings file has to be read before the arguments are, since they take their defaults from it.
     let named = Cli::command().ignore_errors(true).try_get_matches().ok();
     let named = named.as_ref().and_then(ArgMatches::subcommand_name);
-    let is_local = || std::env::args_os().len() == 1 || named.is_some_and(Local::has_subcommand);
-    if named.is_some_and(|name| Local::has_subcommand(name) && name != "demo")
+    let names_local_command = named.is_some_and(Local::has_subcommand);
+    let is_local = names_local_command || std::env::args_os().len() == 1;
+    if names_local_command
+        && named != Some("demo")
         && let Err(error) = env_file::load()
     {
         eprintln!("error: {error:#}");
@@ -70,7 +72,7 @@ pub fn run() -> ExitCode {
     match Cli::try_parse() {
         Ok(Cli { command: Command::Local(command), .. }) => run_local(*command),
         Ok(Cli { command: Command::Client(command), options }) => client::run(*command, &options),
-        Err(error) if is_local() && error.kind() == ErrorKind::ValueValidation => {
+        Err(error) if is_local && error.kind() == ErrorKind::ValueValidation => {
             eprint!("{error}");
             eprintln!(
                 "The value may come from the flag's STEEL_ variable, in the environment or in {}.",
@@ -78,13 +80,14 @@ pub fn run() -> ExitCode {
             );
             ExitCode::from(2)
         }
-        Err(error) if is_local() => error.exit(),
+        Err(error) if is_local => error.exit(),
         Err(error) => client::refuse_usage(&error),
     }
 }
 
 fn run_local(command: Local) -> ExitCode {
-    start_logging(matches!(&command, Local::Serve(settings) if settings.log_format.eq_ignore_ascii_case("json")));
+    let log_as_json = matches!(&command, Local::Serve(settings) if settings.log_format.eq_ignore_ascii_case("json"));
+    start_logging(log_as_json);
     let result = actix_web::rt::System::new().block_on(async {
         match command {
             Local::Demo(demo) => demo.run().await,
@@ -111,11 +114,9 @@ fn start_logging(as_json: bool) {
     let lines = tracing_subscriber::fmt::layer()
         .with_writer(io::stderr)
         .with_ansi(io::stderr().is_terminal())
-        .with_target(false);
+        .with_target(false)
+        .log_internal_errors(false);
+    let lines = if as_json { lines.json().flatten_event(true).boxed() } else { lines.boxed() };
     let wanted = Targets::new().with_target(env!("CARGO_CRATE_NAME"), Level::INFO).with_default(Level::ERROR);
-    let lines = lines.log_internal_errors(false);
-    tracing_subscriber::registry()
-        .with(if as_json { lines.json().flatten_event(true).boxed() } else { lines.boxed() })
-        .with(wanted)
-        .init();
+    tracing_subscriber::registry().with(lines).with(wanted).init();
 }

@@ -22,17 +22,18 @@ use crate::domain::installation::keyring::Keyring;
 use crate::domain::secret::Secret;
 use crate::domain::time::{HOUR, MINUTE, Timestamp};
 use crate::store::installation::secrets::{self, Slot};
-use crate::store::{self, Db};
+use crate::store::{self, Db, Tx};
 use crate::upkeep;
 
 /// Let's Encrypt allows five failures an hour.
 const FIRST_PAUSE: Duration = MINUTE.saturating_mul(3);
+const LONGEST_PAUSE: Duration = HOUR.saturating_mul(6);
 const POLLING: RetryPolicy = RetryPolicy::new().timeout(Duration::from_secs(120));
 
 /// The answers to the challenges under way, by token.
 pub type Challenges = Mutex<HashMap<String, String>>;
 
-/// It is stored encrypted, and so is in every backup.
+/// The account and the certificate. They are stored encrypted in the database, and so are in every backup.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Stored {
     directory: String,
@@ -44,13 +45,17 @@ pub struct Stored {
 
 impl Stored {
     pub fn load(db: &Db, keyring: &Keyring) -> store::Result<Self> {
-        Ok(secrets::open(db, keyring, Slot::Acme)?
-            .and_then(|json| serde_json::from_str(json.expose()).ok())
-            .unwrap_or_default())
+        let Some(json) = secrets::open(db, keyring, Slot::Acme)? else {
+            return Ok(Self::default());
+        };
+        Ok(serde_json::from_str(json.expose()).unwrap_or_default())
     }
 
     pub fn certificate(&self, domain: &str) -> Option<Certificate> {
-        Certificate::parse(&self.certificate_pem, &self.key_pem).ok().filter(|_| self.domain == domain)
+        if self.domain != domain {
+            return None;
+        }
+        Certificate::parse(&self.certificate_pem, &self.key_pem).ok()
     }
 }
 
@@ -65,18 +70,19 @@ pub struct Acme {
 
 impl Acme {
     pub async fn run(self) {
-        let (mut pause, mut unsaved) = (FIRST_PAUSE, None);
+        let mut pause = FIRST_PAUSE;
+        let mut unsaved = None;
         loop {
             let renewal = self.renew_if_due(&mut unsaved).await;
             let wait = *renewal.as_ref().unwrap_or(&pause);
-            pause = if renewal.is_ok() { FIRST_PAUSE } else { (pause * 2).min(HOUR * 6) };
+            pause = if renewal.is_ok() { FIRST_PAUSE } else { (pause * 2).min(LONGEST_PAUSE) };
             upkeep::report(&self.app, AlertKind::CertificateFailed, &renewal.map(drop)).await;
-            tokio::time::sleep(wait.clamp(Duration::from_secs(1), HOUR * 6)).await;
+            tokio::time::sleep(wait.clamp(Duration::from_secs(1), LONGEST_PAUSE)).await;
         }
     }
 
-    /// Returns how long until the next renewal, which is when two thirds of the certificate's life have gone.
-    /// One that could not be stored stays in `unsaved`, since the authority issues only a few a week.
+    /// Returns how long until the next renewal.
+    /// A certificate that could not be stored stays in `unsaved`, since the authority issues only a few a week.
     async fn renew_if_due(&self, unsaved: &mut Option<Stored>) -> anyhow::Result<Duration> {
         if let Some(stored) = unsaved {
             self.save(stored).await?;
@@ -84,43 +90,57 @@ impl Acme {
         }
         let keyring = self.app.keyring.clone();
         let mut stored = self.app.store.read(move |db| Stored::load(db, &keyring)).await?;
-        let serve = |stored: &Stored| {
-            let certificate = stored.certificate(&self.domain)?;
-            self.current.set(&self.app, &certificate);
-            Some(
-                (certificate.not_before + certificate.not_after.since(certificate.not_before) * 2 / 3)
-                    .since(Timestamp::now()),
-            )
-        };
         if stored.directory != self.directory {
             stored = Stored { directory: self.directory.clone(), ..Stored::default() };
         }
-        if let Some(wait) = serve(&stored).filter(|wait| !wait.is_zero()) {
+        if let Some(wait) = self.serve(&stored)
+            && !wait.is_zero()
+        {
             return Ok(wait);
         }
-        let issued = async { self.order(&self.account(&mut stored).await?).await }.await;
+
+        let issued = self.issue_into(&mut stored).await;
         self.challenges.lock().clear();
-        if issued.as_ref().is_err_and(is_about_the_account) {
+        if issued.as_ref().is_err_and(is_account_forgotten) {
+            // The next try makes a new account.
             stored.account = None;
             self.save(&stored).await?;
         }
-        let issued = issued.with_context(|| {
+        issued.with_context(|| {
             format!("cannot get a certificate for {}; it must point at this machine, with port 80 open", self.domain)
-        });
-        (stored.domain, (stored.certificate_pem, stored.key_pem)) = (self.domain.clone(), issued?);
-        let wait = serve(&stored).context("the certificate that was issued is unusable")?;
-        self.save(&stored).await.inspect_err(|_| *unsaved = Some(stored))?;
+        })?;
+
+        let wait = self.serve(&stored).context("the certificate that was issued is unusable")?;
+        if let Err(error) = self.save(&stored).await {
+            *unsaved = Some(stored);
+            return Err(error);
+        }
         tracing::info!("got a certificate for {}", self.domain);
         Ok(wait)
     }
 
+    /// Starts to serve the stored certificate, if there is one. Returns how long until it is to be renewed,
+    /// which is when two thirds of its life have gone.
+    fn serve(&self, stored: &Stored) -> Option<Duration> {
+        let certificate = stored.certificate(&self.domain)?;
+        self.current.set(&self.app, &certificate);
+        let life = certificate.not_after.since(certificate.not_before);
+        let renew_at = certificate.not_before + life * 2 / 3;
+        Some(renew_at.since(Timestamp::now()))
+    }
+
+    async fn issue_into(&self, stored: &mut Stored) -> anyhow::Result<()> {
+        let account = self.account(stored).await?;
+        (stored.certificate_pem, stored.key_pem) = self.order(&account).await?;
+        stored.domain = self.domain.clone();
+        Ok(())
+    }
+
     async fn save(&self, stored: &Stored) -> anyhow::Result<()> {
-        let (keyring, json) = (self.app.keyring.clone(), Secret::new(serde_json::to_string(stored)?));
-        self.app
-            .store
-            .transaction(move |tx| secrets::set(tx, &keyring, Slot::Acme, Some(&json)))
-            .await
-            .context("cannot store the certificate or its account")
+        let keyring = self.app.keyring.clone();
+        let json = Secret::new(serde_json::to_string(stored)?);
+        let write = move |tx: &mut Tx| secrets::set(tx, &keyring, Slot::Acme, Some(&json));
+        self.app.store.transaction(write).await.context("cannot store the certificate or its account")
     }
 
     async fn account(&self, stored: &mut Stored) -> anyhow::Result<Account> {
@@ -131,7 +151,8 @@ impl Acme {
         let new = NewAccount { contact: &[], terms_of_service_agreed: true, only_return_existing: false };
         let (account, credentials) = builder.create(&new, self.directory.clone(), None).await?;
         stored.account = Some(serde_json::to_value(credentials)?);
-        self.save(stored).await.map(|()| account)
+        self.save(stored).await?;
+        Ok(account)
     }
 
     /// Returns the chain and its key.
@@ -142,9 +163,8 @@ impl Acme {
             if authorization.status == AuthorizationStatus::Pending {
                 let mut challenge =
                     authorization.challenge(ChallengeType::Http01).context("the authority offers no HTTP challenge")?;
-                self.challenges
-                    .lock()
-                    .insert(challenge.token.clone(), challenge.key_authorization().as_str().to_owned());
+                let answer = challenge.key_authorization().as_str().to_owned();
+                self.challenges.lock().insert(challenge.token.clone(), answer);
                 challenge.set_ready().await?;
             }
         }
@@ -154,9 +174,9 @@ impl Acme {
     }
 }
 
-/// The authority has forgotten our account, so the next try makes another.
-fn is_about_the_account(error: &anyhow::Error) -> bool {
-    matches!(error.downcast_ref(), Some(instant_acme::Error::Api(problem)) if problem.r#type.as_deref().is_some_and(|kind| kind.ends_with(":accountDoesNotExist")))
+fn is_account_forgotten(error: &anyhow::Error) -> bool {
+    let Some(instant_acme::Error::Api(problem)) = error.downcast_ref() else { return false };
+    problem.r#type.as_deref().is_some_and(|kind| kind.ends_with(":accountDoesNotExist"))
 }
 
 /// Lets the library use our roots and proxy.
@@ -167,10 +187,12 @@ impl HttpClient for Transport {
         &self,
         request: hyper::Request<BodyWrapper<Bytes>>,
     ) -> Pin<Box<dyn Future<Output = Result<BytesResponse, instant_acme::Error>> + Send>> {
-        let (client, (head, body)) = (self.0.clone(), request.into_parts());
+        let client = self.0.clone();
+        let (head, body) = request.into_parts();
         let send = async move {
             let request = hyper::Request::from_parts(head, body.collect().await?.to_bytes());
-            anyhow::Ok(hyper::Response::from(client.execute(request.try_into()?).await?).into())
+            let response = client.execute(request.try_into()?).await?;
+            anyhow::Ok(hyper::Response::from(response).into())
         };
         Box::pin(async { send.await.map_err(|error| instant_acme::Error::Other(error.into())) })
     }

@@ -28,14 +28,16 @@ impl Certificate {
         let key = tls::certified_key(certificate_pem, key_pem)
             .map_err(|problem| anyhow!(problem.message.text(Language::English)))?;
         let (_, parsed) = x509_parser::parse_x509_certificate(key.end_entity_cert()?)?;
-        let [not_before, not_after] = [parsed.validity.not_before, parsed.validity.not_after]
-            .map(|at| Timestamp::from_millis(at.timestamp() * 1_000));
+        let not_before = Timestamp::from_millis(parsed.validity.not_before.timestamp() * 1_000);
+        let not_after = Timestamp::from_millis(parsed.validity.not_after.timestamp() * 1_000);
         Ok(Self { key: Arc::new(key), not_before, not_after })
     }
 
     /// Whether whatever renews it should have done so by now.
     pub fn is_running_out(&self) -> bool {
-        self.not_after.since(Timestamp::now()) < (DAY * 14).min(self.not_after.since(self.not_before) / 4)
+        let life = self.not_after.since(self.not_before);
+        let left = self.not_after.since(Timestamp::now());
+        left < (DAY * 14).min(life / 4)
     }
 
     pub fn read([certificate, key]: &[PathBuf; 2]) -> anyhow::Result<Self> {
@@ -68,18 +70,21 @@ impl Current {
     /// Picks up files that something else renews. The last good certificate serves on if they are broken.
     pub async fn follow_files(self: Arc<Self>, app: Arc<App>, files: [PathBuf; 2]) {
         loop {
-            let outcome = Certificate::read(&files).and_then(|certificate| {
-                self.set(&app, &certificate);
-                ensure!(
-                    !certificate.is_running_out(),
-                    "the one in {} expires at {}",
-                    files[0].display(),
-                    certificate.not_after
-                );
-                Ok(())
-            });
+            let outcome = self.reload(&app, &files);
             upkeep::report(&app, AlertKind::CertificateFailed, &outcome).await;
             tokio::time::sleep(MINUTE * 10).await;
         }
+    }
+
+    fn reload(&self, app: &App, files: &[PathBuf; 2]) -> anyhow::Result<()> {
+        let certificate = Certificate::read(files)?;
+        self.set(app, &certificate);
+        ensure!(
+            !certificate.is_running_out(),
+            "the one in {} expires at {}",
+            files[0].display(),
+            certificate.not_after
+        );
+        Ok(())
     }
 }

@@ -40,19 +40,21 @@ pub fn serve(
     secure: Option<(TcpListener, rustls::ServerConfig)>,
 ) -> std::io::Result<Server> {
     let make_app = move || {
-        // A proxy may or may not strip the path of the public URL, so both forms are served.
         let all = |config: &mut ServiceConfig| {
             api::configure(config);
             web::configure(config);
         };
-        let app = actix_web::App::new()
+        let mut app = actix_web::App::new()
             .app_data(app.clone())
             .app_data(site.clone())
             .app_data(web::DescribeApi(api::openapi::document));
-        if site.base().is_empty() { app } else { app.service(actix_web::web::scope(site.base()).configure(all)) }
-            .configure(all)
+        // A proxy may or may not strip the path of the public URL, so both forms are served.
+        if !site.base().is_empty() {
+            app = app.service(actix_web::web::scope(site.base()).configure(all));
+        }
+        app.configure(all)
     };
-    let server = HttpServer::new(make_app)
+    let mut server = HttpServer::new(make_app)
         .on_connect(move |stream, data| connections.admit(stream, data))
         .disable_signals()
         .tcp_nodelay(true)
@@ -60,11 +62,10 @@ pub fn serve(
         .max_connection_rate(HANDSHAKES_AT_ONCE)
         .shutdown_timeout(STOP_TIME.as_secs())
         .listen(plain)?;
-    Ok(match secure {
-        Some((listener, config)) => server.listen_rustls_0_23(listener, config)?,
-        None => server,
+    if let Some((listener, config)) = secure {
+        server = server.listen_rustls_0_23(listener, config)?;
     }
-    .run())
+    Ok(server.run())
 }
 
 /// Answers ACME's challenges, and sends everyone else to the public URL.
@@ -77,20 +78,19 @@ pub fn redirect(
     let answer = async |challenges: Data<Challenges>, token: Path<String>| challenges.lock().get(&*token).cloned();
     let onward = async |site: Data<Site>, request: HttpRequest| {
         let path = request.uri().path_and_query().map_or("/", |path| path.as_str());
-        HttpResponse::PermanentRedirect()
-            .insert_header(("Location", format!("{}/{}", site.origin(None), path.trim_start_matches('/'))))
-            .finish()
+        let location = format!("{}/{}", site.origin(None), path.trim_start_matches('/'));
+        HttpResponse::PermanentRedirect().insert_header(("Location", location)).finish()
     };
     let make_app = move || {
         let app = actix_web::App::new().app_data(site.clone()).app_data(Data::from(challenges.clone()));
         app.route("/.well-known/acme-challenge/{token}", actix_web::web::get().to(answer))
             .default_service(actix_web::web::to(onward))
     };
-    Ok(HttpServer::new(make_app)
+    let server = HttpServer::new(make_app)
         .on_connect(move |stream, data| connections.admit(stream, data))
         .workers(1)
         .disable_signals()
         .keep_alive(None)
-        .listen(listener)?
-        .run())
+        .listen(listener)?;
+    Ok(server.run())
 }

@@ -15,7 +15,7 @@ use std::time::Duration;
 use actix_web::dev::ServerHandle;
 use actix_web::web::Data;
 use anyhow::Context as _;
-use tokio::signal::unix::{SignalKind, signal};
+use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::task::{JoinHandle, JoinSet};
 
 use self::settings::Settings;
@@ -40,8 +40,8 @@ pub struct Running {
     handle: ServerHandle,
     server: JoinHandle<io::Result<()>>,
     dispatcher: Dispatcher,
-    /// What runs in the background for as long as the server does.
-    chores: JoinSet<()>,
+    /// The tasks that run for as long as the server does. If one ends, so does the process.
+    background: JoinSet<()>,
     stop_requests: StopRequests,
     address: SocketAddr,
     _lock: Lock,
@@ -64,33 +64,38 @@ pub async fn start(settings: Settings) -> anyhow::Result<Running> {
     let stop_requests = StopRequests::listen()?;
     // Every endpoint has connections of its own.
     let open_files = rlimit::increase_nofile_limit(u64::MAX).context("cannot raise the limit on open files")?;
-    let (network, mailer, folder) = (settings.network()?, settings.mailer()?, settings.storage.folder());
+    let network = settings.network()?;
+    let mailer = settings.mailer()?;
+    let folder = settings.storage.folder();
     folder.create()?;
     let lock = folder.lock_for_serving()?;
     let opened = store::open(&folder, Some(&lock))?;
     let listener = listeners::bind(&settings.address.listen, "STEEL_LISTEN")?;
     let address = listener.local_addr()?;
 
+    let policy = settings.retry_policy();
     let mut app = App::new(&opened, folder, settings.storage.min_free_disk.0, network.guard.clone(), mailer.clone());
-    app.probe_interval = settings.retry_policy().probe_interval;
-    let app = Data::new(app);
-    let (site, connections) = (Data::new(settings.site(address)?), Arc::new(Connections::within(open_files)));
+    app.probe_interval = policy.probe_interval;
+    let app = Arc::new(app);
+    let site = Data::new(settings.site(address)?);
+    let connections = Arc::new(Connections::within(open_files));
     if app.store.read(store::installation::get).await?.is_held {
         tracing::warn!("all sending is on hold since a restore; `steel admin resume` ends that");
     }
-    let mut chores = JoinSet::new();
-    let secure = https::start(&settings, (&app, &site), &network, &connections, &mut chores)?;
-    let context =
-        Arc::new(Context { store: opened.store, keyring: opened.keyring, network, policy: settings.retry_policy() });
-    let dispatcher = Dispatcher::start(context.clone(), opened.signals)?;
-    chores.spawn_local(
-        Alerter { context, site: site.clone().into_inner(), mailer, policy: settings.alert_policy() }.run(),
-    );
-    chores.spawn_local(settings.upkeep(app.clone().into_inner()).run());
 
+    let mut background = JoinSet::new();
+    let secure = https::start(&settings, app.clone(), &site, &network, &connections, &mut background)?;
+    let context = Arc::new(Context { store: opened.store, keyring: opened.keyring, network, policy });
+    let dispatcher = Dispatcher::start(context.clone(), opened.signals)?;
+    let alerter = Alerter { context, site: site.clone().into_inner(), mailer, policy: settings.alert_policy() };
+    background.spawn_local(alerter.run());
+    background.spawn_local(settings.upkeep(app.clone()).run());
+
+    let app = Data::from(app);
     let server = listeners::serve(app.clone(), site.clone(), connections, listener, secure)?;
-    let (handle, server) = (server.handle(), actix_web::rt::spawn(server));
-    Ok(Running { app, site, handle, server, dispatcher, chores, stop_requests, address, _lock: lock })
+    let handle = server.handle();
+    let server = actix_web::rt::spawn(server);
+    Ok(Running { app, site, handle, server, dispatcher, background, stop_requests, address, _lock: lock })
 }
 
 impl Running {
@@ -99,12 +104,13 @@ impl Running {
         sd_notify::notify(&[sd_notify::NotifyState::Ready]).context("cannot tell systemd that the server is ready")?;
         tokio::select! {
             ended = &mut self.server => anyhow::bail!("the HTTP server ended: {ended:?}"),
-            ended = self.chores.join_next() => anyhow::bail!("a background task ended: {ended:?}"),
-            () = self.stop_requests.next() => tracing::info!("stopping once the attempts in flight are on record; ask again to stop now"),
+            ended = self.background.join_next() => anyhow::bail!("a background task ended: {ended:?}"),
+            () = self.stop_requests.next() => {}
         }
+        tracing::info!("stopping once the attempts in flight are on record; ask again to stop now");
         let stop = async {
             self.app.end_waits();
-            self.chores.shutdown().await;
+            self.background.shutdown().await;
             // A request in progress may be waiting for a ping, so the dispatcher outlasts the requests.
             self.handle.stop(true).await;
             tokio::time::timeout(STOP_TIME, self.dispatcher.stop())
@@ -122,18 +128,20 @@ impl Running {
 }
 
 /// SIGTERM and Ctrl+C.
-struct StopRequests([tokio::signal::unix::Signal; 2]);
+struct StopRequests {
+    terminate: Signal,
+    interrupt: Signal,
+}
 
 impl StopRequests {
     fn listen() -> io::Result<Self> {
-        Ok(Self([signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?]))
+        Ok(Self { terminate: signal(SignalKind::terminate())?, interrupt: signal(SignalKind::interrupt())? })
     }
 
     async fn next(&mut self) {
-        let [terminate, interrupt] = &mut self.0;
         tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
+            _ = self.terminate.recv() => {}
+            _ = self.interrupt.recv() => {}
         }
     }
 }

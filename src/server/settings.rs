@@ -12,7 +12,7 @@ use clap::{ArgAction, Args};
 use ipnetwork::IpNetwork;
 use url::Url;
 
-use super::values::{domain, list, network, positive_duration, public_url, schedule, secret, size};
+use super::values::{addresses, domain, networks, positive_duration, public_url, schedule, secret, size};
 use crate::alerts::mail::Mailer;
 use crate::app::App;
 use crate::domain::alerts::alert::AlertPolicy;
@@ -40,6 +40,7 @@ pub struct Storage {
     /// The master key's file [default: master.key in the data folder]
     #[arg(long, env = "STEEL_MASTER_KEY_FILE", value_name = "FILE")]
     pub master_key_file: Option<PathBuf>,
+
     /// With less free space than this, publishing is refused; people are warned at three times as much
     #[arg(long, env = "STEEL_MIN_FREE_DISK", value_name = "SIZE", default_value = "256MB", value_parser = size)]
     pub min_free_disk: ByteSize,
@@ -51,9 +52,11 @@ pub struct Https {
     /// Where to listen for HTTPS, with STEEL_DOMAIN or certificate files
     #[arg(long, env = "STEEL_HTTPS_LISTEN", value_name = "[HOST]:PORT", default_value = ":443")]
     pub https_listen: String,
+
     /// Where to redirect to HTTPS from, and to answer ACME's challenges
     #[arg(long, env = "STEEL_HTTP_LISTEN", value_name = "[HOST]:PORT", default_value = ":80")]
     pub http_listen: String,
+
     /// The authority that certificates are ordered from
     #[arg(
         long,
@@ -62,9 +65,11 @@ pub struct Https {
         default_value = "https://acme-v02.api.letsencrypt.org/directory"
     )]
     pub acme_directory: Url,
+
     /// A PEM certificate chain to serve, in place of ACME
     #[arg(long, env = "STEEL_TLS_CERT_FILE", value_name = "FILE", requires = "tls_key_file")]
     tls_cert_file: Option<PathBuf>,
+
     /// Its PEM key
     #[arg(long, env = "STEEL_TLS_KEY_FILE", value_name = "FILE", requires = "tls_cert_file")]
     tls_key_file: Option<PathBuf>,
@@ -80,6 +85,7 @@ pub struct Address {
     /// The address that people open, which may have a path [default: from STEEL_DOMAIN or STEEL_LISTEN]
     #[arg(long, env = "STEEL_PUBLIC_URL", value_name = "URL", value_parser = public_url)]
     pub public_url: Option<Url>,
+
     /// Serve HTTPS under this name, with a certificate that renews itself
     #[arg(long, env = "STEEL_DOMAIN", value_name = "NAME", value_parser = domain)]
     pub domain: Option<String>,
@@ -92,18 +98,21 @@ pub struct Settings {
 
     #[command(flatten)]
     pub address: Address,
+
     #[command(flatten)]
     pub https: Https,
+
     /// The reverse proxies whose X-Forwarded-For is believed
-    #[arg(long, env = "STEEL_TRUSTED_PROXIES", value_name = "CIDR,...", value_parser = |text: &str| list(text, network))]
+    #[arg(long, env = "STEEL_TRUSTED_PROXIES", value_name = "CIDR,...", value_parser = networks)]
     pub trusted_proxies: Option<List<IpNetwork>>,
 
     /// Networks that endpoints may be in although they are not public, such as 192.168.0.0/24
-    #[arg(long, env = "STEEL_ALLOW_NETWORKS", value_name = "CIDR,...", value_parser = |text: &str| list(text, network))]
+    #[arg(long, env = "STEEL_ALLOW_NETWORKS", value_name = "CIDR,...", value_parser = networks)]
     pub allow_networks: Option<List<IpNetwork>>,
 
     /// Allow http:// endpoints, in those networks only
-    #[arg(long, env = "STEEL_ALLOW_HTTP", value_name = "BOOL", action = ArgAction::Set, value_parser = BoolishValueParser::new())]
+    #[arg(long, env = "STEEL_ALLOW_HTTP", value_name = "BOOL")]
+    #[arg(action = ArgAction::Set, value_parser = BoolishValueParser::new())]
     #[arg(num_args = 0..=1, default_value = "false", default_missing_value = "true", hide_possible_values = true)]
     pub allow_http: bool,
 
@@ -114,54 +123,76 @@ pub struct Settings {
     /// An http:// proxy for everything that is sent; HTTPS_PROXY and its kin are ignored
     #[arg(long, env = "STEEL_EGRESS_PROXY", value_name = "URL", hide_env_values = true)]
     pub egress_proxy: Option<String>,
+
     /// A file that holds STEEL_EGRESS_PROXY
     #[arg(long, env = "STEEL_EGRESS_PROXY_FILE", value_name = "FILE", conflicts_with = "egress_proxy")]
     pub egress_proxy_file: Option<PathBuf>,
+
     /// The addresses that deliveries come from, which the guide shows to receivers
-    #[arg(long, env = "STEEL_EGRESS_IPS", value_name = "IP,...", value_parser = |text: &str| list(text, |item| network(item).map(|_| item.to_owned())))]
+    #[arg(long, env = "STEEL_EGRESS_IPS", value_name = "IP,...", value_parser = addresses)]
     pub egress_ips: Option<List<String>>,
+
     /// The waits between attempts; units are ms, s, m, h and d
-    #[arg(long, env = "STEEL_RETRY_SCHEDULE", value_name = "WAIT,...", default_value = "1m,2m,4m,8m,16m", value_parser = schedule)]
+    #[arg(long, env = "STEEL_RETRY_SCHEDULE", value_name = "WAIT,...", default_value = "1m,2m,4m,8m,16m")]
+    #[arg(value_parser = schedule)]
     pub retry_schedule: List<Duration>,
 
     /// How long an endpoint fails before running out of attempts disables it
-    #[arg(long, env = "STEEL_DISABLE_AFTER", value_name = "DURATION", default_value = "72h", value_parser = duration::parse)]
+    #[arg(long, env = "STEEL_DISABLE_AFTER", value_name = "DURATION", default_value = "72h")]
+    #[arg(value_parser = duration::parse)]
     pub disable_after: Duration,
+
     /// The first wait between probes of an endpoint that is down
-    #[arg(long, env = "STEEL_PROBE_INTERVAL", value_name = "DURATION", default_value = "5m", value_parser = positive_duration)]
+    #[arg(long, env = "STEEL_PROBE_INTERVAL", value_name = "DURATION", default_value = "5m")]
+    #[arg(value_parser = positive_duration)]
     pub probe_interval: Duration,
+
     /// How long an endpoint fails before people are told
-    #[arg(long, env = "STEEL_ALERT_AFTER", value_name = "DURATION", default_value = "15m", value_parser = positive_duration)]
+    #[arg(long, env = "STEEL_ALERT_AFTER", value_name = "DURATION", default_value = "15m")]
+    #[arg(value_parser = positive_duration)]
     pub alert_after: Duration,
+
     /// The mail server: smtp://user:password@host:587 (STARTTLS), smtps://…, or smtp://host:25?tls=none
     #[arg(long, env = "STEEL_SMTP_URL", value_name = "URL", hide_env_values = true)]
     pub smtp_url: Option<String>,
+
     /// A file that holds STEEL_SMTP_URL
     #[arg(long, env = "STEEL_SMTP_URL_FILE", value_name = "FILE", conflicts_with = "smtp_url")]
     pub smtp_url_file: Option<PathBuf>,
+
     /// The sender of mail, such as "Steel <steel@example.com>"
     #[arg(long, env = "STEEL_MAIL_FROM", value_name = "ADDRESS")]
     pub mail_from: Option<String>,
+
     /// How long events and their deliveries are kept
-    #[arg(long, env = "STEEL_RETENTION", value_name = "DURATION", default_value = "30d", value_parser = positive_duration)]
+    #[arg(long, env = "STEEL_RETENTION", value_name = "DURATION", default_value = "30d")]
+    #[arg(value_parser = positive_duration)]
     pub retention: Duration,
+
     /// How often a backup is taken into the data folder
-    #[arg(long, env = "STEEL_BACKUP_INTERVAL", value_name = "DURATION", default_value = "24h", value_parser = positive_duration)]
+    #[arg(long, env = "STEEL_BACKUP_INTERVAL", value_name = "DURATION", default_value = "24h")]
+    #[arg(value_parser = positive_duration)]
     pub backup_interval: Duration,
+
     /// How many of those are kept; 0 takes none
     #[arg(long, env = "STEEL_BACKUP_KEEP", value_name = "N", default_value = "3")]
     pub backup_keep: usize,
+
     /// A shell command that copies each of them away; the file is $1
     #[arg(long, env = "STEEL_BACKUP_COMMAND", value_name = "COMMAND", hide_env_values = true)]
     pub backup_command: Option<String>,
+
     /// The bearer token for /metrics, which is off without one
     #[arg(long, env = "STEEL_METRICS_TOKEN", value_name = "TOKEN", hide_env_values = true)]
     pub metrics_token: Option<String>,
+
     /// A file that holds STEEL_METRICS_TOKEN
     #[arg(long, env = "STEEL_METRICS_TOKEN_FILE", value_name = "FILE", conflicts_with = "metrics_token")]
     pub metrics_token_file: Option<PathBuf>,
+
     /// text or json
-    #[arg(long, env = "STEEL_LOG_FORMAT", value_name = "FORMAT", default_value = "text", value_parser = ["text", "json"], ignore_case = true, hide_possible_values = true)]
+    #[arg(long, env = "STEEL_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
+    #[arg(value_parser = ["text", "json"], ignore_case = true, hide_possible_values = true)]
     pub log_format: String,
 }
 
@@ -188,10 +219,8 @@ impl Https {
 
 impl Address {
     pub fn site(&self, listening_on: &str) -> Site {
-        Site::new(
-            self.public_url.clone().or_else(|| format!("https://{}", self.domain.as_ref()?).parse().ok()),
-            listening_on,
-        )
+        let of_domain = || format!("https://{}", self.domain.as_ref()?).parse().ok();
+        Site::new(self.public_url.clone().or_else(of_domain), listening_on)
     }
 }
 
@@ -220,15 +249,16 @@ impl Settings {
     }
 
     pub fn network(&self) -> anyhow::Result<Network> {
-        let proxy = secret(self.egress_proxy.as_deref(), self.egress_proxy_file.as_deref())?;
-        let proxy = proxy.map(|url| {
-            Proxy::parse(url.expose()).context("STEEL_EGRESS_PROXY must look like http://user:password@host:3128")
-        });
-        Ok(Network {
-            guard: self.guard(),
-            tls: tls::client_config(self.ca_file.as_deref())?,
-            proxy: proxy.transpose()?,
-        })
+        let proxy_url = secret(self.egress_proxy.as_deref(), self.egress_proxy_file.as_deref())?;
+        let tls = tls::client_config(self.ca_file.as_deref())?;
+        let proxy = match proxy_url {
+            Some(url) => {
+                let advice = "STEEL_EGRESS_PROXY must look like http://user:password@host:3128";
+                Some(Proxy::parse(url.expose()).context(advice)?)
+            }
+            None => None,
+        };
+        Ok(Network { guard: self.guard(), tls, proxy })
     }
 
     pub fn retry_policy(&self) -> RetryPolicy {

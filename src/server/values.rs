@@ -14,38 +14,58 @@ use crate::runtime::text_file;
 
 /// A setting that is a secret, or the content of its `_FILE` twin. Blank means unset.
 pub fn secret(value: Option<&str>, file: Option<&Path>) -> anyhow::Result<Option<Secret>> {
-    let read = file
-        .map(|path| text_file::read(path).with_context(|| format!("cannot read {}", path.display())))
-        .transpose()?;
-    Ok(value.or(read.as_deref()).map(str::trim).filter(|text| !text.is_empty()).map(Secret::new))
+    let from_file = match file {
+        Some(path) => Some(text_file::read(path).with_context(|| format!("cannot read {}", path.display()))?),
+        None => None,
+    };
+    let text = value.or(from_file.as_deref()).unwrap_or_default().trim();
+    Ok(if text.is_empty() { None } else { Some(Secret::new(text)) })
 }
 
 pub fn positive_duration(text: &str) -> Result<Duration, String> {
-    Some(duration::parse(text)?).filter(|duration| !duration.is_zero()).ok_or_else(|| "it cannot be zero".to_owned())
+    let duration = duration::parse(text)?;
+    if duration.is_zero() {
+        return Err("it cannot be zero".to_owned());
+    }
+    Ok(duration)
 }
 
-pub fn list<T>(text: &str, item: fn(&str) -> Result<T, String>) -> Result<Vec<T>, String> {
+fn list<T>(text: &str, item: fn(&str) -> Result<T, String>) -> Result<Vec<T>, String> {
     text.split(',').map(str::trim).filter(|text| !text.is_empty()).map(item).collect()
 }
 
 pub fn public_url(text: &str) -> Result<Url, String> {
     let is_plain =
         |url: &Url| matches!(url.scheme(), "http" | "https") && url.query().is_none() && url.fragment().is_none();
-    Url::parse(text)
-        .ok()
-        .filter(is_plain)
-        .ok_or_else(|| format!("{text} is not an address like https://webhooks.example.com"))
+    match Url::parse(text) {
+        Ok(url) if is_plain(&url) => Ok(url),
+        _ => Err(format!("{text} is not an address like https://webhooks.example.com")),
+    }
 }
 
-pub fn network(text: &str) -> Result<IpNetwork, String> {
+fn network(text: &str) -> Result<IpNetwork, String> {
     text.parse().map_err(|_| format!("{text} is not a network like 192.168.0.0/24"))
 }
 
-/// An empty one would silently turn retries off.
+pub fn networks(text: &str) -> Result<Vec<IpNetwork>, String> {
+    list(text, network)
+}
+
+/// Addresses or networks, kept as they were written, since they are only shown.
+pub fn addresses(text: &str) -> Result<Vec<String>, String> {
+    list(text, |item| {
+        network(item)?;
+        Ok(item.to_owned())
+    })
+}
+
 pub fn schedule(text: &str) -> Result<Vec<Duration>, String> {
-    Some(list(text, duration::parse)?)
-        .filter(|waits| !waits.is_empty())
-        .ok_or_else(|| "give at least one wait, like 1m".to_owned())
+    let waits = list(text, duration::parse)?;
+    // An empty one would silently turn retries off.
+    if waits.is_empty() {
+        return Err("give at least one wait, like 1m".to_owned());
+    }
+    Ok(waits)
 }
 
 pub fn size(text: &str) -> Result<ByteSize, String> {

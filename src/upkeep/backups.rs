@@ -27,15 +27,21 @@ pub struct Plan {
     pub command: Option<String>,
 }
 
-/// This installation's own, oldest first: any from a time when the clock was ahead count as the oldest.
-/// Any others in the folder may be all that is left of an earlier one.
+/// This installation's daily backups, oldest first. One that is dated in the future, since the clock was ahead,
+/// counts as the oldest. Backups of another installation are left alone, since they may be all that is left of it.
 fn existing(folder: &Folder) -> Vec<PathBuf> {
-    let paths = fs::read_dir(folder.path().join("backups")).into_iter().flatten().flatten().map(|entry| entry.path());
-    paths
+    let Ok(entries) = fs::read_dir(folder.path().join("backups")) else {
+        return Vec::new();
+    };
+    let name_for_now = name_for(Timestamp::now());
+    let is_in_the_past = |path: &Path| file_name(path) <= name_for_now;
+    entries
+        .flatten()
+        .map(|entry| entry.path())
         .filter(|path| file_name(path).starts_with(PREFIX))
         .filter(|path| path.extension().is_some_and(|extension| extension == "db"))
         .filter(|path| backup::belongs_to(folder, path))
-        .sorted_by_key(|path| (file_name(path) <= name_for(Timestamp::now()), path.clone()))
+        .sorted_by_key(|path| (is_in_the_past(path), path.clone()))
         .collect()
 }
 
@@ -50,8 +56,8 @@ fn file_name(path: &Path) -> String {
 pub(super) async fn run(app: &App, plan: &Plan) {
     let installed_at =
         app.store.read(installation::get).await.map(|installation| installation.created_at).unwrap_or_default();
-    let mut due =
-        existing(&app.folder).last().and_then(|newest| modified(newest)).unwrap_or(installed_at) + plan.interval;
+    let last_backup_at = existing(&app.folder).last().and_then(|newest| modified(newest));
+    let mut due = last_backup_at.unwrap_or(installed_at) + plan.interval;
     let mut taken_at = None;
     loop {
         // A due time further off than that comes from a clock that has been set back since.
@@ -61,7 +67,8 @@ pub(super) async fn run(app: &App, plan: &Plan) {
         if Timestamp::now() >= due {
             let outcome = if plan.keep == 0 { Ok(()) } else { back_up(app, plan, &mut taken_at).await };
             report(app, AlertKind::BackupFailed, &outcome).await;
-            due = Timestamp::now() + if outcome.is_ok() { plan.interval } else { plan.interval / 4 };
+            let wait = if outcome.is_ok() { plan.interval } else { plan.interval / 4 };
+            due = Timestamp::now() + wait;
         }
     }
 }
@@ -69,9 +76,13 @@ pub(super) async fn run(app: &App, plan: &Plan) {
 /// If only the command failed, only that is tried again: more backups would push out the older days'.
 async fn back_up(app: &App, plan: &Plan, taken_at: &mut Option<Timestamp>) -> anyhow::Result<()> {
     let is_recent = taken_at.is_some_and(|at| Timestamp::steady().since(at) < plan.interval);
-    let file = match existing(&app.folder).pop().filter(|_| is_recent) {
-        Some(file) => file,
-        None => take_in_background(app, plan).await.inspect(|_| *taken_at = Some(Timestamp::steady()))?,
+    let file = match existing(&app.folder).pop() {
+        Some(newest) if is_recent => newest,
+        _ => {
+            let file = take_in_background(app, plan).await?;
+            *taken_at = Some(Timestamp::steady());
+            file
+        }
     };
     let Some(command) = &plan.command else { return Ok(()) };
     copy_away(command, &file).await.context("the backup was taken, but STEEL_BACKUP_COMMAND failed")
@@ -79,13 +90,17 @@ async fn back_up(app: &App, plan: &Plan, taken_at: &mut Option<Timestamp>) -> an
 
 /// On a thread of its own, which the server's stop does not wait for.
 async fn take_in_background(app: &App, plan: &Plan) -> anyhow::Result<PathBuf> {
-    let (folder, keep, floor) = (app.folder.clone(), plan.keep, app.disk.warning_level());
+    let folder = app.folder.clone();
+    let keep = plan.keep;
+    let floor = app.disk.warning_level();
     let (done, outcome) = tokio::sync::oneshot::channel();
     std::thread::Builder::new().name("backup".to_owned()).spawn(move || done.send(take(&folder, keep, floor)).ok())?;
-    outcome.await?.inspect(|file| tracing::info!("backed up to {}", file.display()))
+    let file = outcome.await??;
+    tracing::info!("backed up to {}", file.display());
+    Ok(file)
 }
 
-/// Older ones make room if they must and can, but never the last.
+/// If the disk has no room, older backups are removed to make it, provided that this is enough. The newest never is.
 fn take(folder: &Folder, keep: usize, floor: u64) -> anyhow::Result<PathBuf> {
     let backups = folder.backups()?;
     backup::remove_drafts(&backups)?;
@@ -98,13 +113,16 @@ fn take(folder: &Folder, keep: usize, floor: u64) -> anyhow::Result<PathBuf> {
             _ => return Err(error),
         }
     }
-    existing(folder).iter().rev().skip(keep).try_for_each(fs::remove_file)?;
+    for surplus in existing(folder).iter().rev().skip(keep) {
+        fs::remove_file(surplus)?;
+    }
     Ok(file)
 }
 
 /// Its output goes to the server's log only, since it may hold a credential and alerts go to chats.
 async fn copy_away(command: &str, file: &Path) -> anyhow::Result<()> {
-    let (mut shell, file) = (tokio::process::Command::new("sh"), std::path::absolute(file)?);
+    let file = std::path::absolute(file)?;
+    let mut shell = tokio::process::Command::new("sh");
     shell
         .args(["-c", command, "sh"])
         .arg(&file)

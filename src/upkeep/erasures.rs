@@ -1,4 +1,4 @@
-//! Finishes the erasures whose own tries met a reader.
+//! Finishes the erasures that could not be finished at once, because a long reader kept the WAL from being emptied.
 
 use std::time::Duration;
 
@@ -13,7 +13,8 @@ pub async fn run(store: &Store) {
     loop {
         let found = store.wait_for(any_unfinished).await;
         tokio::time::sleep(PAUSE).await;
-        if let Err(error) = found.and(erasure::finish(store).await) {
+        let finished = erasure::finish(store).await;
+        if let Err(error) = found.and(finished) {
             tracing::error!("an erasure is not finished yet: {error}");
         }
     }

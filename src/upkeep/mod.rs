@@ -44,28 +44,28 @@ impl Upkeep {
 
 /// Tells every workspace of something that is about the server itself.
 fn tell_all(tx: &mut Tx, kind: AlertKind, detail: &str, by_mail: bool) -> store::Result<()> {
-    workspaces::all(tx)?.into_iter().try_for_each(|workspace| {
-        let alert = Alert {
-            workspace,
-            kind,
-            endpoint: None,
-            label: detail.to_owned(),
-            failure: None,
-            count: 0,
-            at: Timestamp::now(),
-        };
-        alerts::raise(tx, &alert, by_mail).map(drop)
-    })
+    for workspace in workspaces::all(tx)? {
+        let alert = Alert::new(workspace, kind, detail.to_owned(), Timestamp::now());
+        alerts::raise(tx, &alert, by_mail)?;
+    }
+    Ok(())
 }
 
 /// Alerts when a recurring job begins to fail, and not again until it has worked.
 pub async fn report(app: &App, kind: AlertKind, outcome: &anyhow::Result<()>) {
-    let (error, by_mail) = (outcome.as_ref().err().map(|error| format!("{error:#}")), app.has_mail());
-    error.iter().for_each(|error| tracing::error!("{}: {error}", kind.name()));
-    let write = move |tx: &mut Tx| match error {
-        Some(error) if installation::add_trouble(tx, kind, &error)? => tell_all(tx, kind, &error, by_mail),
-        Some(_) => Ok(()),
-        None => installation::end_trouble(tx, kind).map(drop),
+    let Err(error) = outcome else {
+        app.store.transaction(move |tx| installation::end_trouble(tx, kind)).await.ok();
+        return;
+    };
+    let error = format!("{error:#}");
+    tracing::error!("{}: {error}", kind.name());
+    let by_mail = app.has_mail();
+    let write = move |tx: &mut Tx| -> store::Result<()> {
+        let is_new = installation::add_trouble(tx, kind, &error)?;
+        if is_new {
+            tell_all(tx, kind, &error, by_mail)?;
+        }
+        Ok(())
     };
     app.store.transaction(write).await.ok();
 }

@@ -33,16 +33,18 @@ async fn say_if_shortened(store: &Store, keep: Duration) {
     if let Ok(Some(before)) = before
         && keep < before
     {
-        let (before, keep) = (describe(before), describe(keep));
+        let before = describe(before);
+        let keep = describe(keep);
         tracing::warn!("STEEL_RETENTION was shortened from {before} to {keep}; older events are being deleted");
     }
 }
 
 fn describe(span: Duration) -> String {
-    match span.as_secs() % DAY.as_secs() {
-        0 if span >= DAY => format!("{}d", span.as_secs() / DAY.as_secs()),
-        _ => format!("{:#}", jiff::SignedDuration::try_from(span).unwrap_or(jiff::SignedDuration::MAX)),
+    let is_whole_days = span >= DAY && span.as_secs().is_multiple_of(DAY.as_secs());
+    if is_whole_days {
+        return format!("{}d", span.as_secs() / DAY.as_secs());
     }
+    format!("{:#}", jiff::SignedDuration::try_from(span).unwrap_or(jiff::SignedDuration::MAX))
 }
 
 async fn sweep_and_warn(app: &App, keep: Duration) -> store::Result<()> {
@@ -62,7 +64,10 @@ async fn sweep_and_warn(app: &App, keep: Duration) -> store::Result<()> {
     let by_mail = app.has_mail();
     let give = move |tx: &mut Tx| {
         expiry::save_warning(tx, &warning)?;
-        due.iter().try_for_each(|alert| alerts::raise(tx, alert, by_mail).map(drop))
+        for alert in &due {
+            alerts::raise(tx, alert, by_mail)?;
+        }
+        Ok(())
     };
     app.store.transaction(give).await
 }
@@ -73,8 +78,15 @@ fn alerts_for(db: &Db, warning: &Warning) -> store::Result<Vec<Alert>> {
         for endpoint in endpoints::list(db, workspace)? {
             let count = expiry::count_undelivered(db, &endpoint, warning.covers)?;
             if count > 0 {
-                let (kind, label, at) = (AlertKind::Expiring, endpoint.label(), warning.due_at);
-                due.push(Alert { workspace, kind, endpoint: Some(endpoint.id), label, failure: None, count, at });
+                due.push(Alert {
+                    workspace,
+                    kind: AlertKind::Expiring,
+                    endpoint: Some(endpoint.id),
+                    label: endpoint.label(),
+                    failure: None,
+                    count,
+                    at: warning.due_at,
+                });
             }
         }
     }

@@ -30,8 +30,7 @@ fn announce_stricter_types(tx: &mut Tx, by_mail: bool) -> store::Result<()> {
             continue;
         }
         tracing::warn!("events of these types must now fit the `format` in their schemas: {label}");
-        let kind = AlertKind::StricterTypes;
-        let alert = Alert { workspace, kind, endpoint: None, label, failure: None, count: 0, at: Timestamp::now() };
+        let alert = Alert::new(workspace, AlertKind::StricterTypes, label, Timestamp::now());
         alerts::raise(tx, &alert, by_mail)?;
     }
     upgrade::mark_done(tx, Step::AnnounceFormats)

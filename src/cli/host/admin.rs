@@ -72,7 +72,7 @@ enum Command {
         #[arg(long)]
         workspace: Option<String>,
         /// read or write for a personal token; publish or feed for a key, which never expires
-        #[arg(long, default_value = "write", value_parser = |name: &str| TokenKind::from_name(name).ok_or("use read, write, publish or feed"))]
+        #[arg(long, default_value = "write", value_parser = token_kind)]
         kind: TokenKind,
         /// How long a personal token lasts [default: 90]
         #[arg(long)]
@@ -88,15 +88,25 @@ enum Command {
     },
 }
 
+fn token_kind(name: &str) -> Result<TokenKind, &'static str> {
+    TokenKind::from_name(name).ok_or("use read, write, publish or feed")
+}
+
 impl Installation {
     /// A mistyped folder must not quietly become a second, empty installation.
     fn folder(&self) -> anyhow::Result<Folder> {
-        Inspection::of_folder(&self.storage.folder()).map(|_| self.storage.folder())
+        let folder = self.storage.folder();
+        Inspection::of_folder(&folder)?;
+        Ok(folder)
     }
 
-    fn open(&self) -> anyhow::Result<(App, Site)> {
+    fn app(&self) -> anyhow::Result<App> {
         self.folder()?;
-        Ok((self.storage.app()?, self.address.site(&self.address.listen)))
+        self.storage.app()
+    }
+
+    fn site(&self) -> Site {
+        self.address.site(&self.address.listen)
     }
 }
 
@@ -104,30 +114,34 @@ impl Admin {
     pub async fn run(self) -> anyhow::Result<()> {
         let output = match self.command {
             Command::SetupLink(installation) => {
-                let (app, site) = installation.open()?;
+                let app = installation.app()?;
+                let site = installation.site();
                 site.setup_link(&setup::link(&app).await?)
             }
             Command::ResetPassword { email, password_stdin: true, installation } => {
-                resets::set_as_operator(&installation.open()?.0, email, password_from_stdin()?).await?;
+                resets::set_as_operator(&installation.app()?, email, password_from_stdin()?).await?;
                 "The password is changed, and the account's sessions and personal tokens have ended.".to_owned()
             }
             Command::ResetPassword { email, installation, .. } => {
-                let (app, site) = installation.open()?;
+                let app = installation.app()?;
+                let site = installation.site();
                 site.reset_link(None, &resets::create_as_operator(&app, email).await?)
             }
             Command::ResetSecondFactor { email, installation } => {
-                second_factor::remove_as_operator(&installation.open()?.0, email).await?;
+                second_factor::remove_as_operator(&installation.app()?, email).await?;
                 "Her password alone now logs her in.".to_owned()
             }
             Command::Resume(installation) => {
-                let was_held = app::installation::resume_as_operator(&installation.open()?.0).await?;
-                if was_held { "Sending goes on." } else { "Sending was not on hold." }.to_owned()
+                let was_held = app::installation::resume_as_operator(&installation.app()?).await?;
+                let outcome = if was_held { "Sending goes on." } else { "Sending was not on hold." };
+                outcome.to_owned()
             }
             Command::RotateMasterKey(installation) => {
                 let folder = installation.folder()?;
                 let version = master_key::rotate(&folder).await?;
                 format!(
-                    "Key {version} now encrypts everything. Save a new copy of {}: the old one no longer opens this database.",
+                    "Key {version} now encrypts everything. \
+                     Save a new copy of {}: the old one no longer opens this database.",
                     folder.key_file().display()
                 )
             }
@@ -145,17 +159,15 @@ impl Admin {
             Command::Token { email, workspace, kind, days, types, name, installation } => {
                 ensure!(types.is_empty() || kind == TokenKind::Feed, "--types limits only a key of --kind feed");
                 ensure!(days.is_none() || kind.is_personal(), "a key never expires, so it takes no --days");
-                let (token, secret) = tokens::create_as_operator(
-                    &installation.open()?.0,
-                    email,
-                    workspace,
-                    NewToken { name, kind, days, types },
-                )
-                .await?;
-                format!(
-                    "{:#}",
-                    json!({ "token": secret, "tokenId": token.id, "workspaceId": token.workspace, "expiresAt": token.expires_at })
-                )
+                let new = NewToken { name, kind, days, types };
+                let (token, secret) = tokens::create_as_operator(&installation.app()?, email, workspace, new).await?;
+                let created = json!({
+                    "token": secret,
+                    "tokenId": token.id,
+                    "workspaceId": token.workspace,
+                    "expiresAt": token.expires_at,
+                });
+                format!("{created:#}")
             }
         };
         Ok(print::line(output)?)

@@ -38,10 +38,9 @@ pub struct Restore {
 
 impl Backup {
     pub fn run(self) -> anyhow::Result<()> {
-        let (folder, bar) = (
-            self.storage.folder(),
-            ProgressBar::new(1_000).with_style(ProgressStyle::with_template("{msg} {wide_bar} {percent}%")?),
-        );
+        let folder = self.storage.folder();
+        let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}%")?;
+        let bar = ProgressBar::new(1_000).with_style(style);
         let progress = |share: f64| {
             bar.set_message(if share < 1.0 { "Copying" } else { "Verifying" });
             bar.set_position((share * 1e3) as u64);
@@ -64,14 +63,17 @@ impl Restore {
         if let Some(aside) = restore::restore(&self.file, &folder, self.replace, !self.without_key)? {
             print::line(format_args!("The database that was there is now in {}.", aside.display()))?;
         }
-        let next = match self.without_key {
-            true => format!("now run `steel admin reset-master-key --yes --data-dir {}`", folder.path().display()),
-            false => format!("serve it with the key {}", folder.key_file().display()),
+        let next = if self.without_key {
+            format!("now run `steel admin reset-master-key --yes --data-dir {}`", folder.path().display())
+        } else {
+            format!("serve it with the key {}", folder.key_file().display())
         };
         print::line(format_args!(
             "Restored into {}; {next}.\n\
-             Tokens, passwords and members are as they were then, and so is any event erased since: redo those changes.\n\
-             All sending is on hold. If this is not a drill, end that with `steel admin resume` on this folder, or Retomar in the pages.",
+             Tokens, passwords and members are as they were then, and so is any event erased since: \
+             redo those changes.\n\
+             All sending is on hold. If this is not a drill, end that with `steel admin resume` on this folder, \
+             or Retomar in the pages.",
             folder.path().display()
         ))?;
         Ok(())

@@ -42,7 +42,8 @@ impl Demo {
     pub async fn run(self) -> anyhow::Result<()> {
         let folder = tempfile::Builder::new().prefix("steel-demo-").tempdir()?;
         let running = server::start(self.settings(&folder)?).await?;
-        let (app, receivers) = (running.app.clone(), start_receivers()?);
+        let app = running.app.clone();
+        let receivers = start_receivers()?;
 
         let owner = NewAccount {
             email: EMAIL.to_owned(),
@@ -71,7 +72,8 @@ impl Demo {
         writeln!(
             io::stdout(),
             "The demo is running. Ctrl+C ends it and erases its data. This link logs you in:\n\n  {link}\n\n\
-             For `steel listen` and the other commands, in another terminal:\n\n  export STEEL_URL={} STEEL_TOKEN={}\n",
+             For `steel listen` and the other commands, in another terminal:\n\n  \
+             export STEEL_URL={} STEEL_TOKEN={}\n",
             running.site.url(None, ""),
             token.expose()
         )
@@ -111,6 +113,7 @@ fn start_receivers() -> io::Result<String> {
     Ok(origin)
 }
 
+/// Publishes examples of the starter types: some at once, and then one after each pause.
 async fn trickle(app: web::Data<App>, grant: Grant<Publish>) -> app::Result<Infallible> {
     let mut types = catalogue::starter_types();
     types.retain(|definition| !definition.summary.name.is_reserved());

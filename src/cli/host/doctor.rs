@@ -32,12 +32,11 @@ pub fn run(settings: &Settings) -> anyhow::Result<()> {
     let database = Inspection::of_folder(&folder)?;
     let keyring = database.key(&folder);
     let checks: [(&str, &dyn Fn() -> anyhow::Result<Finding>); 9] = [
-        ("settings", &|| settings.network().and(settings.mailer()).map(|_| Fine("readable".into()))),
+        ("settings", &|| readable(settings)),
         ("permissions", &|| permissions(&folder)),
-        ("master key", &|| {
-            keyring
-                .as_ref()
-                .map_or_else(|error| Ok(Failure(error.to_string())), |keyring| key(&database, keyring, &folder))
+        ("master key", &|| match &keyring {
+            Ok(keyring) => key(&database, keyring, &folder),
+            Err(error) => Ok(Failure(error.to_string())),
         }),
         ("integrity", &|| Ok(integrity(&database))),
         ("sending", &|| sending(&database)),
@@ -62,14 +61,24 @@ pub fn run(settings: &Settings) -> anyhow::Result<()> {
     Ok(())
 }
 
+fn readable(settings: &Settings) -> anyhow::Result<Finding> {
+    settings.network()?;
+    settings.mailer()?;
+    Ok(Fine("readable".into()))
+}
+
 fn permissions(folder: &Folder) -> anyhow::Result<Finding> {
     let owner = folder.path().metadata()?.uid();
     for path in [folder.path(), &folder.database(), folder.key_file()].into_iter().filter(|path| path.exists()) {
         let file = path.metadata()?;
-        if file.mode() & 0o007 != 0 || (file.mode() & 0o070 != 0 && path.starts_with(folder.path())) {
+        let is_open_to_all = file.mode() & 0o007 != 0;
+        let is_open_to_group = file.mode() & 0o070 != 0;
+        // A key that is kept elsewhere may belong to another user, who shares it through a group.
+        let is_in_folder = path.starts_with(folder.path());
+        if is_open_to_all || (is_open_to_group && is_in_folder) {
             return Ok(Warning(format!("others can open it. Run: chmod go= {}", path.display())));
         }
-        if file.uid() != owner && path.starts_with(folder.path()) {
+        if file.uid() != owner && is_in_folder {
             return Ok(Failure(format!("it is not the folder's owner's. Run: chown {owner} {}", path.display())));
         }
     }
@@ -77,34 +86,33 @@ fn permissions(folder: &Folder) -> anyhow::Result<Finding> {
 }
 
 fn key(database: &Inspection, keyring: &Keyring, folder: &Folder) -> anyhow::Result<Finding> {
-    Ok(match installation::get(&database.db())?.saved_key == keyring.version() {
-        true => Fine("it fits, and an owner has a copy".into()),
-        false => Warning(format!(
-            "it fits. Copy {} off this machine, and confirm that in the pages' banner",
-            folder.key_file().display()
-        )),
-    })
+    if installation::get(&database.db())?.saved_key == keyring.version() {
+        return Ok(Fine("it fits, and an owner has a copy".into()));
+    }
+    let file = folder.key_file().display();
+    Ok(Warning(format!("it fits. Copy {file} off this machine, and confirm that in the pages' banner")))
 }
 
 fn integrity(database: &Inspection) -> Finding {
-    match (database.check_format(), database.check_integrity(true)) {
-        (_, Err(error)) => {
-            Failure(format!("{error:#}. Stop the server, and run `steel restore --replace` with the last backup"))
-        }
-        (Err(error), _) => Failure(format!("{error:#}")),
-        _ => Fine("the database is sound".into()),
+    if let Err(error) = database.check_integrity(true) {
+        return Failure(format!("{error:#}. Stop the server, and run `steel restore --replace` with the last backup"));
     }
+    if let Err(error) = database.check_format() {
+        return Failure(format!("{error:#}"));
+    }
+    Fine("the database is sound".into())
 }
 
 fn sending(database: &Inspection) -> anyhow::Result<Finding> {
-    Ok(match installation::get(&database.db())?.is_held {
-        true => Warning("on hold since a restore. `steel admin resume` ends that".into()),
-        false => Fine(format!("{} queued", installation::workload(&database.db())?.queued)),
-    })
+    if installation::get(&database.db())?.is_held {
+        return Ok(Warning("on hold since a restore. `steel admin resume` ends that".into()));
+    }
+    Ok(Fine(format!("{} queued", installation::workload(&database.db())?.queued)))
 }
 
 fn disk(disk: &Disk) -> Finding {
-    let (free, remedy) = (ByteSize(disk.free()), "Free some space, enlarge the disk, or shorten STEEL_RETENTION");
+    let free = ByteSize(disk.free());
+    let remedy = "Free some space, enlarge the disk, or shorten STEEL_RETENTION";
     match disk.room() {
         Room::Enough => Fine(format!("{free} free")),
         Room::Low => Warning(format!("only {free} free. {remedy}")),
@@ -113,34 +121,42 @@ fn disk(disk: &Disk) -> Finding {
 }
 
 fn open_files() -> anyhow::Result<Finding> {
-    Ok(match rlimit::Resource::NOFILE.get_hard()? {
-        limit if limit >= ENOUGH_OPEN_FILES => Fine(format!("up to {limit}")),
-        limit => Warning(format!(
-            "only {limit} in this shell. Give the server {ENOUGH_OPEN_FILES} or more, as the service's LimitNOFILE does"
-        )),
-    })
+    let limit = rlimit::Resource::NOFILE.get_hard()?;
+    if limit >= ENOUGH_OPEN_FILES {
+        return Ok(Fine(format!("up to {limit}")));
+    }
+    Ok(Warning(format!(
+        "only {limit} in this shell. Give the server {ENOUGH_OPEN_FILES} or more, as the service's LimitNOFILE does"
+    )))
 }
 
 fn certificate(settings: &Settings, database: &Inspection, keyring: Option<&Keyring>) -> anyhow::Result<Finding> {
-    let (certificate, remedy) = match (settings.https.files(), &settings.address.domain) {
-        (Some(files), _) => (Some(Certificate::read(&files)?), "Renew the files"),
-        (None, Some(domain)) => {
-            let stored = keyring.map(|keyring| Stored::load(&database.db(), keyring)).transpose()?;
-            (
-                stored.and_then(|stored| stored.certificate(domain)),
-                "See that the domain points here and that port 80 is open; the server's log has the error",
-            )
-        }
-        (None, None) => return Ok(Fine("none is needed without STEEL_DOMAIN".into())),
+    if let Some(files) = settings.https.files() {
+        return Ok(expiry(&Certificate::read(&files)?, "Renew the files"));
+    }
+    let Some(domain) = &settings.address.domain else {
+        return Ok(Fine("none is needed without STEEL_DOMAIN".into()));
     };
-    let Some(certificate @ Certificate { not_after, .. }) = certificate else {
-        return Ok(Failure(format!("none has been issued. {remedy}")));
+    let issued = match keyring {
+        Some(keyring) => Stored::load(&database.db(), keyring)?.certificate(domain),
+        None => None,
     };
-    Ok(match not_after.since(Timestamp::now()) {
-        left if left.is_zero() => Failure(format!("it expired at {not_after}. {remedy}")),
-        _ if certificate.is_running_out() => Warning(format!("it expires at {not_after}. {remedy}")),
-        _ => Fine(format!("valid until {not_after}")),
-    })
+    let remedy = "See that the domain points here and that port 80 is open; the server's log has the error";
+    match issued {
+        Some(certificate) => Ok(expiry(&certificate, remedy)),
+        None => Ok(Failure(format!("none has been issued. {remedy}"))),
+    }
+}
+
+fn expiry(certificate: &Certificate, remedy: &str) -> Finding {
+    let not_after = certificate.not_after;
+    if not_after <= Timestamp::now() {
+        Failure(format!("it expired at {not_after}. {remedy}"))
+    } else if certificate.is_running_out() {
+        Warning(format!("it expires at {not_after}. {remedy}"))
+    } else {
+        Fine(format!("valid until {not_after}"))
+    }
 }
 
 fn backup(settings: &Settings, folder: &Folder) -> Finding {

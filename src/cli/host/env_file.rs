@@ -70,11 +70,14 @@ fn parse(text: &str, path: &str) -> anyhow::Result<Vec<(String, String)>> {
         };
         offset += found[0].len();
         let Some(name) = found.name("name") else { continue };
-        let value = match (found.name("single"), found.name("double"), found.name("bare")) {
-            (Some(single), ..) => single.as_str().to_owned(),
-            (_, Some(double), _) => escaped.replace_all(double.as_str(), "$1").into_owned(),
-            (.., Some(bare)) => bare.as_str().trim_start().to_owned(),
-            _ => String::new(),
+        let value = if let Some(single) = found.name("single") {
+            single.as_str().to_owned()
+        } else if let Some(double) = found.name("double") {
+            escaped.replace_all(double.as_str(), "$1").into_owned()
+        } else if let Some(bare) = found.name("bare") {
+            bare.as_str().trim_start().to_owned()
+        } else {
+            String::new()
         };
         assignments.push((name.as_str().to_owned(), value));
     }

@@ -29,31 +29,32 @@ impl Service {
         let script = script(&std::env::current_exe()?.to_string_lossy(), domain.as_deref());
         if print {
             print::line(script.trim_end())?;
-        } else {
-            ensure!(
-                Command::new("sh").args(["-c", &script]).status()?.success(),
-                "the service was not installed; --print shows the steps"
-            );
+            return Ok(());
         }
+        let status = Command::new("sh").args(["-c", &script]).status()?;
+        ensure!(status.success(), "the service was not installed; --print shows the steps");
         Ok(())
     }
 }
 
+/// Without a domain, the setup link opens only through a tunnel.
+const TUNNEL_ADVICE: &str = concat!(
+    r#"  echo "It listens on this machine only, so first run this on yours: "#,
+    r#"ssh -L 8080:127.0.0.1:8080 ${SUDO_USER:-root}@$(uname -n)""#,
+);
+
 fn script(binary: &str, domain: Option<&str>) -> String {
-    let (binary, settings, unit) = (binary.replace('\'', r"'\''"), env_file::PATH, include_str!("steel.service"));
+    let binary = binary.replace('\'', r"'\''");
+    let settings = env_file::PATH;
+    let unit = include_str!("steel.service");
     let end_last_line = format!(r#"[ -z "$(tail -c1 {settings})" ] || echo >>{settings}"#);
-    let (set_domain, tunnel) = match domain {
-        Some(domain) => (
-            format!(
-                "sed -i '/^STEEL_DOMAIN=/d' {settings}\n{end_last_line}\necho STEEL_DOMAIN={domain} >>{settings}\n"
-            ),
-            "",
-        ),
-        None => (
-            String::new(),
-            r#"  echo "It listens on this machine only, so first run this on yours: ssh -L 8080:127.0.0.1:8080 ${SUDO_USER:-root}@$(uname -n)""#,
-        ),
+    let set_domain = match domain {
+        Some(domain) => {
+            format!("sed -i '/^STEEL_DOMAIN=/d' {settings}\n{end_last_line}\necho STEEL_DOMAIN={domain} >>{settings}\n")
+        }
+        None => String::new(),
     };
+    let tunnel = if domain.is_some() { "" } else { TUNNEL_ADVICE };
     format!(
         r#"#!/bin/sh
 set -eu

@@ -1,7 +1,6 @@
 //! Logging in, members, tokens and the audit log.
 
 pub mod account;
-pub mod audit;
 pub mod devices;
 pub(super) mod guessing;
 pub mod invitations;

@@ -1,10 +1,11 @@
-//! Workspaces.
+//! Creating and renaming a workspace, and reading its audit log.
 
+use crate::app::page::{Page, Paging};
 use crate::app::{App, Result};
 use crate::domain::events::catalogue;
-use crate::domain::id::UserId;
+use crate::domain::id::{AuditId, UserId};
 use crate::domain::identity::access::{Administer, Grant, Own, Role, Workspace};
-use crate::domain::identity::audit::Action;
+use crate::domain::identity::audit::{Action, Entry};
 use crate::domain::problem::At;
 use crate::domain::{limits, text};
 use crate::store::events::event_types;
@@ -26,6 +27,11 @@ pub async fn rename(app: &App, grant: Grant<Administer>, name: &str) -> Result<(
         audit::record(tx, &grant, Action::WorkspaceRenamed, Subject::new(workspace.id, workspace.name))
     };
     Ok(app.store.transaction(write).await?)
+}
+
+pub async fn audit_log(app: &App, grant: Grant<Administer>, paging: Paging<AuditId>) -> Result<Page<Entry>> {
+    let entries = app.store.read(move |db| audit::list(db, grant.workspace(), paging.cursor, paging.limit + 1)).await?;
+    Ok(Page::of(entries, paging.limit, |entry| entry.id))
 }
 
 /// A new workspace, with its owner and the starter catalogue.

@@ -15,6 +15,9 @@ struct AuditLog<'a> {
 pub async fn list(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {
     visit.page(
         msg!("audit"),
-        AuditLog { ui: &visit.ui, page: app::identity::audit::list(&visit.app, grant, visit.query.paging()?).await? },
+        AuditLog {
+            ui: &visit.ui,
+            page: app::identity::workspaces::audit_log(&visit.app, grant, visit.query.paging()?).await?,
+        },
     )
 }

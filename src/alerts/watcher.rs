@@ -77,7 +77,7 @@ fn raise(tx: &mut Tx, policy: AlertPolicy, alert: &Alert, by_mail: bool) -> stor
             if alert.kind == AlertKind::Digest && alert.count == 0 {
                 return watches::save(tx, endpoint, &Watch { lost: 0, ..watch });
             }
-            policy.note(&mut watch, alert.kind, Timestamp::now());
+            policy.note(&mut watch, alert, Timestamp::now());
             watches::save(tx, endpoint, &watch)?;
         }
         None => alert_settings::set_silent_since(

@@ -157,14 +157,16 @@ impl AlertPolicy {
     }
 
     /// Records that people have been told.
-    pub fn note(&self, watch: &mut Watch, kind: AlertKind, now: Timestamp) {
+    pub fn note(&self, watch: &mut Watch, alert: &Alert, now: Timestamp) {
+        let kind = alert.kind;
         if kind == AlertKind::Digest {
             watch.lost = 0;
             watch.digested_at = now;
             return;
         }
         if kind == AlertKind::Failing {
-            watch.flaps = MOST_FLAPS.min(self.flaps(watch, now) + 1);
+            // Judged by when the failing began: the wait for this alert is no part of a quiet period.
+            watch.flaps = MOST_FLAPS.min(self.flaps(watch, alert.at) + 1);
         }
         watch.told = if kind == AlertKind::Back { None } else { Some(kind) };
         watch.told_at = now;

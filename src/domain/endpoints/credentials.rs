@@ -157,7 +157,8 @@ impl Mask {
     /// Adds a secret, also as JSON would spell it.
     pub fn with(mut self, secret: &str) -> Self {
         if secret.len() >= SHORTEST_MASKED {
-            let escaped = serde_json::Value::from(secret).to_string().trim_matches('"').to_owned();
+            let quoted = serde_json::Value::from(secret).to_string();
+            let escaped = quoted[1..quoted.len() - 1].to_owned();
             self.0.extend([secret.to_owned(), escaped.replace('/', "\\/"), escaped]);
             // Longest first: replacing a short one inside a long one would leave the rest of that in sight.
             self.0.sort_by_key(|secret| std::cmp::Reverse(secret.len()));

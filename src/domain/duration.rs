@@ -24,3 +24,41 @@ pub fn parse(text: &str) -> Result<Duration, String> {
     let parsed = humantime::parse_duration(&text.trim().to_lowercase()).map_err(|_| invalid())?;
     if parsed > LONGEST_DURATION { Err(invalid()) } else { Ok(parsed) }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::domain::time::{HOUR, MINUTE};
+
+    #[test]
+    fn each_documented_unit_is_read() {
+        assert_eq!(parse("500ms"), Ok(Duration::from_millis(500)));
+        assert_eq!(parse("30s"), Ok(Duration::from_secs(30)));
+        assert_eq!(parse("5m"), Ok(MINUTE * 5));
+        assert_eq!(parse("72h"), Ok(HOUR * 72));
+        assert_eq!(parse("30d"), Ok(DAY * 30));
+    }
+
+    #[test]
+    fn letter_case_and_surrounding_spaces_do_not_matter() {
+        assert_eq!(parse(" 30D "), Ok(DAY * 30));
+        assert_eq!(parse("500MS"), Ok(Duration::from_millis(500)));
+    }
+
+    #[test]
+    fn a_capital_m_is_refused_since_it_could_be_months() {
+        assert!(parse("6M").unwrap_err().contains("months or minutes"));
+    }
+
+    #[test]
+    fn years_are_refused_with_advice_to_write_days() {
+        assert!(parse("1y").unwrap_err().contains("365d"));
+    }
+
+    #[test]
+    fn anything_else_is_refused_with_examples() {
+        for text in ["", "30", "d", "-5m", "2w", "1month", "99999999d"] {
+            assert!(parse(text).unwrap_err().contains("like 500ms"), "{text}");
+        }
+    }
+}

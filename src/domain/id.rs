@@ -176,3 +176,74 @@ pub fn keys_of(period: Period, lead_millis: i64) -> RangeInclusive<i64> {
     let last = period.until.map_or(i64::MAX, |time| micros(time, lead_millis + USUAL_LEAD_MILLIS));
     first..=last
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::domain::time::HOUR;
+
+    const NOON: Timestamp = Timestamp::from_millis(1_792_324_800_000);
+    const NOON_MICROS: i64 = 1_792_324_800_000_000;
+    const KEY: i64 = NOON_MICROS + 123;
+
+    #[test]
+    fn an_id_is_its_key_in_base_32_behind_a_prefix() {
+        assert_eq!(EndpointId::from_key(32 + 31).to_string(), "ep_0000000001z");
+    }
+
+    #[test]
+    fn an_id_is_read_back_in_any_letter_case_and_with_stray_spaces() {
+        let delivery = DeliveryId::from_key(KEY);
+        assert_eq!(DeliveryId::parse(&delivery.to_string()), Some(delivery));
+        assert_eq!(DeliveryId::parse(&format!(" {delivery}\n").to_uppercase()), Some(delivery));
+        let event = EventId::random(EventKey::from_key(KEY));
+        assert_eq!(EventId::parse(&event.to_string()), Some(event));
+    }
+
+    #[test]
+    fn another_kind_of_id_or_a_mangled_one_is_refused() {
+        for text in ["ws_0000000001z", "ep_000000001z", "ep_00000000001z", "ep_0000000001u", "ep_000000000é", "epé", ""]
+        {
+            assert_eq!(EndpointId::parse(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn ids_sort_as_their_keys_do() {
+        let ids = [0, 9, 10, 31, 32, KEY, KEY + 1].map(|key| DeliveryId::from_key(key).to_string());
+        assert!(ids.is_sorted_by(|one, next| one < next), "{ids:?}");
+    }
+
+    #[test]
+    fn events_of_two_installations_with_the_same_key_have_different_ids() {
+        let key = EventKey::from_key(KEY);
+        assert_ne!(EventId::random(key).to_string(), EventId::random(key).to_string());
+    }
+
+    #[test]
+    fn keys_follow_the_clock_and_keep_rising_when_it_stands_still_or_goes_back() {
+        let mut keys = KeySequence::after(0);
+        assert_eq!(keys.next(NOON.into()), NOON_MICROS);
+        assert_eq!(keys.next(NOON.into()), NOON_MICROS + 1);
+        assert_eq!(keys.next((NOON - HOUR).into()), NOON_MICROS + 2);
+        assert_eq!(keys.next((NOON + HOUR).into()), NOON_MICROS + 3_600_000_000);
+    }
+
+    #[test]
+    fn a_key_that_another_process_gave_out_is_not_given_again() {
+        let mut keys = KeySequence::after(0);
+        keys.skip_past(KEY);
+        keys.skip_past(1);
+        assert!(keys.next(NOON.into()) > KEY);
+    }
+
+    #[test]
+    fn a_period_finds_a_row_whose_key_was_ahead_of_the_clock() {
+        let mut keys = KeySequence::after(0);
+        keys.next((NOON + HOUR).into());
+        let key = keys.next(NOON.into());
+        let period = Period { since: Some(NOON), until: Some(NOON) };
+        assert!(!keys_of(period, 0).contains(&key));
+        assert!(keys_of(period, 3_600_000).contains(&key));
+    }
+}

@@ -94,3 +94,65 @@ pub fn words(list: &str) -> impl Iterator<Item = &str> {
 pub fn one_line(text: &str) -> String {
     text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()).join(" ")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_limit_counts_characters_and_not_the_spaces_around_them() {
+        assert_eq!(required("  ação\n", 4), Ok("ação"));
+        assert_eq!(required("ações", 4).unwrap_err().code, "too_long");
+    }
+
+    #[test]
+    fn a_blank_text_is_missing() {
+        assert_eq!(required(" \t", 10).unwrap_err().code, "required");
+        assert_eq!(optional(Some(" \t"), 10), Ok(None));
+        assert_eq!(optional(None, 10), Ok(None));
+    }
+
+    #[test]
+    fn a_length_such_as_a_passwords_counts_its_spaces() {
+        assert_eq!(length(" é ", 3..=3), Ok(()));
+        assert_eq!(length("é", 2..=3).unwrap_err().code, "wrong_length");
+    }
+
+    #[test]
+    fn a_range_includes_both_ends() {
+        assert_eq!(in_range(Some(1), 1..=100), Ok(1));
+        assert_eq!(in_range(Some(100), 1..=100), Ok(100));
+        for number in [Some(0), Some(101), None] {
+            assert_eq!(in_range(number, 1..=100).unwrap_err().code, "out_of_range");
+        }
+    }
+
+    #[test]
+    fn an_email_address_is_trimmed_and_put_in_lower_case() {
+        assert_eq!(email(" Ana+Loja@Example.COM ").unwrap(), "ana+loja@example.com");
+    }
+
+    #[test]
+    fn what_is_not_one_plain_email_address_is_refused() {
+        for text in ["ana", "@example.com", "ana@", "a@b@example.com", "Ana <ana@example.com>", "a\nb@example.com"] {
+            assert_eq!(email(text).unwrap_err().code, "invalid_email", "{text}");
+        }
+    }
+
+    #[test]
+    fn a_long_text_is_quoted_only_in_part() {
+        let longest = "é".repeat(128);
+        assert_eq!(excerpt(&longest), longest);
+        assert_eq!(excerpt(&format!("{longest}é")), format!("{longest}…"));
+    }
+
+    #[test]
+    fn a_list_may_be_parted_by_commas_semicolons_or_spaces() {
+        assert_eq!(words("a, b;c\n d,,").collect::<Vec<_>>(), ["a", "b", "c", "d"]);
+    }
+
+    #[test]
+    fn a_subject_keeps_no_line_break_or_control_character() {
+        assert_eq!(one_line(" ERP\r\nfora\0do  ar "), "ERP fora do ar");
+    }
+}

@@ -136,3 +136,63 @@ impl<'de> serde::Deserialize<'de> for Timestamp {
         text.parse::<jiff::Timestamp>().map(Self::from).map_err(serde::de::Error::custom)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// 18 October 2026.
+    const NOON: Timestamp = Timestamp::from_millis(1_792_324_800_000);
+
+    #[test]
+    fn a_time_is_written_in_utc_with_milliseconds() {
+        assert_eq!(NOON.to_string(), "2026-10-18T12:00:00.000Z");
+        assert_eq!((NOON + Duration::from_millis(70)).to_string(), "2026-10-18T12:00:00.070Z");
+    }
+
+    #[test]
+    fn a_time_is_read_with_any_offset() {
+        for text in [" 2026-10-18T12:00:00.000Z ", "2026-10-18T09:00:00-03:00", "2026-10-18T17:30:00+05:30"] {
+            assert_eq!(Timestamp::parse(text), Ok(NOON), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_plus_that_a_query_string_turned_into_a_space_is_still_a_plus() {
+        assert_eq!(Timestamp::parse("2026-10-18T15:00:00 03:00"), Ok(NOON));
+    }
+
+    #[test]
+    fn a_time_with_no_offset_is_refused_as_ambiguous() {
+        for text in ["2026-10-18T12:00:00", "2026-10-18 12:00", "2026-10-18"] {
+            assert_eq!(Timestamp::parse(text).unwrap_err().code, "ambiguous_time", "{text}");
+        }
+    }
+
+    #[test]
+    fn what_is_no_time_is_refused_as_invalid() {
+        for text in ["", "yesterday", "18/10/2026", "2026-02-30T12:00:00Z"] {
+            assert_eq!(Timestamp::parse(text).unwrap_err().code, "invalid_time", "{text}");
+        }
+    }
+
+    #[test]
+    fn a_period_includes_both_ends_and_an_absent_end_is_open() {
+        let instant = Duration::from_millis(1);
+        let period = Period { since: Some(NOON), until: Some(NOON + HOUR) };
+        assert!(period.contains(NOON) && period.contains(NOON + HOUR));
+        assert!(!period.contains(NOON - instant) && !period.contains(NOON + HOUR + instant));
+        assert!(Period { until: None, ..period }.contains(NOON + DAY));
+    }
+
+    #[test]
+    fn no_time_has_passed_since_a_later_instant() {
+        assert_eq!(NOON.since(NOON - MINUTE), MINUTE);
+        assert_eq!(NOON.since(NOON + MINUTE), Duration::ZERO);
+    }
+
+    #[test]
+    fn adding_a_huge_wait_does_not_wrap_round_into_the_past() {
+        assert!(NOON + Duration::MAX > NOON + DAY);
+    }
+}

@@ -183,3 +183,141 @@ impl AlertPolicy {
         Some(first_wait * factor)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::AlertKind::{AboutToBeDisabled, Back, Digest, Disabled, Failing};
+    use super::*;
+    use crate::domain::endpoints::endpoint::DisabledReason;
+    use crate::domain::events::event_type::Subscriptions;
+    use crate::domain::id::Id;
+    use crate::domain::time::{HOUR, MINUTE};
+
+    const START: Timestamp = Timestamp::from_millis(1_800_000_000_000);
+    const POLICY: AlertPolicy =
+        AlertPolicy { after: MINUTE.saturating_mul(15), disable_after: HOUR.saturating_mul(72) };
+
+    struct Watched {
+        endpoint: Endpoint,
+        watch: Watch,
+    }
+
+    impl Watched {
+        fn new() -> Self {
+            let url = "https://example.com/hook".to_owned();
+            let events = Subscriptions::parse(&["*"]).unwrap();
+            let endpoint = Endpoint::new(Id::from_key(1), Id::from_key(2), url, events, START);
+            Self { endpoint, watch: Watch::default() }
+        }
+
+        fn fail(&mut self, now: Timestamp) {
+            self.endpoint.health.count(true, now, MINUTE);
+            self.endpoint.failing_since.get_or_insert(now);
+        }
+
+        fn succeed(&mut self, now: Timestamp) {
+            self.endpoint.health.count(false, now, MINUTE);
+            self.endpoint.failing_since = None;
+        }
+
+        /// Waits from `now` for the next alert, and raises it.
+        fn next_alert(&mut self, now: Timestamp) -> Option<(AlertKind, Timestamp)> {
+            let (kind, due) = POLICY.next(&self.endpoint, &self.watch)?;
+            let raised_at = due.max(now);
+            let since = self.endpoint.health.failing_from().unwrap_or(now);
+            let alert = Alert::new(self.endpoint.workspace_id, kind, String::new(), since);
+            POLICY.note(&mut self.watch, &alert, raised_at);
+            Some((kind, raised_at))
+        }
+    }
+
+    #[test]
+    fn an_outage_is_reported_after_15_minutes_after_48_hours_and_on_being_disabled() {
+        let mut watched = Watched::new();
+        watched.fail(START);
+        assert_eq!(watched.next_alert(START), Some((Failing, START + MINUTE * 15)));
+        assert_eq!(watched.next_alert(START), Some((AboutToBeDisabled, START + HOUR * 48)));
+        assert_eq!(watched.next_alert(START), None);
+
+        let now = START + HOUR * 72;
+        watched.endpoint.switch_off(DisabledReason::Auto, now);
+        assert_eq!(watched.next_alert(now), Some((Disabled, now)));
+        assert_eq!(watched.next_alert(now), None);
+    }
+
+    #[test]
+    fn an_outage_that_ends_within_15_minutes_is_never_mentioned() {
+        let mut watched = Watched::new();
+        watched.fail(START);
+        watched.succeed(START + MINUTE * 14);
+        assert_eq!(watched.next_alert(START + MINUTE * 14), None);
+    }
+
+    #[test]
+    fn those_who_heard_of_an_outage_hear_once_that_it_is_over() {
+        let mut watched = Watched::new();
+        watched.fail(START);
+        watched.next_alert(START);
+        let now = START + HOUR;
+        watched.succeed(now);
+        assert_eq!(watched.next_alert(now), Some((Back, now)));
+        assert_eq!(watched.next_alert(now), None);
+    }
+
+    #[test]
+    fn switching_off_by_hand_is_no_news() {
+        let mut watched = Watched::new();
+        watched.fail(START);
+        watched.endpoint.switch_off(DisabledReason::Manual, START + MINUTE);
+        assert_eq!(watched.next_alert(START + MINUTE), None);
+    }
+
+    #[test]
+    fn a_new_url_that_fails_too_is_reported() {
+        let mut watched = Watched::new();
+        watched.fail(START);
+        watched.next_alert(START);
+        let now = START + HOUR;
+        watched.endpoint.start_afresh(now);
+        assert_eq!(watched.next_alert(now), None, "it is not back until it has worked");
+        watched.fail(now);
+        assert_eq!(watched.next_alert(now), Some((Failing, now + MINUTE * 15)));
+    }
+
+    #[test]
+    fn failing_again_within_a_day_takes_twice_as_long_to_be_reported_up_to_8_hours() {
+        let mut watched = Watched::new();
+        let mut now = START;
+        let mut delays = Vec::new();
+        for working_hours in [1, 1, 23, 1, 1, 1, 25, 1] {
+            watched.fail(now);
+            let (kind, raised_at) = watched.next_alert(now).unwrap();
+            assert_eq!(kind, Failing);
+            delays.push(raised_at.since(now).as_secs() / 60);
+            watched.succeed(raised_at);
+            assert_eq!(watched.next_alert(raised_at), Some((Back, raised_at)));
+            now = raised_at + HOUR * working_hours;
+        }
+        assert_eq!(delays, [15, 30, 60, 120, 240, 480, 480, 15]);
+    }
+
+    #[test]
+    fn a_digest_comes_at_most_once_a_day() {
+        let mut watched = Watched::new();
+        watched.watch.lost = 3;
+        watched.watch.lost_since = START;
+        let (kind, first_at) = watched.next_alert(START).unwrap();
+        assert_eq!(kind, Digest);
+        assert_eq!(watched.next_alert(first_at), None);
+
+        watched.watch.lost = 1;
+        watched.watch.lost_since = first_at + MINUTE;
+        assert_eq!(watched.next_alert(first_at + MINUTE), Some((Digest, first_at + DAY)));
+    }
+
+    #[test]
+    fn a_message_is_tried_again_for_about_four_days() {
+        let total: Duration = (1..1_000).map_while(|attempts| POLICY.retry_wait(attempts)).sum();
+        assert!((HOUR * 90..HOUR * 102).contains(&total), "{total:?}");
+    }
+}

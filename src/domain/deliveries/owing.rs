@@ -52,3 +52,73 @@ impl Debt {
         Some(Self { due: end.min(clock + wait), round: health.round(), doublings, ..self })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::domain::time::{HOUR, MINUTE};
+
+    const START: Timestamp = Timestamp::from_millis(1_800_000_000_000);
+
+    fn policy() -> RetryPolicy {
+        RetryPolicy { schedule: Vec::new(), disable_after: HOUR * 72, probe_interval: MINUTE * 5, recent: MINUTE * 5 }
+    }
+
+    fn new_debt(health: &Health) -> Debt {
+        Debt::new(policy().probe_interval, health, START)
+    }
+
+    /// Fails every late attempt until the owing ends, and returns how many minutes after `from` each was made.
+    fn late_attempts(debt: Debt, health: &Health, from: Timestamp) -> Vec<u64> {
+        let mut minutes = Vec::new();
+        let mut now = from;
+        let mut owed = Some(debt);
+        while let Some(debt) = owed {
+            assert!(minutes.len() < 100, "the owing does not end");
+            now = debt.late_at(health, now);
+            minutes.push(now.since(from).as_secs() / 60);
+            owed = debt.after_failed_late_attempt(&policy(), health, now);
+        }
+        minutes
+    }
+
+    #[test]
+    fn late_attempts_wait_5_10_and_20_minutes() {
+        let health = Health::default();
+        assert_eq!(late_attempts(new_debt(&health), &health, START)[..3], [5, 15, 35]);
+    }
+
+    #[test]
+    fn owing_ends_after_72_hours_of_the_endpoint_working() {
+        let health = Health::default();
+        assert_eq!(late_attempts(new_debt(&health), &health, START).last(), Some(&(72 * 60)));
+    }
+
+    #[test]
+    fn the_end_of_an_outage_brings_an_attempt_at_once_and_its_length_does_not_count() {
+        let mut health = Health::default();
+        health.count(true, START, policy().recent);
+        let debt = new_debt(&health);
+        let back_at = START + HOUR * 70;
+        health.count(false, back_at, policy().recent);
+
+        let minutes = late_attempts(debt, &health, back_at);
+        assert_eq!(minutes[..4], [0, 5, 15, 35]);
+        assert_eq!(minutes.last(), Some(&(72 * 60)));
+    }
+
+    #[test]
+    fn a_new_url_brings_an_attempt_at_once_and_starts_the_waits_over() {
+        let mut health = Health::default();
+        let now = START + MINUTE * 5;
+        let debt = new_debt(&health).after_failed_late_attempt(&policy(), &health, now).unwrap();
+        health.start_afresh(now);
+        assert_eq!(late_attempts(debt, &health, now)[..3], [0, 5, 15]);
+    }
+
+    #[test]
+    fn one_delivery_can_be_made_due_at_once() {
+        let health = Health::default();
+        assert_eq!(new_debt(&health).due_at_once().late_at(&health, START), START);
+    }
+}

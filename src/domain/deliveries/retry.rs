@@ -125,3 +125,183 @@ pub fn hold_until(status: u16, retry_after: &str, now: Timestamp) -> Option<Time
     }
     Some(asked.min(now + limits::RETRY_AFTER))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::domain::deliveries::attempt::AttemptKind;
+    use crate::domain::endpoints::address::Refusal;
+    use crate::domain::time::MINUTE;
+
+    /// Sunday, 18 October 2026, at noon.
+    const NOW: Timestamp = Timestamp::from_millis(1_792_324_800_000);
+
+    fn policy() -> RetryPolicy {
+        RetryPolicy {
+            schedule: [1, 2, 4, 8, 16].map(|minutes| MINUTE * minutes).to_vec(),
+            disable_after: HOUR * 72,
+            probe_interval: MINUTE * 5,
+            recent: MINUTE * 5,
+        }
+    }
+
+    fn options(json: &str) -> Options {
+        serde_json::from_str(json).unwrap()
+    }
+
+    fn attempt(kind: AttemptKind, failure: Option<Failure>) -> Attempt {
+        Attempt {
+            started_at: NOW,
+            duration_ms: 0,
+            response_status: None,
+            response_body: None,
+            failure,
+            kind,
+            url: None,
+            location: None,
+            destination: None,
+            template: None,
+        }
+    }
+
+    fn timed_out() -> Attempt {
+        attempt(AttemptKind::Automatic, Some(Failure::Timeout))
+    }
+
+    fn first<'a>(attempt: &'a Attempt, options: &'a Options) -> Situation<'a> {
+        Situation {
+            before: Progress::Pending,
+            attempt,
+            origin: Origin::Published,
+            options,
+            holds_the_line: false,
+            endpoint_off: None,
+            jitter: 0.0,
+            now: NOW,
+        }
+    }
+
+    /// The minutes between attempts that all end alike, up to twelve of them.
+    fn waits(mut situation: Situation<'_>) -> Vec<u64> {
+        let mut waits = Vec::new();
+        while waits.len() < 12 {
+            situation.before = policy().next(&situation);
+            let Some(at) = situation.before.retry_at() else {
+                assert_eq!(situation.before, Progress::Failed);
+                break;
+            };
+            waits.push(at.since(NOW).as_secs() / 60);
+        }
+        waits
+    }
+
+    #[test]
+    fn a_delivery_has_six_attempts_at_doubling_waits() {
+        assert_eq!(waits(first(&timed_out(), &options("{}"))), [1, 2, 4, 8, 16]);
+    }
+
+    #[test]
+    fn a_wait_is_stretched_by_up_to_a_tenth() {
+        let next = policy().next(&Situation { jitter: 1.0, ..first(&timed_out(), &options("{}")) });
+        assert_eq!(next.retry_at(), Some(NOW + Duration::from_secs(66)));
+    }
+
+    #[test]
+    fn an_endpoints_own_schedule_replaces_the_servers() {
+        assert_eq!(waits(first(&timed_out(), &options(r#"{"retrySchedule": [180, 60]}"#))), [3, 1]);
+        assert!(waits(first(&timed_out(), &options(r#"{"retrySchedule": []}"#))).is_empty());
+    }
+
+    #[test]
+    fn past_its_schedule_an_ordered_delivery_is_retried_at_the_pace_of_probes() {
+        let waits = waits(Situation { holds_the_line: true, ..first(&timed_out(), &options("{}")) });
+        assert_eq!(waits, [1, 2, 4, 8, 16, 5, 10, 20, 40, 60, 60, 60]);
+    }
+
+    #[test]
+    fn probes_go_after_5_10_20_and_40_minutes_and_then_hourly() {
+        let minutes = [0, 1, 2, 3, 4, 1_000].map(|probes| policy().probe_wait(probes).as_secs() / 60);
+        assert_eq!(minutes, [5, 10, 20, 40, 60, 60]);
+    }
+
+    #[test]
+    fn what_only_a_person_can_mend_is_final_at_once() {
+        for failure in [
+            Failure::UrlNotAllowed(Refusal::PrivateHost),
+            Failure::SecretUnreadable,
+            Failure::Template("undefined value".to_owned()),
+            Failure::Filter("undefined value".to_owned()),
+        ] {
+            let attempt = attempt(AttemptKind::Automatic, Some(failure));
+            assert_eq!(policy().next(&first(&attempt, &options("{}"))), Progress::Failed, "{attempt:?}");
+        }
+    }
+
+    #[test]
+    fn client_errors_are_final_only_on_request_and_408_and_429_never() {
+        let final_with = |options: &Options| -> Vec<u16> {
+            let statuses = [302, 400, 404, 408, 429, 499, 500];
+            statuses.into_iter().filter(|status| is_final(&Failure::Http(*status), options)).collect()
+        };
+        assert!(final_with(&options("{}")).is_empty());
+        assert_eq!(final_with(&options(r#"{"retryClientErrors": false}"#)), [400, 404, 499]);
+    }
+
+    #[test]
+    fn a_ping_or_a_trigger_gets_one_attempt() {
+        for origin in [Origin::Ping, Origin::Trigger] {
+            assert!(waits(Situation { origin, ..first(&timed_out(), &options("{}")) }).is_empty());
+        }
+    }
+
+    #[test]
+    fn a_failed_resend_takes_none_of_the_six_attempts_and_undoes_no_success() {
+        let resend = attempt(AttemptKind::Manual, Some(Failure::Timeout));
+        for before in [Progress::Retrying { series_attempts: 2, at: NOW + MINUTE }, Progress::Succeeded { at: NOW }] {
+            assert_eq!(policy().next(&Situation { before, ..first(&resend, &options("{}")) }), before);
+        }
+    }
+
+    #[test]
+    fn a_successful_resend_delivers_what_had_failed_or_was_not_sent() {
+        let resend = attempt(AttemptKind::Manual, None);
+        for before in [Progress::Failed, Progress::Skipped(SkipReason::EndpointDisabled), Progress::Discarded] {
+            let next = policy().next(&Situation { before, ..first(&resend, &options("{}")) });
+            assert_eq!(next, Progress::Succeeded { at: NOW });
+        }
+    }
+
+    #[test]
+    fn a_retry_for_an_endpoint_that_is_off_is_skipped() {
+        let endpoint_off = Some(SkipReason::EndpointDisabled);
+        let next = policy().next(&Situation { endpoint_off, ..first(&timed_out(), &options("{}")) });
+        assert_eq!(next, Progress::Skipped(SkipReason::EndpointDisabled));
+    }
+
+    #[test]
+    fn an_endpoint_is_disabled_only_after_failing_for_72_hours() {
+        assert!(!policy().should_disable(NOW, NOW + HOUR * 72 - MINUTE));
+        assert!(policy().should_disable(NOW, NOW + HOUR * 72));
+    }
+
+    #[test]
+    fn retry_after_counts_on_429_and_503_in_seconds_or_as_a_date() {
+        assert_eq!(hold_until(429, " 120 ", NOW), Some(NOW + MINUTE * 2));
+        assert_eq!(hold_until(503, "Sun, 18 Oct 2026 12:10:00 GMT", NOW), Some(NOW + MINUTE * 10));
+        assert_eq!(hold_until(500, "120", NOW), None);
+    }
+
+    #[test]
+    fn retry_after_holds_for_an_hour_at_most() {
+        for asked in ["3601", "99999999999999999999999", "Mon, 19 Oct 2026 12:00:00 GMT"] {
+            assert_eq!(hold_until(429, asked, NOW), Some(NOW + HOUR), "{asked}");
+        }
+    }
+
+    #[test]
+    fn a_retry_after_that_is_past_or_unreadable_holds_nothing() {
+        for asked in ["0", "-5", "", "soon", "Sun, 18 Oct 2026 11:00:00 GMT"] {
+            assert_eq!(hold_until(429, asked, NOW), None, "{asked}");
+        }
+    }
+}

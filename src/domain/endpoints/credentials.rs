@@ -191,3 +191,83 @@ impl Mask {
         starts.filter(|start| reply.ends_with(start)).map(str::len).max()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn with_header(value: &str) -> Mask {
+        let headers = IndexMap::from([("Authorization".to_owned(), Secret::new(value))]);
+        Credentials { headers, ..Credentials::default() }.mask(false)
+    }
+
+    fn with_url(url: &str, is_secret: bool) -> Mask {
+        Credentials { url: Some(Secret::new(url)), ..Credentials::default() }.mask(is_secret)
+    }
+
+    #[test]
+    fn a_header_is_masked_in_a_reply_with_or_without_its_scheme() {
+        let reply = with_header("Bearer abc123").apply("got Bearer abc123; abc123 is unknown".into());
+        assert_eq!(reply, "got •••; ••• is unknown");
+    }
+
+    #[test]
+    fn a_secret_is_masked_as_json_spells_it() {
+        let mask = with_header(r#"ab/cd"ef"#);
+        assert_eq!(mask.apply(r#"["ab/cd\"ef","ab\/cd\"ef"]"#.into()), r#"["•••","•••"]"#);
+    }
+
+    #[test]
+    fn a_secret_that_ends_in_a_quote_is_masked_whole_in_json() {
+        let mask = with_header(r#"Token key="abc123""#);
+        assert_eq!(mask.apply(r#"{"got":"Token key=\"abc123\""}"#.into()), r#"{"got":"•••"}"#);
+    }
+
+    #[test]
+    fn a_secret_that_holds_another_is_masked_whole() {
+        let mask = Mask::default().with("abcd").with("abcd-and-more");
+        assert_eq!(mask.apply("abcd-and-more abcd".into()), "••• •••");
+    }
+
+    #[test]
+    fn a_value_too_short_to_be_a_secret_is_left_in_replies() {
+        assert_eq!(with_header("1").apply("order 1".into()), "order 1");
+    }
+
+    #[test]
+    fn a_secret_that_the_end_of_the_kept_reply_cuts_is_masked() {
+        let mask = with_header("abcdefghij");
+        let filler = ".".repeat(limits::KEPT_REPLY_BYTES - 6);
+        assert_eq!(mask.apply(format!("{filler}abcdef")), format!("{filler}•••"));
+        assert_eq!(mask.apply("whole: abcdef".into()), "whole: abcdef");
+    }
+
+    #[test]
+    fn a_key_in_the_query_is_masked_escaped_or_not() {
+        let mask = with_url("https://example.com/hook?apikey=s3cr3t%2Bvalue", false);
+        assert_eq!(mask.apply("s3cr3t%2Bvalue or s3cr3t+value".into()), "••• or •••");
+    }
+
+    #[test]
+    fn a_short_value_of_the_query_is_masked_only_beside_its_name() {
+        let mask = with_url("https://example.com/hook?format=json", false);
+        assert_eq!(mask.apply("bad json at /hook?format=json".into()), "bad json at /hook?•••");
+    }
+
+    #[test]
+    fn the_path_is_masked_only_if_the_url_is_secret() {
+        let url = "https://example.com/hooks/0123456789abcdef";
+        let reply = "no /hooks/0123456789abcdef, no 0123456789abcdef";
+        assert_eq!(with_url(url, true).apply(reply.into()), "no /•••, no •••");
+        assert_eq!(with_url(url, false).apply(reply.into()), reply);
+    }
+
+    #[test]
+    fn headers_that_are_ours_malformed_or_repeated_are_refused() {
+        let parse = |lines: &str| split_header_lines(lines.lines()).and_then(parse_headers);
+        assert_eq!(parse(" X-Key : a:b ").unwrap()["X-Key"].expose(), "a:b");
+        for lines in ["HOST: a", "Steel-Signature: a", "X Key: a", "X-Key: ação", "X-Key", "X-Key: a\nx-key: b"] {
+            assert_eq!(parse(lines).unwrap_err().code, "invalid_header", "{lines}");
+        }
+    }
+}

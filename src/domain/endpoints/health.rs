@@ -140,3 +140,101 @@ impl Health {
         self.round += 1;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::domain::time::{HOUR, MINUTE};
+
+    const RECENT: Duration = MINUTE.saturating_mul(5);
+    const SECOND: Duration = Duration::from_secs(1);
+    const START: Timestamp = Timestamp::from_millis(1_800_000_000_000);
+
+    /// Counts attempts a second apart: `x` for one that failed, `.` for one that succeeded.
+    fn count(health: &mut Health, from: Timestamp, outcomes: &str) {
+        for (seconds, outcome) in (0..).zip(outcomes.chars()) {
+            health.count(outcome == 'x', from + SECOND * seconds, RECENT);
+        }
+    }
+
+    fn after(outcomes: &str) -> Health {
+        let mut health = Health::default();
+        count(&mut health, START, outcomes);
+        health
+    }
+
+    #[test]
+    fn an_endpoint_is_failing_once_two_in_three_attempts_fail() {
+        assert!(!after("...xxx").is_failing());
+        assert!(!after("...xxxxx").is_failing());
+        assert!(after("...xxxxxx").is_failing());
+    }
+
+    #[test]
+    fn failing_is_dated_from_the_first_of_the_failures_in_a_row() {
+        assert_eq!(after("...xxxxxx").failing_from(), Some(START + SECOND * 3));
+    }
+
+    #[test]
+    fn failing_lasts_until_under_one_in_three_attempts_fail() {
+        assert!(after("xxx...").is_failing());
+        assert!(after("xxx.....").is_failing());
+        assert!(after("xxx.......").is_known_to_work());
+    }
+
+    #[test]
+    fn an_attempt_loses_half_its_weight_every_five_minutes() {
+        let is_failing_after = |pause: Duration| {
+            let mut health = after("...");
+            count(&mut health, START + pause, "x");
+            health.is_failing()
+        };
+        assert!(!is_failing_after(MINUTE * 10), "three successes weigh 3/4, so 4 in 7 failed");
+        assert!(is_failing_after(MINUTE * 15), "three successes weigh 3/8, so 8 in 11 failed");
+    }
+
+    #[test]
+    fn a_long_run_of_successes_does_not_hide_an_outage() {
+        assert!(after(&(".".repeat(1_000) + &"x".repeat(40))).is_failing());
+    }
+
+    #[test]
+    fn after_five_quiet_minutes_the_last_attempt_decides() {
+        for (outcomes, ends_failing) in [("....x", true), ("xxxx.", false)] {
+            let mut health = after(outcomes);
+            let due = START + SECOND * 4 + MINUTE * 5;
+            assert_eq!(health.review_at(RECENT), Some(due));
+            health.review(due - SECOND, RECENT);
+            assert_eq!(health.is_failing(), !ends_failing, "{outcomes}");
+            health.review(due, RECENT);
+            assert_eq!(health.is_failing(), ends_failing, "{outcomes}");
+            assert_eq!(health.review_at(RECENT), None);
+        }
+    }
+
+    #[test]
+    fn the_working_clock_stands_still_while_the_endpoint_is_failing() {
+        let mut health = after("x");
+        assert_eq!(health.working_clock(START + HOUR), START);
+        count(&mut health, START + HOUR * 2, ".");
+        assert_eq!(health.working_clock(START + HOUR * 3), START + HOUR);
+    }
+
+    #[test]
+    fn setting_the_real_clock_back_does_not_move_the_working_clock() {
+        for outcomes in [".", "x"] {
+            let mut health = after(outcomes);
+            let before = health.working_clock(START + MINUTE);
+            health.move_back(HOUR);
+            assert_eq!(health.working_clock(START + MINUTE - HOUR), before, "{outcomes}");
+        }
+    }
+
+    #[test]
+    fn after_a_fresh_start_it_is_neither_failing_nor_known_to_work() {
+        let mut health = after("xxx");
+        health.start_afresh(START + MINUTE);
+        assert!(!health.is_failing());
+        assert!(!health.is_known_to_work());
+    }
+}

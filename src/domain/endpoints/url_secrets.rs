@@ -103,3 +103,60 @@ pub fn parts(url: &str, is_secret: bool) -> Vec<String> {
     }
     parts
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const WHOLE: &str = "https://example.com/hook?apikey=s3cr3t-value";
+    const MASKED: &str = "https://example.com/hook?apikey=•••";
+
+    #[test]
+    fn the_values_in_a_query_are_masked_and_its_names_stay() {
+        assert_eq!(shown(WHOLE, false), MASKED);
+        assert_eq!(shown("https://example.com/?a=1&b=2", false), "https://example.com/?a=•••&b=•••");
+    }
+
+    #[test]
+    fn a_url_with_no_query_is_shown_whole() {
+        assert_eq!(shown("https://example.com/a/b", false), "https://example.com/a/b");
+        assert!(!is_masked("https://example.com/a/b"));
+    }
+
+    #[test]
+    fn a_key_with_no_name_is_masked_too() {
+        assert_eq!(shown("https://example.com/?s3cr3t", false), "https://example.com/?•••");
+        assert_eq!(shown("https://example.com/?czNjcjN0cw==", false), "https://example.com/?•••");
+        assert_eq!(shown("https://example.com/?a=1#s3cr3t", false), "https://example.com/?a=•••#•••");
+    }
+
+    #[test]
+    fn a_secret_url_shows_only_its_origin_and_last_four_characters() {
+        let hint = shown("https://example.com:8443/services/T000/abcdwxyz", true);
+        assert_eq!(hint, "https://example.com:8443/…wxyz");
+        assert!(is_masked(&hint));
+    }
+
+    #[test]
+    fn saving_the_masked_url_unchanged_keeps_the_stored_one() {
+        assert_eq!(resolve(&format!(" {MASKED}\n"), MASKED, Some(WHOLE)).unwrap(), WHOLE);
+    }
+
+    #[test]
+    fn an_edited_masked_url_is_refused() {
+        let edited = MASKED.replace("hook", "other");
+        assert_eq!(resolve(&edited, MASKED, Some(WHOLE)).unwrap_err().code, "masked_url");
+    }
+
+    #[test]
+    fn a_lost_url_has_to_be_typed_again() {
+        assert_eq!(resolve(MASKED, MASKED, None).unwrap_err().code, "required");
+        assert_eq!(resolve(WHOLE, MASKED, None).unwrap(), WHOLE);
+    }
+
+    #[test]
+    fn a_query_in_a_text_is_masked_without_knowing_its_keys() {
+        let masked = mask_queries_in(r#"Why? No route for "/hook?apikey=abc&v=2" here"#);
+        assert_eq!(masked, r#"Why? No route for "/hook?apikey=•••&v=•••" here"#);
+    }
+}

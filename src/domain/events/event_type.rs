@@ -163,3 +163,82 @@ impl Subscriptions {
         &self.0
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn matches(pattern: &str, name: &str) -> bool {
+        Subscription::parse(pattern).unwrap().matches(&EventType::parse(name).unwrap())
+    }
+
+    #[test]
+    fn a_name_is_dot_separated_parts_of_letters_digits_underscores_and_hyphens() {
+        for name in ["order", "Order.paid", "crm.deal_2.stage-changed"] {
+            assert_eq!(EventType::parse(name).unwrap().as_str(), name);
+        }
+        for name in [".paid", "order.", "order..paid", "order paid", "order/paid", "ação", "order.*"] {
+            assert_eq!(EventType::parse(name).unwrap_err().code, "invalid_event_type", "{name}");
+        }
+    }
+
+    #[test]
+    fn a_name_has_at_most_128_characters() {
+        assert!(EventType::parse(&"a".repeat(128)).is_ok());
+        assert_eq!(EventType::parse(&"a".repeat(129)).unwrap_err().code, "too_long");
+    }
+
+    #[test]
+    fn names_under_steel_are_reserved_in_any_letter_case() {
+        assert_eq!(EventType::parse_own("Steel.mine").unwrap_err().code, "reserved_event_type");
+        assert_eq!(Subscription::parse("STEEL.*").unwrap_err().code, "reserved_event_type");
+        assert!(EventType::parse_own("steelworks.opened").is_ok());
+    }
+
+    #[test]
+    fn an_exact_subscription_matches_its_name_in_any_letter_case_and_no_other() {
+        assert!(matches("order.paid", "Order.PAID"));
+        assert!(!matches("order.paid", "order.paid.late"));
+        assert!(!matches("order", "order.paid"));
+    }
+
+    #[test]
+    fn a_prefix_matches_whole_parts_at_any_depth() {
+        assert!(matches("crm.*", "CRM.deal"));
+        assert!(matches("crm.*", "crm.deal.won"));
+        assert!(!matches("crm.*", "crm"));
+        assert!(!matches("crm.*", "crm2.deal"));
+    }
+
+    #[test]
+    fn a_star_matches_all_but_the_reserved_types() {
+        assert!(matches("*", "order.paid"));
+        assert!(!matches("*", PING));
+    }
+
+    #[test]
+    fn a_star_stands_only_alone_or_as_the_last_part() {
+        for pattern in ["crm*", "*.paid", "crm.*.won", ".*", "crm .*", "**"] {
+            assert_eq!(Subscription::parse(pattern).unwrap_err().code, "invalid_event_type", "{pattern}");
+        }
+    }
+
+    #[test]
+    fn a_repeated_subscription_is_kept_once() {
+        let subscriptions = Subscriptions::parse(&["crm.*", "order.paid", " CRM.* "]).unwrap();
+        let patterns: Vec<_> = subscriptions.as_slice().iter().map(Subscription::as_str).collect();
+        assert_eq!(patterns, ["crm.*", "order.paid"]);
+    }
+
+    #[test]
+    fn a_list_has_from_one_to_a_thousand_subscriptions() {
+        assert_eq!(Subscriptions::parse::<&str>(&[]).unwrap_err().code, "required");
+        assert!(Subscriptions::parse(&["a"; 1_000]).is_ok());
+        assert_eq!(Subscriptions::parse(&["a"; 1_001]).unwrap_err().code, "too_many");
+    }
+
+    #[test]
+    fn a_refusal_says_which_subscription_is_wrong() {
+        assert_eq!(Subscriptions::parse(&["crm.*", "a b"]).unwrap_err().place(), "[1]");
+    }
+}

@@ -158,3 +158,100 @@ impl<P> Clone for Grant<P> {
         Self { actor: self.actor.clone(), permission: PhantomData }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::domain::id::Id;
+    use crate::domain::identity::token::TokenKind;
+    use crate::domain::time::Timestamp;
+
+    fn actor(role: Option<Role>, token: Option<TokenKind>) -> Arc<Actor> {
+        let workspace = Workspace { id: Id::from_key(1), slug: "loja".into(), name: "Loja".into() };
+        let user = User { id: Id::from_key(2), name: "Ana".into(), email: "ana@example.com".into() };
+        let token = token.map(|kind| Token {
+            id: Id::from_key(3),
+            workspace: workspace.id,
+            user: kind.is_personal().then_some(user.id),
+            kind,
+            name: String::new(),
+            hint: String::new(),
+            types: None,
+            created_at: Timestamp::default(),
+            expires_at: None,
+        });
+        Arc::new(Actor { workspace, member: role.map(|role| Member { user, role }), token })
+    }
+
+    fn permissions(role: Option<Role>, token: Option<TokenKind>) -> Vec<&'static str> {
+        let actor = actor(role, token);
+        let all = [
+            ("browse", actor.may::<Browse>().is_ok()),
+            ("inspect", actor.may::<Inspect>().is_ok()),
+            ("follow", actor.may::<Follow>().is_ok()),
+            ("manage", actor.may::<Manage>().is_ok()),
+            ("publish", actor.may::<Publish>().is_ok()),
+            ("personal", actor.may::<Personal>().is_ok()),
+            ("administer", actor.may::<Administer>().is_ok()),
+            ("own", actor.may::<Own>().is_ok()),
+        ];
+        all.into_iter().filter(|(_, is_granted)| *is_granted).map(|(name, _)| name).collect()
+    }
+
+    #[test]
+    fn a_member_has_only_the_catalogue_and_her_own_account() {
+        assert_eq!(permissions(Some(Role::Member), None), ["browse", "personal"]);
+    }
+
+    #[test]
+    fn an_admin_lacks_only_the_installation_which_is_the_owners() {
+        let mut expected = vec!["browse", "inspect", "follow", "manage", "publish", "personal", "administer"];
+        assert_eq!(permissions(Some(Role::Admin), None), expected);
+        expected.push("own");
+        assert_eq!(permissions(Some(Role::Owner), None), expected);
+    }
+
+    #[test]
+    fn a_read_token_reads_and_a_write_token_also_changes_and_publishes() {
+        let owner = Some(Role::Owner);
+        assert_eq!(permissions(owner, Some(TokenKind::Read)), ["browse", "inspect", "follow"]);
+        assert_eq!(permissions(owner, Some(TokenKind::Write)), ["browse", "inspect", "follow", "manage", "publish"]);
+    }
+
+    #[test]
+    fn a_personal_token_can_do_no_more_than_its_users_role() {
+        assert_eq!(permissions(Some(Role::Member), Some(TokenKind::Write)), ["browse"]);
+    }
+
+    #[test]
+    fn a_key_does_one_thing_and_nothing_else() {
+        assert_eq!(permissions(None, Some(TokenKind::Publish)), ["publish"]);
+        assert_eq!(permissions(None, Some(TokenKind::Feed)), ["follow"]);
+    }
+
+    #[test]
+    fn a_refusal_names_a_scope_only_if_having_it_would_help() {
+        let reader = |role| actor(Some(role), Some(TokenKind::Read));
+        assert_eq!(reader(Role::Admin).may::<Manage>().err(), Some(Denial::Scope(Scope::Write)));
+        assert_eq!(reader(Role::Member).may::<Manage>().err(), Some(Denial::Role));
+        assert_eq!(reader(Role::Owner).may::<Administer>().err(), Some(Denial::Role));
+    }
+
+    fn roles(is_wanted: impl Fn(Role) -> bool) -> Vec<Role> {
+        Role::ALL.iter().copied().filter(|role| is_wanted(*role)).collect()
+    }
+
+    #[test]
+    fn only_an_owner_manages_owners_and_a_member_manages_nobody() {
+        assert_eq!(roles(|other| Role::Owner.manages(other)), Role::ALL);
+        assert_eq!(roles(|other| Role::Admin.manages(other)), [Role::Member, Role::Admin]);
+        assert!(roles(|other| Role::Member.manages(other)).is_empty());
+    }
+
+    #[test]
+    fn only_an_owner_resets_the_password_of_an_equal() {
+        assert_eq!(roles(|other| Role::Owner.may_reset(other)), Role::ALL);
+        assert_eq!(roles(|other| Role::Admin.may_reset(other)), [Role::Member]);
+        assert!(roles(|other| Role::Member.may_reset(other)).is_empty());
+    }
+}

@@ -55,3 +55,62 @@ impl<K: Hash + Eq + Clone> Throttle<K> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::domain::time::{DAY, MINUTE};
+
+    const START: Timestamp = Timestamp::from_millis(1_800_000_000_000);
+    const EIGHT: Allowance = Allowance { burst: 8, one_more_every: MINUTE };
+
+    /// Takes tries from a key until it has none, and returns how many it had.
+    fn use_up(throttle: &mut Throttle<usize>, key: usize, now: Timestamp) -> usize {
+        (0..100).take_while(|_| throttle.take(&[(key, EIGHT)], now).is_ok()).count()
+    }
+
+    #[test]
+    fn after_eight_tries_there_is_one_a_minute() {
+        let mut throttle = Throttle::default();
+        assert_eq!(use_up(&mut throttle, 1, START), 8);
+        assert_eq!(throttle.take(&[(1, EIGHT)], START + MINUTE / 4), Err(MINUTE * 3 / 4));
+        assert_eq!(use_up(&mut throttle, 1, START + MINUTE), 1);
+        assert_eq!(use_up(&mut throttle, 1, START + MINUTE * 4), 3);
+    }
+
+    #[test]
+    fn a_long_rest_earns_no_more_than_the_burst() {
+        let mut throttle = Throttle::default();
+        use_up(&mut throttle, 1, START);
+        assert_eq!(use_up(&mut throttle, 1, START + DAY), 8);
+    }
+
+    #[test]
+    fn one_spent_key_refuses_a_try_and_the_others_lose_nothing() {
+        let mut throttle = Throttle::default();
+        use_up(&mut throttle, 1, START);
+        assert_eq!(throttle.take(&[(2, EIGHT), (1, EIGHT)], START), Err(MINUTE));
+        assert_eq!(use_up(&mut throttle, 2, START), 8);
+    }
+
+    #[test]
+    fn a_right_answer_gives_back_its_own_try_and_no_other() {
+        let mut throttle = Throttle::default();
+        for _ in 0..3 {
+            throttle.take(&[(1, EIGHT)], START).unwrap();
+        }
+        throttle.give_back(&[(1, EIGHT)]);
+        assert_eq!(use_up(&mut throttle, 1, START), 6);
+    }
+
+    #[test]
+    fn a_flood_of_keys_is_forgotten_once_rested_and_a_spent_key_is_not() {
+        let mut throttle = Throttle::default();
+        use_up(&mut throttle, 0, START);
+        for key in 1..KEYS_BEFORE_SWEEP {
+            throttle.take(&[(key, EIGHT)], START).unwrap();
+        }
+        assert_eq!(use_up(&mut throttle, 0, START + MINUTE * 2), 2);
+        assert_eq!(throttle.rested_at.len(), 1);
+    }
+}

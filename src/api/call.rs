@@ -54,9 +54,10 @@ impl Call {
         I::parse(self.segment("id")).ok_or_else(not_found)
     }
 
-    pub fn query(&self) -> Result<Params> {
-        let query = Params::parse(self.request.query_string().as_bytes());
-        query.check_size().map(|()| query)
+    pub fn query<Q: DeserializeOwned>(&self) -> Result<Q> {
+        let params = Params::parse(self.request.query_string().as_bytes());
+        params.check_size()?;
+        Ok(params.read())
     }
 
     pub async fn body(&mut self, limit: usize) -> Result<JsonBody> {

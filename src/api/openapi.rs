@@ -1,13 +1,12 @@
 //! The OpenAPI document, made from the table of routes and the types of their handlers.
 
-use schemars::SchemaGenerator;
 use schemars::generate::SchemaSettings;
+use schemars::{Schema, SchemaGenerator};
 use serde_json::{Value, json};
 
 use super::reply;
 use super::routes::{ApiRoute, routes};
 use crate::domain::i18n::Language;
-use crate::domain::limits;
 use crate::msg;
 
 pub fn document(server: &str, language: Language) -> Value {
@@ -38,15 +37,16 @@ fn operation(
     outputs: &mut SchemaGenerator,
     language: Language,
 ) -> Value {
-    let in_path = route.path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'));
-    let parameters =
-        in_path.map(|name| parameter(name, "path")).chain(route.query.iter().map(|name| parameter(name, "query")));
+    let mut parameters = path_parameters(route.path);
+    if let Some(query) = route.query {
+        parameters.extend(query_parameters(&query(inputs)));
+    }
     let (status, content) = (route.output)(outputs);
     let mut operation = json!({
         "operationId": slug::slugify(format!("{} {}", route.method, route.path)),
         "summary": route.summary.text(language),
         "security": Value::from_iter(route.scopes.iter().map(|scope| json!({ "token": [scope] }))),
-        "parameters": Value::from_iter(parameters),
+        "parameters": parameters,
         "responses": {
             status.to_string(): { "description": "OK", "content": content },
             "default": { "description": msg!("api-error").text(language), "content": reply::describe_error(outputs) },
@@ -63,13 +63,18 @@ fn operation(
     operation
 }
 
-fn parameter(name: &str, place: &str) -> Value {
-    let whole = |range: std::ops::RangeInclusive<i64>| json!({ "type": "integer", "minimum": range.start(), "maximum": range.end() });
-    let schema = match name {
-        "limit" => whole(limits::PAGE_ITEMS),
-        "wait" => whole(limits::FEED_WAIT_SECONDS),
-        "since" | "until" => json!({ "type": "string", "format": "date-time" }),
-        _ => json!({ "type": "string" }),
-    };
-    json!({ "name": name, "in": place, "required": place == "path", "schema": schema })
+fn path_parameters(path: &str) -> Vec<Value> {
+    path.split('/')
+        .filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'))
+        .map(|name| json!({ "name": name, "in": "path", "required": true, "schema": { "type": "string" } }))
+        .collect()
+}
+
+/// One for each field of the query's struct.
+fn query_parameters(query: &Schema) -> Vec<Value> {
+    let fields = query.get("properties").and_then(Value::as_object).expect("a query is a struct");
+    fields
+        .iter()
+        .map(|(name, schema)| json!({ "name": name, "in": "query", "required": false, "schema": schema }))
+        .collect()
 }

@@ -1,4 +1,5 @@
-//! Every route of the API. What a route demands of its caller is the type of its handler's grant.
+//! Every route of the API. A handler's signature says the rest: its grant is what the route demands of its
+//! caller, its third argument is the query, and its result is the answer.
 
 use std::rc::Rc;
 
@@ -6,6 +7,7 @@ use actix_web::http::Method;
 use actix_web::{HttpRequest, HttpResponse, web};
 use futures_util::future::LocalBoxFuture;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::call::Call;
@@ -26,7 +28,7 @@ pub struct ApiRoute {
     pub(super) summary: Message,
     /// A token needs one of them; a route with none needs no token.
     pub(super) scopes: &'static [Scope],
-    pub(super) query: &'static [&'static str],
+    pub(super) query: Option<fn(&mut SchemaGenerator) -> Schema>,
     pub(super) input: Option<fn(&mut SchemaGenerator) -> Schema>,
     /// Fields of the input that this route needs, although its type does not.
     pub(super) required: &'static [&'static str],
@@ -44,7 +46,7 @@ pub fn routes() -> Vec<ApiRoute> {
     vec![
         route(POST, "/events", events::publish, msg!("api-publish")).takes::<app::events::publish::NewEvent<'_>>(),
         route(POST, "/events/batch", events::publish_batch, msg!("api-batch")).takes::<events::Batch<'_>>(),
-        route(GET, "/events", feed::read, msg!("api-feed")).query(&["types", "since", "cursor", "limit", "wait"]),
+        with_query(GET, "/events", feed::read, msg!("api-feed")),
         route(GET, "/events/{id}", events::show, msg!("api-event")),
         route(DELETE, "/events/{id}", events::erase, msg!("api-erase")),
 
@@ -53,7 +55,7 @@ pub fn routes() -> Vec<ApiRoute> {
         route(PUT, "/webhooks/events/{type}", catalogue::put, msg!("api-put-type")).takes::<app::events::catalogue::TypeChange>(),
         route(DELETE, "/webhooks/events/{type}", catalogue::remove, msg!("api-remove-type")),
 
-        route(GET, "/webhooks/endpoints", endpoints::list, msg!("api-endpoints")).query(&["cursor", "limit"]),
+        with_query(GET, "/webhooks/endpoints", endpoints::list, msg!("api-endpoints")),
         route(POST, "/webhooks/endpoints", endpoints::create, msg!("api-create-endpoint"))
             .takes::<app::endpoints::EndpointFields>().requires(&["url", "events"]),
         route(GET, "/webhooks/endpoints/{id}", endpoints::show, msg!("api-endpoint")),
@@ -68,15 +70,14 @@ pub fn routes() -> Vec<ApiRoute> {
         route(DELETE, "/webhooks/endpoints/{id}/bulk-sends", bulk::cancel, msg!("api-bulk-cancel")),
         route(DELETE, "/webhooks/endpoints/{id}/bulk-sends/{bulkId}", bulk::cancel_one, msg!("api-bulk-cancel-one")),
 
-        route(GET, "/webhooks/deliveries", deliveries::list, msg!("api-deliveries"))
-            .query(&["endpointId", "status", "eventId", "eventType", "since", "until", "cursor", "limit"]),
+        with_query(GET, "/webhooks/deliveries", deliveries::list, msg!("api-deliveries")),
         route(GET, "/webhooks/deliveries/{id}", deliveries::show, msg!("api-delivery")),
         route(POST, "/webhooks/deliveries/{id}/retry", deliveries::retry, msg!("api-retry")),
         route(POST, "/webhooks/deliveries/{id}/discard", deliveries::discard, msg!("api-discard")),
 
         route(POST, "/webhooks/preview", endpoints::preview, msg!("api-preview")).takes::<app::endpoints::preview::Trial>(),
         route(POST, "/webhooks/trigger", events::trigger, msg!("api-trigger")).takes::<app::events::trigger::Trigger>(),
-        route(GET, "/webhooks/listen", listen::stream, msg!("api-listen")).query(&["events"]),
+        with_query(GET, "/webhooks/listen", listen::stream, msg!("api-listen")),
 
         route(GET, "/me", account::me, msg!("api-me")),
         route(DELETE, "/auth/token", account::revoke, msg!("api-revoke")),
@@ -102,6 +103,21 @@ fn route<P: Permission, R: Reply>(
     ApiRoute { scopes: P::SCOPES, ..open(method, path, checked, summary) }
 }
 
+/// A [`route`] whose handler also takes the query's parameters.
+fn with_query<P: Permission, Q: DeserializeOwned + JsonSchema, R: Reply>(
+    method: Method,
+    path: &'static str,
+    handler: impl AsyncFn(Call, Grant<P>, Q) -> Result<R> + Copy + 'static,
+    summary: Message,
+) -> ApiRoute {
+    let reading = async move |call: Call, grant: Grant<P>| {
+        let query = call.query()?;
+        handler(call, grant, query).await
+    };
+    ApiRoute { query: Some(Q::json_schema), ..route(method, path, reading, summary) }
+}
+
+/// A route that needs no token.
 fn open<R: Reply>(
     method: Method,
     path: &'static str,
@@ -116,7 +132,7 @@ fn open<R: Reply>(
         path,
         summary,
         scopes: &[],
-        query: &[],
+        query: None,
         input: None,
         required: &[],
         output: R::describe,
@@ -138,9 +154,5 @@ impl ApiRoute {
 
     fn requires(self, required: &'static [&'static str]) -> Self {
         Self { required, ..self }
-    }
-
-    fn query(self, query: &'static [&'static str]) -> Self {
-        Self { query, ..self }
     }
 }

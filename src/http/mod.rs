@@ -4,6 +4,7 @@ mod body;
 pub mod connections;
 pub(super) mod grouping;
 mod params;
+mod query;
 
 use std::net::{IpAddr, Ipv4Addr};
 
@@ -12,7 +13,8 @@ use actix_web::http::header::{AcceptLanguage, Header, RETRY_AFTER};
 use actix_web::{HttpRequest, HttpResponseBuilder, web};
 
 pub use self::body::{Body, read_body, too_large};
-pub use self::params::{Params, delivery_filter};
+pub use self::params::Params;
+pub use self::query::{DeliveryQuery, PageQuery, Param};
 use crate::app::{Code, Error, Result};
 use crate::domain::i18n::Language;
 use crate::domain::installation::site::Site;

@@ -1,13 +1,14 @@
 //! The fields of a query string or a form.
 
+use itertools::Itertools;
+use serde::de::DeserializeOwned;
+use serde::de::value::{self, MapDeserializer};
+
+use super::query::PageQuery;
 use crate::app::Result;
-use crate::app::deliveries::DeliveryFilter;
 use crate::app::page::Paging;
-use crate::domain::deliveries::delivery::Status;
-use crate::domain::events::event_type::EventType;
-use crate::domain::id::{EventId, Id};
+use crate::domain::id::Id;
 use crate::domain::problem::{At, Problem};
-use crate::domain::time::{Period, Timestamp};
 use crate::domain::{limits, text};
 
 #[derive(Clone, Default)]
@@ -29,11 +30,19 @@ impl Params {
     }
 
     pub fn all(&self, name: &str) -> impl Iterator<Item = &str> {
-        self.0
-            .iter()
-            .filter(move |(key, _)| key == name)
-            .map(|(_, value)| value.trim())
-            .filter(|value| !value.is_empty())
+        self.filled().filter(move |(key, _)| *key == name).map(|(_, value)| value)
+    }
+
+    /// The fields that are not blank, without their surrounding spaces.
+    fn filled(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(key, value)| (key.as_str(), value.trim())).filter(|(_, value)| !value.is_empty())
+    }
+
+    /// Fills a struct of [`Param`](super::Param)s that is marked `#[serde(default)]`. Other names are ignored.
+    pub fn read<Q: DeserializeOwned>(&self) -> Q {
+        let values_by_name = self.filled().into_group_map();
+        let fields = MapDeserializer::<_, value::Error>::new(values_by_name.into_iter());
+        Q::deserialize(fields).expect("a Param takes any values, or none")
     }
 
     /// Exactly as it was typed, for a password or for showing a form again.
@@ -58,35 +67,11 @@ impl Params {
     }
 
     pub fn paging<I: Id>(&self) -> Result<Paging<I>> {
-        Ok(Paging::parse(self.get("limit"), self.get("cursor"))?)
+        Ok(self.read::<PageQuery>().paging()?)
     }
 
     /// A problem that `parse` finds is placed at the field.
     pub fn parsed<T>(&self, name: &str, parse: impl Fn(&str) -> std::result::Result<T, Problem>) -> Result<Option<T>> {
-        Ok(self.get(name).map(parse).transpose().map_err(|problem| problem.at(name))?)
+        Ok(self.get(name).map(parse).transpose().at(name)?)
     }
-}
-
-/// The delivery log's filters, under the names that the API and the pages both use.
-/// `None` if one of them can match nothing.
-pub fn delivery_filter(query: &Params) -> Result<Option<DeliveryFilter>> {
-    let status = |name| Status::parse(name).at("status");
-    let filter = DeliveryFilter {
-        statuses: query
-            .all("status")
-            .flat_map(|names| names.split(','))
-            .map(status)
-            .collect::<std::result::Result<_, _>>()?,
-        endpoint: query.get("endpointId").and_then(Id::parse),
-        event: query.get("eventId").and_then(EventId::parse),
-        event_type: query.parsed("eventType", EventType::parse)?,
-        period: Period {
-            since: query.parsed("since", Timestamp::parse)?,
-            until: query.parsed("until", Timestamp::parse)?,
-        },
-        ..DeliveryFilter::default()
-    };
-    let well_formed = filter.endpoint.is_some() == query.get("endpointId").is_some()
-        && filter.event.is_some() == query.get("eventId").is_some();
-    Ok(well_formed.then_some(filter))
 }

@@ -14,7 +14,7 @@ use crate::domain::events::event_type::EventType;
 use crate::domain::id::{DeliveryId, EndpointId, EventId};
 use crate::domain::identity::access::{Grant, Inspect, Manage};
 use crate::domain::time::Timestamp;
-use crate::http;
+use crate::http::DeliveryQuery;
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -80,18 +80,13 @@ pub struct NumberedAttempt {
     attempt: Attempt,
 }
 
-pub async fn list(call: Call, grant: Grant<Inspect>) -> Result<Data<Page<DeliveryView>>> {
-    let query = call.query()?;
-    let paging = query.paging()?;
-    let page = match http::delivery_filter(&query)? {
-        Some(mut filter) => {
-            if filter.statuses.contains(&Status::Skipped) {
-                filter.statuses.extend(Status::NOT_SENT);
-            }
-            deliveries::list_with_bodies(&call.app, grant, filter, paging).await?
-        }
-        None => Page::empty(),
-    };
+pub async fn list(call: Call, grant: Grant<Inspect>, query: DeliveryQuery) -> Result<Data<Page<DeliveryView>>> {
+    let paging = query.page.paging()?;
+    let Some(mut filter) = query.filter()? else { return Ok(Data(Page::empty())) };
+    if filter.statuses.contains(&Status::Skipped) {
+        filter.statuses.extend(Status::NOT_SENT);
+    }
+    let page = deliveries::list_with_bodies(&call.app, grant, filter, paging).await?;
     Ok(Data(page.map(DeliveryView::from)))
 }
 

@@ -14,6 +14,7 @@ use crate::domain::endpoints::endpoint::Endpoint;
 use crate::domain::id::EndpointId;
 use crate::domain::identity::access::{Grant, Inspect, Manage};
 use crate::domain::secret::Secret;
+use crate::http::PageQuery;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Removed {
@@ -25,8 +26,8 @@ pub struct Revealed {
     secret: Secret,
 }
 
-pub async fn list(call: Call, grant: Grant<Inspect>) -> Result<Data<Page<Endpoint>>> {
-    Ok(Data(endpoints::list(&call.app, grant, call.query()?.paging()?).await?))
+pub async fn list(call: Call, grant: Grant<Inspect>, query: PageQuery) -> Result<Data<Page<Endpoint>>> {
+    Ok(Data(endpoints::list(&call.app, grant, query.paging()?).await?))
 }
 
 pub async fn create(mut call: Call, grant: Grant<Manage>) -> Result<Data<EndpointWithSecret, 201>> {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::api::call::Call;
@@ -18,6 +18,20 @@ use crate::domain::identity::access::{Follow, Grant};
 use crate::domain::problem::At;
 use crate::domain::time::Timestamp;
 use crate::domain::{json, limits, text};
+use crate::http::{PageQuery, Param};
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+#[schemars(!default)]
+pub struct FeedQuery {
+    types: Param,
+    #[schemars(with = "Timestamp")]
+    since: Param,
+    #[serde(flatten)]
+    page: PageQuery,
+    #[schemars(with = "i64", range(min = *limits::FEED_WAIT_SECONDS.start(), max = *limits::FEED_WAIT_SECONDS.end()))]
+    wait: Param,
+}
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -27,20 +41,26 @@ pub struct Feed {
     next_cursor: EventKey,
 }
 
-pub async fn read(call: Call, _: Grant<Follow>) -> Result<Data<Feed>> {
-    let params = call.query()?;
-    let Paging { limit, cursor } = params.paging()?;
+pub async fn read(call: Call, _: Grant<Follow>, asked: FeedQuery) -> Result<Data<Feed>> {
+    let Paging { limit, cursor } = asked.page.paging()?;
     let query = Query {
-        types: Subscriptions::parse_list(params.all("types")).at("types")?,
-        since: params.parsed("since", Timestamp::parse)?,
+        types: Subscriptions::parse_list(asked.types.all()).at("types")?,
+        since: asked.since.parse(Timestamp::parse).at("since")?,
         with_triggers: false,
         cursor,
         limit,
         bytes: limits::PAGE_BYTES,
     };
-    let wait = params.parsed("wait", |seconds| text::in_range(seconds.parse().ok(), limits::FEED_WAIT_SECONDS))?;
+    let seconds = |text: &str| text::in_range(text.parse().ok(), limits::FEED_WAIT_SECONDS);
+    let wait = asked.wait.parse(seconds).at("wait")?;
     let patience = Duration::from_secs(wait.unwrap_or(0).unsigned_abs());
-    let stretch = feed::next(&call.app, async || Ok(call.actor().await?.may()?), query, patience).await?;
-    let items = stretch.events.into_iter().map(|(_, body)| json::raw(body)).collect::<std::result::Result<_, _>>()?;
+
+    // The token may be revoked during the wait, so the grant is asked for anew before each read.
+    let check_token = async || Ok(call.actor().await?.may()?);
+    let stretch = feed::next(&call.app, check_token, query, patience).await?;
+    let mut items = Vec::with_capacity(stretch.events.len());
+    for (_, body) in stretch.events {
+        items.push(json::raw(body)?);
+    }
     Ok(Data(Feed { items, next_cursor: stretch.cursor }))
 }

@@ -5,7 +5,7 @@ use std::convert::Infallible;
 use actix_web::HttpResponse;
 use bytes::Bytes;
 use futures_util::stream::{self, LocalBoxStream, StreamExt};
-use schemars::SchemaGenerator;
+use schemars::{JsonSchema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -21,7 +21,14 @@ use crate::domain::id::EventKey;
 use crate::domain::identity::access::{Grant, Inspect};
 use crate::domain::problem::At;
 use crate::domain::time::Timestamp;
-use crate::http;
+use crate::http::{self, Param};
+
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[schemars(!default)]
+pub struct ListenQuery {
+    pub events: Param,
+}
 
 /// The data of a `webhook` message: what an endpoint would get in the headers and the body.
 #[derive(Serialize, Deserialize)]
@@ -67,8 +74,8 @@ fn webhook(signer: &Signer, (event, body): (Event, String)) -> String {
     message("webhook", event.id.key, data)
 }
 
-pub async fn stream(call: Call, grant: Grant<Inspect>) -> Result<EventStream> {
-    let types = Subscriptions::parse_list(call.query()?.all("events")).at("events")?;
+pub async fn stream(call: Call, grant: Grant<Inspect>, query: ListenQuery) -> Result<EventStream> {
+    let types = Subscriptions::parse_list(query.events.all()).at("events")?;
     let resume = http::header(&call.request, "last-event-id").filter(|id| !id.is_empty());
     let workspace = grant.workspace();
     let listener = listen::open(&call.app, grant, call.token()?, types, Paging::parse(None, resume)?.cursor).await?;

@@ -20,6 +20,28 @@ async fn the_document_needs_no_token_and_has_every_route() {
 }
 
 #[tokio::test]
+async fn the_document_gives_each_parameter_with_its_type() {
+    let server = Server::start();
+    let document = Answer::to(server.client.get(format!("{}/dev/api/v1/openapi.json", server.origin))).await.json;
+    let parameters = |path: &str| {
+        let listed = document["paths"][path]["get"]["parameters"].as_array().unwrap().iter();
+        serde_json::Value::from_iter(listed.map(|found| (found["name"].as_str().unwrap(), found["schema"].clone())))
+    };
+    let whole = |min: i64, max: i64| json!({ "type": "integer", "format": "int64", "minimum": min, "maximum": max });
+    assert_eq!(
+        parameters("/events"),
+        json!({
+            "types": { "type": "string" },
+            "since": { "type": "string", "format": "date-time" },
+            "cursor": { "type": "string" },
+            "limit": whole(1, 100),
+            "wait": whole(0, 60),
+        })
+    );
+    assert_eq!(parameters("/events/{id}"), json!({ "id": { "type": "string" } }));
+}
+
+#[tokio::test]
 #[ignore = "needs Schemathesis and a network namespace"]
 async fn schemathesis_finds_no_server_error_and_no_answer_that_breaks_its_schema() {
     let mut command = Command::new(project_file("scripts/fuzz-api"));

@@ -16,6 +16,7 @@ use crate::msg;
 
 pub struct JsonBody {
     text: ByteString,
+    /// Holds the body's share of memory.
     _body: Body,
 }
 
@@ -43,6 +44,9 @@ fn charset(request: &HttpRequest) -> Result<&'static Encoding> {
     let Some(label) = media_type.as_ref().and_then(|media_type| media_type.get_param("charset")) else {
         return Ok(UTF_8);
     };
-    let unknown = || Problem::new("invalid_encoding", msg!("unknown-charset", charset = text::excerpt(label.as_str())));
-    Ok(Encoding::for_label_no_replacement(label.as_str().as_bytes()).ok_or_else(unknown)?)
+    let label = label.as_str();
+    Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+        let message = msg!("unknown-charset", charset = text::excerpt(label));
+        Problem::new("invalid_encoding", message).into()
+    })
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use actix_web::{HttpRequest, web};
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use super::body::JsonBody;
 use crate::app::{self, App, Error, Result};
@@ -14,6 +15,11 @@ use crate::domain::installation::site::Site;
 use crate::domain::limits;
 use crate::domain::secret::Secret;
 use crate::http::{self, Params};
+
+/// The body of an action that takes no fields.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NoFields {}
 
 pub struct Call {
     pub app: web::Data<App>,
@@ -62,7 +68,8 @@ impl Call {
 
     pub async fn body(&mut self, limit: usize) -> Result<JsonBody> {
         let payload = self.payload.take().expect("a body is read once");
-        JsonBody::new(&self.request, http::read_body(&self.request, payload, limit).await?)
+        let body = http::read_body(&self.request, payload, limit).await?;
+        JsonBody::new(&self.request, body)
     }
 
     pub async fn input<T: DeserializeOwned>(&mut self) -> Result<T> {
@@ -71,10 +78,7 @@ impl Call {
 
     /// For an action that takes no fields: one that is sent anyway is refused, not ignored.
     pub async fn no_input(&mut self) -> Result<()> {
-        #[derive(serde::Deserialize)]
-        #[serde(deny_unknown_fields)]
-        struct Nothing {}
-
-        self.input().await.map(|Nothing {}| ())
+        let NoFields {} = self.input().await?;
+        Ok(())
     }
 }

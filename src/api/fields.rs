@@ -1,12 +1,16 @@
 //! Reads a JSON object into a struct, with errors that name the field and can be translated.
-//! `serde_json` does the parsing; its own errors are only English text.
+//!
+//! `serde_json` does the parsing. It splits the object into its members, and this file hands them to the
+//! struct one by one, so that serde reports each mistake to an error type of ours.
+//!
+//! No library does that part. `serde_path_to_error` and `eserde` add the field's path, but tell a missing,
+//! unknown or repeated field from a wrong type only in English text. They also take an array for a struct.
 
 use std::borrow::Cow;
-use std::marker::PhantomData;
 use std::{fmt, vec};
 
 use serde::de::value::BorrowedStrDeserializer;
-use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, IntoDeserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, MapAccess, Visitor};
 use serde::{Deserialize, forward_to_deserialize_any};
 use serde_json::value::RawValue;
 
@@ -15,20 +19,16 @@ use crate::domain::problem::Problem;
 use crate::domain::{json, text};
 use crate::msg;
 
-/// More than any input has, so the first of too many is always an error by itself.
+/// Bounds the memory that an object can take. No struct has this many fields, so an object that is cut
+/// off here is refused anyway, for an unknown or repeated one.
 const MOST_FIELDS: usize = 64;
 
 pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, Problem> {
-    T::deserialize(object(text)?).map_err(|error| error.0)
+    let object = Object::split(text)?;
+    T::deserialize(object).map_err(|FieldError(problem)| problem)
 }
 
-fn object<'a>(text: &'a str) -> Result<Object<'a>, Problem> {
-    let members: Members<'a> = serde_json::from_str(text).map_err(|error| {
-        if error.is_data() { wrong_type(msg!("expected-object")).0 } else { json::syntax_problem(&error) }
-    })?;
-    Ok(Object { members: members.0.into_iter(), current: None })
-}
-
+/// A [`Problem`], in the form that serde asks of an error.
 #[derive(Debug, thiserror::Error)]
 #[error("{0:?}")]
 struct FieldError(Problem);
@@ -43,10 +43,8 @@ impl de::Error for FieldError {
     }
 
     fn unknown_field(field: &str, known: &'static [&'static str]) -> Self {
-        Self(
-            Problem::new("unknown_field", msg!("unknown-field", known = known.join(", ")))
-                .at(text::excerpt(field).as_str()),
-        )
+        let problem = Problem::new("unknown_field", msg!("unknown-field", known = known.join(", ")));
+        Self(problem.at(text::excerpt(field).as_str()))
     }
 
     fn missing_field(field: &'static str) -> Self {
@@ -58,36 +56,54 @@ impl de::Error for FieldError {
     }
 }
 
+/// Borrowed from the text, unless it has an escape in it.
 #[derive(Deserialize)]
 struct Name<'a>(#[serde(borrow)] Cow<'a, str>);
 
-struct Members<'a>(Vec<(Name<'a>, &'a RawValue)>);
+/// A field's name, and its value as JSON text.
+type Member<'a> = (Name<'a>, &'a RawValue);
 
-impl<'de> Deserialize<'de> for Members<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self(Vec::new()))
+/// An object's members in their order, repeats included.
+struct Object<'a> {
+    members: vec::IntoIter<Member<'a>>,
+    /// The member whose name the struct has seen, and whose value it asks for next.
+    current: Option<Member<'a>>,
+}
+
+impl<'a> Object<'a> {
+    fn split(text: &'a str) -> Result<Self, Problem> {
+        match serde_json::from_str(text) {
+            Ok(object) => Ok(object),
+            Err(error) if error.is_data() => Err(Problem::new("invalid_type", msg!("expected-object"))),
+            Err(error) => Err(json::syntax_problem(&error)),
+        }
     }
 }
 
-impl<'de> Visitor<'de> for Members<'de> {
-    type Value = Self;
+impl<'de> Deserialize<'de> for Object<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(ObjectVisitor)
+    }
+}
+
+struct ObjectVisitor;
+
+impl<'de> Visitor<'de> for ObjectVisitor {
+    type Value = Object<'de>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("an object")
     }
 
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Object<'de>, A::Error> {
+        let mut members = Vec::new();
         while let Some(member) = map.next_entry()? {
-            self.0.push(member);
-            self.0.truncate(MOST_FIELDS);
+            if members.len() < MOST_FIELDS {
+                members.push(member);
+            }
         }
-        Ok(self)
+        Ok(Object { members: members.into_iter(), current: None })
     }
-}
-
-struct Object<'a> {
-    members: vec::IntoIter<(Name<'a>, &'a RawValue)>,
-    current: Option<(Name<'a>, &'a RawValue)>,
 }
 
 impl<'de> Deserializer<'de> for Object<'de> {
@@ -108,18 +124,20 @@ impl<'de> MapAccess<'de> for Object<'de> {
 
     fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>, FieldError> {
         self.current = self.members.next();
-        self.current.as_ref().map(|(name, _)| seed.deserialize(name.0.as_ref().into_deserializer())).transpose()
+        let Some((Name(name), _)) = &self.current else { return Ok(None) };
+        seed.deserialize(name.as_ref().into_deserializer()).map(Some)
     }
 
     fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, FieldError> {
-        let (name, value) = self.current.take().expect("a value follows its key");
-        seed.deserialize(Value(value)).map_err(|error| FieldError(error.0.at(name.0.as_ref())))
+        let (Name(name), value) = self.current.take().expect("a value follows its key");
+        seed.deserialize(Value(value)).map_err(|FieldError(problem)| FieldError(problem.at(name.as_ref())))
     }
 }
 
-/// One field's value. What the struct asks it for tells what was expected.
+/// One field's value. The method by which the struct asks for it tells which type was expected.
 struct Value<'a>(&'a RawValue);
 
+/// Methods that leave the value to `serde_json`, and give the message if it fails.
 macro_rules! expecting {
     ($($method:ident => $message:expr,)+) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, FieldError> {
@@ -144,7 +162,8 @@ impl<'de> Deserializer<'de> for Value<'de> {
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, FieldError> {
-        visitor.visit_map(object(self.0.get()).map_err(FieldError)?)
+        let object = Object::split(self.0.get()).map_err(FieldError)?;
+        visitor.visit_map(object)
     }
 
     fn deserialize_struct<V: Visitor<'de>>(
@@ -171,35 +190,5 @@ impl<'de> Deserializer<'de> for Value<'de> {
     forward_to_deserialize_any! {
         i8 i16 i32 u8 u16 u32 u64 f32 f64 char str bytes byte_buf unit unit_struct tuple tuple_struct enum
         identifier ignored_any
-    }
-}
-
-/// A list that keeps one item more than `MOST`, which is enough to refuse it without holding the rest.
-pub struct Capped<T, const MOST: usize>(pub Vec<T>);
-
-impl<'de, T: Deserialize<'de>, const MOST: usize> Deserialize<'de> for Capped<T, MOST> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_seq(CappedVisitor(PhantomData))
-    }
-}
-
-struct CappedVisitor<T, const MOST: usize>(PhantomData<T>);
-
-impl<'de, T: Deserialize<'de>, const MOST: usize> Visitor<'de> for CappedVisitor<T, MOST> {
-    type Value = Capped<T, MOST>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a list")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
-        let mut items = Vec::new();
-        while items.len() <= MOST
-            && let Some(item) = list.next_element()?
-        {
-            items.push(item);
-        }
-        while items.len() > MOST && list.next_element::<IgnoredAny>()?.is_some() {}
-        Ok(Capped(items))
     }
 }

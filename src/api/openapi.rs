@@ -16,12 +16,16 @@ pub fn document(server: &str, language: Language) -> Value {
     let mut outputs = settings.for_serialize().into_generator();
     let mut paths = json!({});
     for route in routes() {
-        paths[route.path][route.method.as_str().to_lowercase()] =
-            operation(&route, &mut inputs, &mut outputs, language);
+        let method = route.method.as_str().to_lowercase();
+        paths[route.path][method] = operation(&route, &mut inputs, &mut outputs, language);
     }
     json!({
         "openapi": "3.1.0",
-        "info": { "title": "Steel Webhooks", "version": env!("CARGO_PKG_VERSION"), "description": msg!("api-intro").text(language) },
+        "info": {
+            "title": "Steel Webhooks",
+            "version": env!("CARGO_PKG_VERSION"),
+            "description": msg!("api-intro").text(language),
+        },
         "servers": [{ "url": server }],
         "paths": paths,
         "components": {
@@ -52,7 +56,8 @@ fn operation(
             "default": { "description": msg!("api-error").text(language), "content": reply::describe_error(outputs) },
         },
     });
-    if let Some(mut schema) = route.input.map(|input| input(inputs)) {
+    if let Some(input) = route.input {
+        let mut schema = input(inputs);
         if !route.required.is_empty() {
             schema.insert("required".to_owned(), json!(route.required));
         }

@@ -82,7 +82,8 @@ pub fn describe_error(schemas: &mut SchemaGenerator) -> Value {
 }
 
 pub fn error(error: &Error, language: Language) -> HttpResponse {
-    let (status, mut response) = (http::status(error.code), http::refusal(error));
+    let status = http::status(error.code);
+    let mut response = http::refusal(error);
     if status == StatusCode::UNAUTHORIZED {
         response.insert_header((WWW_AUTHENTICATE, "Bearer"));
     }

@@ -13,8 +13,16 @@ use serde_json::Value;
 use super::call::Call;
 use super::handlers::{account, bulk, catalogue, deliveries, endpoints, events, feed, listen};
 use super::reply::{self, Reply};
+use crate::app::deliveries::bulk::{Recover, Replay};
+use crate::app::endpoints::EndpointFields;
+use crate::app::endpoints::preview::Trial;
+use crate::app::endpoints::signing_secrets::Rotation;
+use crate::app::events::catalogue::TypeChange;
+use crate::app::events::publish::NewEvent;
+use crate::app::events::trigger::Trigger;
+use crate::app::identity::devices::NewRequest;
 use crate::app::identity::usage;
-use crate::app::{self, App, Result};
+use crate::app::{App, Result};
 use crate::domain::i18n::Message;
 use crate::domain::identity::access::{Grant, Permission};
 use crate::domain::identity::token::Scope;
@@ -44,7 +52,7 @@ const DELETE: Method = Method::DELETE;
 #[rustfmt::skip]
 pub fn routes() -> Vec<ApiRoute> {
     vec![
-        route(POST, "/events", events::publish, msg!("api-publish")).takes::<app::events::publish::NewEvent<'_>>(),
+        route(POST, "/events", events::publish, msg!("api-publish")).takes::<NewEvent<'_>>(),
         route(POST, "/events/batch", events::publish_batch, msg!("api-batch")).takes::<events::Batch<'_>>(),
         with_query(GET, "/events", feed::read, msg!("api-feed")),
         route(GET, "/events/{id}", events::show, msg!("api-event")),
@@ -52,20 +60,21 @@ pub fn routes() -> Vec<ApiRoute> {
 
         route(GET, "/webhooks/events", catalogue::list, msg!("api-types")),
         route(GET, "/webhooks/events/{type}", catalogue::show, msg!("api-type")),
-        route(PUT, "/webhooks/events/{type}", catalogue::put, msg!("api-put-type")).takes::<app::events::catalogue::TypeChange>(),
+        route(PUT, "/webhooks/events/{type}", catalogue::put, msg!("api-put-type")).takes::<TypeChange>(),
         route(DELETE, "/webhooks/events/{type}", catalogue::remove, msg!("api-remove-type")),
 
         with_query(GET, "/webhooks/endpoints", endpoints::list, msg!("api-endpoints")),
         route(POST, "/webhooks/endpoints", endpoints::create, msg!("api-create-endpoint"))
-            .takes::<app::endpoints::EndpointFields>().requires(&["url", "events"]),
+            .takes::<EndpointFields>().requires(&["url", "events"]),
         route(GET, "/webhooks/endpoints/{id}", endpoints::show, msg!("api-endpoint")),
-        route(PATCH, "/webhooks/endpoints/{id}", endpoints::update, msg!("api-update-endpoint")).takes::<app::endpoints::EndpointFields>(),
+        route(PATCH, "/webhooks/endpoints/{id}", endpoints::update, msg!("api-update-endpoint"))
+            .takes::<EndpointFields>(),
         route(DELETE, "/webhooks/endpoints/{id}", endpoints::remove, msg!("api-remove-endpoint")),
         route(POST, "/webhooks/endpoints/{id}/test", endpoints::test, msg!("api-test")),
         route(GET, "/webhooks/endpoints/{id}/secret", endpoints::reveal, msg!("api-reveal")),
-        route(POST, "/webhooks/endpoints/{id}/secret", endpoints::rotate, msg!("api-rotate")).takes::<app::endpoints::signing_secrets::Rotation>(),
-        route(POST, "/webhooks/endpoints/{id}/recover", bulk::recover, msg!("api-recover")).takes::<app::deliveries::bulk::Recover>(),
-        route(POST, "/webhooks/endpoints/{id}/replay", bulk::replay, msg!("api-replay")).takes::<app::deliveries::bulk::Replay>(),
+        route(POST, "/webhooks/endpoints/{id}/secret", endpoints::rotate, msg!("api-rotate")).takes::<Rotation>(),
+        route(POST, "/webhooks/endpoints/{id}/recover", bulk::recover, msg!("api-recover")).takes::<Recover>(),
+        route(POST, "/webhooks/endpoints/{id}/replay", bulk::replay, msg!("api-replay")).takes::<Replay>(),
         route(GET, "/webhooks/endpoints/{id}/bulk-sends", bulk::list, msg!("api-bulk-sends")),
         route(DELETE, "/webhooks/endpoints/{id}/bulk-sends", bulk::cancel, msg!("api-bulk-cancel")),
         route(DELETE, "/webhooks/endpoints/{id}/bulk-sends/{bulkId}", bulk::cancel_one, msg!("api-bulk-cancel-one")),
@@ -75,14 +84,15 @@ pub fn routes() -> Vec<ApiRoute> {
         route(POST, "/webhooks/deliveries/{id}/retry", deliveries::retry, msg!("api-retry")),
         route(POST, "/webhooks/deliveries/{id}/discard", deliveries::discard, msg!("api-discard")),
 
-        route(POST, "/webhooks/preview", endpoints::preview, msg!("api-preview")).takes::<app::endpoints::preview::Trial>(),
-        route(POST, "/webhooks/trigger", events::trigger, msg!("api-trigger")).takes::<app::events::trigger::Trigger>(),
+        route(POST, "/webhooks/preview", endpoints::preview, msg!("api-preview")).takes::<Trial>(),
+        route(POST, "/webhooks/trigger", events::trigger, msg!("api-trigger")).takes::<Trigger>(),
         with_query(GET, "/webhooks/listen", listen::stream, msg!("api-listen")),
 
         route(GET, "/me", account::me, msg!("api-me")),
         route(DELETE, "/auth/token", account::revoke, msg!("api-revoke")),
-        open(POST, "/auth/device", account::start_login, msg!("api-device")).takes::<app::identity::devices::NewRequest>(),
-        open(POST, "/auth/device/token", account::finish_login, msg!("api-device-token")).takes::<account::DevicePoll>(),
+        open(POST, "/auth/device", account::start_login, msg!("api-device")).takes::<NewRequest>(),
+        open(POST, "/auth/device/token", account::finish_login, msg!("api-device-token"))
+            .takes::<account::DevicePoll>(),
     ]
 }
 
@@ -94,9 +104,13 @@ fn route<P: Permission, R: Reply>(
     summary: Message,
 ) -> ApiRoute {
     let checked = async move |call: Call| {
-        let (app, actor) = (call.app.clone(), call.actor().await?);
+        let app = call.app.clone();
+        let actor = call.actor().await?;
         connections::note_useful(&call.request);
-        let answer = async { handler(call, actor.may()?).await }.await;
+        let answer = match actor.may() {
+            Ok(grant) => handler(call, grant).await,
+            Err(denial) => Err(denial.into()),
+        };
         usage::note(&app, &actor, answer.as_ref().err());
         answer
     };
@@ -139,7 +153,7 @@ fn open<R: Reply>(
     }
 }
 
-/// It takes one type for all handlers, so that Actix's machinery is compiled once and not for each route.
+/// Handlers are boxed into one type, so that Actix's machinery is compiled once and not for each route.
 fn serve(handler: Rc<dyn Fn(Call) -> LocalBoxFuture<'static, Result<HttpResponse>>>) -> actix_web::Route {
     web::to(move |app: web::Data<App>, request: HttpRequest, payload: web::Payload| {
         let answer = handler(Call::new(app, request.clone(), payload));

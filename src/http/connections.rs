@@ -9,6 +9,7 @@ use std::sync::{Arc, Weak};
 use actix_tls::accept::rustls_0_23::TlsStream;
 use actix_web::HttpRequest;
 use actix_web::dev::Extensions;
+use itertools::Itertools;
 use parking_lot::Mutex;
 use socket2::{SockRef, Socket};
 use tokio::net::TcpStream;
@@ -17,11 +18,13 @@ const MOST: usize = 1_024;
 /// Added to the rank of a connection that has shown a credential.
 const USEFUL: u64 = 1 << 63;
 
+/// Counts up, so that what happened later has the higher rank.
 static CLOCK: AtomicU64 = AtomicU64::new(0);
 
 struct Connection {
     /// A second handle, through which it can be closed from outside.
     socket: Socket,
+    /// The lowest is closed first.
     rank: AtomicU64,
 }
 
@@ -31,33 +34,44 @@ pub struct Connections {
 }
 
 impl Connections {
-    /// Each takes two descriptors, and deliveries need theirs.
+    /// A connection takes two file descriptors, and half of all descriptors are left for deliveries.
     pub fn within(open_files: u64) -> Self {
         Self { open: Mutex::default(), most: MOST.min(open_files as usize / 4) }
     }
 
     pub fn admit(&self, stream: &dyn Any, data: &mut Extensions) {
-        let stream = stream
-            .downcast_ref::<TcpStream>()
-            .or_else(|| Some(stream.downcast_ref::<TlsStream<TcpStream>>()?.get_ref().0));
-        let Some(socket) = stream.and_then(|stream| SockRef::from(stream).try_clone().ok()) else { return };
+        let Some(stream) = tcp_stream(stream) else { return };
+        let Ok(socket) = SockRef::from(stream).try_clone() else { return };
         let connection = Arc::new(Connection { socket, rank: CLOCK.fetch_add(1, Ordering::Relaxed).into() });
 
         let mut open = self.open.lock();
         if open.len() >= self.most {
             open.retain(|known| known.strong_count() > 0);
         }
-        let rank = |at: &usize| open[*at].upgrade().map(|known| known.rank.load(Ordering::Relaxed));
-        if open.len() >= self.most
-            && let Some(least) = (0..open.len()).min_by_key(rank)
-        {
-            open.swap_remove(least).upgrade().map(|known| known.socket.shutdown(Shutdown::Both));
+        if open.len() >= self.most {
+            close_least_useful(&mut open);
         }
         open.push(Arc::downgrade(&connection));
         data.insert(connection);
     }
 }
 
+fn tcp_stream(stream: &dyn Any) -> Option<&TcpStream> {
+    match stream.downcast_ref::<TlsStream<TcpStream>>() {
+        Some(tls) => Some(tls.get_ref().0),
+        None => stream.downcast_ref(),
+    }
+}
+
+fn close_least_useful(open: &mut Vec<Weak<Connection>>) {
+    let rank = |known: &Weak<Connection>| known.upgrade().map(|connection| connection.rank.load(Ordering::Relaxed));
+    let Some(least) = open.iter().position_min_by_key(rank) else { return };
+    if let Some(connection) = open.swap_remove(least).upgrade() {
+        connection.socket.shutdown(Shutdown::Both).ok();
+    }
+}
+
+/// Marks the request's connection as one that has shown a credential.
 pub fn note_useful(request: &HttpRequest) {
     if let Some(connection) = request.conn_data::<Arc<Connection>>() {
         connection.rank.store(USEFUL + CLOCK.fetch_add(1, Ordering::Relaxed), Ordering::Relaxed);

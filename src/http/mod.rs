@@ -21,7 +21,10 @@ use crate::domain::installation::site::Site;
 use crate::domain::secret::Secret;
 use crate::msg;
 
-/// The first of ours that `Accept-Language` asks for.
+pub const API_PREFIX: &str = "/api/v1";
+pub const OPENAPI_PATH: &str = "/dev/api/v1/openapi.json";
+
+/// The first of our languages that `Accept-Language` asks for.
 pub fn language(request: &HttpRequest) -> Language {
     let Ok(accepted) = AcceptLanguage::parse(request) else { return Language::default() };
     accepted.ranked().iter().find_map(|choice| Language::from_tag(choice.item()?.as_str())).unwrap_or_default()
@@ -40,7 +43,8 @@ pub fn refusal(error: &Error) -> HttpResponseBuilder {
     response
 }
 
-/// Who is asking. `X-Forwarded-For` is read from its end, and only for as long as it is a trusted proxy that speaks.
+/// Who is asking. Each proxy adds its caller to the end of `X-Forwarded-For`, so the header is read
+/// backwards, up to the first address that is not a trusted proxy.
 pub fn client_address(request: &HttpRequest) -> IpAddr {
     let proxies = request.app_data::<web::Data<Site>>().map_or(&[][..], |site| &site.trusted_proxies);
     let mut address = request.peer_addr().map_or(Ipv4Addr::UNSPECIFIED.into(), |peer| peer.ip().to_canonical());
@@ -68,6 +72,3 @@ pub fn bearer_token(request: &HttpRequest) -> Result<Secret> {
 pub fn header<'a>(request: &'a HttpRequest, name: &str) -> Option<&'a str> {
     request.headers().get(name)?.to_str().ok()
 }
-
-pub const API_PREFIX: &str = "/api/v1";
-pub const OPENAPI_PATH: &str = "/dev/api/v1/openapi.json";

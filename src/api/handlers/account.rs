@@ -63,7 +63,8 @@ pub struct DeviceToken {
 }
 
 pub async fn me(call: Call, grant: Grant<Browse>) -> Result<Data<Me>> {
-    let (Actor { workspace, token, .. }, member) = (grant.actor(), grant.member()?);
+    let member = grant.member()?;
+    let Actor { workspace, token, .. } = grant.actor();
     let token = token.as_ref().ok_or_else(Error::not_found)?;
     Ok(Data(Me {
         user: member.user.clone(),

@@ -11,12 +11,14 @@ use crate::domain::id::{BulkId, Id};
 use crate::domain::identity::access::{Grant, Inspect, Manage};
 
 pub async fn recover(mut call: Call, grant: Grant<Manage>) -> Result<Data<Queued, 202>> {
-    let (id, asked) = (call.id(not_found)?, call.input().await?);
+    let id = call.id(not_found)?;
+    let asked = call.input().await?;
     Ok(Data(bulk::recover(&call.app, grant, id, asked).await?))
 }
 
 pub async fn replay(mut call: Call, grant: Grant<Manage>) -> Result<Data<Queued, 202>> {
-    let (id, asked) = (call.id(not_found)?, call.input().await?);
+    let id = call.id(not_found)?;
+    let asked = call.input().await?;
     Ok(Data(bulk::replay(&call.app, grant, id, asked).await?))
 }
 

@@ -54,8 +54,9 @@ fn answer(call: &Call, TypeDefinition { summary, example, schema }: TypeDefiniti
 }
 
 pub async fn list(call: Call, grant: Grant<Browse>) -> Result<Data<Vec<SummaryView>>> {
-    let (types, language) = (catalogue::list(&call.app, grant).await?, call.language());
-    Ok(Data(types.iter().map(|summary| summary_view(summary, language)).collect::<Vec<_>>()))
+    let types = catalogue::list(&call.app, grant).await?;
+    let language = call.language();
+    Ok(Data(types.iter().map(|summary| summary_view(summary, language)).collect()))
 }
 
 pub async fn show(call: Call, grant: Grant<Browse>) -> Result<Data<TypeView>> {

@@ -99,10 +99,12 @@ pub async fn show(call: Call, grant: Grant<Inspect>) -> Result<Data<DeliveryWith
 
 pub async fn retry(mut call: Call, grant: Grant<Manage>) -> Result<Data<DeliveryView, 202>> {
     call.no_input().await?;
-    Ok(Data(DeliveryView::from(deliveries::resend(&call.app, grant, call.id(not_found)?).await?)))
+    let sent = deliveries::resend(&call.app, grant, call.id(not_found)?).await?;
+    Ok(Data(sent.into()))
 }
 
 pub async fn discard(mut call: Call, grant: Grant<Manage>) -> Result<Data<DeliveryView>> {
     call.no_input().await?;
-    Ok(Data(deliveries::discard(&call.app, grant, call.id(not_found)?).await?.into()))
+    let discarded = deliveries::discard(&call.app, grant, call.id(not_found)?).await?;
+    Ok(Data(discarded.into()))
 }

@@ -40,7 +40,8 @@ pub async fn show(call: Call, grant: Grant<Inspect>) -> Result<Data<Endpoint>> {
 }
 
 pub async fn update(mut call: Call, grant: Grant<Manage>) -> Result<Data<Endpoint>> {
-    let (id, change) = (call.id(not_found)?, call.input().await?);
+    let id = call.id(not_found)?;
+    let change = call.input().await?;
     Ok(Data(endpoints::update(&call.app, grant, id, change).await?))
 }
 
@@ -52,15 +53,18 @@ pub async fn remove(call: Call, grant: Grant<Manage>) -> Result<Data<Removed>> {
 
 pub async fn test(mut call: Call, grant: Grant<Manage>) -> Result<Data<DeliveryView>> {
     call.no_input().await?;
-    Ok(Data(DeliveryView::from(deliveries::ping(&call.app, grant, call.id(not_found)?).await?)))
+    let sent = deliveries::ping(&call.app, grant, call.id(not_found)?).await?;
+    Ok(Data(sent.into()))
 }
 
 pub async fn reveal(call: Call, grant: Grant<Manage>) -> Result<Data<Revealed>> {
-    Ok(Data(Revealed { secret: signing_secrets::reveal(&call.app, grant, call.id(not_found)?).await?.secret }))
+    let revealed = signing_secrets::reveal(&call.app, grant, call.id(not_found)?).await?;
+    Ok(Data(Revealed { secret: revealed.secret }))
 }
 
 pub async fn rotate(mut call: Call, grant: Grant<Manage>) -> Result<Data<EndpointWithSecret>> {
-    let (id, rotation) = (call.id(not_found)?, call.input().await?);
+    let id = call.id(not_found)?;
+    let rotation = call.input().await?;
     Ok(Data(signing_secrets::rotate(&call.app, grant, id, rotation).await?))
 }
 

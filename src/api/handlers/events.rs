@@ -6,7 +6,8 @@ use serde_json::value::RawValue;
 
 use super::deliveries::DeliveryView;
 use crate::api::call::Call;
-use crate::api::fields::{self, Capped};
+use crate::api::capped::Capped;
+use crate::api::fields;
 use crate::api::reply::Data;
 use crate::api::schemas::Envelope;
 use crate::app::events;
@@ -49,17 +50,22 @@ pub struct EventView {
 
 /// Decoded strictly: replacing bytes would make different keys the same.
 fn header_key(call: &Call) -> Result<Option<String>> {
-    let key = call.request.headers().get("idempotency-key").map(|key| String::from_utf8(key.as_bytes().to_vec()));
-    Ok(key.transpose().map_err(|_| Problem::new("invalid_encoding", msg!("header-not-utf8")).at("idempotencyKey"))?)
+    let Some(header) = call.request.headers().get("idempotency-key") else { return Ok(None) };
+    match str::from_utf8(header.as_bytes()) {
+        Ok(key) => Ok(Some(key.to_owned())),
+        Err(_) => Err(Problem::new("invalid_encoding", msg!("header-not-utf8")).at("idempotencyKey").into()),
+    }
 }
 
 pub async fn publish(mut call: Call, grant: Grant<Publish>) -> Result<Data<Receipt, 202>> {
     let body = call.body(limits::EVENT_BYTES).await?;
     let mut event: NewEvent<'_> = body.parse()?;
-    if let Some(key) = header_key(&call)?
-        && event.idempotency_key.get_or_insert_with(|| key.clone()).trim() != key.trim()
-    {
-        return Err(Problem::new("conflicting_keys", msg!("idempotency-keys-differ")).at("idempotencyKey").into());
+    match (&event.idempotency_key, header_key(&call)?) {
+        (None, in_header) => event.idempotency_key = in_header,
+        (Some(in_body), Some(in_header)) if in_body.trim() != in_header.trim() => {
+            return Err(Problem::new("conflicting_keys", msg!("idempotency-keys-differ")).at("idempotencyKey").into());
+        }
+        _ => {}
     }
     Ok(Data(publish::one(&call.app, grant, Draft::new(&event)?).await?))
 }
@@ -76,9 +82,12 @@ pub async fn publish_batch(mut call: Call, grant: Grant<Publish>) -> Result<Data
     }
     text::at_most_items(events.len(), limits::BATCH_EVENTS)
         .map_err(|problem| Error::of(Code::PayloadTooLarge, problem.at("events")))?;
-    let drafts = publish::each_in_batch(&events, |event| match event.get() {
-        text if text.len() > limits::EVENT_BYTES => Err(http::too_large(limits::EVENT_BYTES)),
-        text => Ok(Draft::new(&fields::parse(text)?)?),
+    let drafts = publish::each_in_batch(&events, |event| {
+        if event.get().len() > limits::EVENT_BYTES {
+            return Err(http::too_large(limits::EVENT_BYTES));
+        }
+        let event: NewEvent<'_> = fields::parse(event.get())?;
+        Ok(Draft::new(&event)?)
     })?;
     Ok(Data(Receipts { items: publish::batch(&call.app, grant, drafts).await? }))
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
-use steel_webhooks::cli::client::event_file::EventFile;
+use steel_webhooks::cli::client::publish_file::event_file::EventFile;
 use steel_webhooks::domain::deliveries::attempt::Failure;
 use steel_webhooks::domain::deliveries::retry;
 use steel_webhooks::domain::endpoints::address::AddressPolicy;

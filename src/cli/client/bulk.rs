@@ -8,10 +8,9 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::failure::Result;
+use super::input::moment;
 use super::output::{self, Output};
 use super::remote::Remote;
-use crate::domain::duration;
-use crate::domain::time::{MINUTE, Timestamp};
 
 #[derive(Args)]
 pub struct Bulk {
@@ -29,17 +28,6 @@ pub struct Bulk {
     /// On a terminal, do not ask first
     #[arg(short, long)]
     yes: bool,
-}
-
-/// A date is left for the server to judge. A long duration starts on the minute, so that
-/// the same command run again at once asks for the same period, and is known for a repeat.
-pub fn moment(text: &str) -> std::result::Result<String, String> {
-    if text.contains(['-', ':', '/']) {
-        return Ok(text.to_owned());
-    }
-    let ago = duration::parse(text)?;
-    let (at, grain) = ((Timestamp::now() - ago).millis(), if ago >= MINUTE * 10 { 60_000 } else { 1 });
-    Ok(Timestamp::from_millis(at / grain * grain).to_string())
 }
 
 impl Bulk {

@@ -5,6 +5,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::failure::{Failure, Result};
+use super::input::moment;
 use super::output::{self, Output, cell};
 use super::remote::Remote;
 use crate::domain::deliveries::{attempt, explain};
@@ -35,9 +36,9 @@ pub struct List {
     #[arg(long = "type", value_name = "TYPE")]
     event_type: Option<String>,
     /// A time with its zone, or how long ago, such as 3d
-    #[arg(long, value_name = "WHEN", value_parser = super::bulk::moment)]
+    #[arg(long, value_name = "WHEN", value_parser = moment)]
     since: Option<String>,
-    #[arg(long, value_name = "WHEN", value_parser = super::bulk::moment)]
+    #[arg(long, value_name = "WHEN", value_parser = moment)]
     until: Option<String>,
     /// How many a page has, up to 100 [default: 25]
     #[arg(long)]

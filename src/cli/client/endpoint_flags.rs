@@ -5,8 +5,8 @@ use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
 use heck::ToKebabCase;
 use serde_json::{Map, Number, Value, json};
 
-use super::events::text_argument;
 use super::failure::{Failure, Result};
+use super::input::text_argument;
 use crate::domain::endpoints::credentials;
 use crate::domain::endpoints::options::{ClientCertificate, EndpointFields, OAuth2Fields, OptionName, Section, Shape};
 use crate::domain::secret::Secret;

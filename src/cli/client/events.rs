@@ -1,6 +1,5 @@
 //! `steel publish`, `steel trigger` and `steel webhooks events`.
 
-use std::io::Read;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -9,13 +8,11 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::event_file::{self, Source};
-use super::failure::{Failure, Result};
+use super::failure::Result;
+use super::input::json_argument;
 use super::output::{self, Output, cell};
 use super::remote::Remote;
 use super::{cancellable, publish_file};
-use crate::domain::limits;
-use crate::runtime::threads::blocking;
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -47,27 +44,6 @@ pub struct Trigger {
     /// Also deliver it to this endpoint
     #[arg(long, value_name = "ID")]
     endpoint: Option<String>,
-}
-
-/// Text that was typed, or read from `@FILE` or `@-`.
-pub fn text_argument(argument: &str) -> Result<String> {
-    let Some(path) = argument.strip_prefix('@') else { return Ok(argument.to_owned()) };
-    let mut text = String::new();
-    let read = Source::open(path.as_ref())?.text.take(limits::BATCH_BYTES as u64 + 1).read_to_string(&mut text);
-    match read.map_err(|error| event_file::unreadable(path.as_ref(), &error))? {
-        bytes if bytes > limits::BATCH_BYTES => {
-            Err(Failure::new("PAYLOAD_TOO_LARGE", format!("{path} is larger than any request may be.")))
-        }
-        _ => Ok(text),
-    }
-}
-
-pub async fn json_argument(argument: String) -> Result<Box<RawValue>> {
-    let invalid = |error| {
-        Failure::usage(format!("The data is not valid JSON: {error}."))
-            .hint("If the shell eats its quotes, put it in a file and give @FILE.")
-    };
-    RawValue::from_string(blocking(move || text_argument(&argument)).await?).map_err(invalid)
 }
 
 fn name(receipt: &Value) -> String {

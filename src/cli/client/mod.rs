@@ -4,15 +4,14 @@ mod bulk;
 mod deliveries;
 mod endpoint_flags;
 mod endpoints;
-pub mod event_file;
 mod events;
 mod failure;
-mod forward;
+mod input;
 mod listen;
 mod login;
 mod output;
 mod profiles;
-mod publish_file;
+pub mod publish_file;
 mod raw;
 mod remote;
 

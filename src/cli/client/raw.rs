@@ -4,8 +4,8 @@ use clap::Args;
 use reqwest::Method;
 use serde_json::value::RawValue;
 
-use super::events::json_argument;
 use super::failure::{Failure, Result};
+use super::input::json_argument;
 use super::output::Output;
 use super::remote::Remote;
 use crate::http::API_PREFIX;

@@ -1,5 +1,7 @@
 //! `steel listen`
 
+mod forward;
+
 use std::convert::Infallible;
 use std::time::Duration;
 
@@ -12,9 +14,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use sse_stream::SseStream;
 
+use self::forward::Forwarder;
 use super::cancellable;
 use super::failure::{Failure, Result};
-use super::forward::{self, Forwarder};
 use super::output::{self, Output, cell, inert};
 use super::remote::Remote;
 use crate::api::handlers::listen::Webhook;

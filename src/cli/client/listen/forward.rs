@@ -5,8 +5,8 @@ use std::time::Instant;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::failure::Result;
-use super::remote::tls_for;
+use crate::cli::client::failure::Result;
+use crate::cli::client::remote::tls_for;
 use crate::delivery::send::sender;
 use crate::domain::deliveries::attempt::Failure;
 use crate::domain::deliveries::explain;

@@ -1,45 +1,17 @@
 //! Reads events one at a time from JSON Lines or a JSON array, however large the file.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use indicatif::ProgressBar;
 use serde_json::value::RawValue;
 
-use super::failure::{Failure, Result};
+use crate::cli::client::failure::{Failure, Result};
+use crate::cli::client::input::unreadable;
 use crate::domain::limits;
 
 const READ_BYTES: usize = 256 * 1024;
 /// Files that were joined with `cat` have one in the middle.
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
-
-/// A file or, for `-`, standard input, as UTF-8. UTF-16 is known by its byte order mark.
-pub struct Source {
-    pub text: Box<dyn Read + Send>,
-    /// Follows the bytes read. It is hidden until someone shows it.
-    pub progress: ProgressBar,
-}
-
-pub fn unreadable(path: &Path, error: &io::Error) -> Failure {
-    Failure::new("IO_ERROR", format!("Cannot read {}: {error}.", path.display()))
-}
-
-impl Source {
-    pub fn open(path: &Path) -> Result<Self> {
-        let progress = ProgressBar::hidden();
-        let bytes: Box<dyn Read + Send> = if path == "-" {
-            Box::new(io::stdin())
-        } else {
-            let file = File::open(path).map_err(|error| unreadable(path, &error))?;
-            progress.set_length(file.metadata()?.len());
-            Box::new(file)
-        };
-        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(progress.wrap_read(bytes));
-        Ok(Self { text: Box::new(text), progress })
-    }
-}
 
 /// What may come next.
 #[derive(Clone, Copy, PartialEq)]

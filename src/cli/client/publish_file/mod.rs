@@ -1,6 +1,8 @@
 //! `steel publish --file`. One thread reads while batches are sent, one at a time and in order, so
 //! that what has been published is always the start of the file.
 
+pub mod event_file;
+
 use std::path::Path;
 use std::time::Duration;
 
@@ -10,8 +12,9 @@ use reqwest::Method;
 use serde_json::json;
 use tokio::sync::{mpsc, watch};
 
-use super::event_file::{EventFile, Source};
+use self::event_file::EventFile;
 use super::failure::{Failure, Result};
+use super::input::Source;
 use super::output::Output;
 use super::remote::Remote;
 use crate::domain::limits;
@@ -115,7 +118,7 @@ impl Batch {
     }
 }
 
-pub async fn run(remote: &Remote, out: &Output, path: &Path, skip: u64) -> Result<()> {
+pub(super) async fn run(remote: &Remote, out: &Output, path: &Path, skip: u64) -> Result<()> {
     let Source { text, progress } = Source::open(path)?;
     let look = if progress.length().is_some() { "{wide_bar} {percent}% {msg}, {eta} left" } else { "{spinner} {msg}" };
     progress.set_style(ProgressStyle::with_template(look).expect("a valid template"));

@@ -6,7 +6,7 @@ mod capped;
 mod fields;
 pub mod handlers;
 pub mod openapi;
-mod reply;
+pub mod reply;
 mod routes;
 mod schemas;
 
@@ -14,6 +14,7 @@ use actix_web::web::{self, Data, ServiceConfig};
 use actix_web::{HttpRequest, HttpResponse, Responder};
 use itertools::Itertools;
 
+pub use self::call::NoFields;
 pub use self::routes::{ApiRoute, routes};
 
 use self::reply::Reply;

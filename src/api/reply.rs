@@ -4,7 +4,7 @@ use actix_web::HttpResponse;
 use actix_web::http::StatusCode;
 use actix_web::http::header::{CACHE_CONTROL, HeaderValue, WWW_AUTHENTICATE};
 use schemars::{JsonSchema, SchemaGenerator};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::app::{Code, Error};
@@ -12,37 +12,42 @@ use crate::domain::i18n::Language;
 use crate::domain::problem::Step;
 use crate::http;
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct Success<T> {
-    success: bool,
-    status_code: u16,
-    data: T,
+pub struct Success<T> {
+    pub success: bool,
+    pub status_code: u16,
+    pub data: T,
 }
 
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-#[schemars(rename = "Error")]
-struct Failure<'a> {
-    success: bool,
-    status_code: u16,
-    message: String,
-    error: Cause<'a>,
+// The command line reads these too. So that it can report what any version of the server says, codes are text,
+// absent fields are empty, and the details can be taken as plain JSON.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+#[schemars(rename = "Error", !default)]
+pub struct ErrorBody<Details: Default = Vec<Detail>> {
+    pub success: bool,
+    pub status_code: u16,
+    pub message: String,
+    pub error: Cause<Details>,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct Cause<'a> {
-    code: Code,
-    details: Vec<Detail<'a>>,
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[schemars(!default)]
+pub struct Cause<Details> {
+    #[schemars(with = "Code")]
+    pub code: String,
+    pub details: Details,
     #[serde(skip_serializing_if = "Option::is_none")]
-    hint: Option<String>,
+    pub hint: Option<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct Detail<'a> {
-    code: &'a str,
-    path: &'a [Step],
-    message: String,
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+pub struct Detail {
+    pub code: String,
+    pub path: Vec<Step>,
+    pub message: String,
 }
 
 /// What a handler returns. Its type is also what the OpenAPI document says of the route.
@@ -78,7 +83,7 @@ impl Reply for () {
 }
 
 pub fn describe_error(schemas: &mut SchemaGenerator) -> Value {
-    json!({ "application/json": { "schema": schemas.subschema_for::<Failure<'_>>() } })
+    json!({ "application/json": { "schema": schemas.subschema_for::<ErrorBody>() } })
 }
 
 pub fn error(error: &Error, language: Language) -> HttpResponse {
@@ -88,14 +93,19 @@ pub fn error(error: &Error, language: Language) -> HttpResponse {
         response.insert_header((WWW_AUTHENTICATE, "Bearer"));
     }
     let detail = error.detail().map(|problem| Detail {
-        code: problem.code,
-        path: &problem.path,
+        code: problem.code.to_owned(),
+        path: problem.path.clone(),
         message: problem.message.text(language),
     });
     let cause = Cause {
-        code: error.code,
-        details: detail.into_iter().collect(),
+        code: error.code.name().to_owned(),
+        details: Vec::from_iter(detail),
         hint: error.hint.as_ref().map(|hint| hint.text(language)),
     };
-    response.json(Failure { success: false, status_code: status.as_u16(), message: error.text(language), error: cause })
+    response.json(ErrorBody {
+        success: false,
+        status_code: status.as_u16(),
+        message: error.text(language),
+        error: cause,
+    })
 }

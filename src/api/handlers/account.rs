@@ -15,51 +15,54 @@ use crate::domain::secret::Secret;
 use crate::domain::time::Timestamp;
 use crate::http;
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Me {
-    user: User,
-    workspace: Workspace,
-    role: Role,
-    scopes: &'static [Scope],
-    modules: Vec<String>,
-    token: TokenView,
+    pub user: User,
+    pub workspace: Workspace,
+    pub role: Role,
+    // Names, so that a scope which is newer than a command line does not keep it from logging in.
+    #[schemars(with = "Vec<Scope>")]
+    pub scopes: Vec<String>,
+    pub modules: Vec<String>,
+    pub token: TokenView,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(rename = "Token")]
-struct TokenView {
-    id: TokenId,
-    expires_at: Option<Timestamp>,
+pub struct TokenView {
+    pub id: TokenId,
+    pub expires_at: Option<Timestamp>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct DeviceCodes {
-    device_code: Secret,
-    user_code: String,
-    verification_uri: String,
-    verification_uri_complete: String,
+    pub device_code: Secret,
+    pub user_code: String,
+    pub verification_uri: String,
+    pub verification_uri_complete: String,
     /// Seconds to wait between polls.
-    interval: u64,
-    expires_in: u64,
+    pub interval: u64,
+    pub expires_in: u64,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct DevicePoll {
-    device_code: Secret,
+    pub device_code: Secret,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct DeviceToken {
-    token: Secret,
-    token_id: TokenId,
-    expires_at: Option<Timestamp>,
-    workspace: Workspace,
-    scopes: &'static [Scope],
-    modules: Vec<String>,
+    pub token: Secret,
+    pub token_id: TokenId,
+    pub expires_at: Option<Timestamp>,
+    pub workspace: Workspace,
+    #[schemars(with = "Vec<Scope>")]
+    pub scopes: Vec<String>,
+    pub modules: Vec<String>,
 }
 
 pub async fn me(call: Call, grant: Grant<Browse>) -> Result<Data<Me>> {
@@ -70,7 +73,7 @@ pub async fn me(call: Call, grant: Grant<Browse>) -> Result<Data<Me>> {
         user: member.user.clone(),
         workspace: workspace.clone(),
         role: member.role,
-        scopes: token.kind.scopes(),
+        scopes: token.kind.scopes().iter().map(|scope| scope.name().to_owned()).collect(),
         modules: catalogue::modules(&call.app, grant.clone()).await?,
         token: TokenView { id: token.id, expires_at: token.expires_at },
     }))

@@ -1,7 +1,7 @@
 //! `/webhooks/events`
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::api::call::Call;
@@ -13,14 +13,14 @@ use crate::domain::i18n::Language;
 use crate::domain::identity::access::{Browse, Grant, Manage};
 use crate::domain::json;
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[schemars(rename = "TypeSummary")]
 pub struct SummaryView {
     #[serde(rename = "type")]
-    name: String,
-    module: String,
-    description: String,
-    subscribable: bool,
+    pub name: String,
+    pub module: String,
+    pub description: String,
+    pub subscribable: bool,
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -1,7 +1,7 @@
 //! `/webhooks/deliveries`
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::api::call::Call;
 use crate::api::reply::Data;
@@ -16,28 +16,28 @@ use crate::domain::identity::access::{Grant, Inspect, Manage};
 use crate::domain::time::Timestamp;
 use crate::http::DeliveryQuery;
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(rename = "Delivery")]
 pub struct DeliveryView {
-    id: DeliveryId,
-    endpoint_id: EndpointId,
-    event_id: EventId,
-    event_type: EventType,
-    test: bool,
-    status: Status,
+    pub id: DeliveryId,
+    pub endpoint_id: EndpointId,
+    pub event_id: EventId,
+    pub event_type: EventType,
+    pub test: bool,
+    pub status: Status,
     /// It is `FAILED`, but will be tried again without anyone asking.
-    owed: bool,
-    attempts: u32,
-    response_status: Option<u16>,
-    response_body: Option<String>,
-    duration_ms: Option<u32>,
-    error: Option<String>,
-    request_body: String,
-    last_attempt_at: Option<Timestamp>,
-    next_attempt_at: Option<Timestamp>,
-    delivered_at: Option<Timestamp>,
-    created_at: Timestamp,
+    pub owed: bool,
+    pub attempts: u32,
+    pub response_status: Option<u16>,
+    pub response_body: Option<String>,
+    pub duration_ms: Option<u32>,
+    pub error: Option<String>,
+    pub request_body: String,
+    pub last_attempt_at: Option<Timestamp>,
+    pub next_attempt_at: Option<Timestamp>,
+    pub delivered_at: Option<Timestamp>,
+    pub created_at: Timestamp,
 }
 
 impl From<Sent> for DeliveryView {
@@ -65,19 +65,19 @@ impl From<Sent> for DeliveryView {
     }
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct DeliveryWithLog {
     #[serde(flatten)]
-    delivery: DeliveryView,
-    attempt_log: Vec<NumberedAttempt>,
+    pub delivery: DeliveryView,
+    pub attempt_log: Vec<NumberedAttempt>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct NumberedAttempt {
-    number: u32,
+    pub number: u32,
     #[serde(flatten)]
-    attempt: Attempt,
+    pub attempt: Attempt,
 }
 
 pub async fn list(call: Call, grant: Grant<Inspect>, query: DeliveryQuery) -> Result<Data<Page<DeliveryView>>> {

@@ -1,7 +1,7 @@
 //! `/webhooks/endpoints`
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::deliveries::DeliveryView;
 use crate::api::call::Call;
@@ -16,14 +16,14 @@ use crate::domain::identity::access::{Grant, Inspect, Manage};
 use crate::domain::secret::Secret;
 use crate::http::PageQuery;
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Removed {
-    id: EndpointId,
+    pub id: EndpointId,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Revealed {
-    secret: Secret,
+    pub secret: Secret,
 }
 
 pub async fn list(call: Call, grant: Grant<Inspect>, query: PageQuery) -> Result<Data<Page<Endpoint>>> {

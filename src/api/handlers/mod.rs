@@ -1,10 +1,10 @@
-//! One file for each group of routes.
+//! One file for each group of routes, with the types of their answers. The command line reads those too.
 
-pub(super) mod account;
-pub(super) mod bulk;
-pub(super) mod catalogue;
-pub(super) mod deliveries;
-pub(super) mod endpoints;
+pub mod account;
+pub mod bulk;
+pub mod catalogue;
+pub mod deliveries;
+pub mod endpoints;
 pub(super) mod events;
 pub(super) mod feed;
 pub mod listen;

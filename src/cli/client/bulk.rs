@@ -4,13 +4,18 @@ use std::time::Duration;
 
 use clap::Args;
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
-use reqwest::Method;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::failure::Result;
 use super::input::moment;
-use super::output::{self, Output};
+use super::output::{Output, inert};
 use super::remote::Remote;
+use crate::api::handlers::bulk::BulkSendView;
+use crate::app::deliveries::bulk::{Queued, Recover, Replay};
+use crate::app::page::Page;
+use crate::domain::text;
+
+const POLL_PAUSE: Duration = Duration::from_millis(300);
 
 #[derive(Args)]
 pub struct Bulk {
@@ -30,50 +35,76 @@ pub struct Bulk {
     yes: bool,
 }
 
+fn count(answer: &Queued) -> HumanCount {
+    HumanCount(answer.queued.unsigned_abs())
+}
+
 impl Bulk {
-    pub async fn run(self, action: &str, types: Option<Vec<&str>>, remote: &Remote, out: &Output) -> Result<()> {
-        let ask = async |dry_run: bool| {
-            let mut body = json!({ "since": self.since, "until": self.until, "dryRun": dry_run });
-            types.iter().for_each(|types| body["types"] = json!(types));
-            remote.send(Method::POST, &["webhooks", "endpoints", &self.id, action], body).await
-        };
-        let count = |answer: &Value| HumanCount(answer["queued"].as_u64().unwrap_or(0));
-        if self.dry_run {
-            return out.show(&ask(true).await?, |answer| format!("Would send: {}.", count(answer)));
-        }
-        if out.can_ask() && !self.yes {
-            let would_send = count(&output::value(&ask(true).await?));
-            if would_send.0 == 0 {
-                return out.line("There is nothing to send.");
-            }
-            out.confirm(&format!("Events to send: {would_send}. Go ahead?")).await?;
-        }
-        out.show(&ask(false).await?, |answer| format!("Queued: {}.", count(answer)))?;
-        if out.json { Ok(()) } else { self.follow(remote, out).await }
+    pub async fn recover(&self, remote: &Remote, out: &Output) -> Result<()> {
+        let request = |dry_run| Recover { since: self.since.clone(), until: self.until.clone(), dry_run };
+        self.run("recover", request, remote, out).await
     }
 
-    async fn follow(&self, remote: &Remote, out: &Output) -> Result<()> {
-        let under_way = async || {
-            let answer = remote.get(&["webhooks", "endpoints", &self.id, "bulk-sends"], &[]).await?;
-            Result::Ok(output::items(&output::value(&answer)["items"]).cloned().collect::<Vec<_>>())
+    pub async fn replay(&self, types: Option<&str>, remote: &Remote, out: &Output) -> Result<()> {
+        let request = |dry_run| Replay {
+            since: self.since.clone().expect("replay requires --since"),
+            until: self.until.clone(),
+            types: types.map(|types| text::words(types).map(str::to_owned).collect()),
+            dry_run,
         };
-        let own = under_way().await?.pop().unwrap_or_default();
-        if let Some(send) = own["id"].as_str() {
-            out.remark(format_args!(
-                "It goes on if you leave. To stop it: steel webhooks endpoints cancel {} --send {}",
-                output::inert(&self.id),
-                output::inert(send)
-            ));
+        self.run("replay", request, remote, out).await
+    }
+
+    /// `request` makes the body, given whether it is for a dry run.
+    async fn run<R: Serialize>(
+        &self,
+        action: &str,
+        request: impl Fn(bool) -> R,
+        remote: &Remote,
+        out: &Output,
+    ) -> Result<()> {
+        let path = ["webhooks", "endpoints", &self.id, action];
+        let dry_run = async || remote.post::<Queued>(&path, &request(true)).await;
+        if self.dry_run {
+            return out.show(&dry_run().await?, |answer| format!("Would send: {}.", count(answer)));
         }
-        let bar = ProgressBar::no_length().with_style(
-            ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len}, {eta} left").expect("a valid template"),
-        );
-        while let Some(send) = under_way().await?.into_iter().find(|send| send["id"] == own["id"]) {
-            bar.set_length(send["total"].as_u64().unwrap_or(0));
-            bar.set_position(send["queued"].as_u64().unwrap_or(0));
-            tokio::time::sleep(Duration::from_millis(300)).await;
+        if out.can_ask() && !self.yes {
+            let would_send = dry_run().await?.read()?;
+            if would_send.queued == 0 {
+                return out.line("There is nothing to send.");
+            }
+            out.confirm(&format!("Events to send: {}. Go ahead?", count(&would_send))).await?;
+        }
+        let answer = remote.post(&path, &request(false)).await?;
+        out.show(&answer, |answer| format!("Queued: {}.", count(answer)))?;
+        if out.json {
+            return Ok(());
+        }
+        self.follow(remote, out).await?;
+        out.line("Done. `steel webhooks deliveries list` shows how each one went.")
+    }
+
+    /// Shows the progress of the newest send, which is the one just asked for, until it is over.
+    async fn follow(&self, remote: &Remote, out: &Output) -> Result<()> {
+        let Some(own) = self.under_way(remote).await?.pop() else { return Ok(()) };
+        out.remark(format_args!(
+            "It goes on if you leave. To stop it: steel webhooks endpoints cancel {} --send {}",
+            inert(&self.id),
+            own.id
+        ));
+        let look = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len}, {eta} left");
+        let bar = ProgressBar::no_length().with_style(look.expect("a valid template"));
+        while let Some(send) = self.under_way(remote).await?.into_iter().find(|send| send.id == own.id) {
+            bar.set_length(send.total.unsigned_abs());
+            bar.set_position(send.queued.unsigned_abs());
+            tokio::time::sleep(POLL_PAUSE).await;
         }
         bar.finish_and_clear();
-        out.line("Done. `steel webhooks deliveries list` shows how each one went.")
+        Ok(())
+    }
+
+    async fn under_way(&self, remote: &Remote) -> Result<Vec<BulkSendView>> {
+        let answer = remote.get::<Page<BulkSendView>>(&["webhooks", "endpoints", &self.id, "bulk-sends"]).await?;
+        Ok(answer.read()?.items)
     }
 }

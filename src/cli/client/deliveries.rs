@@ -1,15 +1,23 @@
 //! `steel webhooks deliveries`
 
 use clap::{Args, Subcommand};
+use console::style;
 use reqwest::Method;
-use serde_json::{Value, json};
+use serde_json::value::RawValue;
 
+use super::answer::Answer;
 use super::failure::{Failure, Result};
 use super::input::moment;
-use super::output::{self, Output, cell};
+use super::output::{self, Output, cell, inert};
 use super::remote::Remote;
+use crate::api::NoFields;
+use crate::api::handlers::deliveries::{DeliveryView, DeliveryWithLog, NumberedAttempt};
+use crate::app::page::Page;
+use crate::domain::deliveries::delivery::Status;
 use crate::domain::deliveries::{attempt, explain};
 use crate::domain::i18n::Language;
+use crate::domain::limits;
+use crate::http::{DeliveryQuery, PageQuery, Param};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -51,133 +59,173 @@ pub struct List {
     all: bool,
 }
 
-fn result(attempt: &Value) -> String {
-    match (&attempt["error"], &attempt["responseStatus"]) {
-        (Value::Null, Value::Number(status)) => format!("HTTP {status} in {} ms", cell(&attempt["durationMs"])),
-        (error, _) => cell(error),
+fn status(status: Status) -> String {
+    let word = style(status.name());
+    let coloured = match status {
+        Status::Succeeded => word.green(),
+        Status::Failed => word.red(),
+        Status::Retrying => word.yellow(),
+        _ => word.dim(),
+    };
+    coloured.to_string()
+}
+
+/// How an attempt ended.
+fn result(error: Option<String>, response_status: Option<u16>, duration_ms: Option<u32>) -> String {
+    match (error, response_status) {
+        (None, Some(status)) => format!("HTTP {status} in {} ms", cell(&duration_ms)),
+        (error, _) => cell(&error),
     }
 }
 
-pub fn outcome(delivery: &Value) -> String {
-    format!("{}  {}", output::status(&cell(&delivery["status"])), result(delivery))
+fn last_result(delivery: &DeliveryView) -> String {
+    result(delivery.error.clone(), delivery.response_status, delivery.duration_ms)
+}
+
+pub fn outcome(delivery: &DeliveryView) -> String {
+    format!("{}  {}", status(delivery.status), last_result(delivery))
 }
 
 /// The cause and the remedy, as the pages give them.
-fn explanation(delivery: &Value) -> Option<(String, String)> {
-    let why = explain::failure(&attempt::Failure::parse(delivery["error"].as_str()?)?);
+fn explanation(delivery: &DeliveryView) -> Option<(String, String)> {
+    let failure = attempt::Failure::parse(delivery.error.as_deref()?)?;
+    let why = explain::failure(&failure);
     Some((format!("{}.", why.cause.text(Language::English)), why.remedy.text(Language::English)))
 }
 
-pub fn require_delivered(delivery: &Value) -> Result<()> {
+pub fn require_delivered(delivery: &DeliveryView) -> Result<()> {
+    if delivery.status == Status::Succeeded {
+        return Ok(());
+    }
     match explanation(delivery) {
-        _ if delivery["status"] == "SUCCEEDED" => Ok(()),
         Some((cause, remedy)) => Err(Failure::new("NOT_DELIVERED", cause).hint(remedy)),
-        None => Err(Failure::new("NOT_DELIVERED", cell(&delivery["error"]))),
+        None => Err(Failure::new("NOT_DELIVERED", cell(&delivery.error))),
     }
 }
 
-fn details(delivery: &Value) -> String {
-    let why = explanation(delivery).map(|(cause, remedy)| ("Why", format!("{cause} {remedy}")));
-    let facts = [
-        ("Id", cell(&delivery["id"])),
+fn attempt_row(NumberedAttempt { number, attempt }: &NumberedAttempt) -> [String; 4] {
+    let error = attempt.failure.as_ref().map(ToString::to_string);
+    [
+        cell(number),
+        output::time(Some(attempt.started_at)),
+        result(error, attempt.response_status, Some(attempt.duration_ms)),
+        cell(&attempt.response_body),
+    ]
+}
+
+fn details(DeliveryWithLog { delivery, attempt_log }: &DeliveryWithLog) -> String {
+    let mut facts = vec![
+        ("Id", cell(&delivery.id)),
         ("Status", outcome(delivery)),
-        ("Event", format!("{} {}", cell(&delivery["eventType"]), cell(&delivery["eventId"]))),
-        ("Endpoint", cell(&delivery["endpointId"])),
-        ("Next attempt", output::time(&delivery["nextAttemptAt"])),
+        ("Event", format!("{} {}", delivery.event_type, delivery.event_id)),
+        ("Endpoint", cell(&delivery.endpoint_id)),
+        ("Next attempt", output::time(delivery.next_attempt_at)),
     ];
-    let row = |attempt: &Value| {
-        [
-            cell(&attempt["number"]),
-            output::time(&attempt["attemptedAt"]),
-            result(attempt),
-            cell(&attempt["responseBody"]),
-        ]
-    };
-    let attempts = output::table(["#", "WHEN", "RESULT", "REPLY"], output::items(&delivery["attemptLog"]).map(row));
-    let body = output::indented(delivery["requestBody"].as_str().unwrap_or_default());
-    format!("{}\n\n{attempts}\n\n{body}", output::facts(facts.into_iter().chain(why)))
+    if let Some((cause, remedy)) = explanation(delivery) {
+        facts.push(("Why", format!("{cause} {remedy}")));
+    }
+    let attempts = output::table(["#", "WHEN", "RESULT", "REPLY"], attempt_log.iter().map(attempt_row));
+    format!("{}\n\n{attempts}\n\n{}", output::facts(facts), output::indented(&delivery.request_body))
 }
 
-fn table(page: &Value, is_first: bool) -> String {
-    let row = |delivery: &Value| {
-        let [id, status, event_type, endpoint, attempts] =
-            ["id", "status", "eventType", "endpointId", "attempts"].map(|name| cell(&delivery[name]));
-        [
-            id,
-            output::time(&delivery["createdAt"]),
-            output::status(&status),
-            event_type,
-            endpoint,
-            attempts,
-            result(delivery),
-        ]
-    };
-    let heading = if is_first { ["ID", "CREATED", "STATUS", "TYPE", "ENDPOINT", "TRIES", "RESULT"] } else { [""; 7] };
-    match output::items(&page["items"]).next() {
-        None if is_first => "No deliveries match.".to_owned(),
-        _ => output::table(heading, output::items(&page["items"]).map(row)),
+fn row(delivery: &DeliveryView) -> [String; 7] {
+    [
+        cell(&delivery.id),
+        output::time(Some(delivery.created_at)),
+        status(delivery.status),
+        cell(&delivery.event_type),
+        cell(&delivery.endpoint_id),
+        cell(&delivery.attempts),
+        last_result(delivery),
+    ]
+}
+
+fn table(deliveries: &[DeliveryView]) -> String {
+    if deliveries.is_empty() {
+        return "No deliveries match.".to_owned();
     }
+    output::table(["ID", "CREATED", "STATUS", "TYPE", "ENDPOINT", "TRIES", "RESULT"], deliveries.iter().map(row))
+}
+
+fn one_page(page: &Page<DeliveryView>) -> String {
+    let table = table(&page.items);
+    match &page.next_cursor {
+        Some(cursor) => format!("{table}\n\nThere are more: add --cursor {} or --all.", inert(cursor)),
+        None => table,
+    }
+}
+
+fn resent(delivery: &DeliveryView) -> String {
+    format!("It will be sent again now. To see how it went: steel webhooks deliveries show {}", delivery.id)
 }
 
 impl Command {
     pub async fn run(self, remote: &Remote, out: &Output) -> Result<()> {
         match self {
-            Self::List(list) if list.all => list.every_page(remote, out).await,
-            Self::List(list) => out.show(&list.page(remote).await?, |page| match &page["nextCursor"] {
-                Value::Null => table(page, true),
-                cursor => format!("{}\n\nThere are more: add --cursor {} or --all.", table(page, true), cell(cursor)),
-            }),
-            Self::Show { id } => out.show(&remote.get(&["webhooks", "deliveries", &id], &[]).await?, details),
-            Self::Discard { id } => out.show(
-                &remote.send(Method::POST, &["webhooks", "deliveries", &id, "discard"], json!({})).await?,
-                outcome,
-            ),
-            Self::Retry { id } => out.show(
-                &remote.send(Method::POST, &["webhooks", "deliveries", &id, "retry"], json!({})).await?,
-                |delivery| {
-                    format!(
-                        "It will be sent again now. To see how it went: steel webhooks deliveries show {}",
-                        cell(&delivery["id"])
-                    )
-                },
-            ),
+            Self::List(list) if list.all && out.json => list.all_as_json(remote, out).await,
+            Self::List(list) if list.all => list.all_as_tables(remote, out).await,
+            Self::List(list) => out.show(&list.page(remote).await?, one_page),
+            Self::Show { id } => out.show(&remote.get(&["webhooks", "deliveries", &id]).await?, details),
+            Self::Discard { id } => {
+                let answer = remote.post(&["webhooks", "deliveries", &id, "discard"], &NoFields {}).await?;
+                out.show(&answer, outcome)
+            }
+            Self::Retry { id } => {
+                let answer = remote.post(&["webhooks", "deliveries", &id, "retry"], &NoFields {}).await?;
+                out.show(&answer, resent)
+            }
         }
     }
 }
 
 impl List {
-    async fn page(&self, remote: &Remote) -> Result<Box<serde_json::value::RawValue>> {
-        let query = [
-            ("endpointId", self.endpoint.as_deref()),
-            ("status", self.status.as_deref()),
-            ("eventId", self.event.as_deref()),
-            ("eventType", self.event_type.as_deref()),
-            ("since", self.since.as_deref()),
-            ("until", self.until.as_deref()),
-            ("limit", self.limit.as_deref().or(self.all.then_some("100"))),
-            ("cursor", self.cursor.as_deref()),
-        ];
-        remote.get(&["webhooks", "deliveries"], &query).await
+    async fn page(&self, remote: &Remote) -> Result<Answer<Page<DeliveryView>>> {
+        let param = |flag: &Option<String>| Param::from_iter(flag.clone());
+        let mut limit = self.limit.clone();
+        if self.all && limit.is_none() {
+            limit = Some(limits::PAGE_ITEMS.end().to_string());
+        }
+        let query = DeliveryQuery {
+            endpoint_id: param(&self.endpoint),
+            status: param(&self.status),
+            event_id: param(&self.event),
+            event_type: param(&self.event_type),
+            since: param(&self.since),
+            until: param(&self.until),
+            page: PageQuery { cursor: param(&self.cursor), limit: param(&limit) },
+        };
+        remote.answer(remote.request_with_query(Method::GET, &["webhooks", "deliveries"], &query)).await
     }
 
-    /// Prints each page as it comes. In JSON they make up one list.
-    async fn every_page(mut self, remote: &Remote, out: &Output) -> Result<()> {
-        let (mut is_first, mut separator) = (true, "");
-        while is_first || self.cursor.is_some() {
-            let page = output::value(&self.page(remote).await?);
-            self.cursor = page["nextCursor"].as_str().map(str::to_owned);
-            if out.json {
-                let mut text = if is_first { r#"{"items":["#.to_owned() } else { String::new() };
-                for delivery in output::items(&page["items"]) {
-                    text += std::mem::replace(&mut separator, ",");
-                    text += &output::inert(&delivery.to_string());
-                }
-                out.stream(text)?;
-            } else {
-                out.stream_line(table(&page, is_first))?;
-            }
-            is_first = false;
+    /// Prints each page as it comes, under one heading.
+    async fn all_as_tables(mut self, remote: &Remote, out: &Output) -> Result<()> {
+        let mut page = self.page(remote).await?.read()?;
+        out.stream_line(table(&page.items))?;
+        while page.next_cursor.is_some() {
+            self.cursor = page.next_cursor;
+            page = self.page(remote).await?.read()?;
+            out.stream_line(output::columns(page.items.iter().map(row)))?;
         }
-        if out.json { out.line(r#"],"nextCursor":null}"#) } else { Ok(()) }
+        Ok(())
+    }
+
+    /// Prints each page as it comes, so that together they make up one page that holds everything.
+    async fn all_as_json(mut self, remote: &Remote, out: &Output) -> Result<()> {
+        let mut text = r#"{"items":["#.to_owned();
+        let mut separator = "";
+        loop {
+            let page: Page<Box<RawValue>> = self.page(remote).await?.read_as()?;
+            for delivery in page.items {
+                text += separator;
+                text += &output::compact(delivery.get());
+                separator = ",";
+            }
+            out.stream(&text)?;
+            text.clear();
+            if page.next_cursor.is_none() {
+                return out.line(r#"],"nextCursor":null}"#);
+            }
+            self.cursor = page.next_cursor;
+        }
     }
 }

@@ -3,7 +3,7 @@
 use clap::builder::ValueParser;
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
 use heck::ToKebabCase;
-use serde_json::{Map, Number, Value, json};
+use serde_json::{Number, Value, json};
 
 use super::failure::{Failure, Result};
 use super::input::text_argument;
@@ -133,10 +133,6 @@ impl<const ONLY_BODY: bool> OptionFlags<ONLY_BODY> {
             fields.set(*option, value).map_err(refusal)?;
         }
         Ok(fields)
-    }
-
-    pub fn json(&self) -> Result<Map<String, Value>> {
-        Ok(json!(self.fields()?).as_object().cloned().unwrap_or_default())
     }
 }
 

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use clap::Subcommand;
+use console::style;
 use reqwest::Method;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::bulk::Bulk;
 use super::deliveries;
@@ -12,9 +13,16 @@ use super::endpoint_flags::{Body, Fields};
 use super::failure::{Failure, Result};
 use super::output::{self, Output, cell};
 use super::remote::Remote;
+use crate::api::NoFields;
+use crate::api::handlers::bulk::BulkSendView;
+use crate::api::handlers::endpoints::{Removed, Revealed};
+use crate::app::endpoints::EndpointWithSecret;
+use crate::app::endpoints::preview::{Preview, Trial};
+use crate::app::endpoints::signing_secrets::Rotation;
+use crate::app::page::Page;
 use crate::domain::duration;
-use crate::domain::endpoints::options::Options;
-use crate::domain::text;
+use crate::domain::endpoints::endpoint::Endpoint;
+use crate::domain::endpoints::options::{EndpointFields, Options};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -24,9 +32,8 @@ pub enum Command {
     Show { id: String },
     /// Register an endpoint, and print its secret
     #[command(mut_arg("url", |url| url.required(true)), mut_arg("events", |events| events.required(true)))]
-    #[command(
-        after_help = "Example:\n  steel webhooks endpoints create --url https://erp.example.com/steel --events order.paid,crm.*"
-    )]
+    #[command(after_help = "Example:
+  steel webhooks endpoints create --url https://erp.example.com/steel --events order.paid,crm.*")]
     Create(Box<Fields>),
     /// Change what is given, and keep the rest
     #[command(after_help = "Example:\n  steel webhooks endpoints update ep_… --inactive")]
@@ -58,9 +65,8 @@ pub enum Command {
     Recover(Bulk),
     /// Send a period's stored events, delivered before or not
     #[command(mut_arg("since", |since| since.required(true)))]
-    #[command(
-        after_help = "Example:\n  steel webhooks endpoints replay ep_… --since 2026-10-18T00:00:00-03:00 --types order.*"
-    )]
+    #[command(after_help = "Example:
+  steel webhooks endpoints replay ep_… --since 2026-10-18T00:00:00-03:00 --types order.*")]
     Replay {
         #[command(flatten)]
         bulk: Bulk,
@@ -69,9 +75,8 @@ pub enum Command {
         types: Option<String>,
     },
     /// Try a filter and a template on a recent or example event
-    #[command(
-        after_help = "Example:\n  steel webhooks endpoints preview --events order.paid --filter 'data.total > 1000' --template @body.json"
-    )]
+    #[command(after_help = "Example:
+  steel webhooks endpoints preview --events order.paid --filter 'data.total > 1000' --template @body.json")]
     Preview {
         #[arg(long, value_name = "TYPE,...")]
         events: Vec<String>,
@@ -91,114 +96,127 @@ pub enum Command {
     },
 }
 
-fn state(endpoint: &Value) -> String {
-    output::status(match (endpoint["active"] == true, endpoint["failingSince"].is_null()) {
-        (false, _) => "disabled",
-        (true, false) => "failing",
-        (true, true) => "active",
-    })
-}
-
-fn table(page: &Value) -> String {
-    let row = |endpoint: &Value| {
-        let events = console::truncate_str(&cell(&endpoint["events"]), 40, "…").into_owned();
-        [cell(&endpoint["id"]), state(endpoint), cell(&endpoint["description"]), cell(&endpoint["url"]), events]
+fn state(endpoint: &Endpoint) -> String {
+    let word = if !endpoint.active {
+        style("disabled").dim()
+    } else if endpoint.failing_since.is_some() {
+        style("failing").red()
+    } else {
+        style("active").green()
     };
-    match output::items(&page["items"]).next() {
-        Some(_) => {
-            output::table(["ID", "STATUS", "DESCRIPTION", "URL", "EVENTS"], output::items(&page["items"]).map(row))
-        }
-        None => "No endpoints yet. `steel webhooks endpoints create --help` shows how to add one.".to_owned(),
+    word.to_string()
+}
+
+fn row(endpoint: &Endpoint) -> [String; 5] {
+    let events = console::truncate_str(&cell(&endpoint.events), 40, "…").into_owned();
+    [cell(&endpoint.id), state(endpoint), cell(&endpoint.description), cell(&endpoint.url), events]
+}
+
+fn table(page: &Page<Endpoint>) -> String {
+    if page.items.is_empty() {
+        return "No endpoints yet. `steel webhooks endpoints create --help` shows how to add one.".to_owned();
     }
+    output::table(["ID", "STATUS", "DESCRIPTION", "URL", "EVENTS"], page.items.iter().map(row))
 }
 
-fn details(endpoint: &Value) -> String {
-    let plain = json!(Options::default());
-    let options = plain.as_object().into_iter().flatten().filter(|(name, default)| endpoint[name] != **default);
-    let options = options.map(|(name, _)| ("Option", format!("{name}: {}", cell(&endpoint[name]))));
-    output::facts(
-        [
-            ("Id", cell(&endpoint["id"])),
-            ("Status", state(endpoint)),
-            ("URL", cell(&endpoint["url"])),
-            ("Description", cell(&endpoint["description"])),
-            ("Events", cell(&endpoint["events"])),
-            ("Secret", cell(&endpoint["secretHint"])),
-            ("Last success", output::time(&endpoint["lastSuccessAt"])),
-            ("Failing since", output::time(&endpoint["failingSince"])),
-        ]
-        .into_iter()
-        .chain(options),
-    )
-}
-
-fn preview(preview: &Value) -> String {
-    let facts = [
-        ("Event", "eventType"),
-        ("Passes", "passes"),
-        ("Filter error", "filterError"),
-        ("Template error", "templateError"),
+fn details(endpoint: &Endpoint) -> String {
+    let mut facts = vec![
+        ("Id", cell(&endpoint.id)),
+        ("Status", state(endpoint)),
+        ("URL", cell(&endpoint.url)),
+        ("Description", cell(&endpoint.description)),
+        ("Events", cell(&endpoint.events)),
+        ("Secret", cell(&endpoint.secret_hint)),
+        ("Last success", output::time(endpoint.last_success_at)),
+        ("Failing since", output::time(endpoint.failing_since)),
     ];
-    let facts = facts
-        .into_iter()
-        .filter(|(_, name)| !preview[name].is_null())
-        .map(|(label, name)| (label, cell(&preview[name])));
-    format!("{}\n\n{}", output::facts(facts), output::indented(preview["body"].as_str().unwrap_or_default()))
+    // The options are compared as JSON, so that a new one is shown with no change here.
+    let defaults = json!(Options::default());
+    let options = json!(endpoint.options);
+    for (name, value) in options.as_object().expect("the options are a struct") {
+        if *value != defaults[name] {
+            facts.push(("Option", format!("{name}: {}", cell(value))));
+        }
+    }
+    output::facts(facts)
 }
 
-fn with_secret(answer: &Value) -> String {
-    format!("{}\n\nGive this secret to the receiver:\n\n  {}", details(&answer["endpoint"]), cell(&answer["secret"]))
+fn preview(preview: &Preview) -> String {
+    let mut facts = vec![("Event", cell(&preview.event_type)), ("Passes", cell(&preview.passes))];
+    if let Some(error) = &preview.filter_error {
+        facts.push(("Filter error", cell(error)));
+    }
+    if let Some(error) = &preview.template_error {
+        facts.push(("Template error", cell(error)));
+    }
+    format!("{}\n\n{}", output::facts(facts), output::indented(preview.body.as_deref().unwrap_or_default()))
+}
+
+fn with_secret(answer: &EndpointWithSecret) -> String {
+    format!("{}\n\nGive this secret to the receiver:\n\n  {}", details(&answer.endpoint), cell(&answer.secret))
 }
 
 impl Command {
     pub async fn run(self, remote: &Remote, out: &Output) -> Result<()> {
-        let call = async |method, rest: &[&str], body| {
-            remote.send(method, &[&["webhooks", "endpoints"], rest].concat(), body).await
-        };
-        let get = async |rest: &[&str]| remote.get(&[&["webhooks", "endpoints"], rest].concat(), &[]).await;
         match self {
-            Self::List => out.show(&get(&[]).await?, table),
-            Self::Show { id } => out.show(&get(&[&id]).await?, details),
-            Self::Create(fields) => out.show(&call(Method::POST, &[], fields.json()?).await?, with_secret),
-            Self::Update { id, fields } => out.show(&call(Method::PATCH, &[&id], fields.json()?).await?, details),
-            Self::Delete { id, yes } => {
-                if !yes && !out.can_ask() {
-                    return Err(
-                        Failure::usage("This cannot be undone, and there is no terminal to ask on.").hint("Add --yes.")
-                    );
-                } else if !yes {
-                    out.confirm(&format!("Remove {}?", cell(&output::value(&get(&[&id]).await?)["url"]))).await?;
-                }
-                out.show(&call(Method::DELETE, &[&id], json!({})).await?, |removed| {
-                    format!("Removed {}.", cell(&removed["id"]))
-                })
+            Self::List => out.show(&remote.get(&["webhooks", "endpoints"]).await?, table),
+            Self::Show { id } => out.show(&remote.get(&["webhooks", "endpoints", &id]).await?, details),
+            Self::Create(fields) => {
+                let answer = remote.post(&["webhooks", "endpoints"], &fields.json()?).await?;
+                out.show(&answer, with_secret)
             }
+            Self::Update { id, fields } => {
+                let answer = remote.send(Method::PATCH, &["webhooks", "endpoints", &id], &fields.json()?).await?;
+                out.show(&answer, details)
+            }
+            Self::Delete { id, yes } => delete(&id, yes, remote, out).await,
             Self::Test { id } => {
-                let delivery = call(Method::POST, &[&id, "test"], json!({})).await?;
-                out.show(&delivery, deliveries::outcome)?;
-                deliveries::require_delivered(&output::value(&delivery))
+                let answer = remote.post(&["webhooks", "endpoints", &id, "test"], &NoFields {}).await?;
+                out.show(&answer, deliveries::outcome)?;
+                deliveries::require_delivered(&answer.read()?)
             }
             Self::Preview { events, event, body } => {
-                let mut trial = body.json()?;
-                trial.extend([("events".to_owned(), json!(events)), ("eventId".to_owned(), json!(event))]);
-                out.show(&remote.send(Method::POST, &["webhooks", "preview"], trial.into()).await?, preview)
+                let EndpointFields { filter, template, preset, .. } = body.fields()?;
+                let trial = Trial {
+                    filter: filter.flatten(),
+                    template: template.flatten(),
+                    preset: preset.flatten(),
+                    events,
+                    event_id: event,
+                };
+                out.show(&remote.post(&["webhooks", "preview"], &trial).await?, preview)
             }
-            Self::Recover(bulk) => bulk.run("recover", None, remote, out).await,
-            Self::Replay { bulk, types } => {
-                bulk.run("replay", types.as_deref().map(|types| text::words(types).collect()), remote, out).await
-            }
+            Self::Recover(bulk) => bulk.recover(remote, out).await,
+            Self::Replay { bulk, types } => bulk.replay(types.as_deref(), remote, out).await,
             Self::Cancel { id, send } => {
-                let path: Vec<_> = [id.as_str(), "bulk-sends"].into_iter().chain(send.as_deref()).collect();
-                let stopped = call(Method::DELETE, &path, json!({})).await?;
-                out.show(&stopped, |stopped| {
-                    format!("Bulk sends stopped: {}.", output::items(&stopped["items"]).count())
-                })
+                let mut path = vec!["webhooks", "endpoints", &id, "bulk-sends"];
+                path.extend(send.as_deref());
+                let answer = remote.delete::<Page<BulkSendView>>(&path).await?;
+                out.show(&answer, |stopped| format!("Bulk sends stopped: {}.", stopped.items.len()))
             }
-            Self::Reveal { id } => out.show(&get(&[&id, "secret"]).await?, |answer| cell(&answer["secret"])),
+            Self::Reveal { id } => {
+                let answer = remote.get::<Revealed>(&["webhooks", "endpoints", &id, "secret"]).await?;
+                out.show(&answer, |revealed| cell(&revealed.secret))
+            }
             Self::Rotate { id, overlap } => {
-                let rotation = json!({ "overlapSeconds": overlap.map(|overlap| overlap.as_secs()) });
-                out.show(&call(Method::POST, &[&id, "secret"], rotation).await?, with_secret)
+                let overlap_seconds = overlap.map(|overlap| overlap.as_secs().try_into().unwrap_or(i64::MAX));
+                let rotation = Rotation { overlap_seconds };
+                let answer = remote.post(&["webhooks", "endpoints", &id, "secret"], &rotation).await?;
+                out.show(&answer, with_secret)
             }
         }
     }
+}
+
+async fn delete(id: &str, is_confirmed: bool, remote: &Remote, out: &Output) -> Result<()> {
+    let path = ["webhooks", "endpoints", id];
+    if !is_confirmed {
+        if !out.can_ask() {
+            return Err(Failure::usage("This cannot be undone, and there is no terminal to ask on.").hint("Add --yes."));
+        }
+        let endpoint: Endpoint = remote.get(&path).await?.read()?;
+        out.confirm(&format!("Remove {}?", cell(&endpoint.url))).await?;
+    }
+    let answer = remote.delete::<Removed>(&path).await?;
+    out.show(&answer, |removed| format!("Removed {}.", removed.id))
 }

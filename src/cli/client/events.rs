@@ -3,16 +3,16 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use reqwest::Method;
-use serde::Serialize;
-use serde_json::value::RawValue;
-use serde_json::{Value, json};
 
 use super::failure::Result;
 use super::input::json_argument;
 use super::output::{self, Output, cell};
 use super::remote::Remote;
 use super::{cancellable, publish_file};
+use crate::api::handlers::catalogue::SummaryView;
+use crate::app::events::publish::{EventName, NewEvent, Receipt};
+use crate::app::events::trigger::{self, Triggered};
+use crate::domain::json::Verbatim;
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -46,8 +46,20 @@ pub struct Trigger {
     endpoint: Option<String>,
 }
 
-fn name(receipt: &Value) -> String {
-    format!("{} {}", cell(&receipt["event"]["type"]), cell(&receipt["event"]["id"]))
+fn name(event: &EventName) -> String {
+    format!("{} {}", event.event_type, event.id)
+}
+
+fn published(receipt: &Receipt) -> String {
+    let name = name(&receipt.event);
+    if receipt.duplicate {
+        return format!("Already published as {name}.");
+    }
+    match receipt.deliveries {
+        0 => format!("Published {name}. No endpoint subscribes to it."),
+        1 => format!("Published {name}, for 1 endpoint."),
+        count => format!("Published {name}, for {count} endpoints."),
+    }
 }
 
 impl Publish {
@@ -59,43 +71,29 @@ impl Publish {
     }
 
     async fn one(self, remote: &Remote, out: &Output) -> Result<()> {
-        #[derive(Serialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Event {
-            r#type: Option<String>,
-            data: Box<RawValue>,
-            idempotency_key: Option<String>,
-        }
-        let event = Event {
-            r#type: self.event_type,
-            data: json_argument(self.data).await?,
+        let data = json_argument(self.data).await?;
+        let event = NewEvent {
+            event_type: self.event_type.expect("the type is required without --file"),
+            data: Verbatim(data.get()),
             idempotency_key: self.idempotency_key,
         };
-        let request = remote
-            .request(Method::POST, &["events"], &[])
-            .body(serde_json::to_string(&event).map_err(anyhow::Error::from)?);
-        out.show(&remote.data(request).await?, |receipt| match receipt["deliveries"].as_u64() {
-            _ if receipt["duplicate"] == true => format!("Already published as {}.", name(receipt)),
-            Some(0) => format!("Published {}. No endpoint subscribes to it.", name(receipt)),
-            Some(1) => format!("Published {}, for 1 endpoint.", name(receipt)),
-            _ => format!("Published {}, for {} endpoints.", name(receipt), cell(&receipt["deliveries"])),
-        })
+        out.show(&remote.post(&["events"], &event).await?, published)
     }
 }
 
 impl Trigger {
     pub async fn run(self, remote: &Remote, out: &Output) -> Result<()> {
-        let asked = json!({ "type": self.event_type, "endpointId": self.endpoint });
         let whom = if self.endpoint.is_some() { "listeners and the endpoint" } else { "listeners" };
-        out.show(&remote.send(Method::POST, &["webhooks", "trigger"], asked).await?, |receipt| {
-            format!("Sent {} to {whom}.", name(receipt))
-        })
+        let asked = trigger::Trigger { event_type: self.event_type, endpoint_id: self.endpoint };
+        let answer = remote.post::<Triggered>(&["webhooks", "trigger"], &asked).await?;
+        out.show(&answer, |triggered| format!("Sent {} to {whom}.", name(&triggered.event)))
     }
 }
 
 pub async fn catalogue(remote: &Remote, out: &Output) -> Result<()> {
-    out.show(&remote.get(&["webhooks", "events"], &[]).await?, |types| {
-        let rows = output::items(types).map(|entry| ["type", "module", "description"].map(|name| cell(&entry[name])));
+    let answer = remote.get::<Vec<SummaryView>>(&["webhooks", "events"]).await?;
+    out.show(&answer, |types| {
+        let rows = types.iter().map(|entry| [cell(&entry.name), cell(&entry.module), cell(&entry.description)]);
         output::table(["TYPE", "MODULE", "DESCRIPTION"], rows)
     })
 }

@@ -42,31 +42,33 @@ impl Source {
 /// Text that was typed, or read from `@FILE` or `@-`.
 pub fn text_argument(argument: &str) -> Result<String> {
     let Some(path) = argument.strip_prefix('@') else { return Ok(argument.to_owned()) };
+    let mut source = Source::open(path.as_ref())?.text.take(limits::BATCH_BYTES as u64 + 1);
     let mut text = String::new();
-    let read = Source::open(path.as_ref())?.text.take(limits::BATCH_BYTES as u64 + 1).read_to_string(&mut text);
-    match read.map_err(|error| unreadable(path.as_ref(), &error))? {
-        bytes if bytes > limits::BATCH_BYTES => {
-            Err(Failure::new("PAYLOAD_TOO_LARGE", format!("{path} is larger than any request may be.")))
-        }
-        _ => Ok(text),
+    source.read_to_string(&mut text).map_err(|error| unreadable(path.as_ref(), &error))?;
+    if text.len() > limits::BATCH_BYTES {
+        return Err(Failure::new("PAYLOAD_TOO_LARGE", format!("{path} is larger than any request may be.")));
     }
+    Ok(text)
 }
 
 pub async fn json_argument(argument: String) -> Result<Box<RawValue>> {
-    let invalid = |error| {
+    let text = blocking(move || text_argument(&argument)).await?;
+    RawValue::from_string(text).map_err(|error| {
         Failure::usage(format!("The data is not valid JSON: {error}."))
             .hint("If the shell eats its quotes, put it in a file and give @FILE.")
-    };
-    RawValue::from_string(blocking(move || text_argument(&argument)).await?).map_err(invalid)
+    })
 }
 
-/// A date is left for the server to judge. A long duration starts on the minute, so that
-/// the same command run again at once asks for the same period, and is known for a repeat.
+/// Turns a duration such as `3d` into the time that long ago. A date is left for the server to judge.
 pub fn moment(text: &str) -> std::result::Result<String, String> {
     if text.contains(['-', ':', '/']) {
         return Ok(text.to_owned());
     }
     let ago = duration::parse(text)?;
-    let (at, grain) = ((Timestamp::now() - ago).millis(), if ago >= MINUTE * 10 { 60_000 } else { 1 });
-    Ok(Timestamp::from_millis(at / grain * grain).to_string())
+    let mut millis = (Timestamp::now() - ago).millis();
+    // Rounded to the minute, a command that is run twice asks for the same period, and the server sees the repeat.
+    if ago >= MINUTE * 10 {
+        millis -= millis % 60_000;
+    }
+    Ok(Timestamp::from_millis(millis).to_string())
 }

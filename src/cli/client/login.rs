@@ -5,21 +5,27 @@ use std::time::Duration;
 
 use clap::{Args, Subcommand};
 use console::style;
-use reqwest::Method;
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde::de::IgnoredAny;
+use serde_json::json;
 
+use super::answer::Answer;
 use super::failure::{Failure, Result};
 use super::output::{self, Output, cell, inert};
 use super::profiles::{Profile, Profiles, variable};
 use super::remote::{DEFAULT_URL, Remote, server_url};
+use crate::api::handlers::account::{DeviceCodes, DevicePoll, DeviceToken, Me};
+use crate::app::Code;
+use crate::app::identity::devices::NewRequest;
 use crate::cli::host::init::password_from_stdin;
+use crate::domain::json;
 use crate::domain::secret::Secret;
 use crate::runtime::threads::blocking;
 
 #[derive(Args)]
-#[command(
-    after_help = "Examples:\n  steel login --url https://webhooks.example.com\n  steel login --profile staging --url https://staging.example.com --no-browser"
-)]
+#[command(after_help = "Examples:
+  steel login --url https://webhooks.example.com
+  steel login --profile staging --url https://staging.example.com --no-browser")]
 pub struct Login {
     /// The server [default: STEEL_URL, or the profile's]
     #[arg(long)]
@@ -34,9 +40,9 @@ pub enum ProfileCommand {
     /// List the saved profiles
     List,
     /// Save a server under a name
-    #[command(
-        after_help = "Example:\n  steel profile add staging --url https://staging.example.com\n  steel login --profile staging"
-    )]
+    #[command(after_help = "Example:
+  steel profile add staging --url https://staging.example.com
+  steel login --profile staging")]
     Add {
         name: String,
         #[arg(long)]
@@ -50,62 +56,78 @@ pub enum ProfileCommand {
 }
 
 impl Login {
-    pub async fn run(self, flag: Option<&str>, out: &Output) -> Result<()> {
+    pub async fn run(self, profile_flag: Option<&str>, out: &Output) -> Result<()> {
         let saved = Profiles::load()?;
-        let name = saved.name(flag);
-        let known = saved.profiles.get(&name).map(|profile| profile.url.clone());
-        let url = self.url.or(known.clone().filter(|_| flag.is_some())).or(variable("STEEL_URL")).or(known);
-        let remote = Remote::new(url.as_deref().unwrap_or(DEFAULT_URL), None)?;
+        let name = saved.name(profile_flag);
+        let saved_url = saved.profiles.get(&name).map(|profile| profile.url.clone());
+        // A profile that is named with --profile wins over the environment.
+        let usual_url = match profile_flag {
+            Some(_) => saved_url.or(variable("STEEL_URL")),
+            None => variable("STEEL_URL").or(saved_url),
+        };
+        let remote = Remote::new(self.url.or(usual_url).as_deref().unwrap_or(DEFAULT_URL), None)?;
 
-        let asker = json!({ "clientName": "steel CLI", "deviceName": gethostname::gethostname().to_string_lossy() });
-        let codes = output::value(&remote.send(Method::POST, &["auth", "device"], asker).await?);
-        let link = cell(&codes["verificationUriComplete"]);
+        let codes = ask_for_codes(&remote).await?;
+        let link = cell(&codes.verification_uri_complete);
         out.remark(format_args!(
             "Open this link, and check that it shows the code {}:\n\n  {link}\n",
-            style(cell(&codes["userCode"])).bold().for_stderr()
+            style(cell(&codes.user_code)).bold().for_stderr()
         ));
         // The link comes from the server, so only a web address is handed to the system.
         if !self.no_browser && io::stderr().is_terminal() && link.starts_with("http") {
             open::that_detached(&link).ok();
         }
 
-        let mut granted = wait_for_approval(&remote, &codes).await?;
-        let token =
-            granted.as_object_mut().and_then(|members| members.shift_remove("token")?.as_str().map(Secret::new));
-        let replaced = Profiles::change(|saved| {
-            saved.current.get_or_insert_with(|| name.clone());
-            Ok(saved.profiles.insert(name.clone(), Profile { url: remote.url.clone(), token }))
-        })?;
-        if let Some(Profile { url, token: Some(token) }) = replaced
-            && revoke(&url, token).await.is_err()
-        {
-            out.remark(format_args!("The token that this one replaces could not be revoked at {url}."));
-        }
-        out.tell(
-            &granted,
-            format_args!("Logged in to {}, as the profile \"{}\".", cell(&granted["workspace"]["name"]), inert(&name)),
-        )
+        let answer = wait_for_approval(&remote, codes).await?;
+        let DeviceToken { token, workspace, .. } = answer.read()?;
+        save(&name, Profile { url: remote.url, token: Some(token.clone()) }, out).await?;
+
+        // The token is saved, and never printed.
+        let mut shown: json::Object = answer.read_as()?;
+        shown.retain(|_, value| value != token.expose());
+        out.tell(&shown, format_args!("Logged in to {}, as the profile \"{}\".", cell(&workspace.name), inert(&name)))
     }
 }
 
-async fn wait_for_approval(remote: &Remote, codes: &Value) -> Result<Value> {
-    let mut interval = Duration::from_secs(codes["interval"].as_u64().unwrap_or(5));
+async fn ask_for_codes(remote: &Remote) -> Result<DeviceCodes> {
+    let asker = NewRequest {
+        client_name: Some("steel CLI".to_owned()),
+        device_name: Some(gethostname::gethostname().to_string_lossy().into_owned()),
+    };
+    remote.post(&["auth", "device"], &asker).await?.read()
+}
+
+async fn wait_for_approval(remote: &Remote, codes: DeviceCodes) -> Result<Answer<DeviceToken>> {
+    let poll = DevicePoll { device_code: codes.device_code };
+    let mut interval = Duration::from_secs(codes.interval);
     loop {
         tokio::time::sleep(interval).await;
-        match remote
-            .send(Method::POST, &["auth", "device", "token"], json!({ "deviceCode": codes["deviceCode"] }))
-            .await
-        {
-            Err(failure) if &*failure.code == "AUTHORIZATION_PENDING" => {}
-            Err(failure) if &*failure.code == "SLOW_DOWN" => interval += Duration::from_secs(5),
-            answer => return Ok(output::value(&answer?)),
+        match remote.post(&["auth", "device", "token"], &poll).await {
+            Err(failure) if failure.api_code() == Some(Code::AuthorizationPending) => {}
+            Err(failure) if failure.api_code() == Some(Code::SlowDown) => interval += Duration::from_secs(5),
+            answer => return answer,
         }
     }
+}
+
+/// Saves a login, and revokes the one that it replaces.
+async fn save(name: &str, profile: Profile, out: &Output) -> Result<()> {
+    let replaced = Profiles::change(|saved| {
+        saved.current.get_or_insert_with(|| name.to_owned());
+        Ok(saved.profiles.insert(name.to_owned(), profile))
+    })?;
+    if let Some(Profile { url, token: Some(token) }) = replaced
+        && revoke(&url, token).await.is_err()
+    {
+        out.remark(format_args!("The token that this one replaces could not be revoked at {url}."));
+    }
+    Ok(())
 }
 
 /// A token that is dead already counts as revoked.
 async fn revoke(url: &str, token: Secret) -> Result<()> {
-    match Remote::new(url, Some(token))?.send(Method::DELETE, &["auth", "token"], json!({})).await {
+    let remote = Remote::new(url, Some(token))?;
+    match remote.delete::<IgnoredAny>(&["auth", "token"]).await {
         Err(failure) if failure.status != Some(401) => Err(failure),
         _ => Ok(()),
     }
@@ -130,13 +152,14 @@ pub async fn log_out(flag: Option<&str>, out: &Output) -> Result<()> {
 }
 
 pub async fn whoami(remote: &Remote, out: &Output) -> Result<()> {
-    out.show(&remote.get(&["me"], &[]).await?, |me| {
+    let answer = remote.get::<Me>(&["me"]).await?;
+    out.show(&answer, |me| {
         output::facts([
-            ("User", format!("{} <{}>", cell(&me["user"]["name"]), cell(&me["user"]["email"]))),
-            ("Workspace", format!("{} ({})", cell(&me["workspace"]["name"]), cell(&me["role"]))),
+            ("User", format!("{} <{}>", cell(&me.user.name), cell(&me.user.email))),
+            ("Workspace", format!("{} ({})", cell(&me.workspace.name), cell(&me.role))),
             ("Server", remote.url.clone()),
-            ("Scopes", cell(&me["scopes"])),
-            ("Expires", output::time(&me["token"]["expiresAt"])),
+            ("Scopes", cell(&me.scopes)),
+            ("Expires", output::time(me.token.expires_at)),
         ])
     })
 }
@@ -145,39 +168,59 @@ impl ProfileCommand {
     pub async fn run(self, out: &Output) -> Result<()> {
         match self {
             Self::List => {}
-            Self::Add { name, url, token_stdin } => {
-                let token = if token_stdin {
-                    Some(Secret::new(blocking(password_from_stdin).await?.expose().trim()))
-                } else {
-                    None
-                };
-                let profile = Profile { url: server_url(&url)?, token };
-                Profiles::change(|saved| match saved.profiles.insert(name.clone(), profile) {
-                    Some(Profile { token: Some(_), .. }) => {
-                        Err(Failure::new("PROFILE_EXISTS", format!("The profile \"{name}\" is logged in."))
-                            .hint("Choose another name, or run `steel logout` with that --profile first."))
-                    }
-                    _ => Ok(()),
-                })?;
-            }
-            Self::Use { name } => Profiles::change(|saved| match saved.profiles.contains_key(&name) {
-                true => {
-                    saved.current = Some(name);
-                    Ok(())
-                }
-                false => Err(Failure::new("PROFILE_NOT_FOUND", format!("There is no profile \"{name}\"."))
-                    .hint("`steel profile list` shows them.")),
-            })?,
+            Self::Add { name, url, token_stdin } => add_profile(name, &url, token_stdin).await?,
+            Self::Use { name } => use_profile(name)?,
         }
-        list(&Profiles::load()?, out)
+        list_profiles(out)
     }
 }
 
-fn list(saved: &Profiles, out: &Output) -> Result<()> {
-    let current = saved.name(None);
-    let describe = |(name, profile): (&String, &Profile)| json!({ "name": name, "url": profile.url, "loggedIn": profile.token.is_some(), "current": *name == current });
-    let profiles = Value::from_iter(saved.profiles.iter().map(describe));
-    let rows =
-        output::items(&profiles).map(|profile| ["name", "url", "loggedIn", "current"].map(|name| cell(&profile[name])));
-    out.tell(&profiles, output::table(["PROFILE", "SERVER", "LOGGED IN", "CURRENT"], rows))
+async fn add_profile(name: String, url: &str, reads_token: bool) -> Result<()> {
+    let mut token = None;
+    if reads_token {
+        let typed = blocking(password_from_stdin).await?;
+        token = Some(Secret::new(typed.expose().trim()));
+    }
+    let profile = Profile { url: server_url(url)?, token };
+    Profiles::change(|saved| {
+        if saved.profiles.get(&name).is_some_and(|known| known.token.is_some()) {
+            return Err(Failure::new("PROFILE_EXISTS", format!("The profile \"{name}\" is logged in."))
+                .hint("Choose another name, or run `steel logout` with that --profile first."));
+        }
+        saved.profiles.insert(name, profile);
+        Ok(())
+    })
+}
+
+fn use_profile(name: String) -> Result<()> {
+    Profiles::change(|saved| {
+        if !saved.profiles.contains_key(&name) {
+            return Err(Failure::new("PROFILE_NOT_FOUND", format!("There is no profile \"{name}\"."))
+                .hint("`steel profile list` shows them."));
+        }
+        saved.current = Some(name);
+        Ok(())
+    })
+}
+
+/// What is shown of a profile: never its token.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ProfileView {
+    name: String,
+    url: String,
+    logged_in: bool,
+    current: bool,
+}
+
+fn list_profiles(out: &Output) -> Result<()> {
+    let saved = Profiles::load()?;
+    let current_name = saved.name(None);
+    let mut views = Vec::new();
+    for (name, Profile { url, token }) in saved.profiles {
+        let current = name == current_name;
+        views.push(ProfileView { name, url, logged_in: token.is_some(), current });
+    }
+    let rows = views.iter().map(|view| [cell(&view.name), cell(&view.url), cell(&view.logged_in), cell(&view.current)]);
+    out.tell(&views, output::table(["PROFILE", "SERVER", "LOGGED IN", "CURRENT"], rows))
 }

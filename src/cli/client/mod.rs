@@ -1,5 +1,6 @@
 //! The commands that work from anywhere, through the API.
 
+mod answer;
 mod bulk;
 mod deliveries;
 mod endpoint_flags;
@@ -85,19 +86,25 @@ pub enum Webhooks {
 
 pub fn run(command: Command, options: &Options) -> ExitCode {
     let out = Output::new(options.json);
-    let result =
-        tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Failure::from).and_then(|runtime| {
-            let result = runtime.block_on(command.run(options, &out));
-            // A thread may be waiting for input that never comes.
-            runtime.shutdown_background();
-            result
-        });
-    result.map_or_else(|failure| out.fail(&failure), |()| ExitCode::SUCCESS)
+    match run_to_end(command.run(options, &out)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => out.fail(&failure),
+    }
 }
 
+fn run_to_end(work: impl Future<Output = Result<()>>) -> Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let result = runtime.block_on(work);
+    // A thread may be waiting for input that never comes.
+    runtime.shutdown_background();
+    result
+}
+
+/// Reports a mistake in the arguments: as JSON for a program, or else in clap's own way.
 pub fn refuse_usage(error: &clap::Error) -> ExitCode {
     let out = Output::new(std::env::args_os().any(|argument| argument == "--json"));
-    if !out.json || !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
+    let is_help = !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand;
+    if is_help || !out.json {
         error.exit();
     }
     let text = error.to_string();

@@ -7,12 +7,15 @@ use std::process::ExitCode;
 use console::{Alignment, measure_text_width, pad_str, style};
 use itertools::Itertools;
 use jiff::tz::TimeZone;
-use serde_json::value::RawValue;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use super::answer::Answer;
 use super::failure::{Failure, Result};
 use crate::cli::print;
 use crate::domain::json;
+use crate::domain::time::Timestamp;
 use crate::runtime::threads::blocking;
 
 pub struct Output {
@@ -42,41 +45,33 @@ pub fn indented(text: &str) -> String {
     json::pretty(&compact(text), usize::MAX).0
 }
 
-/// A value of an answer, for a person.
-pub fn cell(value: &Value) -> String {
-    match value {
+/// A value for a person: a dash for none, and a list with commas.
+pub fn cell(value: &impl Serialize) -> String {
+    match json!(value) {
         Value::Null => "-".to_owned(),
-        Value::String(text) => inert(text),
+        Value::String(text) => inert(&text),
         Value::Array(items) => items.iter().map(cell).join(", "),
         other => inert(&other.to_string()),
     }
 }
 
-/// On this machine's clock.
-pub fn time(value: &Value) -> String {
-    let at = value.as_str().and_then(|text| text.parse::<jiff::Timestamp>().ok());
-    at.map_or_else(|| cell(value), |at| at.to_zoned_datetime(TimeZone::system()).strftime("%F %T").to_string())
+/// On this machine's clock, in a `strftime` format.
+pub fn local_time(at: Timestamp, format: &str) -> String {
+    jiff::Timestamp::from(at).to_zoned_datetime(TimeZone::system()).strftime(format).to_string()
 }
 
-pub fn status(text: &str) -> String {
-    let word = style(inert(text));
-    match text {
-        "SUCCEEDED" | "active" => word.green(),
-        "FAILED" | "failing" => word.red(),
-        "RETRYING" => word.yellow(),
-        _ => word.dim(),
-    }
-    .to_string()
+pub fn time(at: Option<Timestamp>) -> String {
+    cell(&at.map(|at| local_time(at, "%F %T")))
 }
 
-pub fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
-}
-
-/// An empty `heading` is left out.
 pub fn table<const N: usize>(heading: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
-    let heading = (!heading[0].is_empty()).then(|| heading.map(|name| style(name).bold().to_string()));
-    let rows: Vec<_> = heading.into_iter().chain(rows).collect();
+    let heading = heading.map(|name| style(name).bold().to_string());
+    columns([heading].into_iter().chain(rows))
+}
+
+/// A table with no heading.
+pub fn columns<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> String {
+    let rows = Vec::from_iter(rows);
     let widths: [usize; N] =
         std::array::from_fn(|column| rows.iter().map(|row| measure_text_width(&row[column])).max().unwrap_or(0));
     let line = |row: &[String; N]| {
@@ -87,7 +82,7 @@ pub fn table<const N: usize>(heading: [&str; N], rows: impl IntoIterator<Item = 
 
 /// Names and values, one pair a line.
 pub fn facts(pairs: impl IntoIterator<Item = (&'static str, String)>) -> String {
-    table([""; 2], pairs.into_iter().map(|(name, value)| [style(name).dim().to_string(), value]))
+    columns(pairs.into_iter().map(|(name, value)| [style(name).dim().to_string(), value]))
 }
 
 impl Output {
@@ -100,7 +95,7 @@ impl Output {
         Ok(print::line(text)?)
     }
 
-    /// For a command that has no reason to go on once its reader has left.
+    /// Unlike [`line`](Self::line), it ends the command once the reader has left, as `head` does.
     pub fn stream(&self, text: impl Display) -> Result<()> {
         Ok(write!(io::stdout(), "{text}")?)
     }
@@ -109,7 +104,7 @@ impl Output {
         self.stream(format_args!("{text}\n"))
     }
 
-    /// For the person who is watching, whatever is done with the output.
+    /// Goes to standard error, so that a person sees it even when the output is piped.
     pub fn remark(&self, text: impl Display) {
         writeln!(io::stderr(), "{text}").ok();
     }
@@ -132,25 +127,28 @@ impl Output {
         self.line(if self.is_terminal { indented(text) } else { compact(text) })
     }
 
-    pub fn show(&self, data: &RawValue, for_people: impl FnOnce(&Value) -> String) -> Result<()> {
-        if self.json { self.json_text(data.get()) } else { self.line(for_people(&value(data))) }
+    /// Prints the server's own JSON, or else what `for_people` makes of it.
+    pub fn show<T: DeserializeOwned>(&self, answer: &Answer<T>, for_people: impl FnOnce(&T) -> String) -> Result<()> {
+        if self.json { self.json_text(answer.json()) } else { self.line(for_people(&answer.read()?)) }
     }
 
-    pub fn tell(&self, data: &Value, for_people: impl Display) -> Result<()> {
-        if self.json { self.json_text(&data.to_string()) } else { self.line(for_people) }
+    /// Like [`show`](Self::show), for a result of the command's own.
+    pub fn tell(&self, data: &impl Serialize, for_people: impl Display) -> Result<()> {
+        if self.json { self.json_text(&json!(data).to_string()) } else { self.line(for_people) }
     }
 
     pub fn fail(&self, failure: &Failure) -> ExitCode {
-        if failure.exit != 0 && self.json {
+        if failure.exit == 0 {
+            return ExitCode::SUCCESS;
+        }
+        if self.json {
             self.remark(inert(&json!({ "error": failure }).to_string()));
-        } else if failure.exit != 0 {
+        } else {
             self.remark(format_args!("{} {}", style("error:").red().bold().for_stderr(), inert(&failure.message)));
-            failure.hint.iter().for_each(|hint| self.remark(inert(hint)));
+            if let Some(hint) = &failure.hint {
+                self.remark(inert(hint));
+            }
         }
         ExitCode::from(failure.exit)
     }
-}
-
-pub fn value(data: &RawValue) -> Value {
-    serde_json::from_str(data.get()).unwrap_or_default()
 }

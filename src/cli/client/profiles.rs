@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::DirBuilder;
 use std::io::{self, Write};
 use std::os::unix::fs::DirBuilderExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use etcetera::BaseStrategy;
@@ -43,29 +43,34 @@ fn folder() -> anyhow::Result<PathBuf> {
 impl Profiles {
     pub fn load() -> Result<Self> {
         let path = folder()?.join(FILE);
-        let read = || -> anyhow::Result<Self> {
-            match text_file::read(&path) {
-                Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Self::default()),
-                text => Ok(serde_json::from_str(&text?)?),
-            }
-        };
-        Ok(read().with_context(|| format!("cannot read {}", path.display()))?)
+        Ok(Self::read(&path).with_context(|| format!("cannot read {}", path.display()))?)
+    }
+
+    fn read(path: &Path) -> anyhow::Result<Self> {
+        match text_file::read(path) {
+            Ok(text) => Ok(serde_json::from_str(&text)?),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Self::default()),
+            Err(error) => Err(error.into()),
+        }
     }
 
     /// Reads the file anew, so that what another command saved meanwhile is kept.
     pub fn change<T>(change: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let (mut profiles, folder) = (Self::load()?, folder()?);
+        let mut profiles = Self::load()?;
         let result = change(&mut profiles)?;
-        let write = || -> anyhow::Result<()> {
-            DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
-            // It has mode 600 from the start, and replaces the old file whole.
-            let mut file = tempfile::NamedTempFile::new_in(&folder)?;
-            file.write_all(&serde_json::to_vec_pretty(&profiles)?)?;
-            file.as_file().sync_all()?;
-            Ok(file.persist(folder.join(FILE)).map(drop)?)
-        };
-        write().with_context(|| format!("cannot save the login in {}", folder.display()))?;
+        let folder = folder()?;
+        profiles.write(&folder).with_context(|| format!("cannot save the login in {}", folder.display()))?;
         Ok(result)
+    }
+
+    fn write(&self, folder: &Path) -> anyhow::Result<()> {
+        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+        // A temporary file has mode 600 from the start, and replaces the old file whole.
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(&serde_json::to_vec_pretty(self)?)?;
+        file.as_file().sync_all()?;
+        file.persist(folder.join(FILE))?;
+        Ok(())
     }
 
     /// The name that the flag, the environment or `steel profile use` chose.

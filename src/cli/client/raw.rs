@@ -27,8 +27,9 @@ pub struct Call {
     query: Vec<(String, String)>,
 }
 
-pub fn pair(text: &str) -> std::result::Result<(String, String), &'static str> {
-    text.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned())).ok_or("write it as NAME=VALUE")
+fn pair(text: &str) -> std::result::Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
+    Ok((name.to_owned(), value.to_owned()))
 }
 
 impl Call {
@@ -38,22 +39,22 @@ impl Call {
         let path = format!("/{}", path.trim_start_matches('/'));
         let segments: Vec<_> =
             path.trim_start_matches(API_PREFIX).split('/').filter(|segment| !segment.is_empty()).collect();
-        let query: Vec<_> = self.query.iter().map(|(name, value)| (name.as_str(), Some(value.as_str()))).collect();
         if segments == ["webhooks", "listen"] {
             return Err(Failure::usage("That route is a stream that never ends.").hint("Use `steel listen`."));
         }
-        let mut request = remote.request(self.method, &segments, &query);
+        let mut request = remote.request_with_query(self.method, &segments, &self.query);
         if let Some(data) = self.data {
             request = request.body(json_argument(data).await?.get().to_owned());
         }
 
         let response = request.send().await.map_err(|error| remote.unreachable(&error))?;
-        let (status, body) = (response.status(), response.bytes().await.map_err(|error| remote.unreachable(&error))?);
+        let status = response.status();
+        let body = response.bytes().await.map_err(|error| remote.unreachable(&error))?;
         let envelope = serde_json::from_slice::<&RawValue>(&body).ok();
-        envelope.iter().try_for_each(|envelope| out.json_text(envelope.get()))?;
-        match status.is_success() && (envelope.is_some() || body.is_empty()) {
-            true => Ok(()),
-            false => Err(Failure::refused(status.as_u16(), &serde_json::from_slice(&body).unwrap_or_default())),
+        if let Some(envelope) = envelope {
+            out.json_text(envelope.get())?;
         }
+        let is_from_api = envelope.is_some() || body.is_empty();
+        if status.is_success() && is_from_api { Ok(()) } else { Err(Failure::refused(status.as_u16(), &body)) }
     }
 }

@@ -1,18 +1,19 @@
 //! The server that commands talk to.
 
 use std::error::Error;
-use std::iter;
 use std::path::Path;
 use std::time::Duration;
 
-use reqwest::{Client, Method, RequestBuilder, Response};
-use serde::Deserialize;
-use serde_json::Value;
+use reqwest::{Client, Method, RequestBuilder, Response, StatusCode};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use url::{Host, Url};
 
-use super::failure::{Failure, Result};
+use super::answer::Answer;
+use super::failure::{CONNECTION_LOST, Failure, Result, UNREACHABLE};
 use super::profiles::{Profile, Profiles, variable};
+use crate::api::reply::Success;
 use crate::domain::secret::Secret;
 use crate::http::API_PREFIX;
 use crate::net::tls;
@@ -27,7 +28,7 @@ pub struct Remote {
     pub url: String,
     api: Url,
     token: Option<Secret>,
-    pub client: Client,
+    client: Client,
 }
 
 fn is_loopback(url: &Url) -> bool {
@@ -38,26 +39,31 @@ fn is_loopback(url: &Url) -> bool {
     }
 }
 
-/// A server's address as people paste it. With no scheme it is HTTPS, except on this machine.
+/// A server's address as people paste it.
 pub fn server_url(text: &str) -> Result<String> {
     let text = text.trim();
-    let guessed = || {
-        Url::parse(&format!("http://{text}"))
-            .ok()
-            .filter(is_loopback)
-            .or_else(|| Url::parse(&format!("https://{text}")).ok())
+    let Some(url) = with_scheme(text).filter(is_plain) else {
+        return Err(Failure::usage(format!("{text} is not an address like https://webhooks.example.com.")));
     };
-    let url = if text.contains("://") { Url::parse(text).ok() } else { guessed() };
-    let is_plain = |url: &Url| {
-        matches!(url.scheme(), "http" | "https")
-            && url.query().is_none()
-            && url.fragment().is_none()
-            && url.username().is_empty()
-    };
-    let url = url
-        .filter(is_plain)
-        .ok_or_else(|| Failure::usage(format!("{text} is not an address like https://webhooks.example.com.")))?;
     Ok(url.as_str().trim_end_matches('/').trim_end_matches(API_PREFIX).to_owned())
+}
+
+/// An address with no scheme is HTTPS, except on this machine.
+fn with_scheme(text: &str) -> Option<Url> {
+    if text.contains("://") {
+        return Url::parse(text).ok();
+    }
+    match Url::parse(&format!("http://{text}")) {
+        Ok(url) if is_loopback(&url) => Some(url),
+        _ => Url::parse(&format!("https://{text}")).ok(),
+    }
+}
+
+fn is_plain(url: &Url) -> bool {
+    matches!(url.scheme(), "http" | "https")
+        && url.query().is_none()
+        && url.fragment().is_none()
+        && url.username().is_empty()
 }
 
 /// Reading the system's roots takes longer than all else that a command does, so plain HTTP skips it.
@@ -79,13 +85,15 @@ impl Remote {
         }
         let saved = Profiles::load()?;
         let name = saved.name(flag);
-        match saved.profiles.get(&name).filter(|profile| url.as_ref().is_none_or(|url| *url == profile.url)) {
-            Some(Profile { url, token: Some(token) }) => Self::new(url, Some(token.clone())),
-            _ => Err(Failure::not_logged_in(format!(
-                "The profile \"{name}\" has no login{}.",
-                url.map_or(String::new(), |url| format!(" to {url}"))
-            ))),
+        if let Some(Profile { url: saved_url, token: Some(token) }) = saved.profiles.get(&name)
+            && url.as_ref().is_none_or(|url| url == saved_url)
+        {
+            return Self::new(saved_url, Some(token.clone()));
         }
+        Err(Failure::not_logged_in(match url {
+            Some(url) => format!("The profile \"{name}\" has no login to {url}."),
+            None => format!("The profile \"{name}\" has no login."),
+        }))
     }
 
     pub fn new(url: &str, token: Option<Secret>) -> Result<Self> {
@@ -99,73 +107,96 @@ impl Remote {
 
     fn with_patience(url: &str, token: Option<Secret>, silence: Duration) -> Result<Self> {
         let url = server_url(url)?;
-        let api = Url::parse(&format!("{url}{}", API_PREFIX)).map_err(anyhow::Error::from)?;
-        let client = Client::builder()
+        let api = Url::parse(&format!("{url}{API_PREFIX}")).map_err(anyhow::Error::from)?;
+        let mut client = Client::builder()
             .tls_backend_preconfigured(tls_for(&api)?)
             .user_agent(concat!("steel/", env!("CARGO_PKG_VERSION")))
             .redirect(reqwest::redirect::Policy::none())
             .connect_timeout(CONNECT_TIME)
             .read_timeout(silence);
-        let client = if is_loopback(&api) { client.no_proxy() } else { client };
+        if is_loopback(&api) {
+            client = client.no_proxy();
+        }
         Ok(Self { url, api, token, client: client.build().map_err(anyhow::Error::from)? })
     }
 
     /// Each part of `path` is one segment, whatever it holds.
-    pub fn request(&self, method: Method, path: &[&str], query: &[(&str, Option<&str>)]) -> RequestBuilder {
+    pub fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
+        self.request_with_query(method, path, &())
+    }
+
+    pub fn request_with_query(&self, method: Method, path: &[&str], query: &impl Serialize) -> RequestBuilder {
         let mut url = self.api.clone();
         url.path_segments_mut().expect("an HTTP URL has a path").extend(path);
-        for (name, value) in query.iter().filter_map(|(name, value)| Some((name, (*value)?))) {
-            url.query_pairs_mut().append_pair(name, value);
+        let query = serde_html_form::to_string(query).expect("a query is names and text");
+        if !query.is_empty() {
+            url.set_query(Some(&query));
         }
         let request =
             self.client.request(method, url).header("Accept-Language", "en").header("Content-Type", "application/json");
-        self.token.iter().fold(request, |request, token| request.bearer_auth(token.expose()))
-    }
-
-    pub async fn get(&self, path: &[&str], query: &[(&str, Option<&str>)]) -> Result<Box<RawValue>> {
-        self.data(self.request(Method::GET, path, query)).await
-    }
-
-    pub async fn send(&self, method: Method, path: &[&str], body: Value) -> Result<Box<RawValue>> {
-        self.data(self.request(method, path, &[]).body(body.to_string())).await
-    }
-
-    pub async fn data(&self, request: RequestBuilder) -> Result<Box<RawValue>> {
-        #[derive(Deserialize)]
-        struct Envelope {
-            data: Box<RawValue>,
+        match &self.token {
+            Some(token) => request.bearer_auth(token.expose()),
+            None => request,
         }
+    }
+
+    pub async fn get<T: DeserializeOwned>(&self, path: &[&str]) -> Result<Answer<T>> {
+        self.answer(self.request(Method::GET, path)).await
+    }
+
+    pub async fn delete<T: DeserializeOwned>(&self, path: &[&str]) -> Result<Answer<T>> {
+        self.answer(self.request(Method::DELETE, path)).await
+    }
+
+    pub async fn post<T: DeserializeOwned>(&self, path: &[&str], body: &impl Serialize) -> Result<Answer<T>> {
+        self.send(Method::POST, path, body).await
+    }
+
+    pub async fn send<T: DeserializeOwned>(
+        &self,
+        method: Method,
+        path: &[&str],
+        body: &impl Serialize,
+    ) -> Result<Answer<T>> {
+        let body = serde_json::to_string(body).map_err(anyhow::Error::from)?;
+        self.answer(self.request(method, path).body(body)).await
+    }
+
+    /// Sends the request, and takes the `data` out of the answer's envelope.
+    pub async fn answer<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<Answer<T>> {
         let response = self.open(request).await?;
-        let status = response.status().as_u16();
-        let text = if status == 204 {
-            r#"{"data":{}}"#.into()
-        } else {
-            response.bytes().await.map_err(|error| self.unreachable(&error))?
-        };
-        serde_json::from_slice(&text).map(|Envelope { data }| data).map_err(|_| Failure::refused(status, &Value::Null))
+        let status = response.status();
+        if status == StatusCode::NO_CONTENT {
+            return Ok(Answer::new(RawValue::NULL.to_owned()));
+        }
+        let body = response.bytes().await.map_err(|error| self.unreachable(&error))?;
+        match serde_json::from_slice(&body) {
+            Ok(Success { data, .. }) => Ok(Answer::new(data)),
+            Err(_) => Err(Failure::unexpected(status.as_u16())),
+        }
     }
 
     /// A successful response, with its body still to be read.
     pub async fn open(&self, request: RequestBuilder) -> Result<Response> {
         let response = request.send().await.map_err(|error| self.unreachable(&error))?;
-        match response.status() {
-            status if status.is_success() => Ok(response),
-            status => {
-                let envelope = response.bytes().await.ok().and_then(|text| serde_json::from_slice(&text).ok());
-                Err(Failure::refused(status.as_u16(), &envelope.unwrap_or_default()))
-            }
+        let status = response.status();
+        if status.is_success() {
+            return Ok(response);
         }
+        let body = response.bytes().await.unwrap_or_default();
+        Err(Failure::refused(status.as_u16(), &body))
     }
 
     pub fn unreachable(&self, error: &reqwest::Error) -> Failure {
-        let root = iter::successors(Some(error as &dyn Error), |error| (*error).source()).last().unwrap_or(error);
-        // With no connection nothing was sent; with a broken one, the server may have acted.
-        let (code, what) = if error.is_connect() || error.is_builder() {
-            ("UNREACHABLE", "Cannot reach")
+        let mut cause: &dyn Error = error;
+        while let Some(deeper) = cause.source() {
+            cause = deeper;
+        }
+        let failure = if error.is_connect() || error.is_builder() {
+            Failure::new(UNREACHABLE, format!("Cannot reach {}: {cause}.", self.url))
         } else {
-            ("CONNECTION_LOST", "Lost the connection to")
+            Failure::new(CONNECTION_LOST, format!("Lost the connection to {}: {cause}.", self.url))
         };
-        Failure::new(code, format!("{what} {}: {root}.", self.url))
-            .hint("Check that the server is running, and that this is its URL.")
+        failure.hint("Check that the server is running, and that this is its URL.")
     }
 }

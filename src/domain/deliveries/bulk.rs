@@ -2,9 +2,6 @@
 
 use std::time::Duration;
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
 use crate::domain::events::event_type::Subscriptions;
 use crate::domain::id::BulkId;
 use crate::domain::named_enum;
@@ -22,11 +19,9 @@ named_enum! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Selection {
-    #[serde(skip)]
     pub kind: BulkKind,
-    #[serde(flatten)]
     pub period: Period,
     /// Narrows a replay.
     pub types: Option<Subscriptions>,
@@ -38,25 +33,20 @@ impl Selection {
     }
 }
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug)]
 pub struct BulkSend {
     pub id: BulkId,
     pub kind: BulkKind,
     /// As counted when it began, unless it has come to more.
     pub total: i64,
     /// How many have been sent so far.
-    #[serde(rename = "queued")]
     pub sent: i64,
     /// False once all of it has joined the endpoint's queue.
-    #[serde(skip)]
     pub has_more: bool,
-    #[serde(flatten)]
     pub selection: Selection,
     /// The key of the last delivery, or for a replay the last event, that it has looked at.
-    #[serde(skip)]
     pub cursor: i64,
     /// The highest key when it began. It leaves out what was stored later.
-    #[serde(skip)]
     pub last: i64,
 }
 

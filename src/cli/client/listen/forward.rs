@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use serde_json::{Value, json};
+use serde::Serialize;
 use url::Url;
 
 use crate::cli::client::failure::Result;
@@ -19,7 +19,7 @@ use crate::domain::time::Timestamp;
 use crate::net::client::{Allowance, Client, Network};
 use crate::net::guard::{self, Guard};
 
-/// It is her own machine that dials, so nothing is off limits.
+/// The requests leave from the developer's own machine, so no address is off limits.
 fn anywhere() -> AddressPolicy {
     AddressPolicy {
         allowed_networks: ["0.0.0.0/0", "::/0"].map(|all| all.parse().expect("a valid CIDR")).into(),
@@ -30,15 +30,35 @@ fn anywhere() -> AddressPolicy {
 /// `3001`, `3001/x`, `host:3001/x` or a URL.
 pub fn target(text: &str) -> std::result::Result<Target, &'static str> {
     let text = text.trim().trim_start_matches(':');
-    let url = match text.split('/').next().unwrap_or_default() {
-        _ if text.contains("://") => text.to_owned(),
-        port if port.bytes().all(|byte| byte.is_ascii_digit()) && !port.is_empty() => {
-            format!("http://localhost:{text}")
-        }
-        "" => String::new(),
-        _ => format!("http://{text}"),
+    let refusal = "give 3001, 3001/path, host:3001/path or an http(s) URL with no password";
+    let host = text.split('/').next().unwrap_or_default();
+    let url = if text.contains("://") {
+        text.to_owned()
+    } else if host.is_empty() {
+        return Err(refusal);
+    } else if host.bytes().all(|byte| byte.is_ascii_digit()) {
+        format!("http://localhost:{text}")
+    } else {
+        format!("http://{text}")
     };
-    anywhere().check_url(&url).map_err(|_| "give 3001, 3001/path, host:3001/path or an http(s) URL with no password")
+    anywhere().check_url(&url).map_err(|_| refusal)
+}
+
+/// How the app took an event.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Forwarded {
+    pub ok: bool,
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    pub duration_ms: u64,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Outcome {
+    Answered { status: u16 },
+    Unanswered { error: &'static str, message: String },
 }
 
 pub struct Forwarder(Client);
@@ -54,25 +74,21 @@ impl Forwarder {
         &self.0.target.url
     }
 
-    /// It is signed anew, since it may have waited behind a breakpoint for longer than a signature lasts.
-    pub async fn send(&self, signer: &Signer, payload: &Payload) -> Value {
+    /// The event is signed anew, since it may have waited behind a breakpoint for longer than a signature lasts.
+    pub async fn send(&self, signer: &Signer, payload: &Payload) -> Forwarded {
+        let headers = || sender::headers(signer, payload, Timestamp::now());
         let started = Instant::now();
-        let reply = self
-            .0
-            .post(
-                || sender::headers(signer, payload, Timestamp::now()),
-                &payload.body,
-                Allowance::of(limits::ATTEMPT_TIME),
-            )
-            .await;
-        let duration = started.elapsed().as_millis() as u64;
+        let reply = self.0.post(headers, &payload.body, Allowance::of(limits::ATTEMPT_TIME)).await;
+        let duration_ms = started.elapsed().as_millis() as u64;
         match reply {
             Ok(reply) => {
-                json!({ "ok": reply.failure().is_none(), "status": reply.status, "durationMs": duration })
+                let outcome = Outcome::Answered { status: reply.status };
+                Forwarded { ok: reply.failure().is_none(), outcome, duration_ms }
             }
             Err(failure) => {
                 let error = if failure == Failure::Timeout { "timeout" } else { "network_error" };
-                json!({ "ok": false, "error": error, "message": explain::failure(&failure).cause.text(Language::English), "durationMs": duration })
+                let message = explain::failure(&failure).cause.text(Language::English);
+                Forwarded { ok: false, outcome: Outcome::Unanswered { error, message }, duration_ms }
             }
         }
     }

@@ -8,18 +8,19 @@ use std::time::Duration;
 use clap::Args;
 use console::style;
 use futures_util::StreamExt;
-use jiff::tz::TimeZone;
 use reqwest::Method;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use serde_json::value::RawValue;
 use sse_stream::SseStream;
 
-use self::forward::Forwarder;
+use self::forward::{Forwarded, Forwarder, Outcome};
 use super::cancellable;
-use super::failure::{Failure, Result};
+use super::failure::{CONNECTION_LOST, Failure, Result, UNEXPECTED_ANSWER, UNREACHABLE};
 use super::output::{self, Output, cell, inert};
 use super::remote::Remote;
-use crate::api::handlers::listen::Webhook;
+use crate::api::handlers::listen::{ListenQuery, Ready, Webhook};
+use crate::app::Code;
 use crate::app::events::listen::HEARTBEAT;
 use crate::domain::endpoints::address::Target;
 use crate::domain::endpoints::signature::Signer;
@@ -27,6 +28,7 @@ use crate::domain::events::event::{Origin, Payload};
 use crate::domain::id::EventId;
 use crate::domain::secret::Secret;
 use crate::domain::time::Timestamp;
+use crate::http::Param;
 
 /// A connection can die without a word, as when the laptop sleeps.
 const SILENCE: Duration = HEARTBEAT.saturating_mul(3);
@@ -50,14 +52,34 @@ pub struct Listen {
     print: bool,
 }
 
+/// An event that came, as the JSON output has it.
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "webhook", rename_all = "camelCase")]
+struct Received<'a> {
+    id: &'a str,
+    event_type: &'a str,
+    at: Timestamp,
+    verified: bool,
+    body: &'a RawValue,
+    forward: Option<Forwarded>,
+}
+
+/// All that is needed of an event's body.
+#[derive(Deserialize)]
+struct Envelope {
+    #[serde(rename = "type")]
+    event_type: String,
+}
+
 struct Session<'a> {
     remote: Remote,
     out: &'a Output,
-    events: String,
+    query: ListenQuery,
     forwarder: Option<Forwarder>,
     print: bool,
     /// Known once the server has answered for the first time.
     secret: Option<Secret>,
+    /// The id of the last message, from which a new connection goes on.
     position: Option<String>,
     pause: Duration,
 }
@@ -67,7 +89,7 @@ impl Listen {
         let mut session = Session {
             remote: remote.impatient(SILENCE)?,
             out,
-            events: self.events.join(","),
+            query: ListenQuery { events: Param::from_iter([self.events.join(",")]) },
             forwarder: self.forward.map(Forwarder::new).transpose()?,
             print: self.print,
             secret: None,
@@ -80,20 +102,17 @@ impl Listen {
 }
 
 fn garbled(error: impl std::fmt::Display) -> Failure {
-    Failure::new("CONNECTION_LOST", format!("The stream broke: {error}."))
+    Failure::new(CONNECTION_LOST, format!("The stream broke: {error}."))
 }
 
 impl Session<'_> {
     async fn keep_listening(&mut self) -> Result<Infallible> {
         loop {
             let Err(failure) = self.listen().await;
-            match &*failure.code {
-                "CURSOR_EXPIRED" => self.position = None,
-                "UNREACHABLE" | "CONNECTION_LOST" => {}
-                _ if failure.status >= Some(500) => {}
-                // A proxy may answer anything while the server behind it restarts.
-                "UNEXPECTED_ANSWER" if self.secret.is_some() => {}
-                _ => return Err(failure),
+            if failure.api_code() == Some(Code::CursorExpired) {
+                self.position = None;
+            } else if !self.may_pass(&failure) {
+                return Err(failure);
             }
             self.out.remark(format_args!("{} Trying again in {} s.", inert(&failure.message), self.pause.as_secs()));
             tokio::time::sleep(self.pause).await;
@@ -101,82 +120,106 @@ impl Session<'_> {
         }
     }
 
-    async fn listen(&mut self) -> Result<Infallible> {
-        let request = self.remote.request(Method::GET, &["webhooks", "listen"], &[("events", Some(&self.events))]);
-        let request = self.position.iter().fold(request, |request, position| request.header("Last-Event-ID", position));
-        let mut messages = SseStream::new(reqwest::Body::from(self.remote.open(request).await?));
-        while let Some(message) = messages.next().await.transpose().map_err(garbled)? {
-            let data = message.data.unwrap_or_default();
-            match (message.event.as_deref(), self.secret.clone()) {
-                (Some("ready"), _) => self.ready(&serde_json::from_str(&data).map_err(garbled)?)?,
-                (Some("webhook"), Some(secret)) => {
-                    self.webhook(secret, serde_json::from_str(&data).map_err(garbled)?).await?
-                }
-                _ => {}
-            }
-            self.position = message.id.or(self.position.take());
-        }
-        Err(Failure::new("CONNECTION_LOST", "The server ended the stream."))
+    /// Whether connecting again may help.
+    fn may_pass(&self, failure: &Failure) -> bool {
+        // A proxy may answer anything while the server behind it restarts.
+        let is_restarting = failure.is(UNEXPECTED_ANSWER) && self.secret.is_some();
+        is_restarting || failure.is(UNREACHABLE) || failure.is(CONNECTION_LOST) || failure.is_server_error()
     }
 
-    fn ready(&mut self, ready: &Value) -> Result<()> {
-        let secret = ready["secret"].as_str().map(Secret::new);
+    async fn listen(&mut self) -> Result<Infallible> {
+        let mut request = self.remote.request_with_query(Method::GET, &["webhooks", "listen"], &self.query);
+        if let Some(position) = &self.position {
+            request = request.header("Last-Event-ID", position);
+        }
+        let response = self.remote.open(request).await?;
+        let mut messages = SseStream::new(reqwest::Body::from(response));
+        while let Some(message) = messages.next().await {
+            let message = message.map_err(garbled)?;
+            let data = message.data.unwrap_or_default();
+            match message.event.as_deref() {
+                Some("ready") => self.ready(serde_json::from_str(&data).map_err(garbled)?)?,
+                Some("webhook") => self.webhook(serde_json::from_str(&data).map_err(garbled)?).await?,
+                _ => {}
+            }
+            if message.id.is_some() {
+                self.position = message.id;
+            }
+        }
+        Err(Failure::new(CONNECTION_LOST, "The server ended the stream."))
+    }
+
+    fn ready(&mut self, Ready { events, secret, .. }: Ready) -> Result<()> {
         self.pause = FIRST_PAUSE;
-        if std::mem::replace(&mut self.secret, secret.clone()) == secret {
+        if self.secret.as_ref() == Some(&secret) {
             self.out.remark("Connected again.");
             return Ok(());
         }
+        self.secret = Some(secret.clone());
+
+        let url = &self.remote.url;
         let forward = self.forwarder.as_ref().map(|forwarder| forwarder.url().as_str());
-        let line = json!({ "type": "ready", "url": self.remote.url, "events": ready["events"], "forward": forward, "secret": secret });
         if self.out.json {
+            let line = json!({ "type": "ready", "url": url, "events": events, "forward": forward, "secret": secret });
             return self.out.stream_line(inert(&line.to_string()));
         }
-        let facts = [("Server", "url"), ("Events", "events"), ("Forward", "forward"), ("Secret", "secret")];
-        let facts = output::facts(facts.map(|(label, name)| (label, cell(&line[name]))));
+        let facts = output::facts([
+            ("Server", cell(url)),
+            ("Events", cell(&events)),
+            ("Forward", cell(&forward)),
+            ("Secret", cell(&secret)),
+        ]);
         self.out.stream_line(format_args!(
             "{facts}\n\nThe secret stays the same: set it as STEEL_WEBHOOK_SECRET in your app. Ctrl+C stops.\n"
         ))
     }
 
-    async fn webhook(&self, secret: Secret, webhook: Webhook) -> Result<()> {
-        #[derive(Deserialize)]
-        struct Envelope {
-            r#type: String,
-        }
-        let Webhook { id, timestamp, signature, body, test } = webhook;
-        let Envelope { r#type: event_type } = serde_json::from_str(&body).map_err(garbled)?;
-        let (signer, at) = (Signer::new([(secret, None)]), Timestamp::now());
-        let verified =
-            signer.header(Timestamp::from_millis(timestamp.saturating_mul(1_000)), body.as_bytes()) == signature;
+    async fn webhook(&self, webhook: Webhook) -> Result<()> {
+        let Some(secret) = &self.secret else { return Ok(()) };
+        let at = Timestamp::now();
+        let body: &RawValue = serde_json::from_str(&webhook.body).map_err(garbled)?;
+        let Envelope { event_type } = serde_json::from_str(body.get()).map_err(garbled)?;
 
-        let mut forward = Value::Null;
-        if let Some(forwarder) = self.forwarder.as_ref().filter(|_| verified) {
-            let event = EventId::parse(&id).ok_or_else(|| garbled("an event has no id"))?;
-            let origin = if test { Origin::Trigger } else { Origin::Published };
-            forward = forwarder.send(&signer, &Payload { event, origin, body: body.clone().into() }).await;
-        }
+        let signer = Signer::new([(secret.clone(), None)]);
+        let signed_at = Timestamp::from_millis(webhook.timestamp.saturating_mul(1_000));
+        let verified = signer.header(signed_at, webhook.body.as_bytes()) == webhook.signature;
+        let forward = if verified { self.forward(&signer, &webhook).await? } else { None };
+        self.report(&Received { id: &webhook.id, event_type: &event_type, at, verified, body, forward })
+    }
+
+    /// `None` without `--forward`.
+    async fn forward(&self, signer: &Signer, webhook: &Webhook) -> Result<Option<Forwarded>> {
+        let Some(forwarder) = &self.forwarder else { return Ok(None) };
+        let event = EventId::parse(&webhook.id).ok_or_else(|| garbled("an event has no id"))?;
+        let origin = if webhook.test { Origin::Trigger } else { Origin::Published };
+        let payload = Payload { event, origin, body: webhook.body.clone().into() };
+        Ok(Some(forwarder.send(signer, &payload).await))
+    }
+
+    fn report(&self, event: &Received<'_>) -> Result<()> {
         if self.out.json {
-            let (id, event_type) = (json!(id), json!(event_type));
-            return self.out.stream_line(output::compact(&format!(
-                r#"{{"type":"webhook","id":{id},"eventType":{event_type},"at":"{at}","verified":{verified},"body":{body},"forward":{forward}}}"#
-            )));
+            let line = serde_json::to_string(event).map_err(anyhow::Error::from)?;
+            return self.out.stream_line(output::compact(&line));
         }
-        let clock = jiff::Timestamp::from(at).to_zoned_datetime(TimeZone::system()).strftime("%T").to_string();
-        let result = if verified { forward_result(&forward) } else { style("bad signature").red().to_string() };
-        self.out.stream_line(format_args!(
-            "{}  {}  {}  {result}",
-            style(clock).dim(),
-            style(inert(&event_type)).bold(),
-            inert(&id)
-        ))?;
-        if self.print { self.out.stream_line(output::indented(&body)) } else { Ok(()) }
+        let clock = style(output::local_time(event.at, "%T")).dim();
+        let event_type = style(inert(event.event_type)).bold();
+        self.out.stream_line(format_args!("{clock}  {event_type}  {}  {}", inert(event.id), result(event)))?;
+        if self.print {
+            self.out.stream_line(output::indented(event.body.get()))?;
+        }
+        Ok(())
     }
 }
 
-fn forward_result(forward: &Value) -> String {
-    if forward.is_null() {
-        return String::new();
+fn result(event: &Received<'_>) -> String {
+    if !event.verified {
+        return style("bad signature").red().to_string();
     }
-    let result = style(cell(forward.get("status").unwrap_or(&forward["message"])));
-    format!("→ {} in {} ms", if forward["ok"] == true { result.green() } else { result.red() }, forward["durationMs"])
+    let Some(forwarded) = &event.forward else { return String::new() };
+    let outcome = match &forwarded.outcome {
+        Outcome::Answered { status } => style(cell(status)),
+        Outcome::Unanswered { message, .. } => style(cell(message)),
+    };
+    let outcome = if forwarded.ok { outcome.green() } else { outcome.red() };
+    format!("→ {outcome} in {} ms", forwarded.duration_ms)
 }

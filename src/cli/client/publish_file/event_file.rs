@@ -10,7 +10,7 @@ use crate::cli::client::input::unreadable;
 use crate::domain::limits;
 
 const READ_BYTES: usize = 256 * 1024;
-/// Files that were joined with `cat` have one in the middle.
+/// Skipped wherever it stands between events, since files that were joined with `cat` have one in the middle.
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// What may come next.
@@ -30,9 +30,9 @@ pub struct EventFile {
     /// How much of the buffer has been used.
     at: usize,
     place: Place,
-    /// Of the event last returned, or of the mistake.
+    /// The line on which the last event starts, or on which the mistake is.
     pub line: u64,
-    /// Within the event last returned.
+    /// The line breaks inside the last event, which are added to `line` when the next is asked for.
     lines_passed: u64,
 }
 
@@ -47,7 +47,8 @@ impl EventFile {
 
     /// Returns whether there was more.
     fn read_more(&mut self) -> Result<bool> {
-        self.buffer.drain(..std::mem::take(&mut self.at));
+        self.buffer.drain(..self.at);
+        self.at = 0;
         let kept = self.buffer.len();
         self.buffer.resize(kept + READ_BYTES, 0);
         let read = self.text.read(&mut self.buffer[kept..]).map_err(|error| unreadable(&self.path, &error))?;
@@ -57,66 +58,89 @@ impl EventFile {
 
     /// Whether asking for the next event may mean waiting for a program that writes them now and then.
     pub fn has_caught_up(&self) -> bool {
-        self.buffer[self.at..].trim_ascii_start().is_empty()
+        self.rest().trim_ascii_start().is_empty()
+    }
+
+    fn rest(&self) -> &[u8] {
+        &self.buffer[self.at..]
     }
 
     /// The next event's JSON text, untouched.
     pub fn next_event(&mut self) -> Result<Option<&[u8]>> {
         self.line += std::mem::take(&mut self.lines_passed);
-        loop {
-            while BYTE_ORDER_MARK[..2].starts_with(&self.buffer[self.at..]) && self.read_more()? {}
-            let rest = &self.buffer[self.at..];
-            self.place = match (self.place, rest.first()) {
-                (Place::ArrayItem | Place::AfterArrayItem, None) => {
-                    return Err(invalid("The file ends before its array does."));
-                }
-                (_, None) => return Ok(None),
-                (place, Some(b' ' | b'\t' | b'\r' | b'\n')) => place,
-                (place, _) if rest.starts_with(BYTE_ORDER_MARK) => {
-                    self.at += BYTE_ORDER_MARK.len();
-                    self.place = place;
-                    continue;
-                }
-                (Place::Start, Some(b'[')) | (Place::AfterArrayItem, Some(b',')) => Place::ArrayItem,
-                (Place::ArrayItem | Place::AfterArrayItem, Some(b']')) => Place::AfterArray,
-                (Place::Start | Place::Lines, Some(b'{')) => return self.object(Place::Lines).map(Some),
-                (Place::ArrayItem, Some(b'{')) => return self.object(Place::AfterArrayItem).map(Some),
+        while let Some(byte) = self.peek()? {
+            self.place = match (self.place, byte) {
+                (Place::Start | Place::Lines, b'{') => return self.object(Place::Lines).map(Some),
+                (Place::ArrayItem, b'{') => return self.object(Place::AfterArrayItem).map(Some),
+                (Place::Start, b'[') | (Place::AfterArrayItem, b',') => Place::ArrayItem,
+                (Place::ArrayItem | Place::AfterArrayItem, b']') => Place::AfterArray,
                 (Place::AfterArrayItem, _) => return Err(invalid("Expected a comma or the end of the array.")),
                 (Place::AfterArray, _) => return Err(invalid("There is more after the end of the array.")),
                 _ => return Err(invalid(r#"Expected an event like {"type": "order.paid", "data": {}}."#)),
             };
-            self.line += u64::from(rest[0] == b'\n');
             self.at += 1;
+        }
+        match self.place {
+            Place::ArrayItem | Place::AfterArrayItem => Err(invalid("The file ends before its array does.")),
+            _ => Ok(None),
         }
     }
 
-    fn object(&mut self, then: Place) -> Result<&[u8]> {
-        let length = loop {
-            let rest = &self.buffer[self.at..];
-            let parsed = serde_json::Deserializer::from_slice(rest)
-                .into_iter::<&RawValue>()
-                .next()
-                .expect("it starts with a brace");
-            match parsed.map(|event| event.get().len()) {
-                Ok(length) => break length,
-                // What looks wrong at the very end of the buffer may only be cut off, as a number can be.
-                Err(error) if !error.is_eof() && !self.ends_at(&error) => return Err(syntax(&error)),
-                Err(_) if rest.len() > limits::EVENT_BYTES => break rest.len(),
-                Err(error) if !self.read_more()? => return Err(syntax(&error)),
-                Err(_) => {}
+    /// Skips spaces and byte order marks, and returns the byte that follows without using it up.
+    fn peek(&mut self) -> Result<Option<u8>> {
+        loop {
+            // The buffer is used up, or ends with what may be the start of a byte order mark.
+            if BYTE_ORDER_MARK[..2].starts_with(self.rest()) && self.read_more()? {
+                continue;
             }
-        };
+            match self.rest().first() {
+                Some(b'\n') => {
+                    self.line += 1;
+                    self.at += 1;
+                }
+                Some(b' ' | b'\t' | b'\r') => self.at += 1,
+                _ if self.rest().starts_with(BYTE_ORDER_MARK) => self.at += BYTE_ORDER_MARK.len(),
+                byte => return Ok(byte.copied()),
+            }
+        }
+    }
+
+    /// Takes the object that starts here. `then` is what may follow it.
+    fn object(&mut self, then: Place) -> Result<&[u8]> {
+        let length = self.object_length()?;
         if length > limits::EVENT_BYTES {
             return Err(Failure::new("PAYLOAD_TOO_LARGE", "The event is larger than the limit of 1 MiB."));
         }
         let event = &self.buffer[self.at..self.at + length];
         self.lines_passed = memchr::memchr_iter(b'\n', event).count() as u64;
-        (self.at, self.place) = (self.at + length, then);
+        self.at += length;
+        self.place = then;
         Ok(event)
     }
 
+    /// Reads on until the object is whole, or is known to be too large.
+    fn object_length(&mut self) -> Result<usize> {
+        loop {
+            let mut values = serde_json::Deserializer::from_slice(self.rest()).into_iter::<&RawValue>();
+            let error = match values.next().expect("it starts with a brace") {
+                Ok(event) => return Ok(event.get().len()),
+                Err(error) => error,
+            };
+            // What looks wrong at the very end of the buffer may only be cut off, as a number can be.
+            if !error.is_eof() && !self.ends_at(&error) {
+                return Err(syntax(&error));
+            }
+            if self.rest().len() > limits::EVENT_BYTES {
+                return Ok(self.rest().len());
+            }
+            if !self.read_more()? {
+                return Err(syntax(&error));
+            }
+        }
+    }
+
     fn ends_at(&self, error: &serde_json::Error) -> bool {
-        let mut lines = self.buffer[self.at..].split(|byte| *byte == b'\n').skip(error.line().saturating_sub(1));
+        let mut lines = self.rest().split(|byte| *byte == b'\n').skip(error.line().saturating_sub(1));
         lines.next().is_some_and(|line| error.column() >= line.len()) && lines.next().is_none()
     }
 }

@@ -29,7 +29,7 @@ pub async fn send_due(alerter: &Alerter) -> store::Result<bool> {
 async fn send(alerter: &Alerter, message: Message) -> store::Result<()> {
     let wording =
         Wording::of(&message.alert, message.preferences.language.unwrap_or_default(), &message.preferences.zone());
-    let link = alerter.site.url(None, &wording.path);
+    let link = alerter.site.link(None, &wording.page);
     let error = match (&alerter.mailer, message.address.as_str()) {
         (_, "") => to_chat(alerter, &message, &wording, &link).await?.err().map(|failure| failure.to_string()),
         (Some(mailer), address) => {

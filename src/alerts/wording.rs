@@ -6,6 +6,8 @@ use jiff::tz::TimeZone;
 use crate::domain::alerts::alert::{Alert, AlertKind};
 use crate::domain::deliveries::explain;
 use crate::domain::i18n::Language;
+use crate::domain::installation::page_url::{PageUrl, ToUrl};
+use crate::domain::installation::urls;
 use crate::domain::text;
 use crate::msg;
 
@@ -14,7 +16,7 @@ pub struct Wording {
     pub title: String,
     pub text: String,
     /// The page to go to.
-    pub path: String,
+    pub page: PageUrl,
 }
 
 impl Wording {
@@ -48,12 +50,12 @@ impl Wording {
         let is_about_dead_letters = matches!(alert.kind, AlertKind::Digest | AlertKind::Expiring);
         let kept =
             (alert.count > 0 && !is_about_dead_letters).then(|| msg!("alert-kept", count = alert.count).text(language));
-        let path = match (alert.kind, alert.endpoint) {
-            (_, Some(id)) if is_about_dead_letters => format!("/atividade/nao-entregues?endpointId={id}"),
-            (_, Some(id)) => format!("/ajustes/webhooks/{id}"),
-            (AlertKind::Silent | AlertKind::PublishingAgain, _) => "/ajustes/integracoes".to_owned(),
-            (AlertKind::StricterTypes, _) => "/ajustes/catalogo".to_owned(),
-            (_, None) => "/ajustes/alertas".to_owned(),
+        let page = match (alert.kind, alert.endpoint) {
+            (_, Some(id)) if is_about_dead_letters => urls::dead_letters_of(&id),
+            (_, Some(id)) => urls::ENDPOINT.of(&id),
+            (AlertKind::Silent | AlertKind::PublishingAgain, _) => urls::TOKENS.url(),
+            (AlertKind::StricterTypes, _) => urls::CATALOGUE.url(),
+            (_, None) => urls::ALERTS.url(),
         };
         Self {
             title: title.with("name", text::one_line(&alert.label)).with("count", alert.count).text(language),
@@ -65,7 +67,7 @@ impl Wording {
             .into_iter()
             .flatten()
             .join("\n"),
-            path,
+            page,
         }
     }
 }

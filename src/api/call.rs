@@ -11,6 +11,7 @@ use crate::app::{self, App, Error, Result};
 use crate::domain::i18n::Language;
 use crate::domain::id::Id;
 use crate::domain::identity::access::Actor;
+use crate::domain::installation::page_url::ToUrl;
 use crate::domain::installation::site::Site;
 use crate::domain::limits;
 use crate::domain::secret::Secret;
@@ -42,9 +43,9 @@ impl Call {
     }
 
     /// The address of one of our pages, for this caller.
-    pub fn link(&self, path: &str) -> String {
+    pub fn link(&self, page: impl ToUrl) -> String {
         let site = self.request.app_data::<web::Data<Site>>().expect("the server provides the site");
-        site.url(http::header(&self.request, "host"), path)
+        site.link(http::header(&self.request, "host"), page)
     }
 
     pub fn language(&self) -> Language {

@@ -5,24 +5,49 @@ use std::sync::LazyLock;
 use actix_web::{HttpResponse, web};
 use sha2::{Digest, Sha256};
 
-const FILES: [(&str, &str, &str); 4] = [
-    ("steel.css", "text/css; charset=utf-8", include_str!("../../static/steel.css")),
-    ("steel.js", "text/javascript; charset=utf-8", include_str!("../../static/steel.js")),
-    ("htmx.js", "text/javascript; charset=utf-8", include_str!("../../static/vendor/htmx.min.js")),
-    ("icon.svg", "image/svg+xml", include_str!("../../static/icon.svg")),
-];
+use crate::domain::installation::page_url::{PageUrl, ToUrl};
+use crate::domain::installation::urls;
+
+pub struct Asset {
+    name: &'static str,
+    media_type: &'static str,
+    text: &'static str,
+}
+
+const CSS: &str = "text/css; charset=utf-8";
+const JAVASCRIPT: &str = "text/javascript; charset=utf-8";
+const SVG: &str = "image/svg+xml";
+
+pub const STYLES: Asset = Asset { name: "steel.css", media_type: CSS, text: include_str!("../../static/steel.css") };
+pub const SCRIPT: Asset =
+    Asset { name: "steel.js", media_type: JAVASCRIPT, text: include_str!("../../static/steel.js") };
+pub const HTMX: Asset =
+    Asset { name: "htmx.js", media_type: JAVASCRIPT, text: include_str!("../../static/vendor/htmx.min.js") };
+pub const ICON: Asset = Asset { name: "icon.svg", media_type: SVG, text: include_str!("../../static/icon.svg") };
+
+static ALL: [Asset; 4] = [STYLES, SCRIPT, HTMX, ICON];
 
 /// Part of every asset's URL, so that browsers can keep them for good.
-pub static VERSION: LazyLock<String> = LazyLock::new(|| {
-    const_hex::encode(&FILES.iter().fold(Sha256::new(), |hash, (.., text)| hash.chain_update(text)).finalize()[..5])
+static VERSION: LazyLock<String> = LazyLock::new(|| {
+    let mut hash = Sha256::new();
+    for asset in &ALL {
+        hash.update(asset.text);
+    }
+    const_hex::encode(&hash.finalize()[..5])
 });
 
-pub async fn serve(name: web::Path<String>) -> HttpResponse {
-    match FILES.iter().find(|(known, ..)| *known == *name) {
-        Some((_, media_type, text)) => HttpResponse::Ok()
-            .content_type(*media_type)
-            .insert_header(("Cache-Control", "public, max-age=31536000, immutable"))
-            .body(*text),
-        None => HttpResponse::NotFound().finish(),
+impl ToUrl for Asset {
+    fn url(&self) -> PageUrl {
+        urls::ASSET.of(self.name).with("v", &VERSION)
     }
+}
+
+pub async fn serve(name: web::Path<String>) -> HttpResponse {
+    let Some(asset) = ALL.iter().find(|asset| asset.name == *name) else {
+        return HttpResponse::NotFound().finish();
+    };
+    HttpResponse::Ok()
+        .content_type(asset.media_type)
+        .insert_header(("Cache-Control", "public, max-age=31536000, immutable"))
+        .body(asset.text)
 }

@@ -24,6 +24,7 @@ use actix_web::web::{self, ServiceConfig};
 pub use self::routes::{PageRoute, routes};
 
 use crate::domain::i18n::Language;
+use crate::domain::installation::urls;
 use crate::http::grouping::grouped;
 
 const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
@@ -37,7 +38,7 @@ pub fn configure(config: &mut ServiceConfig) {
         .add(("X-Content-Type-Options", "nosniff"))
         // One-time links have their secret in the URL.
         .add(("Referrer-Policy", "same-origin"));
-    let mut scope = web::scope("").route("/static/{name}", web::get().to(assets::serve));
+    let mut scope = web::scope("").route(urls::ASSET.pattern(), web::get().to(assets::serve));
     for (path, routes) in grouped(routes(), |route| route.path) {
         let resource = web::resource(path).default_service(routes::not_found());
         scope = scope.service(routes.into_iter().fold(resource, |resource, route| resource.route(route.handler)));

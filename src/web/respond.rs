@@ -18,9 +18,10 @@ use crate::app::{Error, Result};
 use crate::domain::i18n::Message;
 use crate::domain::id::EventId;
 use crate::domain::identity::account::SESSION_TIME;
-use crate::domain::time::DAY;
-use crate::domain::time::MINUTE;
-use crate::http::{self, Params};
+use crate::domain::installation::page_url::{PageUrl, ToUrl};
+use crate::domain::installation::urls;
+use crate::domain::time::{DAY, MINUTE};
+use crate::http;
 use crate::msg;
 
 #[derive(Template)]
@@ -33,7 +34,6 @@ struct Layout<'a> {
     notice: Option<Message>,
     /// Whether the content is that of a dialog.
     narrow: bool,
-    version: &'a str,
     content: String,
 }
 
@@ -57,15 +57,15 @@ struct ErrorText<'a> {
 struct Confirm<'a> {
     ui: &'a Ui,
     form: Form,
-    question: &'a Question<'a>,
+    question: &'a Question,
 }
 
-pub struct Question<'a> {
+pub struct Question {
     pub title: Message,
     pub consequence: Message,
     pub items: Vec<String>,
     pub button: Message,
-    pub back: &'a str,
+    pub back: PageUrl,
 }
 
 /// Shows something to be copied, such as a new secret.
@@ -80,7 +80,7 @@ pub struct Handover<'a> {
     pub title: Message,
     pub advice: Message,
     pub value: &'a str,
-    pub back: &'a str,
+    pub back: PageUrl,
 }
 
 fn render(template: impl Template) -> String {
@@ -115,7 +115,7 @@ impl Visit {
         }
     }
 
-    pub fn confirm(&self, question: &Question<'_>) -> Result<HttpResponse> {
+    pub fn confirm(&self, question: &Question) -> Result<HttpResponse> {
         self.dialog(&question.title, Confirm { ui: &self.ui, form: Form::default(), question })
     }
 
@@ -160,7 +160,6 @@ impl Visit {
             visitor: self.visitor.as_ref(),
             notice: notice.map(Notice::message),
             narrow,
-            version: &assets::VERSION,
             content,
         };
         let response = response.content_type(ContentType::html()).body(render(layout));
@@ -172,22 +171,22 @@ impl Visit {
     }
 
     /// htmx follows a redirect and takes its part from the new page, which a dialog must not do.
-    pub fn go(&self, path: &str) -> HttpResponse {
-        self.redirect(path, self.is_for_dialog())
+    pub fn go(&self, page: impl ToUrl) -> HttpResponse {
+        self.redirect(page, self.is_for_dialog())
     }
 
-    pub fn done(&self, path: &str, notice: Notice) -> Result<HttpResponse> {
-        Ok(cookies::set(&self.site, self.redirect(path, self.is_htmx()), cookies::NOTICE, notice.name(), MINUTE))
+    pub fn done(&self, page: impl ToUrl, notice: Notice) -> Result<HttpResponse> {
+        Ok(cookies::set(&self.site, self.redirect(page, self.is_htmx()), cookies::NOTICE, notice.name(), MINUTE))
     }
 
     /// After logging in, the visitor is back at the page that she asked for.
     pub fn to_login(&self) -> HttpResponse {
-        let next = if self.is_post() { "" } else { &self.ui.here };
-        self.redirect(&format!("/entrar?{}", Params::default().with("next", next).encode()), self.is_htmx())
+        let next = if self.is_post() { "" } else { self.ui.here.without_prefix() };
+        self.redirect(urls::LOGIN.url().with("next", next), self.is_htmx())
     }
 
-    fn redirect(&self, path: &str, leave_htmx: bool) -> HttpResponse {
-        let location = format!("{}{path}", self.site.base());
+    fn redirect(&self, page: impl ToUrl, leave_htmx: bool) -> HttpResponse {
+        let location = self.ui.href(page);
         match leave_htmx {
             true => HttpResponse::Ok().insert_header(("HX-Redirect", location)).finish(),
             false => HttpResponse::SeeOther().insert_header((LOCATION, location)).finish(),
@@ -204,8 +203,11 @@ impl Visit {
                 cookies::set(&self.site, response, cookies::DEVICE, device.expose(), DAY * 365)
             }
             Entry::NeedsCode(ticket) => {
-                let query = Params::default().with("token", ticket.expose()).with("next", self.next_or(""));
-                self.go(&format!("/entrar/codigo?{}", query.encode()))
+                let mut page = urls::LOGIN_CODE.url().with_token(ticket);
+                if let Some(next) = self.next() {
+                    page = page.with_next(next);
+                }
+                self.go(page)
             }
         }
     }

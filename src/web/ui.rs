@@ -12,21 +12,23 @@ use crate::domain::deliveries::delivery::Delivery;
 use crate::domain::i18n::{Language, Message};
 use crate::domain::identity::access::{Administer, Own};
 use crate::domain::identity::account::Preferences;
+use crate::domain::installation::page_url::{PageUrl, ToUrl};
 use crate::domain::installation::site::Site;
 use crate::domain::secret::Secret;
 use crate::domain::time::Timestamp;
-use crate::http::{self, Params};
+use crate::http;
 use crate::msg;
 
 pub struct Ui {
     pub language: Language,
     pub zone: TimeZone,
     pub now: Timestamp,
-    /// What every link starts with.
-    pub base: String,
-    /// This page's path, and that with its query; both without the base.
-    pub path: String,
-    pub here: String,
+    /// What every link starts with. Only [`Self::href`] adds it.
+    base: String,
+    /// This page's address without its query.
+    pub path: PageUrl,
+    /// This page's address with its query.
+    pub here: PageUrl,
     pub csrf: String,
     pub is_admin: bool,
     pub is_owner: bool,
@@ -98,22 +100,18 @@ impl fmt::Display for Text {
 
 impl Ui {
     pub fn new(site: &Site, request: &HttpRequest) -> Self {
-        let path = request
-            .path()
-            .strip_prefix(site.base())
-            .filter(|rest| rest.starts_with('/'))
-            .unwrap_or(request.path())
-            .to_owned();
-        let here =
-            if request.query_string().is_empty() { path.clone() } else { format!("{path}?{}", request.query_string()) };
-        let (language, zone, base) = (http::language(request), Preferences::default().zone(), site.base().to_owned());
+        // A proxy in front of the server may have taken the prefix off already.
+        let path = match request.path().strip_prefix(site.base()) {
+            Some(rest) if rest.starts_with('/') => rest,
+            _ => request.path(),
+        };
         Self {
-            language,
-            zone,
+            language: http::language(request),
+            zone: Preferences::default().zone(),
             now: Timestamp::now(),
-            base,
-            path,
-            here,
+            base: site.base().to_owned(),
+            path: PageUrl::requested(path, ""),
+            here: PageUrl::requested(path, request.query_string()),
             csrf: String::new(),
             is_admin: false,
             is_owner: false,
@@ -147,14 +145,27 @@ impl Ui {
         items.split_at(items.len().min(most.whole() as usize))
     }
 
-    pub fn is_under(&self, section: &str) -> bool {
-        self.path.starts_with(section)
+    /// What a link, a form or a redirect says in order to reach `page`.
+    pub fn href(&self, page: impl ToUrl) -> String {
+        format!("{}{}", self.base, page.url().without_prefix())
+    }
+
+    pub fn is_at(&self, page: impl ToUrl) -> bool {
+        self.path.without_prefix() == page.url().without_prefix()
+    }
+
+    pub fn is_under(&self, section: impl ToUrl) -> bool {
+        self.path.without_prefix().starts_with(section.url().without_prefix())
+    }
+
+    /// Whether this is a later page of a list.
+    pub fn has_cursor(&self) -> bool {
+        self.here.without_prefix().contains("cursor=")
     }
 
     /// This page's address with one parameter replaced, from the first page of its list.
     pub fn here_with(&self, name: &str, value: &str) -> String {
-        let query = Params::parse(self.here.split_once('?').map_or("", |(_, query)| query).as_bytes());
-        format!("{}{}?{}", self.base, self.path, query.without("cursor").without(name).with(name, value).encode())
+        self.href(self.here.with("cursor", "").with(name, value))
     }
 
     pub fn local(&self, at: &Timestamp) -> ZonedDateTime {

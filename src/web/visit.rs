@@ -9,6 +9,7 @@ use super::ui::Ui;
 use crate::app::identity::sessions::{self, Client, Visitor};
 use crate::app::{App, Code, Error, Result};
 use crate::domain::id::Id;
+use crate::domain::installation::page_url::{PageUrl, ToUrl};
 use crate::domain::installation::site::Site;
 use crate::domain::limits;
 use crate::domain::secret::Secret;
@@ -136,10 +137,11 @@ impl Visit {
     }
 
     /// Where a form asked to go next, if that is one of our pages.
-    pub fn next_or<'a>(&'a self, default: &'a str) -> &'a str {
-        let is_ours = |path: &&str| {
-            path.starts_with('/') && !path.starts_with("//") && path.bytes().all(|b| b.is_ascii_graphic() && b != b'\\')
-        };
-        self.fields.get("next").or(self.query.get("next")).filter(is_ours).unwrap_or(default)
+    pub fn next(&self) -> Option<PageUrl> {
+        PageUrl::parse(self.fields.get("next").or(self.query.get("next"))?)
+    }
+
+    pub fn next_or(&self, default: impl ToUrl) -> PageUrl {
+        self.next().unwrap_or_else(|| default.url())
     }
 }

@@ -11,6 +11,7 @@ use crate::app::{Error, Result};
 use crate::domain::id::TokenId;
 use crate::domain::identity::access::{Actor, Browse, Grant, Role, User, Workspace};
 use crate::domain::identity::token::Scope;
+use crate::domain::installation::urls;
 use crate::domain::secret::Secret;
 use crate::domain::time::Timestamp;
 use crate::http;
@@ -87,8 +88,8 @@ pub async fn start_login(mut call: Call) -> Result<Data<DeviceCodes>> {
     let new = call.input().await?;
     let (device_code, user_code) = devices::ask(&call.app, &new, http::client_address(&call.request))?;
     Ok(Data(DeviceCodes {
-        verification_uri: call.link("/device"),
-        verification_uri_complete: call.link(&format!("/device?code={user_code}")),
+        verification_uri: call.link(urls::DEVICE),
+        verification_uri_complete: call.link(urls::device_with_code(&user_code)),
         device_code,
         user_code,
         interval: devices::INTERVAL.as_secs(),

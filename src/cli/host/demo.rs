@@ -66,9 +66,8 @@ impl Demo {
         app.store.transaction(|tx| store::installation::set_saved_key(tx, 1)).await?;
         actix_web::rt::spawn(trickle(app.clone(), actor.may().map_err(app::Error::from)?));
 
-        let link = running
-            .site
-            .url(None, &format!("/demo?token={}", sessions::demo_link(&app, EMAIL.to_owned()).await?.expose()));
+        let secret = sessions::demo_link(&app, EMAIL.to_owned()).await?;
+        let link = running.site.demo_link(&secret);
         writeln!(
             io::stdout(),
             "The demo is running. Ctrl+C ends it and erases its data. This link logs you in:\n\n  {link}\n\n\

@@ -1,4 +1,6 @@
-//! The installation as a whole: its key and its address.
+//! The installation as a whole: its key, its address and those of its pages.
 
 pub mod keyring;
+pub mod page_url;
 pub mod site;
+pub mod urls;

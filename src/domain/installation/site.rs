@@ -2,6 +2,8 @@
 
 use url::Url;
 
+use super::page_url::ToUrl;
+use super::urls;
 use crate::domain::secret::Secret;
 
 pub struct Site {
@@ -47,19 +49,34 @@ impl Site {
             .unwrap_or_else(|| self.listen_origin.clone())
     }
 
+    /// The path at which callers reach something that is not a page, such as the API.
+    pub fn path(&self, path: &str) -> String {
+        format!("{}{path}", self.base)
+    }
+
+    /// The full address of something that is not a page.
     pub fn url(&self, host: Option<&str>, path: &str) -> String {
-        format!("{}{}{path}", self.origin(host), self.base)
+        self.origin(host) + &self.path(path)
+    }
+
+    /// The full address of a page.
+    pub fn link(&self, host: Option<&str>, page: impl ToUrl) -> String {
+        self.url(host, page.url().without_prefix())
     }
 
     pub fn setup_link(&self, secret: &Secret) -> String {
-        self.url(None, &format!("/instalar?token={}", secret.expose()))
+        self.link(None, urls::SETUP.url().with_token(secret))
+    }
+
+    pub fn demo_link(&self, secret: &Secret) -> String {
+        self.link(None, urls::DEMO.url().with_token(secret))
     }
 
     pub fn invitation_link(&self, host: Option<&str>, secret: &Secret) -> String {
-        self.url(host, &format!("/convite?token={}", secret.expose()))
+        self.link(host, urls::INVITATION.url().with_token(secret))
     }
 
     pub fn reset_link(&self, host: Option<&str>, secret: &Secret) -> String {
-        self.url(host, &format!("/nova-senha?token={}", secret.expose()))
+        self.link(host, urls::RESET_PASSWORD.url().with_token(secret))
     }
 }

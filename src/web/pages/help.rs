@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use crate::domain::i18n::Message;
-use crate::http::API_PREFIX;
+use crate::http::{API_PREFIX, OPENAPI_PATH};
 use crate::web::DescribeApi;
 use crate::web::guide::{self, Block};
 use crate::web::reference::{self, Operation};
@@ -22,6 +22,7 @@ struct Guide<'a> {
 struct Reference<'a> {
     ui: &'a Ui,
     url: String,
+    document_path: String,
     operations: Vec<Operation>,
 }
 
@@ -51,5 +52,6 @@ pub async fn api(visit: &Visit, _: Grant<Browse>) -> Result<HttpResponse> {
     let url = visit.site.url(visit.host(), API_PREFIX);
     let DescribeApi(describe) = visit.request.app_data().expect("the server provides the description");
     let operations = reference::operations(&describe(&url, visit.ui.language));
-    visit.page("API".to_owned(), Reference { ui: &visit.ui, url, operations })
+    let document_path = visit.site.path(OPENAPI_PATH);
+    visit.page("API".to_owned(), Reference { ui: &visit.ui, url, document_path, operations })
 }

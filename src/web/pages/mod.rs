@@ -16,6 +16,8 @@ mod prelude {
 
     pub use crate::app::{self, Error, Result};
     pub use crate::domain::identity::access::{Administer, Browse, Grant, Inspect, Manage, Own, Personal};
+    pub use crate::domain::installation::page_url::{PageUrl, ToUrl};
+    pub use crate::domain::installation::urls;
     pub use crate::http::Params;
     pub use crate::msg;
     pub use crate::web::form::Form;

@@ -9,8 +9,6 @@ use crate::domain::id::Id;
 use crate::domain::identity::account::Preferences;
 use crate::domain::secret::Secret;
 
-const PAGE: &str = "/ajustes/alertas";
-
 #[derive(Template)]
 #[template(path = "alerts/list.html")]
 struct AlertList<'a> {
@@ -71,12 +69,12 @@ pub async fn save(visit: &Visit, grant: Grant<Administer>) -> Result<HttpRespons
         preferences: Preferences { language: Some(visit.ui.language), ..visit.visitor()?.preferences.clone() },
     };
     match alerts::save(&visit.app, grant.clone(), change).await {
-        Ok(()) => visit.done(PAGE, Notice::Saved),
+        Ok(()) => visit.done(urls::ALERTS, Notice::Saved),
         Err(error) => render(visit, &visit.refused(error)?, alerts::settings(&visit.app, grant).await?),
     }
 }
 
 pub async fn test(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {
     alerts::test(&visit.app, grant).await?;
-    Ok(visit.go(PAGE))
+    Ok(visit.go(urls::ALERTS))
 }

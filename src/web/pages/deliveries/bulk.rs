@@ -42,7 +42,7 @@ fn replay_of(visit: &Visit, values: &Params) -> Result<Replay> {
 }
 
 fn is_replay(visit: &Visit) -> bool {
-    visit.ui.path.ends_with("/repetir")
+    visit.request.match_pattern().is_some_and(|pattern| pattern.ends_with(urls::REPLAY.pattern()))
 }
 
 async fn render(
@@ -84,10 +84,8 @@ pub async fn start(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> 
         }
     };
     match started.await {
-        Ok(started) => visit.done(
-            &format!("/ajustes/webhooks/{id}"),
-            if started.queued > 0 { Notice::BulkStarted } else { Notice::NothingNew },
-        ),
+        Ok(started) => visit
+            .done(urls::ENDPOINT.of(&id), if started.queued > 0 { Notice::BulkStarted } else { Notice::NothingNew }),
         Err(error) => render(visit, grant, values.clone(), Err(error)).await,
     }
 }
@@ -95,5 +93,5 @@ pub async fn start(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> 
 pub async fn cancel(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
     let send = visit.fields.get("send").map(|id| BulkId::parse(id).ok_or_else(Error::not_found)).transpose()?;
     bulk::cancel(&visit.app, grant, visit.id()?, send).await?;
-    visit.done(visit.next_or(crate::web::pages::endpoints::endpoint_actions::LIST), Notice::BulkCancelled)
+    visit.done(visit.next_or(urls::ENDPOINTS), Notice::BulkCancelled)
 }

@@ -9,8 +9,6 @@ use crate::domain::id::{DeliveryId, Id};
 use crate::domain::limits;
 use crate::web::pages::prelude::*;
 
-const LIST: &str = "/atividade/nao-entregues";
-
 #[derive(Template)]
 #[template(path = "activity/dead_letters.html")]
 struct DeadLetters<'a> {
@@ -26,7 +24,7 @@ struct DeadLetters<'a> {
 struct DiscardQuestion<'a> {
     ui: &'a Ui,
     ids: Vec<DeliveryId>,
-    back: &'a str,
+    back: PageUrl,
 }
 
 impl DeadLetters<'_> {
@@ -56,7 +54,7 @@ pub async fn list(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
 pub async fn act(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
     let ids: Vec<DeliveryId> =
         visit.fields.all("id").filter_map(Id::parse).take(*limits::PAGE_ITEMS.end() as usize).collect();
-    let back = visit.next_or(LIST);
+    let back = visit.next_or(urls::DEAD_LETTERS);
     match visit.fields.get("action") {
         _ if ids.is_empty() => visit.done(back, Notice::NothingSelected),
         Some("resend") => {

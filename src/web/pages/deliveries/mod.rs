@@ -160,7 +160,7 @@ pub async fn resend(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse>
     let id: DeliveryId = visit.id()?;
     deliveries::resend(&visit.app, grant.clone(), id).await?;
     deliveries::outcome_of_resend(&visit.app, grant, id).await?;
-    Ok(visit.go(&format!("/atividade/entregas/{id}?reenviada=1")))
+    Ok(visit.go(urls::resend_outcome(&id)))
 }
 
 /// The body that the endpoint gets, which a template may have made.

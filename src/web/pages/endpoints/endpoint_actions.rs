@@ -6,15 +6,13 @@ use crate::app::endpoints::{self, EndpointFields};
 use crate::domain::secret::Secret;
 use crate::web::pages::prelude::*;
 
-pub const LIST: &str = "/ajustes/webhooks";
-
 #[derive(Template)]
 #[template(path = "endpoints/rotate.html")]
 struct RotateForm<'a> {
     ui: &'a Ui,
     form: Form,
     label: String,
-    back: &'a str,
+    back: PageUrl,
 }
 
 #[derive(Template)]
@@ -22,7 +20,7 @@ struct RotateForm<'a> {
 struct SwitchOnQuestion<'a> {
     ui: &'a Ui,
     missed: i64,
-    back: &'a str,
+    back: PageUrl,
 }
 
 pub fn hand_over_secret(visit: &Visit, secret: &Secret) -> Result<HttpResponse> {
@@ -30,18 +28,18 @@ pub fn hand_over_secret(visit: &Visit, secret: &Secret) -> Result<HttpResponse> 
         title: msg!("signing-secret"),
         advice: msg!("signing-secret-advice"),
         value: secret.expose(),
-        back: visit.next_or(LIST),
+        back: visit.next_or(urls::ENDPOINTS),
     })
 }
 
 pub async fn test(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
     let delivery = app::deliveries::ping(&visit.app, grant, visit.id()?).await?.delivery;
-    Ok(visit.go(&format!("{}?teste={}#{}", visit.next_or(LIST), delivery.id, delivery.endpoint)))
+    Ok(visit.go(urls::test_outcome(&visit.next_or(urls::ENDPOINTS), &delivery.endpoint, &delivery.id)))
 }
 
 /// Switching on an endpoint that has missed something first asks whether to send that.
 pub async fn switch(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
-    let (id, back, active) = (visit.id()?, visit.next_or(LIST), visit.fields.get("active") == Some("true"));
+    let (id, back, active) = (visit.id()?, visit.next_or(urls::ENDPOINTS), visit.fields.get("active") == Some("true"));
     let send_missed = visit.fields.get("sendMissed").map(|answer| answer == "true");
     if active && send_missed.is_none() {
         let missed = app::deliveries::bulk::recover(
@@ -75,7 +73,7 @@ pub async fn reveal(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse>
 pub async fn confirm_rotate(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
     let label = endpoints::get(&visit.app, grant.also()?, visit.id()?).await?.label();
     let form = Form::filled(Params::default().with("when", "overlap"));
-    visit.dialog(msg!("rotate-secret"), RotateForm { ui: &visit.ui, form, label, back: visit.next_or(LIST) })
+    visit.dialog(msg!("rotate-secret"), RotateForm { ui: &visit.ui, form, label, back: visit.next_or(urls::ENDPOINTS) })
 }
 
 pub async fn rotate(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
@@ -91,11 +89,11 @@ pub async fn confirm_remove(visit: &Visit, grant: Grant<Manage>) -> Result<HttpR
         consequence,
         items: Vec::new(),
         button: msg!("remove"),
-        back: visit.next_or(LIST),
+        back: visit.next_or(urls::ENDPOINTS),
     })
 }
 
 pub async fn remove(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
     endpoints::remove(&visit.app, grant, visit.id()?).await?;
-    visit.done(LIST, Notice::Removed)
+    visit.done(urls::ENDPOINTS, Notice::Removed)
 }

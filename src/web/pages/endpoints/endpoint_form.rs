@@ -1,6 +1,6 @@
 //! Novo webhook, and Editar.
 
-use super::endpoint_actions::{LIST, hand_over_secret};
+use super::endpoint_actions::hand_over_secret;
 use super::endpoint_options;
 use super::option_fields::{self, Control};
 use crate::app::endpoints::preview::{self, Preview, Trial};
@@ -17,7 +17,7 @@ struct EndpointForm<'a> {
     ui: &'a Ui,
     form: &'a Form,
     is_new: bool,
-    back: &'a str,
+    back: PageUrl,
     modules: Vec<Module>,
     /// For saying which credentials are stored.
     stored: Options,
@@ -77,7 +77,7 @@ async fn render(visit: &Visit, grant: Grant<Manage>, form: &Form) -> Result<Http
         form,
         is_new,
         stored,
-        back: visit.next_or(LIST),
+        back: visit.next_or(urls::ENDPOINTS),
         modules: by_module(&visit.ui, types),
     };
     visit.form_dialog(if is_new { msg!("new-webhook") } else { msg!("edit-webhook") }, form, content)
@@ -147,7 +147,7 @@ pub async fn edit(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
 
 pub async fn update(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
     match async { endpoints::update(&visit.app, grant.clone(), visit.id()?, fields(visit)?).await }.await {
-        Ok(_) => visit.done(visit.next_or(LIST), Notice::Saved),
+        Ok(_) => visit.done(visit.next_or(urls::ENDPOINTS), Notice::Saved),
         Err(error) => render(visit, grant, &visit.refused(error)?).await,
     }
 }

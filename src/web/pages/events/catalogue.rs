@@ -8,8 +8,6 @@ use crate::http::grouping::grouped;
 use crate::web::labels;
 use crate::web::pages::prelude::*;
 
-const LIST: &str = "/ajustes/catalogo";
-
 pub struct Module {
     pub label: String,
     pub types: Vec<TypeSummary>,
@@ -114,7 +112,7 @@ async fn save(visit: &Visit, grant: Grant<Manage>, name: &str) -> Result<HttpRes
         catalogue::put(&visit.app, grant, name, change).await
     };
     match saved.await {
-        Ok(definition) => visit.done(&format!("{LIST}/tipos/{}", definition.summary.name), Notice::Saved),
+        Ok(definition) => visit.done(urls::TYPE.of(&definition.summary.name), Notice::Saved),
         Err(error) => render(visit, &visit.refused(error)?),
     }
 }
@@ -122,21 +120,27 @@ async fn save(visit: &Visit, grant: Grant<Manage>, name: &str) -> Result<HttpRes
 pub async fn confirm_remove(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
     let name = catalogue::get(&visit.app, grant.also()?, visit.segment("type")).await?.summary.name;
     let (title, consequence) = (msg!("remove-named", name = name.as_str()), msg!("remove-type-consequence"));
-    visit.confirm(&Question { title, consequence, items: Vec::new(), button: msg!("remove"), back: LIST })
+    visit.confirm(&Question {
+        title,
+        consequence,
+        items: Vec::new(),
+        button: msg!("remove"),
+        back: urls::CATALOGUE.url(),
+    })
 }
 
 pub async fn remove(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
     catalogue::remove(&visit.app, grant, visit.segment("type")).await?;
-    visit.done(LIST, Notice::Removed)
+    visit.done(urls::CATALOGUE, Notice::Removed)
 }
 
 pub async fn confirm_tidy(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
     let items: Vec<_> = catalogue::unused_starters(&visit.app, grant).await?.iter().map(ToString::to_string).collect();
     let (title, consequence) = (msg!("tidy-title", count = items.len()), msg!("tidy-consequence"));
-    visit.confirm(&Question { title, consequence, items, button: msg!("remove"), back: LIST })
+    visit.confirm(&Question { title, consequence, items, button: msg!("remove"), back: urls::CATALOGUE.url() })
 }
 
 pub async fn tidy(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
     catalogue::remove_unused_starters(&visit.app, grant).await?;
-    visit.done(LIST, Notice::Removed)
+    visit.done(urls::CATALOGUE, Notice::Removed)
 }

@@ -85,7 +85,7 @@ pub async fn download(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpRespon
 
 pub async fn confirm_erase(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
     let id = find(visit, grant.also()?).await?.event.id;
-    let (back, items) = (&format!("/atividade/eventos/{id}"), vec![id.to_string()]);
+    let (back, items) = (urls::EVENT.of(&id), vec![id.to_string()]);
     visit.confirm(&Question {
         title: msg!("erase"),
         consequence: msg!("erase-consequence"),
@@ -98,5 +98,5 @@ pub async fn confirm_erase(visit: &Visit, grant: Grant<Manage>) -> Result<HttpRe
 pub async fn erase(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
     let id = event_id(visit)?;
     events::erase(&visit.app, grant, id).await?;
-    visit.done(&format!("/atividade/eventos/{id}"), Notice::Removed)
+    visit.done(urls::EVENT.of(&id), Notice::Removed)
 }

@@ -2,6 +2,7 @@
 
 use crate::app::events::trigger::{self, Trigger};
 use crate::domain::endpoints::endpoint::Endpoint;
+use crate::domain::events::event_type::EventType;
 use crate::web::pages::prelude::*;
 
 #[derive(Template)]
@@ -9,30 +10,30 @@ use crate::web::pages::prelude::*;
 struct TriggerForm<'a> {
     ui: &'a Ui,
     form: Form,
-    back: String,
+    back: PageUrl,
     endpoints: Vec<Endpoint>,
 }
 
-async fn name(visit: &Visit, grant: &Grant<Manage>) -> Result<String> {
-    Ok(app::events::catalogue::get(&visit.app, grant.also()?, visit.segment("type")).await?.summary.name.to_string())
+async fn name(visit: &Visit, grant: &Grant<Manage>) -> Result<EventType> {
+    Ok(app::events::catalogue::get(&visit.app, grant.also()?, visit.segment("type")).await?.summary.name)
 }
 
 pub async fn form(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
     let name = name(visit, &grant).await?;
     let mut endpoints = app::endpoints::list_all(&visit.app, grant.also()?).await?;
     endpoints.retain(|endpoint| endpoint.off().is_none());
-    let back = format!("/ajustes/catalogo/tipos/{name}");
+    let back = urls::TYPE.of(&name);
     visit.dialog(
-        msg!("trigger-named", name = name),
+        msg!("trigger-named", name = name.as_str()),
         TriggerForm { ui: &visit.ui, form: Form::default(), back, endpoints },
     )
 }
 
 pub async fn send(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
     let asked = Trigger {
-        event_type: name(visit, &grant).await?,
+        event_type: name(visit, &grant).await?.to_string(),
         endpoint_id: visit.fields.get("endpointId").map(str::to_owned),
     };
     let event = trigger::send(&visit.app, grant, asked).await?.event.id;
-    visit.done(&format!("/atividade/eventos/{event}"), Notice::Triggered)
+    visit.done(urls::EVENT.of(&event), Notice::Triggered)
 }

@@ -61,7 +61,7 @@ pub async fn update(visit: &Visit, grant: Grant<Personal>) -> Result<HttpRespons
         time_zone: visit.fields.get("timeZone").map(str::to_owned),
     };
     match account::update(&visit.app, grant.clone(), &visit.field("name"), preferences).await {
-        Ok(()) => visit.done("/conta", Notice::Saved),
+        Ok(()) => visit.done(urls::ACCOUNT, Notice::Saved),
         Err(error) => render(visit, grant, &visit.refused(error)?).await,
     }
 }
@@ -84,12 +84,12 @@ pub async fn change_password(visit: &Visit, grant: Grant<Personal>) -> Result<Ht
     )
     .await
     {
-        Ok(entry) => Ok(visit.enter(visit.done("/conta", Notice::PasswordChanged)?, &entry)),
+        Ok(entry) => Ok(visit.enter(visit.done(urls::ACCOUNT, Notice::PasswordChanged)?, &entry)),
         Err(error) => render_password(visit, &visit.refused(error)?),
     }
 }
 
 pub async fn end_session(visit: &Visit, grant: Grant<Personal>) -> Result<HttpResponse> {
     sessions::end(&visit.app, grant, visit.id()?).await?;
-    visit.done("/conta", Notice::SessionEnded)
+    visit.done(urls::ACCOUNT, Notice::SessionEnded)
 }

@@ -33,7 +33,7 @@ pub async fn invitation(visit: &Visit) -> Result<HttpResponse> {
 
 pub async fn accept(visit: &Visit) -> Result<HttpResponse> {
     match invitations::accept(&visit.app, visit.link_token(), new_account(visit), visit.client()).await {
-        Ok(entry) => Ok(visit.enter(visit.go("/"), &entry)),
+        Ok(entry) => Ok(visit.enter(visit.go(urls::HOME), &entry)),
         Err(error) => invitation_form(visit, &visit.refused(error)?).await,
     }
 }
@@ -49,8 +49,8 @@ pub async fn reset(visit: &Visit) -> Result<HttpResponse> {
 
 pub async fn choose_password(visit: &Visit) -> Result<HttpResponse> {
     match resets::complete(&visit.app, visit.link_token(), visit.secret_field("password"), visit.client()).await {
-        Ok(Some(entry)) => Ok(visit.enter(visit.done("/", Notice::PasswordChanged)?, &entry)),
-        Ok(None) => visit.done("/entrar", Notice::PasswordChanged),
+        Ok(Some(entry)) => Ok(visit.enter(visit.done(urls::HOME, Notice::PasswordChanged)?, &entry)),
+        Ok(None) => visit.done(urls::LOGIN, Notice::PasswordChanged),
         Err(error) => reset_form(visit, &visit.refused(error)?).await,
     }
 }

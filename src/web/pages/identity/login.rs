@@ -29,7 +29,11 @@ async fn render(visit: &Visit, form: &Form) -> Result<HttpResponse> {
 }
 
 pub async fn form(visit: &Visit) -> Result<HttpResponse> {
-    if visit.visitor.is_some() { Ok(visit.go(visit.next_or("/"))) } else { render(visit, &Form::default()).await }
+    if visit.visitor.is_some() {
+        Ok(visit.go(visit.next_or(urls::HOME)))
+    } else {
+        render(visit, &Form::default()).await
+    }
 }
 
 pub async fn log_in(visit: &Visit) -> Result<HttpResponse> {
@@ -41,24 +45,24 @@ pub async fn log_in(visit: &Visit) -> Result<HttpResponse> {
     )
     .await
     {
-        Ok(entry) => Ok(visit.enter(visit.go(visit.next_or("/")), &entry)),
+        Ok(entry) => Ok(visit.enter(visit.go(visit.next_or(urls::HOME)), &entry)),
         Err(error) => render(visit, &visit.refused(error)?).await,
     }
 }
 
 pub async fn home(visit: &Visit, _: Grant<Browse>) -> Result<HttpResponse> {
-    Ok(visit.go(if visit.ui.is_admin { "/ajustes/webhooks" } else { "/ajustes/catalogo" }))
+    Ok(visit.go(if visit.ui.is_admin { urls::ENDPOINTS } else { urls::CATALOGUE }))
 }
 
 pub async fn log_out(visit: &Visit, grant: Grant<Personal>) -> Result<HttpResponse> {
     app::identity::sessions::end(&visit.app, grant, visit.visitor()?.session.id).await?;
-    Ok(cookies::set(&visit.site, visit.go("/entrar"), cookies::SESSION, "", Duration::ZERO))
+    Ok(cookies::set(&visit.site, visit.go(urls::LOGIN), cookies::SESSION, "", Duration::ZERO))
 }
 
 /// Where the link that `steel demo` prints leads.
 pub async fn demo(visit: &Visit) -> Result<HttpResponse> {
     let entry = app::identity::sessions::log_in_to_demo(&visit.app, visit.link_token(), visit.client()).await?;
-    Ok(visit.enter(visit.go("/"), &entry))
+    Ok(visit.enter(visit.go(urls::HOME), &entry))
 }
 
 /// The mail goes in the background, so that the time taken does not tell who has an account.
@@ -73,5 +77,5 @@ pub async fn forgot(visit: &Visit) -> Result<HttpResponse> {
             }
         });
     }
-    visit.done("/entrar", Notice::ResetAsked)
+    visit.done(urls::LOGIN, Notice::ResetAsked)
 }

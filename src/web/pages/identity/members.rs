@@ -10,8 +10,6 @@ use crate::domain::identity::account::Exposure;
 use crate::domain::text;
 use crate::web::pages::prelude::*;
 
-const LIST: &str = "/ajustes/membros";
-
 #[derive(Template)]
 #[template(path = "members/list.html")]
 struct MemberList<'a> {
@@ -74,7 +72,7 @@ pub async fn invite(visit: &Visit, grant: Grant<Administer>) -> Result<HttpRespo
             );
             let advice =
                 mail(visit, &email, letter, value).await.unwrap_or(msg!("invitation-advice", email = email.trim()));
-            visit.hand_over(&Handover { title: msg!("invitation-link"), advice, value, back: LIST })
+            visit.hand_over(&Handover { title: msg!("invitation-link"), advice, value, back: urls::MEMBERS.url() })
         }
         Err(error) => render_invitation(visit, &visit.refused(error)?),
     }
@@ -82,7 +80,7 @@ pub async fn invite(visit: &Visit, grant: Grant<Administer>) -> Result<HttpRespo
 
 pub async fn revoke_invitation(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {
     invitations::revoke(&visit.app, grant, visit.id()?).await?;
-    visit.done(LIST, Notice::Revoked)
+    visit.done(urls::MEMBERS, Notice::Revoked)
 }
 
 fn render_role(visit: &Visit, member: Member, form: &Form) -> Result<HttpResponse> {
@@ -103,7 +101,7 @@ pub async fn change_role(visit: &Visit, grant: Grant<Administer>) -> Result<Http
     let (member, _) = member(visit, grant.clone()).await?;
     let stays_admin = |role| role != Role::Member || grant.user() != Some(member.user.id);
     match async { members::change_role(&visit.app, grant.clone(), member.user.id, role(visit)?).await }.await {
-        Ok(()) => visit.done(if stays_admin(role(visit)?) { LIST } else { "/" }, Notice::Saved),
+        Ok(()) => visit.done(if stays_admin(role(visit)?) { urls::MEMBERS } else { urls::HOME }, Notice::Saved),
         Err(error) => render_role(visit, member, &visit.refused(error)?),
     }
 }
@@ -112,7 +110,7 @@ pub async fn reset_link(visit: &Visit, grant: Grant<Administer>) -> Result<HttpR
     let (member, _) = member(visit, grant.clone()).await?;
     let value = &visit.site.reset_link(visit.host(), &resets::create(&visit.app, grant, member.user.id).await?);
     let advice = mail(visit, &member.user.email, Letter::Reset, value).await.unwrap_or(msg!("reset-advice"));
-    visit.hand_over(&Handover { title: msg!("reset-link"), advice, value, back: LIST })
+    visit.hand_over(&Handover { title: msg!("reset-link"), advice, value, back: urls::MEMBERS.url() })
 }
 
 /// Mails a link if there is a mail server, and says how that went.
@@ -133,11 +131,11 @@ pub async fn confirm_remove(visit: &Visit, grant: Grant<Administer>) -> Result<H
         consequence,
         items,
         button: msg!("remove"),
-        back: LIST,
+        back: urls::MEMBERS.url(),
     })
 }
 
 pub async fn remove(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {
     members::remove(&visit.app, grant, visit.id()?).await?;
-    visit.done(LIST, Notice::Removed)
+    visit.done(urls::MEMBERS, Notice::Removed)
 }

@@ -55,7 +55,7 @@ pub async fn enable(visit: &Visit, grant: Grant<Personal>) -> Result<HttpRespons
             title: msg!("recovery-codes"),
             advice: msg!("recovery-codes-advice"),
             value: &codes.join("\n"),
-            back: "/conta",
+            back: urls::ACCOUNT.url(),
         }),
         Err(error) => enrol_form(visit, &visit.refused(error)?, &authenticator),
     }
@@ -71,7 +71,7 @@ pub async fn confirm_remove(visit: &Visit, _: Grant<Personal>) -> Result<HttpRes
 
 pub async fn remove(visit: &Visit, grant: Grant<Personal>) -> Result<HttpResponse> {
     match second_factor::remove(&visit.app, grant, visit.secret_field("password"), visit.client()).await {
-        Ok(()) => visit.done("/conta", Notice::Saved),
+        Ok(()) => visit.done(urls::ACCOUNT, Notice::Saved),
         Err(error) => ask(visit, &visit.refused(error)?, false),
     }
 }
@@ -82,7 +82,7 @@ pub async fn code_form(visit: &Visit) -> Result<HttpResponse> {
 
 pub async fn log_in(visit: &Visit) -> Result<HttpResponse> {
     match second_factor::complete(&visit.app, visit.link_token(), visit.field("code"), visit.client()).await {
-        Ok(entry) => Ok(visit.enter(visit.go(visit.next_or("/")), &entry)),
+        Ok(entry) => Ok(visit.enter(visit.go(visit.next_or(urls::HOME)), &entry)),
         Err(error) => visit.refused(error).map_or_else(|_| Ok(visit.to_login()), |form| ask(visit, &form, true)),
     }
 }

@@ -5,8 +5,6 @@ use crate::domain::id::TokenId;
 use crate::domain::identity::token::{DEFAULT_DAYS, TokenKind};
 use crate::web::pages::prelude::*;
 
-const LIST: &str = "/ajustes/integracoes";
-
 #[derive(Template)]
 #[template(path = "tokens/list.html")]
 struct TokenList<'a> {
@@ -55,7 +53,12 @@ pub async fn create(visit: &Visit, grant: Grant<Personal>) -> Result<HttpRespons
     match tokens::create(&visit.app, grant, new).await {
         Ok((token, secret)) => {
             let title = msg!("token-created", name = token.name);
-            visit.hand_over(&Handover { title, advice: msg!("token-advice"), value: secret.expose(), back: LIST })
+            visit.hand_over(&Handover {
+                title,
+                advice: msg!("token-advice"),
+                value: secret.expose(),
+                back: urls::TOKENS.url(),
+            })
         }
         Err(error) => render(visit, &visit.refused(error)?),
     }
@@ -65,10 +68,10 @@ pub async fn confirm_revoke(visit: &Visit, grant: Grant<Personal>) -> Result<Htt
     let (id, all): (TokenId, _) = (visit.id()?, tokens::list(&visit.app, grant, visit.ui.language).await?);
     let name = all.into_iter().find(|listed| listed.token.id == id).ok_or_else(Error::not_found)?.token.name;
     let (title, consequence) = (msg!("revoke-named", name = name), msg!("revoke-consequence"));
-    visit.confirm(&Question { title, consequence, items: Vec::new(), button: msg!("revoke"), back: LIST })
+    visit.confirm(&Question { title, consequence, items: Vec::new(), button: msg!("revoke"), back: urls::TOKENS.url() })
 }
 
 pub async fn revoke(visit: &Visit, grant: Grant<Personal>) -> Result<HttpResponse> {
     tokens::revoke(&visit.app, grant, visit.id()?).await?;
-    visit.done(LIST, Notice::Revoked)
+    visit.done(urls::TOKENS, Notice::Revoked)
 }

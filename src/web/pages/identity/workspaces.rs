@@ -22,7 +22,7 @@ pub async fn new(visit: &Visit, _: Grant<Own>) -> Result<HttpResponse> {
 pub async fn create(visit: &Visit, grant: Grant<Own>) -> Result<HttpResponse> {
     match workspaces::create(&visit.app, grant, &visit.field("name")).await {
         Ok(workspace) => {
-            sessions::switch_workspace(&visit.app, visit.visitor()?, workspace.id).await.map(|()| visit.go("/"))
+            sessions::switch_workspace(&visit.app, visit.visitor()?, workspace.id).await.map(|()| visit.go(urls::HOME))
         }
         Err(error) => render(visit, msg!("new-workspace"), &visit.refused(error)?),
     }
@@ -38,12 +38,12 @@ pub async fn rename_form(visit: &Visit, grant: Grant<Administer>) -> Result<Http
 
 pub async fn rename(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {
     match workspaces::rename(&visit.app, grant, &visit.field("name")).await {
-        Ok(()) => visit.done("/", Notice::Saved),
+        Ok(()) => visit.done(urls::HOME, Notice::Saved),
         Err(error) => render(visit, msg!("rename-workspace"), &visit.refused(error)?),
     }
 }
 
 pub async fn switch(visit: &Visit, _: Grant<Personal>) -> Result<HttpResponse> {
     sessions::switch_workspace(&visit.app, visit.visitor()?, visit.id()?).await?;
-    Ok(visit.go("/"))
+    Ok(visit.go(urls::HOME))
 }

@@ -33,7 +33,7 @@ pub async fn form(visit: &Visit) -> Result<HttpResponse> {
 pub async fn claim(visit: &Visit) -> Result<HttpResponse> {
     let input = Setup { owner: new_account(visit), workspace: visit.field("workspace") };
     match setup::claim(&visit.app, visit.link_token(), input, visit.client()).await {
-        Ok(entry) => Ok(visit.enter(visit.go("/ajustes/webhooks"), &entry)),
+        Ok(entry) => Ok(visit.enter(visit.go(urls::ENDPOINTS), &entry)),
         Err(error) => render(visit, &visit.refused(error)?).await,
     }
 }

@@ -32,10 +32,10 @@ pub async fn show(visit: &Visit, grant: Grant<Own>) -> Result<HttpResponse> {
 
 pub async fn resume(visit: &Visit, grant: Grant<Own>) -> Result<HttpResponse> {
     installation::resume(&visit.app, grant).await?;
-    visit.done(visit.next_or("/"), Notice::BulkStarted)
+    visit.done(visit.next_or(urls::HOME), Notice::BulkStarted)
 }
 
 pub async fn confirm_key(visit: &Visit, grant: Grant<Own>) -> Result<HttpResponse> {
     installation::confirm_key_is_saved(&visit.app, grant).await?;
-    visit.done(visit.next_or("/"), Notice::Saved)
+    visit.done(visit.next_or(urls::HOME), Notice::Saved)
 }

@@ -97,7 +97,7 @@ impl Person {
     /// The path of a member's actions.
     pub async fn member(&self, email: &str) -> String {
         find(
-            &format!(r"(?s)<small>{email}</small></td>.*?(/ajustes/membros/usr_\w+)"),
+            &format!(r"(?s)<small>{email}</small>\s*</td>.*?(/ajustes/membros/usr_\w+)"),
             &self.get("/ajustes/membros").await.text,
         )
     }

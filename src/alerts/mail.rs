@@ -14,7 +14,9 @@ use crate::domain::secret::Secret;
 use crate::domain::text;
 use crate::net::tls;
 
-const PATIENCE: Duration = Duration::from_secs(20);
+const TIMEOUT: Duration = Duration::from_secs(20);
+const BAD_URL: &str = "STEEL_SMTP_URL must look like smtp://user:password@host:587 or smtps://…, \
+    with any @ : / # ? in the password percent-encoded";
 
 #[derive(Clone)]
 pub struct Mailer {
@@ -23,48 +25,57 @@ pub struct Mailer {
 }
 
 impl Mailer {
-    /// No error repeats the URL, which holds a password.
     pub fn new(url: &Secret, from: Option<&str>, ca_file: Option<&Path>) -> anyhow::Result<Self> {
-        let shape = "STEEL_SMTP_URL must look like smtp://user:password@host:587 or smtps://…, with any @ : / # ? in the password percent-encoded";
-        let mut url = Url::parse(url.expose().trim()).ok().filter(|url| url.path().len() <= 1).context(shape)?;
-        let mut parameters = TlsParameters::builder(url.host_str().context(shape)?.trim_matches(['[', ']']).to_owned());
-        for root in ca_file.map(tls::read_certificates).transpose()?.unwrap_or_default() {
-            parameters = parameters.add_root_certificate(Certificate::from_der(root.to_vec())?);
-        }
-        let tls = match (url.scheme(), url.query()) {
-            ("smtps", _) => Tls::Wrapper(parameters.build_rustls()?),
-            ("smtp", None | Some("tls=required")) => Tls::Required(parameters.build_rustls()?),
-            ("smtp", Some("tls=none")) => Tls::None,
-            _ => bail!(shape),
-        };
-        // The library takes its default port from this, and knows no `tls=none`.
-        url.set_query(matches!(tls, Tls::Required(_)).then_some("tls=required"));
-        let transport =
-            AsyncSmtpTransport::<Tokio1Executor>::from_url(url.as_str()).ok().context(shape)?.tls(tls).build();
+        let transport = transport(url, ca_file)?;
         let from = from.context("set STEEL_MAIL_FROM too, such as \"Steel <steel@example.com>\"")?;
-        Ok(Self {
-            transport,
-            from: from
-                .trim()
-                .parse()
-                .context("STEEL_MAIL_FROM is not an address like \"Steel <steel@example.com>\"")?,
-        })
+        let from =
+            from.trim().parse().context("STEEL_MAIL_FROM is not an address like \"Steel <steel@example.com>\"")?;
+        Ok(Self { transport, from })
     }
 
     /// Plain text, so that nothing in it is markup. The error is for an admin to read.
     pub async fn send(&self, to: &str, subject: &str, body: String) -> Result<(), String> {
-        let send = async {
-            let message = Message::builder().from(self.from.clone()).to(to.parse()?).message_id(Some(format!(
-                "<{}@{}>",
-                Secret::random("").expose(),
-                self.from.email.domain()
-            )));
-            let message = message.subject(text::one_line(subject)).header(ContentType::TEXT_PLAIN).body(body)?;
-            tokio::time::timeout(PATIENCE, self.transport.send(message))
-                .await
-                .context("the mail server did not answer")??;
-            anyhow::Ok(())
-        };
-        send.await.map_err(|error| text::excerpt(&error.to_string()))
+        self.try_send(to, subject, body).await.map_err(|error| text::excerpt(&error.to_string()))
     }
+
+    async fn try_send(&self, to: &str, subject: &str, body: String) -> anyhow::Result<()> {
+        let id = format!("<{}@{}>", Secret::random("").expose(), self.from.email.domain());
+        let message = Message::builder()
+            .from(self.from.clone())
+            .to(to.parse()?)
+            .message_id(Some(id))
+            .subject(text::one_line(subject))
+            .header(ContentType::TEXT_PLAIN)
+            .body(body)?;
+        let sending = tokio::time::timeout(TIMEOUT, self.transport.send(message));
+        sending.await.context("the mail server did not answer")??;
+        Ok(())
+    }
+}
+
+/// No error repeats the URL, which holds a password.
+fn transport(url: &Secret, ca_file: Option<&Path>) -> anyhow::Result<AsyncSmtpTransport<Tokio1Executor>> {
+    let mut url = Url::parse(url.expose().trim()).ok().context(BAD_URL)?;
+    // A path is most likely the rest of a password with a slash in it.
+    if url.path().len() > 1 {
+        bail!(BAD_URL);
+    }
+    let host = url.host_str().context(BAD_URL)?.trim_matches(['[', ']']);
+    let mut parameters = TlsParameters::builder(host.to_owned());
+    if let Some(ca_file) = ca_file {
+        for root in tls::read_certificates(ca_file)? {
+            parameters = parameters.add_root_certificate(Certificate::from_der(root.to_vec())?);
+        }
+    }
+    let tls = match (url.scheme(), url.query()) {
+        ("smtps", _) => Tls::Wrapper(parameters.build_rustls()?),
+        ("smtp", None | Some("tls=required")) => Tls::Required(parameters.build_rustls()?),
+        ("smtp", Some("tls=none")) => Tls::None,
+        _ => bail!(BAD_URL),
+    };
+    // The library takes its default port from the query, and knows no `tls=none`.
+    let query = if matches!(tls, Tls::Required(_)) { Some("tls=required") } else { None };
+    url.set_query(query);
+    let builder = AsyncSmtpTransport::<Tokio1Executor>::from_url(url.as_str()).ok().context(BAD_URL)?;
+    Ok(builder.tls(tls).build())
 }

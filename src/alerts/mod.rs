@@ -25,18 +25,23 @@ pub struct Alerter {
 impl Alerter {
     pub async fn run(self) {
         self.context.store.until_released().await;
-        tokio::join!(self.keep_at(watcher::look), self.keep_at(outbox::send_due));
+        tokio::join!(self.repeat(watcher::raise_due), self.repeat(outbox::send_due));
     }
 
-    /// `round` returns whether it has anything to come back for. If not, it sleeps until there is trouble.
-    async fn keep_at(&self, round: impl AsyncFn(&Self) -> store::Result<bool>) {
+    /// Runs `round` whenever the store reports trouble, and also every tick while `round` says that it has more to do.
+    async fn repeat(&self, round: impl AsyncFn(&Self) -> store::Result<bool>) {
         let tick = (self.policy.after / 30).clamp(Duration::from_millis(20), MINUTE / 2);
         loop {
             let mut trouble = self.context.store.trouble();
             self.context.store.check_clock();
-            let has_more =
-                round(self).await.inspect_err(|error| tracing::error!("alerts are held up: {error}")).unwrap_or(true);
-            // During an outage every commit is trouble.
+            let has_more = match round(self).await {
+                Ok(has_more) => has_more,
+                Err(error) => {
+                    tracing::error!("alerts are held up: {error}");
+                    true
+                }
+            };
+            // During an outage every commit reports trouble, so without a pause this loop would spin.
             tokio::time::sleep(tick.min(Duration::from_millis(250))).await;
             tokio::select! {
                 _ = trouble.changed() => {}

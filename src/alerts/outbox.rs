@@ -7,7 +7,9 @@ use super::Alerter;
 use super::wording::Wording;
 use crate::domain::alerts::alert::AlertKind;
 use crate::domain::deliveries::attempt::Failure;
+use crate::domain::endpoints::chat::ChatService;
 use crate::domain::limits;
+use crate::domain::secret::Secret;
 use crate::domain::time::Timestamp;
 use crate::net::client::{Allowance, Client};
 use crate::store::alerts::{self, Message, alert_settings};
@@ -17,32 +19,34 @@ use crate::store::{self, Db, Tx};
 /// Mail servers refuse a sender who opens many connections.
 const AT_ONCE: usize = 3;
 
+/// How sending a message ended. The error is for an admin to read.
+type Outcome = Result<(), String>;
+
 /// Returns whether any message is waiting.
 pub async fn send_due(alerter: &Alerter) -> store::Result<bool> {
     let waiting = alerter.context.store.read(alerts::waiting).await?;
-    let (any, now) = (!waiting.is_empty(), Timestamp::now());
+    let any_is_waiting = !waiting.is_empty();
+    let now = Timestamp::now();
     let due = stream::iter(waiting.into_iter().filter(|message| message.due_at <= now));
     due.map(Ok).try_for_each_concurrent(AT_ONCE, |message| send(alerter, message)).await?;
-    Ok(any)
+    Ok(any_is_waiting)
 }
 
 async fn send(alerter: &Alerter, message: Message) -> store::Result<()> {
-    let wording =
-        Wording::of(&message.alert, message.preferences.language.unwrap_or_default(), &message.preferences.zone());
+    let language = message.preferences.language.unwrap_or_default();
+    let wording = Wording::of(&message.alert, language, &message.preferences.zone());
     let link = alerter.site.link(None, &wording.page);
-    let error = match (&alerter.mailer, message.address.as_str()) {
-        (_, "") => to_chat(alerter, &message, &wording, &link).await?.err().map(|failure| failure.to_string()),
-        (Some(mailer), address) => {
-            mailer.send(address, &wording.title, format!("{}\n\n{link}\n", wording.text)).await.err()
-        }
-        (None, _) => Some("STEEL_SMTP_URL is not set".to_owned()),
+    // A message with no address is for the workspace's chat.
+    let outcome = if message.address.is_empty() {
+        to_chat(alerter, &message, &wording, &link).await?
+    } else {
+        to_mailbox(alerter, &message.address, &wording, &link).await
     };
-    let is_worth_retrying = error.is_some() && message.alert.kind != AlertKind::Test;
-    let again_at = alerter
-        .policy
-        .retry_wait(message.attempts + 1)
-        .filter(|_| is_worth_retrying)
-        .map(|wait| Timestamp::now() + wait);
+    let error = outcome.err();
+    let mut again_at = None;
+    if error.is_some() && message.alert.kind != AlertKind::Test {
+        again_at = alerter.policy.retry_wait(message.attempts + 1).map(|wait| Timestamp::now() + wait);
+    }
     let record = move |tx: &mut Tx| {
         tx.wake_alerts();
         alerts::record(tx, &message, error.as_deref(), again_at)
@@ -50,35 +54,43 @@ async fn send(alerter: &Alerter, message: Message) -> store::Result<()> {
     alerter.context.store.transaction(record).await
 }
 
+async fn to_mailbox(alerter: &Alerter, address: &str, wording: &Wording, link: &str) -> Outcome {
+    let Some(mailer) = &alerter.mailer else { return Err("STEEL_SMTP_URL is not set".to_owned()) };
+    mailer.send(address, &wording.title, format!("{}\n\n{link}\n", wording.text)).await
+}
+
 /// To the chat that the workspace has now. If it has none any more, the message is dropped.
-async fn to_chat(
+async fn to_chat(alerter: &Alerter, message: &Message, wording: &Wording, link: &str) -> store::Result<Outcome> {
+    let context = alerter.context.clone();
+    let workspace = message.alert.workspace;
+    let read = move |db: &Db| {
+        let chat = alert_settings::get(db, workspace)?.chat;
+        let url = secrets::open(db, &context.keyring, Slot::AlertChat(workspace))?;
+        store::Result::Ok((chat, url))
+    };
+    let (chat, url) = alerter.context.store.read(read).await?;
+    let Some((service, _)) = chat else { return Ok(Ok(())) };
+    let posted = post(alerter, service, url, wording, link).await;
+    Ok(posted.map_err(|failure| failure.to_string()))
+}
+
+async fn post(
     alerter: &Alerter,
-    message: &Message,
+    service: ChatService,
+    url: Option<Secret>,
     wording: &Wording,
     link: &str,
-) -> store::Result<Result<(), Failure>> {
-    let (context, workspace) = (alerter.context.clone(), message.alert.workspace);
-    let read = move |db: &Db| {
-        store::Result::Ok((
-            alert_settings::get(db, workspace)?.chat,
-            secrets::open(db, &context.keyring, Slot::AlertChat(workspace))?,
-        ))
-    };
-    let (Some((service, _)), url) = alerter.context.store.read(read).await? else { return Ok(Ok(())) };
+) -> Result<(), Failure> {
+    let network = &alerter.context.network;
+    let url = url.ok_or(Failure::SecretUnreadable)?;
+    let target = network.guard.policy.check_url(url.expose()).map_err(Failure::UrlNotAllowed)?;
     let text = service.escape(&format!("{}\n{}\n", wording.title, wording.text)) + &service.link(link);
-    let post = async {
-        let network = &alerter.context.network;
-        let target = network
-            .guard
-            .policy
-            .check_url(url.ok_or(Failure::SecretUnreadable)?.expose())
-            .map_err(Failure::UrlNotAllowed)?;
-        let headers =
-            || HeaderMap::from_iter([(CONTENT_TYPE, HeaderValue::from_static("application/json; charset=utf-8"))]);
-        let reply = Client::new(network, target)
-            .post(headers, &service.message(&text, Some(link)).to_string().into(), Allowance::of(limits::ATTEMPT_TIME))
-            .await?;
-        reply.failure().map_or(Ok(()), Err)
-    };
-    Ok(post.await)
+    let body = service.message(&text, Some(link)).to_string().into();
+    let headers =
+        || HeaderMap::from_iter([(CONTENT_TYPE, HeaderValue::from_static("application/json; charset=utf-8"))]);
+    let reply = Client::new(network, target).post(headers, &body, Allowance::of(limits::ATTEMPT_TIME)).await?;
+    match reply.failure() {
+        Some(failure) => Err(failure),
+        None => Ok(()),
+    }
 }

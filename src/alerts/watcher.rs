@@ -12,32 +12,44 @@ use crate::store::identity::workspaces;
 use crate::store::{self, Db, Tx, endpoints, events};
 
 /// Returns whether anything is being watched.
-pub async fn look(alerter: &Alerter) -> store::Result<bool> {
-    let (store, policy, by_mail) = (&alerter.context.store, alerter.policy, alerter.mailer.is_some());
+pub async fn raise_due(alerter: &Alerter) -> store::Result<bool> {
+    let store = &alerter.context.store;
+    let policy = alerter.policy;
+    let by_mail = alerter.mailer.is_some();
     let survey = move |db: &Db| {
-        store::Result::Ok((
-            due(db, policy)?.is_empty(),
-            watches::of_interest(db)?.len() + alert_settings::silence_watches(db)?.len(),
-        ))
+        let any_is_due = !due(db, policy)?.is_empty();
+        let watched = watches::of_interest(db)?.len() + alert_settings::silence_watches(db)?.len();
+        store::Result::Ok((any_is_due, watched))
     };
-    let (is_calm, watched) = store.read(survey).await?;
-    if !is_calm {
-        // Asked again where nothing can change in between.
-        store
-            .transaction(move |tx| due(tx, policy)?.iter().try_for_each(|alert| raise(tx, policy, alert, by_mail)))
-            .await?;
+    let (any_is_due, watched) = store.read(survey).await?;
+    if any_is_due {
+        // What is due is worked out again in the transaction, where it cannot change before it is raised.
+        let raise_all = move |tx: &mut Tx| {
+            for alert in due(tx, policy)? {
+                raise(tx, policy, &alert, by_mail)?;
+            }
+            store::Result::Ok(())
+        };
+        store.transaction(raise_all).await?;
     }
     Ok(watched > 0)
 }
 
 fn due(db: &Db, policy: AlertPolicy) -> store::Result<Vec<Alert>> {
-    let of_endpoints = watches::of_interest(db)?.into_iter().map(|id| about_endpoint(db, policy, id));
-    let of_publishers = alert_settings::silence_watches(db)?.into_iter().map(|watch| about_publisher(db, &watch));
-    of_endpoints.chain(of_publishers).filter_map(Result::transpose).collect()
+    let mut alerts = Vec::new();
+    for endpoint in watches::of_interest(db)? {
+        alerts.extend(about_endpoint(db, policy, endpoint)?);
+    }
+    for watch in alert_settings::silence_watches(db)? {
+        alerts.extend(about_publisher(db, &watch)?);
+    }
+    Ok(alerts)
 }
 
 fn about_endpoint(db: &Db, policy: AlertPolicy, id: EndpointId) -> store::Result<Option<Alert>> {
-    let (endpoint, watch, now) = (endpoints::get(db, id)?, watches::get(db, id)?, Timestamp::now());
+    let endpoint = endpoints::get(db, id)?;
+    let watch = watches::get(db, id)?;
+    let now = Timestamp::now();
     let Some((kind, _)) = policy.next(&endpoint, &watch).filter(|(_, due)| *due <= now) else { return Ok(None) };
     let waiting = rollups::total(db, id, &[Status::Pending, Status::Retrying, Status::Failed, Status::Skipped])?;
     let since = endpoint.failing_since.unwrap_or(now);
@@ -65,7 +77,8 @@ fn about_publisher(db: &Db, watch: &SilenceWatch) -> store::Result<Option<Alert>
         Some(since) if last > Some(since) => AlertKind::PublishingAgain,
         _ => return Ok(None),
     };
-    let (label, at) = (workspaces::get(db, watch.workspace)?.name, last.unwrap_or(watch.saved_at));
+    let label = workspaces::get(db, watch.workspace)?.name;
+    let at = last.unwrap_or(watch.saved_at);
     Ok(Some(Alert { workspace: watch.workspace, kind, endpoint: None, label, failure: None, count: 0, at }))
 }
 
@@ -80,11 +93,11 @@ fn raise(tx: &mut Tx, policy: AlertPolicy, alert: &Alert, by_mail: bool) -> stor
             policy.note(&mut watch, alert, Timestamp::now());
             watches::save(tx, endpoint, &watch)?;
         }
-        None => alert_settings::set_silent_since(
-            tx,
-            alert.workspace,
-            (alert.kind == AlertKind::Silent).then_some(alert.at),
-        )?,
+        None => {
+            let silent_since = if alert.kind == AlertKind::Silent { Some(alert.at) } else { None };
+            alert_settings::set_silent_since(tx, alert.workspace, silent_since)?;
+        }
     }
-    alerts::raise(tx, alert, by_mail).map(drop)
+    alerts::raise(tx, alert, by_mail)?;
+    Ok(())
 }

@@ -47,18 +47,19 @@ impl<'a> Chart<'a> {
 
     fn slices(&self, bar: &Bar) -> Vec<Slice> {
         let tallest = self.figures.bars.iter().map(|bar| bar.counts.of(Status::ALL)).max().unwrap_or(0).max(1);
+        // Leaves room for the other three layers to be stretched to their least height.
+        let full_height = HEIGHT - 3 * LEAST_HEIGHT;
+        let mut slices = Vec::new();
         let mut y = HEIGHT;
-        let slice = |(class, count): (_, i64)| {
-            let height = (count * (HEIGHT - 3 * LEAST_HEIGHT) / tallest).max(LEAST_HEIGHT);
-            y -= height;
-            Slice { class, y, height }
-        };
-        LAYERS
-            .into_iter()
-            .map(|(class, statuses)| (class, bar.counts.of(statuses)))
-            .filter(|(_, count)| *count > 0)
-            .map(slice)
-            .collect()
+        for (class, statuses) in LAYERS {
+            let count = bar.counts.of(statuses);
+            if count > 0 {
+                let height = (count * full_height / tallest).max(LEAST_HEIGHT);
+                y -= height;
+                slices.push(Slice { class, y, height });
+            }
+        }
+        slices
     }
 
     fn summary(&self, counts: &Counts) -> String {

@@ -14,20 +14,16 @@ pub const NOTICE: &str = "steel_notice";
 
 pub fn read(request: &HttpRequest, name: &str) -> Option<Secret> {
     // Not `request.cookie`, which gives up at the first malformed cookie of any other site on this host.
-    let mut cookies = request
-        .headers()
-        .get_all("cookie")
-        .filter_map(|header| str::from_utf8(header.as_bytes()).ok())
-        .flat_map(|header| header.split(';'));
-    cookies.find_map(|cookie| {
-        Cookie::parse(cookie).ok().filter(|cookie| cookie.name() == name).map(|cookie| Secret::new(cookie.value()))
-    })
+    let headers = request.headers().get_all("cookie").filter_map(|header| str::from_utf8(header.as_bytes()).ok());
+    let mut cookies = headers.flat_map(|header| header.split(';')).filter_map(|text| Cookie::parse(text).ok());
+    let cookie = cookies.find(|cookie| cookie.name() == name)?;
+    Some(Secret::new(cookie.value()))
 }
 
 /// A lifetime of zero removes it.
 pub fn set(site: &Site, mut response: HttpResponse, name: &str, value: &str, lifetime: Duration) -> HttpResponse {
     let cookie = Cookie::build(name, value)
-        .path(format!("{}/", site.base()))
+        .path(site.path("/"))
         .http_only(true)
         .secure(site.is_https())
         .same_site(SameSite::Lax)

@@ -31,15 +31,27 @@ impl Form {
     /// The message for a field, with its hint. The empty name asks for one that is about no field.
     pub fn error_at(&self, ui: &Ui, name: &str) -> Option<String> {
         let error = self.error.as_ref()?;
-        let field = error
-            .problem
-            .path
-            .iter()
-            .filter_map(|step| if let Step::Field(field) = step { Some(field.as_str()) } else { None });
-        let messages = [&error.problem.message].into_iter().chain(&error.hint).map(|message| ui.say(message));
-        let field = field.collect::<Vec<_>>().join(".");
+        let field = field_name(&error.problem.path);
         // All headers are typed into one field.
-        (field == name || (name == "headers" && field.starts_with("headers.")))
-            .then(|| messages.collect::<Vec<_>>().join(" "))
+        let is_here = field == name || (name == "headers" && field.starts_with("headers."));
+        if !is_here {
+            return None;
+        }
+        let message = ui.say(&error.problem.message);
+        match &error.hint {
+            Some(hint) => Some(format!("{message} {}", ui.say(hint))),
+            None => Some(message),
+        }
     }
+}
+
+/// A problem's place as forms name it, such as `oauth2.clientId`. A list is one field, so positions are left out.
+fn field_name(path: &[Step]) -> String {
+    let mut names = Vec::new();
+    for step in path {
+        if let Step::Field(name) = step {
+            names.push(name.as_str());
+        }
+    }
+    names.join(".")
 }

@@ -36,14 +36,24 @@ fn file(path: &str) -> Option<(&'static str, &'static str)> {
 pub fn blocks(name: &str, language: Language, url: &str) -> Vec<Block> {
     let suffix = if language == Language::English { "md" } else { "pt-BR.md" };
     let (_, markdown) = file(&format!("{name}.{suffix}")).expect("every guide is in both languages");
-    let events: Vec<_> =
-        Parser::new_ext(markdown.split_once('\n').map_or("", |(_, rest)| rest), Options::ENABLE_TABLES).collect();
+    let (_title, body) = markdown.split_once('\n').unwrap_or_default();
+
+    let mut blocks = Vec::new();
+    let mut events = Vec::new();
     let mut depth = 0;
-    let ends_block = |event: &Event<'_>| {
-        depth += i32::from(matches!(event, Event::Start(_))) - i32::from(matches!(event, Event::End(_)));
-        depth == 0
-    };
-    events.split_inclusive(ends_block).map(|events| block(events, url)).collect()
+    for event in Parser::new_ext(body, Options::ENABLE_TABLES) {
+        match event {
+            Event::Start(_) => depth += 1,
+            Event::End(_) => depth -= 1,
+            _ => {}
+        }
+        events.push(event);
+        if depth == 0 {
+            blocks.push(block(&events, url));
+            events.clear();
+        }
+    }
+    blocks
 }
 
 fn block(events: &[Event<'_>], url: &str) -> Block {

@@ -115,12 +115,12 @@ pub fn audit_detail(ui: &Ui, action: &Action, detail: &str) -> String {
     {
         return ui.say(msg!("audit-deliveries", count = count));
     }
-    let word = |word| match (word, Role::from_name(word)) {
-        (_, Some(role)) => ui.say(role),
-        ("url", _) => "URL".to_owned(),
-        ("description", _) => ui.say(msg!("description")),
-        ("events", _) => ui.say(msg!("events")),
-        ("auto", _) => ui.say(msg!("audit-automatic")),
+    let word = |word| match word {
+        "url" => "URL".to_owned(),
+        "description" => ui.say(msg!("description")),
+        "events" => ui.say(msg!("events")),
+        "auto" => ui.say(msg!("audit-automatic")),
+        _ if let Some(role) = Role::from_name(word) => ui.say(role),
         _ => word.to_owned(),
     };
     detail.split(", ").map(word).collect::<Vec<_>>().join(", ")
@@ -141,7 +141,8 @@ pub fn browser(ui: &Ui, user_agent: &str) -> String {
     let first = |names: &[(&str, &'static str)]| {
         names.iter().find(|(mark, _)| user_agent.contains(mark)).map(|(_, name)| *name)
     };
-    first(&BROWSERS)
-        .zip(first(&SYSTEMS))
-        .map_or_else(|| ui.say(msg!("other-browser")), |(browser, system)| format!("{browser}, {system}"))
+    match (first(&BROWSERS), first(&SYSTEMS)) {
+        (Some(browser), Some(system)) => format!("{browser}, {system}"),
+        _ => ui.say(msg!("other-browser")),
+    }
 }

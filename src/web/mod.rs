@@ -27,8 +27,8 @@ use crate::domain::i18n::Language;
 use crate::domain::installation::urls;
 use crate::http::grouping::grouped;
 
-const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
-    form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
+    img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 
 /// Takes every path that is left, so it comes last.
 pub fn configure(config: &mut ServiceConfig) {
@@ -40,8 +40,11 @@ pub fn configure(config: &mut ServiceConfig) {
         .add(("Referrer-Policy", "same-origin"));
     let mut scope = web::scope("").route(urls::ASSET.pattern(), web::get().to(assets::serve));
     for (path, routes) in grouped(routes(), |route| route.path) {
-        let resource = web::resource(path).default_service(routes::not_found());
-        scope = scope.service(routes.into_iter().fold(resource, |resource, route| resource.route(route.handler)));
+        let mut resource = web::resource(path).default_service(routes::not_found());
+        for route in routes {
+            resource = resource.route(route.handler);
+        }
+        scope = scope.service(resource);
     }
     config.service(scope.default_service(routes::not_found()).wrap(headers).wrap(Compress::default()));
 }

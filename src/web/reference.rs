@@ -1,4 +1,4 @@
-//! The OpenAPI document, boiled down for reading.
+//! The OpenAPI document, summarised for the reference page.
 
 use itertools::Itertools;
 use serde_json::Value;
@@ -29,26 +29,30 @@ fn text(value: &Value) -> &str {
 }
 
 pub fn operations(document: &Value) -> Vec<Operation> {
-    let operation = |path: &String, method: &String, operation: &Value| {
-        let (status, success) = members(&operation["responses"]).next().expect("the success comes first");
-        let described = |holder: &Value, pointer| {
-            holder["content"]["application/json"].pointer(pointer).map(|schema| shape(document, schema, 0))
-        };
-        let query = items(&operation["parameters"]).filter(|parameter| parameter["in"] == "query");
-        Operation {
-            method: method.to_uppercase(),
-            path: path.clone(),
-            summary: text(&operation["summary"]).to_owned(),
-            scopes: items(&operation["security"]).map(|choice| text(&choice["token"][0])).join(", "),
-            query: query.map(|parameter| text(&parameter["name"])).join(", "),
-            input: described(&operation["requestBody"], "/schema"),
-            status: status.clone(),
-            output: described(success, "/schema/properties/data"),
+    let mut operations = Vec::new();
+    for (path, methods) in members(&document["paths"]) {
+        for (method, description) in members(methods) {
+            operations.push(operation(document, path, method, description));
         }
-    };
-    members(&document["paths"])
-        .flat_map(|(path, methods)| members(methods).map(move |(method, found)| operation(path, method, found)))
-        .collect()
+    }
+    operations
+}
+
+fn operation(document: &Value, path: &str, method: &str, description: &Value) -> Operation {
+    let (status, success) = members(&description["responses"]).next().expect("the success comes first");
+    let input = description["requestBody"]["content"]["application/json"].get("schema");
+    let output = success["content"]["application/json"].pointer("/schema/properties/data");
+    let query = items(&description["parameters"]).filter(|parameter| parameter["in"] == "query");
+    Operation {
+        method: method.to_uppercase(),
+        path: path.to_owned(),
+        summary: text(&description["summary"]).to_owned(),
+        scopes: items(&description["security"]).map(|choice| text(&choice["token"][0])).join(", "),
+        query: query.map(|parameter| text(&parameter["name"])).join(", "),
+        input: input.map(|schema| shape(document, schema, 0)),
+        status: status.clone(),
+        output: output.map(|schema| shape(document, schema, 0)),
+    }
 }
 
 /// A schema written the way that TypeScript writes a type.
@@ -64,13 +68,7 @@ fn shape(document: &Value, schema: &Value, depth: usize) -> String {
     }
     let of_kind = |kind: &str| match kind {
         "array" => format!("{}[]", shape(document, &schema["items"], depth)),
-        "object" if schema["properties"].is_object() => {
-            let field = |(name, field): (&String, &Value)| {
-                let mark = if items(&schema["required"]).any(|required| required == name) { "" } else { "?" };
-                format!("{}{name}{mark}: {}\n", "  ".repeat(depth + 1), shape(document, field, depth + 1))
-            };
-            format!("{{\n{}{}}}", members(&schema["properties"]).map(field).join(""), "  ".repeat(depth))
-        }
+        "object" if schema["properties"].is_object() => object_shape(document, schema, depth),
         "string" if schema["format"] == "date-time" => "date-time".to_owned(),
         kind => kind.to_owned(),
     };
@@ -79,4 +77,16 @@ fn shape(document: &Value, schema: &Value, depth: usize) -> String {
         Value::Array(kinds) => kinds.iter().map(|kind| of_kind(text(kind))).join(" | "),
         _ => "JSON".to_owned(),
     }
+}
+
+/// A field to a line, with `?` after those that are optional.
+fn object_shape(document: &Value, schema: &Value, depth: usize) -> String {
+    let indent = "  ".repeat(depth);
+    let mut lines = String::new();
+    for (name, field) in members(&schema["properties"]) {
+        let is_required = items(&schema["required"]).any(|required| required == name);
+        let mark = if is_required { "" } else { "?" };
+        lines += &format!("{indent}  {name}{mark}: {}\n", shape(document, field, depth + 1));
+    }
+    format!("{{\n{lines}{indent}}}")
 }

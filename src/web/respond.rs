@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use actix_web::http::header::ContentDisposition;
-use actix_web::http::header::{ContentType, LOCATION};
+use actix_web::http::header::{ContentDisposition, ContentType, LOCATION};
 use actix_web::{HttpResponse, HttpResponseBuilder};
 use askama::Template;
 
@@ -12,8 +11,7 @@ use super::notice::Notice;
 use super::ui::{Say, Ui};
 use super::visit::Visit;
 use super::{assets, cookies};
-use crate::app::identity::sessions::Entry;
-use crate::app::identity::sessions::Visitor;
+use crate::app::identity::sessions::{Entry, Visitor};
 use crate::app::{Error, Result};
 use crate::domain::i18n::Message;
 use crate::domain::id::EventId;
@@ -99,11 +97,11 @@ impl Visit {
 
     /// A dialog whose status tells whether its form was refused.
     pub fn form_dialog(&self, title: impl Say, form: &Form, content: impl Template) -> Result<HttpResponse> {
-        Ok(self.in_dialog(
-            form.error.as_ref().map_or_else(HttpResponse::Ok, http::refusal),
-            self.ui.say(&title),
-            &render(content),
-        ))
+        let response = match &form.error {
+            Some(error) => http::refusal(error),
+            None => HttpResponse::Ok(),
+        };
+        Ok(self.in_dialog(response, self.ui.say(&title), &render(content)))
     }
 
     /// A part of a dialog that is open already.
@@ -151,9 +149,7 @@ impl Visit {
         narrow: bool,
         content: String,
     ) -> HttpResponse {
-        let notice = cookies::read(&self.request, cookies::NOTICE)
-            .and_then(|name| Notice::from_name(name.expose()))
-            .filter(|_| !self.is_htmx());
+        let notice = self.notice();
         let layout = Layout {
             ui: &self.ui,
             title,
@@ -170,13 +166,24 @@ impl Visit {
         }
     }
 
-    /// htmx follows a redirect and takes its part from the new page, which a dialog must not do.
+    /// The notice that the last action left. htmx would drop it with the rest of the layout, so it waits for a page.
+    fn notice(&self) -> Option<Notice> {
+        if self.is_htmx() {
+            return None;
+        }
+        let name = cookies::read(&self.request, cookies::NOTICE)?;
+        Notice::from_name(name.expose())
+    }
+
+    /// Redirects. A dialog's request loads the page whole, since htmx would otherwise show it inside the dialog.
     pub fn go(&self, page: impl ToUrl) -> HttpResponse {
         self.redirect(page, self.is_for_dialog())
     }
 
+    /// Redirects, and leaves a notice for the next page to show.
     pub fn done(&self, page: impl ToUrl, notice: Notice) -> Result<HttpResponse> {
-        Ok(cookies::set(&self.site, self.redirect(page, self.is_htmx()), cookies::NOTICE, notice.name(), MINUTE))
+        let response = self.redirect(page, self.is_htmx());
+        Ok(cookies::set(&self.site, response, cookies::NOTICE, notice.name(), MINUTE))
     }
 
     /// After logging in, the visitor is back at the page that she asked for.
@@ -187,14 +194,13 @@ impl Visit {
 
     fn redirect(&self, page: impl ToUrl, leave_htmx: bool) -> HttpResponse {
         let location = self.ui.href(page);
-        match leave_htmx {
-            true => HttpResponse::Ok().insert_header(("HX-Redirect", location)).finish(),
-            false => HttpResponse::SeeOther().insert_header((LOCATION, location)).finish(),
+        if leave_htmx {
+            HttpResponse::Ok().insert_header(("HX-Redirect", location)).finish()
+        } else {
+            HttpResponse::SeeOther().insert_header((LOCATION, location)).finish()
         }
     }
-}
 
-impl Visit {
     /// Logs the browser in. A login that still needs its second factor goes there instead.
     pub fn enter(&self, response: HttpResponse, entry: &Entry) -> HttpResponse {
         match entry {

@@ -29,6 +29,7 @@ pub struct PageRoute {
 const GET: Method = Method::GET;
 const POST: Method = Method::POST;
 
+/// The first path that matches wins, so a fixed one goes before a placeholder that would match it too.
 pub fn routes() -> Vec<PageRoute> {
     vec![
         open(GET, urls::SETUP, setup::form),
@@ -78,10 +79,10 @@ pub fn routes() -> Vec<PageRoute> {
         page(POST, urls::ROTATE_SECRET, endpoint_actions::rotate),
         page(GET, urls::REMOVE_ENDPOINT, endpoint_actions::confirm_remove),
         page(POST, urls::REMOVE_ENDPOINT, endpoint_actions::remove),
-        page(GET, urls::RECOVER, bulk::preview),
-        page(POST, urls::RECOVER, bulk::start),
-        page(GET, urls::REPLAY, bulk::preview),
-        page(POST, urls::REPLAY, bulk::start),
+        page(GET, urls::RECOVER, bulk::preview_recovery),
+        page(POST, urls::RECOVER, bulk::recover),
+        page(GET, urls::REPLAY, bulk::preview_replay),
+        page(POST, urls::REPLAY, bulk::replay),
         page(POST, urls::CANCEL_BULK_SEND, bulk::cancel),
         page(GET, urls::ALERTS, alerts::list),
         page(GET, urls::EDIT_ALERTS, alerts::form),

@@ -20,7 +20,9 @@ pub fn publish(api_url: &str, key: &str, events: Option<&Subscriptions>) -> Stri
     };
     let url = quoted(&format!("{api_url}/events"));
     format!(
-        "curl {url} \\\n  -H \"Authorization: Bearer {key}\" \\\n  -d '{{\"type\": \"{event_type}\", \"data\": {{\"order\": 4812}}}}'"
+        "curl {url} \\\n  \
+         -H \"Authorization: Bearer {key}\" \\\n  \
+         -d '{{\"type\": \"{event_type}\", \"data\": {{\"order\": 4812}}}}'"
     )
 }
 
@@ -28,18 +30,18 @@ pub fn publish(api_url: &str, key: &str, events: Option<&Subscriptions>) -> Stri
 pub fn repeat(endpoint: &Endpoint, url: &str, event: &Event, body: &str) -> String {
     let body = if body.len() <= SHOWN_BYTES { quoted(body) } else { format!("$(cat {}.json)", event.id) };
     let test = if event.origin.is_test() { " -H 'Steel-Webhook-Test: true'" } else { "" };
-    let names = endpoint
-        .options
-        .header_names
-        .iter()
-        .map(String::as_str)
-        .chain(endpoint.options.oauth2.as_ref().map(|_| "Authorization"));
-    let masked: String = names.map(|name| format!(" -H {}", quoted(&format!("{name}: {MASK}")))).collect();
+    let mut secret_headers = endpoint.options.header_names.clone();
+    if endpoint.options.oauth2.is_some() {
+        secret_headers.push("Authorization".to_owned());
+    }
+    let masked: String =
+        secret_headers.iter().map(|name| format!(" -H {}", quoted(&format!("{name}: {MASK}")))).collect();
     let certificate = if endpoint.options.has_client_certificate { " --cert client.pem --key client.key" } else { "" };
     format!(
         "body={body}\n\
          now=$(date +%s)\n\
-         signature=$(printf '%s.%s' \"$now\" \"$body\" | openssl dgst -sha256 -hmac \"$STEEL_WEBHOOK_SECRET\" | sed 's/.* //')\n\
+         signature=$(printf '%s.%s' \"$now\" \"$body\" | \
+         openssl dgst -sha256 -hmac \"$STEEL_WEBHOOK_SECRET\" | sed 's/.* //')\n\
          printf '%s' \"$body\" | curl --globoff --include --url {url} \\\n  \
          -H 'Content-Type: application/json' -H 'User-Agent: Steel-Webhooks/1.0'{test}{masked}{certificate} \\\n  \
          -H 'Steel-Webhook-Id: {id}' -H \"Steel-Webhook-Timestamp: $now\" \\\n  \

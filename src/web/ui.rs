@@ -15,7 +15,7 @@ use crate::domain::identity::account::Preferences;
 use crate::domain::installation::page_url::{PageUrl, ToUrl};
 use crate::domain::installation::site::Site;
 use crate::domain::secret::Secret;
-use crate::domain::time::Timestamp;
+use crate::domain::time::{DAY, Timestamp};
 use crate::http;
 use crate::msg;
 
@@ -124,10 +124,11 @@ impl Ui {
         self.is_admin = visitor.actor.may::<Administer>().is_ok();
         self.is_owner = visitor.actor.may::<Own>().is_ok();
         // With the workspace in it, a form left open in another tab cannot act on the wrong one.
-        self.csrf =
-            const_hex::encode(&Secret::new(format!("{} {}", session.expose(), visitor.session.workspace)).hash()[..16]);
+        let seed = Secret::new(format!("{} {}", session.expose(), visitor.session.workspace));
+        self.csrf = const_hex::encode(&seed.hash()[..16]);
     }
 
+    /// The message with this id, in the reader's language. The name is short because templates are full of it.
     pub fn t(&self, id: &'static str) -> Text {
         Text(Message::new(id), self.language)
     }
@@ -187,7 +188,8 @@ impl Ui {
 
     /// `hoje, 09:41`, or with the date.
     pub fn moment(&self, at: &Timestamp) -> String {
-        let (day, today) = (self.local(at).date(), self.local(&self.now).date());
+        let day = self.local(at).date();
+        let today = self.local(&self.now).date();
         let pattern = match (today - day).get_days() {
             0 => msg!("format-today"),
             1 => msg!("format-yesterday"),
@@ -198,11 +200,15 @@ impl Ui {
 
     /// `há 12 s` or `em 2 min` within a week, and the date beyond it.
     pub fn relative(&self, at: &Timestamp) -> String {
-        match (self.now.since(*at), at.since(self.now)) {
-            (past, future) if past.max(future).as_secs() >= 7 * 86_400 => self.date(at),
-            (past, future) if past.max(future).as_secs() == 0 => self.say(msg!("just-now")),
-            (past, Duration::ZERO) => self.say(msg!("time-ago", span = self.span(past))),
-            (_, future) => self.say(msg!("time-ahead", span = self.span(future))),
+        let distance = self.now.since(*at).max(at.since(self.now));
+        if distance >= DAY * 7 {
+            self.date(at)
+        } else if distance.as_secs() == 0 {
+            self.say(msg!("just-now"))
+        } else if *at < self.now {
+            self.say(msg!("time-ago", span = self.span(distance)))
+        } else {
+            self.say(msg!("time-ahead", span = self.span(distance)))
         }
     }
 
@@ -210,8 +216,10 @@ impl Ui {
         if delivery.is_owed {
             return self.say(msg!("delivery-owed"));
         }
-        let due = delivery.next_attempt_at().filter(|at| *at > self.now);
-        due.map_or_else(String::new, |at| self.say(msg!("next-attempt", when = self.relative(&at))))
+        match delivery.next_attempt_at() {
+            Some(at) if at > self.now => self.say(msg!("next-attempt", when = self.relative(&at))),
+            _ => String::new(),
+        }
     }
 
     pub fn span(&self, span: Duration) -> String {

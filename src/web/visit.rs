@@ -24,13 +24,14 @@ pub struct Visit {
     pub fields: Params,
     pub visitor: Option<Visitor>,
     pub ui: Ui,
-    /// Stands for the memory that the fields take.
+    /// Kept so that the fields count against the memory allowed for request bodies.
     _body: Option<Body>,
 }
 
 impl Visit {
     pub fn new(app: web::Data<App>, site: web::Data<Site>, request: HttpRequest) -> Self {
-        let (query, ui) = (Params::parse(request.query_string().as_bytes()), Ui::new(&site, &request));
+        let query = Params::parse(request.query_string().as_bytes());
+        let ui = Ui::new(&site, &request);
         Self { app, site, request, query, fields: Params::default(), visitor: None, ui, _body: None }
     }
 
@@ -38,14 +39,18 @@ impl Visit {
     pub async fn receive(&mut self, payload: web::Payload) -> Result<()> {
         if let Some(secret) = cookies::read(&self.request, cookies::SESSION) {
             self.visitor = sessions::recognise(&self.app, &secret).await?;
-            self.visitor.iter().for_each(|visitor| self.ui.personalise(visitor, &secret));
+            if let Some(visitor) = &self.visitor {
+                self.ui.personalise(visitor, &secret);
+            }
         }
         if self.is_post() {
             self.check_origin()?;
             let body = http::read_body(&self.request, payload, limits::REQUEST_BYTES).await?;
-            (self.fields, self._body) = (Params::parse(&body.bytes), Some(body));
+            self.fields = Params::parse(&body.bytes);
+            self._body = Some(body);
         }
-        self.query.check_size().and(self.fields.check_size())
+        self.query.check_size()?;
+        self.fields.check_size()
     }
 
     pub fn is_post(&self) -> bool {
@@ -68,10 +73,10 @@ impl Visit {
         // Compared as hashes, so that the time taken tells nothing.
         let is_right = Secret::new(self.fields.raw("csrf")).hash() == Secret::new(&self.ui.csrf).hash();
         // A page left open while another tab switched workspace must not fetch the new one's forms.
-        let is_current = self
-            .header("steel-workspace")
-            .and_then(Id::parse)
-            .is_none_or(|shown| self.visitor().is_ok_and(|visitor| visitor.session.workspace == shown));
+        let is_current = match self.header("steel-workspace").and_then(Id::parse) {
+            Some(shown) => self.visitor().is_ok_and(|visitor| visitor.session.workspace == shown),
+            None => true,
+        };
         if is_current && (is_right || !self.is_post()) {
             Ok(())
         } else {
@@ -128,7 +133,7 @@ impl Visit {
         Secret::new(self.fields.raw(name))
     }
 
-    /// The form as it was sent, with why it was refused. What no field can mend stays an error.
+    /// The form as it was sent, with why it was refused. A missing record is no fault of the form, and stays an error.
     pub fn refused(&self, error: Error) -> Result<Form> {
         match error.code {
             Code::NotFound | Code::EndpointNotFound | Code::DeliveryNotFound => Err(error),

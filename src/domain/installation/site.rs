@@ -11,7 +11,7 @@ pub struct Site {
     public_origin: Option<String>,
     listen_origin: String,
     base: String,
-    /// Of the server's schedule, for pages to say "3 of 6".
+    /// The length of the server's retry schedule, for pages to say "3 of 6".
     pub retry_waits: usize,
     pub egress_ips: Vec<String>,
     pub trusted_proxies: Vec<ipnetwork::IpNetwork>,
@@ -20,6 +20,7 @@ pub struct Site {
 
 impl Site {
     pub fn new(public_url: Option<Url>, listen: &str) -> Self {
+        // A browser cannot open the address that means "every interface".
         let listen = listen.trim().replace("0.0.0.0:", "127.0.0.1:").replace("[::]:", "[::1]:");
         Self {
             base: public_url.as_ref().map_or("", |url| url.path().trim_end_matches('/')).to_owned(),
@@ -43,10 +44,13 @@ impl Site {
 
     /// With no public URL, the `Host` that a caller used is the best guess for a link shown to that same caller.
     pub fn origin(&self, host: Option<&str>) -> String {
-        self.public_origin
-            .clone()
-            .or(host.map(|host| format!("http://{host}")))
-            .unwrap_or_else(|| self.listen_origin.clone())
+        if let Some(origin) = &self.public_origin {
+            return origin.clone();
+        }
+        match host {
+            Some(host) => format!("http://{host}"),
+            None => self.listen_origin.clone(),
+        }
     }
 
     /// The path at which callers reach something that is not a page, such as the API.

@@ -28,16 +28,14 @@ struct Reference<'a> {
 
 fn guide(visit: &Visit, name: &str, title: &Message) -> Result<HttpResponse> {
     let blocks = guide::blocks(name, visit.ui.language, &visit.site.url(visit.host(), ""));
-    visit.page(
+    let content = Guide {
+        ui: &visit.ui,
         title,
-        Guide {
-            ui: &visit.ui,
-            title,
-            blocks,
-            egress_ips: visit.site.egress_ips.join(", "),
-            for_receivers: name == "receiving",
-        },
-    )
+        blocks,
+        egress_ips: visit.site.egress_ips.join(", "),
+        for_receivers: name == "receiving",
+    };
+    visit.page(title, content)
 }
 
 pub async fn receiving(visit: &Visit, _: Grant<Browse>) -> Result<HttpResponse> {

@@ -1,6 +1,7 @@
 //! The period that a list is narrowed to.
 
 use jiff::civil::Date;
+use jiff::tz::TimeZone;
 
 use super::prelude::*;
 use crate::domain::deliveries::figures::Range;
@@ -9,24 +10,26 @@ use crate::domain::time::{DAY, HOUR, Period, Timestamp};
 
 /// `dia` is one day on the reader's clock, and wins over `periodo`, which runs up to now.
 pub fn chosen(visit: &Visit) -> Result<Option<Period>> {
-    let day = |text: &str| {
-        let start = |day: Date| {
-            day.to_zoned_datetime(visit.ui.zone.clone()).ok().map(|start| Timestamp::from(start.timestamp()))
-        };
-        let bounds = text.parse().ok().and_then(|day: Date| start(day).zip(start(day.tomorrow().ok()?)));
-        let (since, end) = bounds.ok_or_else(|| Problem::new("invalid_time", msg!("invalid-day")))?;
-        Ok(Period { since: Some(since), until: Some(Timestamp::from_millis(end.millis() - 1)) })
-    };
+    let parse_day =
+        |text: &str| whole_day(text, &visit.ui.zone).map_err(|_| Problem::new("invalid_time", msg!("invalid-day")));
+    if let Some(day) = visit.query.parsed("dia", parse_day)? {
+        return Ok(Some(day));
+    }
     let length = match visit.query.get("periodo") {
-        Some("1h") => Some(HOUR),
-        Some("24h") => Some(DAY),
-        Some("7d") => Some(DAY * 7),
-        _ => None,
+        Some("1h") => HOUR,
+        Some("24h") => DAY,
+        Some("7d") => DAY * 7,
+        _ => return Ok(None),
     };
-    Ok(visit
-        .query
-        .parsed("dia", day)?
-        .or(length.map(|length| Period { since: Some(visit.ui.now - length), until: None })))
+    Ok(Some(Period { since: Some(visit.ui.now - length), until: None }))
+}
+
+/// From the first millisecond of a date to its last.
+fn whole_day(date: &str, zone: &TimeZone) -> std::result::Result<Period, jiff::Error> {
+    let date: Date = date.parse()?;
+    let start = Timestamp::from(date.to_zoned_datetime(zone.clone())?.timestamp());
+    let next_start = Timestamp::from(date.tomorrow()?.to_zoned_datetime(zone.clone())?.timestamp());
+    Ok(Period { since: Some(start), until: Some(Timestamp::from_millis(next_start.millis() - 1)) })
 }
 
 /// The range of a page's chart.

@@ -37,26 +37,22 @@ pub async fn list(visit: &Visit, grant: Grant<Administer>) -> Result<HttpRespons
     visit.page(msg!("alerts"), AlertList { ui: &visit.ui, has_mail: visit.app.has_mail(), settings, mailboxes, page })
 }
 
-fn render(visit: &Visit, form: &Form, (settings, admins): (AlertSettings, Vec<Admin>)) -> Result<HttpResponse> {
+fn render(visit: &Visit, form: &Form, settings: AlertSettings, admins: Vec<Admin>) -> Result<HttpResponse> {
     let chat_hint = settings.chat.map(|(_, hint)| hint).unwrap_or_default();
-    visit.form_dialog(
-        msg!("who-is-told"),
-        form,
-        SettingsForm { ui: &visit.ui, form, has_mail: visit.app.has_mail(), admins, chat_hint },
-    )
+    let content = SettingsForm { ui: &visit.ui, form, has_mail: visit.app.has_mail(), admins, chat_hint };
+    visit.form_dialog(msg!("who-is-told"), form, content)
 }
 
 pub async fn form(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {
     let (settings, admins) = alerts::settings(&visit.app, grant).await?;
-    let values = Params::default()
+    let mut values = Params::default()
         .with("addresses", settings.addresses.join(", "))
         .with("chatService", settings.chat.as_ref().map_or("", |(service, _)| service.name()))
         .with("silence", settings.silence_minutes.map(|minutes| minutes.to_string()).unwrap_or_default());
-    let values = admins
-        .iter()
-        .filter(|admin| admin.wants_alerts)
-        .fold(values, |values, admin| values.with("admins", admin.id.to_string()));
-    render(visit, &Form::filled(values), (settings, admins))
+    for admin in admins.iter().filter(|admin| admin.wants_alerts) {
+        values = values.with("admins", admin.id.to_string());
+    }
+    render(visit, &Form::filled(values), settings, admins)
 }
 
 pub async fn save(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {
@@ -65,12 +61,17 @@ pub async fn save(visit: &Visit, grant: Grant<Administer>) -> Result<HttpRespons
         addresses: visit.field("addresses"),
         chat_service: visit.fields.get("chatService").and_then(ChatService::from_name),
         chat_url: visit.fields.get("url").map(Secret::new),
+        // What is not a number becomes zero, which is then refused as out of range.
         silence_minutes: visit.fields.get("silence").map(|minutes| minutes.parse().unwrap_or(0)),
         preferences: Preferences { language: Some(visit.ui.language), ..visit.visitor()?.preferences.clone() },
     };
     match alerts::save(&visit.app, grant.clone(), change).await {
         Ok(()) => visit.done(urls::ALERTS, Notice::Saved),
-        Err(error) => render(visit, &visit.refused(error)?, alerts::settings(&visit.app, grant).await?),
+        Err(error) => {
+            let form = visit.refused(error)?;
+            let (settings, admins) = alerts::settings(&visit.app, grant).await?;
+            render(visit, &form, settings, admins)
+        }
     }
 }
 

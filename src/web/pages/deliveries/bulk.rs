@@ -1,14 +1,20 @@
 //! Reenviar não entregues and Repetir eventos. Each shows its count before it starts.
 
+use std::time::Duration;
+
 use jiff::civil::DateTime;
 
 use crate::app::deliveries::bulk::{self, Recover, Replay};
+use crate::domain::deliveries::bulk::BulkKind;
 use crate::domain::endpoints::endpoint::Endpoint;
 use crate::domain::id::{BulkId, Id};
 use crate::domain::problem::{At, Problem};
 use crate::domain::text;
 use crate::domain::time::{DAY, Timestamp};
 use crate::web::pages::prelude::*;
+
+/// The fields have no seconds, and a period includes the whole of its last minute.
+const REST_OF_MINUTE: Duration = Duration::from_millis(59_999);
 
 #[derive(Template)]
 #[template(path = "endpoints/bulk.html")]
@@ -17,76 +23,97 @@ struct BulkForm<'a> {
     form: &'a Form,
     endpoint: &'a Endpoint,
     is_replay: bool,
-    /// With whether that is all, or only as far as was counted.
+    /// How many would be sent, and whether the count is complete.
     count: Option<(i64, bool)>,
 }
 
-/// A field's time is on the reader's clock. `until` takes in the whole of its minute.
-fn moment(visit: &Visit, values: &Params, name: &str) -> Result<Option<String>> {
-    let parse = |text: &str| {
-        let at = text.parse().and_then(|at: DateTime| at.to_zoned_datetime(visit.ui.zone.clone()));
-        let at = Timestamp::from(at.map_err(|_| Problem::new("invalid_time", msg!("invalid-moment")))?.timestamp());
-        Ok(Timestamp::from_millis(at.millis() + if name == "until" { 59_999 } else { 0 }).to_string())
-    };
-    values.parsed(name, parse)
+/// Reads a field's time on the reader's clock, and adds `extra` to it.
+fn moment(visit: &Visit, values: &Params, name: &str, extra: Duration) -> Result<Option<String>> {
+    values.parsed(name, |text| {
+        let zoned = text.parse().and_then(|at: DateTime| at.to_zoned_datetime(visit.ui.zone.clone()));
+        let zoned = zoned.map_err(|_| Problem::new("invalid_time", msg!("invalid-moment")))?;
+        let at = Timestamp::from(zoned.timestamp()) + extra;
+        Ok(at.to_string())
+    })
 }
 
-fn recovery(visit: &Visit, values: &Params, dry_run: bool) -> Result<Recover> {
-    Ok(Recover { since: moment(visit, values, "since")?, until: moment(visit, values, "until")?, dry_run })
+fn read_recovery(visit: &Visit, values: &Params) -> Result<Recover> {
+    Ok(Recover {
+        since: moment(visit, values, "since", Duration::ZERO)?,
+        until: moment(visit, values, "until", REST_OF_MINUTE)?,
+        dry_run: false,
+    })
 }
 
-fn replay_of(visit: &Visit, values: &Params) -> Result<Replay> {
-    let Recover { since, until, .. } = recovery(visit, values, false)?;
+fn read_replay(visit: &Visit, values: &Params) -> Result<Replay> {
+    let Recover { since, until, .. } = read_recovery(visit, values)?;
+    let since = since.ok_or_else(text::missing).at("since")?;
     let types = values.get("types").map(|types| text::words(types).map(str::to_owned).collect());
-    Ok(Replay { since: since.ok_or_else(text::missing).at("since")?, until, types, dry_run: false })
-}
-
-fn is_replay(visit: &Visit) -> bool {
-    visit.request.match_pattern().is_some_and(|pattern| pattern.ends_with(urls::REPLAY.pattern()))
+    Ok(Replay { since, until, types, dry_run: false })
 }
 
 async fn render(
     visit: &Visit,
     grant: Grant<Manage>,
+    kind: BulkKind,
     values: Params,
     count: Result<(i64, bool)>,
 ) -> Result<HttpResponse> {
-    let (endpoint, is_replay) = (&app::endpoints::get(&visit.app, grant.also()?, visit.id()?).await?, is_replay(visit));
+    let endpoint = &app::endpoints::get(&visit.app, grant.also()?, visit.id()?).await?;
     let form = &Form { values, error: count.as_ref().err().cloned() };
+    let is_replay = kind == BulkKind::Replay;
     let title = if is_replay { msg!("replay") } else { msg!("recover") };
     visit.form_dialog(title, form, BulkForm { ui: &visit.ui, form, endpoint, is_replay, count: count.ok() })
 }
 
-pub async fn preview(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
-    let (id, mut values) = (visit.id()?, visit.query.clone());
-    if is_replay(visit) && values.get("since").is_none() {
-        values =
-            values.without("since").with("since", visit.ui.local(&(visit.ui.now - DAY)).strftime("%FT%R").to_string());
-    }
+pub async fn preview_recovery(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    let id = visit.id()?;
     let count = async {
-        match is_replay(visit) {
-            true => bulk::count_replay(&visit.app, &grant, id, &replay_of(visit, &values)?, 1).await,
-            false => {
-                Ok((bulk::recover(&visit.app, grant.clone(), id, recovery(visit, &values, true)?).await?.queued, true))
-            }
-        }
+        let trial = Recover { dry_run: true, ..read_recovery(visit, &visit.query)? };
+        let counted = bulk::recover(&visit.app, grant.clone(), id, trial).await?;
+        Ok((counted.queued, true))
     };
     let count = count.await;
-    render(visit, grant, values, count).await
+    render(visit, grant, BulkKind::Recover, visit.query.clone(), count).await
 }
 
-pub async fn start(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
-    let (id, values) = (visit.id()?, &visit.fields);
+pub async fn preview_replay(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    let id = visit.id()?;
+    let mut values = visit.query.clone();
+    if values.get("since").is_none() {
+        let yesterday = visit.ui.local(&(visit.ui.now - DAY));
+        values = values.without("since").with("since", yesterday.strftime("%FT%R").to_string());
+    }
+    let count = match read_replay(visit, &values) {
+        Ok(replay) => bulk::count_replay(&visit.app, &grant, id, &replay, 1).await,
+        Err(error) => Err(error),
+    };
+    render(visit, grant, BulkKind::Replay, values, count).await
+}
+
+pub async fn recover(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    start(visit, grant, BulkKind::Recover).await
+}
+
+pub async fn replay(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    start(visit, grant, BulkKind::Replay).await
+}
+
+async fn start(visit: &Visit, grant: Grant<Manage>, kind: BulkKind) -> Result<HttpResponse> {
+    let id = visit.id()?;
+    let values = &visit.fields;
     let started = async {
-        match is_replay(visit) {
-            true => bulk::replay(&visit.app, grant.clone(), id, replay_of(visit, values)?).await,
-            false => bulk::recover(&visit.app, grant.clone(), id, recovery(visit, values, false)?).await,
+        match kind {
+            BulkKind::Recover => bulk::recover(&visit.app, grant.clone(), id, read_recovery(visit, values)?).await,
+            BulkKind::Replay => bulk::replay(&visit.app, grant.clone(), id, read_replay(visit, values)?).await,
         }
     };
     match started.await {
-        Ok(started) => visit
-            .done(urls::ENDPOINT.of(&id), if started.queued > 0 { Notice::BulkStarted } else { Notice::NothingNew }),
-        Err(error) => render(visit, grant, values.clone(), Err(error)).await,
+        Ok(started) => {
+            let notice = if started.queued > 0 { Notice::BulkStarted } else { Notice::NothingNew };
+            visit.done(urls::ENDPOINT.of(&id), notice)
+        }
+        Err(error) => render(visit, grant, kind, values.clone(), Err(error)).await,
     }
 }
 

@@ -35,8 +35,8 @@ impl DeadLetters<'_> {
 
 pub async fn list(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {
     let endpoints = &app::endpoints::list_all(&visit.app, grant.clone()).await?;
-    let chosen =
-        endpoints.iter().find(|endpoint| Some(endpoint.id) == visit.query.get("endpointId").and_then(Id::parse));
+    let chosen_id = visit.query.get("endpointId").and_then(Id::parse);
+    let chosen = endpoints.iter().find(|endpoint| Some(endpoint.id) == chosen_id);
     let filter = DeliveryFilter {
         endpoint: chosen.map(|endpoint| endpoint.id),
         statuses: Status::UNDELIVERED.to_vec(),
@@ -44,10 +44,8 @@ pub async fn list(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
         ..DeliveryFilter::default()
     };
     let page = deliveries::list(&visit.app, grant, filter, visit.query.paging()?).await?;
-    visit.page(
-        msg!("dead-letters"),
-        DeadLetters { ui: &visit.ui, form: Form::filled(visit.query.clone()), page, endpoints, chosen },
-    )
+    let content = DeadLetters { ui: &visit.ui, form: Form::filled(visit.query.clone()), page, endpoints, chosen };
+    visit.page(msg!("dead-letters"), content)
 }
 
 /// Also takes the Descartar of a single delivery's page.
@@ -55,10 +53,12 @@ pub async fn act(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
     let ids: Vec<DeliveryId> =
         visit.fields.all("id").filter_map(Id::parse).take(*limits::PAGE_ITEMS.end() as usize).collect();
     let back = visit.next_or(urls::DEAD_LETTERS);
+    if ids.is_empty() {
+        return visit.done(back, Notice::NothingSelected);
+    }
     match visit.fields.get("action") {
-        _ if ids.is_empty() => visit.done(back, Notice::NothingSelected),
         Some("resend") => {
-            // The list is newest first.
+            // The list is newest first, and the oldest should go first.
             deliveries::resend_many(&visit.app, grant, ids.into_iter().rev().collect()).await?;
             visit.done(back, Notice::BulkStarted)
         }

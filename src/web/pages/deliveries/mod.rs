@@ -25,8 +25,9 @@ pub struct Rows<'a> {
     ui: &'a Ui,
     deliveries: &'a [Delivery],
     endpoints: &'a [Endpoint],
-    /// An endpoint's own page need not.
+    /// Whether there is a column for the endpoint. An endpoint's own page has none.
     names_endpoints: bool,
+    /// The length of the server's retry schedule, for endpoints with none of their own.
     usual_waits: usize,
 }
 
@@ -120,6 +121,7 @@ struct DeliveryPage<'a> {
     attempts: Vec<Attempt>,
     /// The resend that the reader has just asked for.
     resent: Option<&'a Attempt>,
+    /// The text, and whether that is all of it.
     body: (String, bool),
     curl: String,
     /// Where its last attempt went, masked.
@@ -129,7 +131,8 @@ struct DeliveryPage<'a> {
 }
 
 pub async fn list(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {
-    visit.page(msg!("deliveries"), LogPage { ui: &visit.ui, log: Log::load(visit, grant, None).await? })
+    let log = Log::load(visit, grant, None).await?;
+    visit.page(msg!("deliveries"), LogPage { ui: &visit.ui, log })
 }
 
 pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {
@@ -138,16 +141,18 @@ pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
     let endpoint = endpoints.iter().find(|endpoint| endpoint.id == delivery.endpoint).ok_or_else(Error::not_found)?;
     let url = attempts.last().and_then(|attempt| attempt.url.as_deref()).unwrap_or(&endpoint.url);
     let was_resent = visit.query.get("reenviada").is_some();
+    let was_held_back = was_resent && delivery.filter_error.is_some();
+    let resent = match &delivery.last_attempt {
+        Some(attempt) if was_resent && !was_held_back && !attempt.is_of_series() => Some(attempt),
+        _ => None,
+    };
     let page = DeliveryPage {
         last_url: delivery.last_attempt.as_ref().and_then(|attempt| attempt.url.as_deref()),
         ui: &visit.ui,
-        resent: delivery
-            .last_attempt
-            .as_ref()
-            .filter(|attempt| !attempt.is_of_series() && was_resent && delivery.filter_error.is_none()),
+        resent,
         curl: snippets::repeat(endpoint, url, &delivery.event, &body),
         body: json::pretty(&body, SHOWN_BYTES),
-        was_held_back: was_resent && delivery.filter_error.is_some(),
+        was_held_back,
         delivery: &delivery,
         endpoint,
         attempts,

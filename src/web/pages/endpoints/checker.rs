@@ -3,6 +3,7 @@
 use crate::domain::deliveries::explain::Explanation;
 use crate::domain::endpoints::diagnosis::{self, Finding, Sample};
 use crate::domain::problem::At;
+use crate::domain::secret::Secret;
 use crate::domain::text;
 use crate::web::pages::prelude::*;
 
@@ -33,32 +34,45 @@ fn explain(ui: &Ui, finding: Finding) -> Explanation {
     Explanation { cause, remedy }
 }
 
+/// Exactly as it was typed, since a stray space may be the very fault.
+fn required(visit: &Visit, name: &str) -> Result<String> {
+    if visit.fields.get(name).is_none() {
+        return Err(text::missing().at(name).into());
+    }
+    Ok(visit.field(name))
+}
+
 fn sample(visit: &Visit) -> Result<Sample> {
-    let filled = |name| visit.fields.get(name).map(|_| visit.field(name)).ok_or_else(text::missing).at(name);
+    let secret = Secret::new(required(visit, "secret")?);
+
+    // One scheme has the timestamp inside the signature, and one signs none.
     let signature = visit.fields.get("signature").unwrap_or_default();
-    let typed = visit.fields.get("timestamp").or(signature.split(',').find_map(|part| part.trim().strip_prefix("t=")));
-    let timestamp = typed.map(diagnosis::parse_timestamp).or(signature.starts_with("v1").then(|| Err(text::missing())));
+    let in_signature = signature.split(',').find_map(|part| part.trim().strip_prefix("t="));
+    let timestamp = match visit.fields.get("timestamp").or(in_signature) {
+        Some(typed) => Some(diagnosis::parse_timestamp(typed).at("timestamp")?),
+        None if signature.starts_with("v1") => return Err(text::missing().at("timestamp").into()),
+        None => None,
+    };
+
     let envelope: serde_json::Value = serde_json::from_str(visit.fields.raw("body")).unwrap_or_default();
-    Ok(Sample {
-        secret: crate::domain::secret::Secret::new(filled("secret")?),
-        timestamp: timestamp.transpose().at("timestamp")?,
-        id: visit.fields.get("id").or(envelope["id"].as_str()).unwrap_or_default().to_owned(),
-        signature: filled("signature")?,
-        body: filled("body")?,
-    })
+    let id = visit.fields.get("id").or(envelope["id"].as_str()).unwrap_or_default().to_owned();
+    Ok(Sample { secret, timestamp, id, signature: required(visit, "signature")?, body: required(visit, "body")? })
+}
+
+fn render(visit: &Visit, form: Form, faults: Option<Vec<Explanation>>) -> Result<HttpResponse> {
+    visit.page(msg!("checker"), Checker { ui: &visit.ui, form, faults })
 }
 
 pub async fn form(visit: &Visit, _: Grant<Browse>) -> Result<HttpResponse> {
-    visit.page(msg!("checker"), Checker { ui: &visit.ui, form: Form::default(), faults: None })
+    render(visit, Form::default(), None)
 }
 
 pub async fn check(visit: &Visit, grant: Grant<Browse>) -> Result<HttpResponse> {
-    let (form, findings) = match sample(visit) {
-        Ok(sample) => {
-            (Form::filled(visit.fields.clone()), Some(app::endpoints::checker::check(&visit.app, grant, sample).await?))
-        }
-        Err(error) => (visit.refused(error)?, None),
+    let sample = match sample(visit) {
+        Ok(sample) => sample,
+        Err(error) => return render(visit, visit.refused(error)?, None),
     };
-    let faults = findings.map(|findings| findings.into_iter().map(|finding| explain(&visit.ui, finding)).collect());
-    visit.page(msg!("checker"), Checker { ui: &visit.ui, form, faults })
+    let findings = app::endpoints::checker::check(&visit.app, grant, sample).await?;
+    let faults = findings.into_iter().map(|finding| explain(&visit.ui, finding)).collect();
+    render(visit, Form::filled(visit.fields.clone()), Some(faults))
 }

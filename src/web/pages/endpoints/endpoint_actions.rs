@@ -39,35 +39,27 @@ pub async fn test(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
 
 /// Switching on an endpoint that has missed something first asks whether to send that.
 pub async fn switch(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
-    let (id, back, active) = (visit.id()?, visit.next_or(urls::ENDPOINTS), visit.fields.get("active") == Some("true"));
+    let id = visit.id()?;
+    let back = visit.next_or(urls::ENDPOINTS);
+    let active = visit.fields.get("active") == Some("true");
     let send_missed = visit.fields.get("sendMissed").map(|answer| answer == "true");
     if active && send_missed.is_none() {
-        let missed = app::deliveries::bulk::recover(
-            &visit.app,
-            grant.clone(),
-            id,
-            Recover { dry_run: true, ..Recover::default() },
-        )
-        .await?
-        .queued;
+        let trial = Recover { dry_run: true, ..Recover::default() };
+        let missed = app::deliveries::bulk::recover(&visit.app, grant.clone(), id, trial).await?.queued;
         if missed > 0 {
             let name = endpoints::get(&visit.app, grant.also()?, id).await?.label();
-            return visit
-                .dialog(msg!("switch-on-named", name = name), SwitchOnQuestion { ui: &visit.ui, missed, back });
+            let question = SwitchOnQuestion { ui: &visit.ui, missed, back };
+            return visit.dialog(msg!("switch-on-named", name = name), question);
         }
     }
-    endpoints::update(
-        &visit.app,
-        grant,
-        id,
-        EndpointFields { active: Some(active), send_missed, ..EndpointFields::default() },
-    )
-    .await?;
+    let change = EndpointFields { active: Some(active), send_missed, ..EndpointFields::default() };
+    endpoints::update(&visit.app, grant, id, change).await?;
     visit.done(back, if active { Notice::SwitchedOn } else { Notice::SwitchedOff })
 }
 
 pub async fn reveal(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
-    hand_over_secret(visit, &signing_secrets::reveal(&visit.app, grant, visit.id()?).await?.secret)
+    let revealed = signing_secrets::reveal(&visit.app, grant, visit.id()?).await?;
+    hand_over_secret(visit, &revealed.secret)
 }
 
 pub async fn confirm_rotate(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
@@ -77,16 +69,17 @@ pub async fn confirm_rotate(visit: &Visit, grant: Grant<Manage>) -> Result<HttpR
 }
 
 pub async fn rotate(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
-    let rotation = Rotation { overlap_seconds: (visit.fields.get("when") == Some("now")).then_some(0) };
-    hand_over_secret(visit, &signing_secrets::rotate(&visit.app, grant, visit.id()?, rotation).await?.secret)
+    let is_immediate = visit.fields.get("when") == Some("now");
+    let rotation = Rotation { overlap_seconds: if is_immediate { Some(0) } else { None } };
+    let rotated = signing_secrets::rotate(&visit.app, grant, visit.id()?, rotation).await?;
+    hand_over_secret(visit, &rotated.secret)
 }
 
 pub async fn confirm_remove(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
     let name = endpoints::get(&visit.app, grant.also()?, visit.id()?).await?.label();
-    let (title, consequence) = (msg!("remove-named", name = name), msg!("remove-webhook-consequence"));
     visit.confirm(&Question {
-        title,
-        consequence,
+        title: msg!("remove-named", name = name),
+        consequence: msg!("remove-webhook-consequence"),
         items: Vec::new(),
         button: msg!("remove"),
         back: visit.next_or(urls::ENDPOINTS),

@@ -39,7 +39,8 @@ struct EndpointPage<'a> {
 /// The ping that the reader has just sent, which `?teste=` names.
 async fn test(visit: &Visit, grant: &Grant<Inspect>) -> Result<Option<Delivery>> {
     let Some(id) = visit.query.get("teste").and_then(Id::parse) else { return Ok(None) };
-    Ok(Some(app::deliveries::get(&visit.app, grant.clone(), id).await?.0.delivery))
+    let (sent, _) = app::deliveries::get(&visit.app, grant.clone(), id).await?;
+    Ok(Some(sent.delivery))
 }
 
 pub async fn list(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {
@@ -52,6 +53,7 @@ pub async fn list(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
 pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {
     let (summary, p95_ms) =
         activity::of_endpoint(&visit.app, grant.clone(), visit.id()?, period::range(visit), &visit.ui.zone).await?;
-    let (test, log) = (test(visit, &grant).await?, Log::load(visit, grant, Some(summary.endpoint.id)).await?);
+    let test = test(visit, &grant).await?;
+    let log = Log::load(visit, grant, Some(summary.endpoint.id)).await?;
     visit.page(summary.endpoint.label(), EndpointPage { ui: &visit.ui, summary, p95_ms, test, log })
 }

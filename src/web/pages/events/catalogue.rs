@@ -44,9 +44,11 @@ struct TypeForm<'a> {
     is_new: bool,
 }
 
-/// Whole, unless indenting would make it too large to send back.
+/// JSON with indentation, or as it is if indenting would make it too large to send back.
 fn indented(text: Option<String>) -> Option<String> {
-    text.map(|text| Some(json::pretty(&text, 64 * 1024)).filter(|(_, whole)| *whole).map_or(text, |(pretty, _)| pretty))
+    let text = text?;
+    let (pretty, is_whole) = json::pretty(&text, 64 * 1024);
+    Some(if is_whole { pretty } else { text })
 }
 
 pub async fn list(visit: &Visit, grant: Grant<Browse>) -> Result<HttpResponse> {
@@ -57,10 +59,8 @@ pub async fn list(visit: &Visit, grant: Grant<Browse>) -> Result<HttpResponse> {
 
 pub async fn show(visit: &Visit, grant: Grant<Browse>) -> Result<HttpResponse> {
     let TypeDefinition { summary, example, schema } = catalogue::get(&visit.app, grant, visit.segment("type")).await?;
-    visit.page(
-        summary.name.to_string(),
-        TypePage { ui: &visit.ui, summary: &summary, example: indented(example), schema: indented(schema) },
-    )
+    let content = TypePage { ui: &visit.ui, summary: &summary, example: indented(example), schema: indented(schema) };
+    visit.page(summary.name.to_string(), content)
 }
 
 fn render(visit: &Visit, form: &Form) -> Result<HttpResponse> {
@@ -89,7 +89,8 @@ pub async fn create(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse>
     let name = visit.field("type");
     // Saving would silently blank the existing type's example and schema.
     if catalogue::get(&visit.app, grant.also()?, &name).await.is_ok() {
-        return render(visit, &visit.refused(Problem::new("taken", msg!("type-exists")).at("type").into())?);
+        let problem = Problem::new("taken", msg!("type-exists")).at("type");
+        return render(visit, &visit.refused(problem.into())?);
     }
     save(visit, grant, &name).await
 }
@@ -119,10 +120,9 @@ async fn save(visit: &Visit, grant: Grant<Manage>, name: &str) -> Result<HttpRes
 
 pub async fn confirm_remove(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
     let name = catalogue::get(&visit.app, grant.also()?, visit.segment("type")).await?.summary.name;
-    let (title, consequence) = (msg!("remove-named", name = name.as_str()), msg!("remove-type-consequence"));
     visit.confirm(&Question {
-        title,
-        consequence,
+        title: msg!("remove-named", name = name.as_str()),
+        consequence: msg!("remove-type-consequence"),
         items: Vec::new(),
         button: msg!("remove"),
         back: urls::CATALOGUE.url(),
@@ -136,8 +136,13 @@ pub async fn remove(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse>
 
 pub async fn confirm_tidy(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
     let items: Vec<_> = catalogue::unused_starters(&visit.app, grant).await?.iter().map(ToString::to_string).collect();
-    let (title, consequence) = (msg!("tidy-title", count = items.len()), msg!("tidy-consequence"));
-    visit.confirm(&Question { title, consequence, items, button: msg!("remove"), back: urls::CATALOGUE.url() })
+    visit.confirm(&Question {
+        title: msg!("tidy-title", count = items.len()),
+        consequence: msg!("tidy-consequence"),
+        items,
+        button: msg!("remove"),
+        back: urls::CATALOGUE.url(),
+    })
 }
 
 pub async fn tidy(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {

@@ -33,8 +33,9 @@ struct EventPage<'a> {
     ui: &'a Ui,
     detail: &'a EventDetail,
     rows: Rows<'a>,
-    /// Each with the name of its endpoint.
+    /// The endpoints whose filter held the event back or failed on it: each one's name, and the error if any.
     notes: Vec<(String, &'a Option<String>)>,
+    /// The text, and whether that is all of it.
     body: (String, bool),
 }
 
@@ -50,7 +51,9 @@ pub async fn list(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
         types: Vec::from_iter(visit.query.parsed("eventType", EventType::parse)?),
         period: period::chosen(visit)?.unwrap_or_default(),
     };
-    let search = Search { id, filter, text: visit.query.parsed("q", Needle::new)?.filter(|_| id.is_none()) };
+    let text = visit.query.parsed("q", Needle::new)?;
+    // What reads as an id is looked up, and not searched for in the bodies.
+    let search = Search { id, filter, text: if id.is_some() { None } else { text } };
     let types = app::events::catalogue::list(&visit.app, grant.also()?).await?;
     let findings = search::events(&visit.app, grant, search, visit.query.paging()?).await?;
     visit.page(msg!("events"), EventList { ui: &visit.ui, form: Form::filled(visit.query.clone()), types, findings })
@@ -72,10 +75,8 @@ pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
     let notes = detail.filter_notes.iter().map(|note| (label(note.endpoint_id), &note.error)).collect();
     let oldest_first: Vec<_> = detail.deliveries.items.iter().rev().cloned().collect();
     let rows = Rows::new(visit, &oldest_first, &endpoints);
-    visit.page(
-        detail.event.id.to_string(),
-        EventPage { ui: &visit.ui, detail, rows, notes, body: json::pretty(&detail.body, SHOWN_BYTES) },
-    )
+    let content = EventPage { ui: &visit.ui, detail, rows, notes, body: json::pretty(&detail.body, SHOWN_BYTES) };
+    visit.page(detail.event.id.to_string(), content)
 }
 
 pub async fn download(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {
@@ -85,13 +86,12 @@ pub async fn download(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpRespon
 
 pub async fn confirm_erase(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
     let id = find(visit, grant.also()?).await?.event.id;
-    let (back, items) = (urls::EVENT.of(&id), vec![id.to_string()]);
     visit.confirm(&Question {
         title: msg!("erase"),
         consequence: msg!("erase-consequence"),
-        items,
+        items: vec![id.to_string()],
         button: msg!("erase"),
-        back,
+        back: urls::EVENT.of(&id),
     })
 }
 

@@ -14,8 +14,10 @@ struct TriggerForm<'a> {
     endpoints: Vec<Endpoint>,
 }
 
+/// The type that the path names, if the catalogue has it.
 async fn name(visit: &Visit, grant: &Grant<Manage>) -> Result<EventType> {
-    Ok(app::events::catalogue::get(&visit.app, grant.also()?, visit.segment("type")).await?.summary.name)
+    let definition = app::events::catalogue::get(&visit.app, grant.also()?, visit.segment("type")).await?;
+    Ok(definition.summary.name)
 }
 
 pub async fn form(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
@@ -23,10 +25,8 @@ pub async fn form(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
     let mut endpoints = app::endpoints::list_all(&visit.app, grant.also()?).await?;
     endpoints.retain(|endpoint| endpoint.off().is_none());
     let back = urls::TYPE.of(&name);
-    visit.dialog(
-        msg!("trigger-named", name = name.as_str()),
-        TriggerForm { ui: &visit.ui, form: Form::default(), back, endpoints },
-    )
+    let content = TriggerForm { ui: &visit.ui, form: Form::default(), back, endpoints };
+    visit.dialog(msg!("trigger-named", name = name.as_str()), content)
 }
 
 pub async fn send(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {

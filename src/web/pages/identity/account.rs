@@ -1,5 +1,7 @@
 //! `/conta`
 
+use jiff::tz::TimeZoneDatabase;
+
 use crate::app::identity::{account, sessions};
 use crate::domain::i18n::Language;
 use crate::domain::id::SessionId;
@@ -26,19 +28,22 @@ struct PasswordForm<'a> {
     form: &'a Form,
 }
 
-async fn render(visit: &Visit, grant: Grant<Personal>, form: &Form) -> Result<HttpResponse> {
-    let is_offered = |name: &String| {
-        name == "UTC" || name == form.value("timeZone") || name.contains('/') && !name.starts_with("Etc/")
-    };
-    let mut zones: Vec<_> =
-        jiff::tz::TimeZoneDatabase::bundled().available().map(|name| name.to_string()).filter(is_offered).collect();
+/// UTC and the zones named after a place, and `chosen` even if it is neither.
+fn time_zones(chosen: &str) -> Vec<String> {
+    let is_place = |name: &str| name.contains('/') && !name.starts_with("Etc/");
+    let mut zones: Vec<_> = TimeZoneDatabase::bundled().available().map(|name| name.to_string()).collect();
+    zones.retain(|name| name == "UTC" || name == chosen || is_place(name));
     zones.sort();
+    zones
+}
+
+async fn render(visit: &Visit, grant: Grant<Personal>, form: &Form) -> Result<HttpResponse> {
     let sessions = sessions::list(&visit.app, grant.clone()).await?;
     let page = AccountPage {
         ui: &visit.ui,
         form,
         email: &grant.member()?.user.email,
-        zones,
+        zones: time_zones(form.value("timeZone")),
         codes_left: app::identity::second_factor::codes_left(&visit.app, grant.clone()).await?,
         sessions,
         current: visit.visitor()?.session.id,
@@ -75,15 +80,9 @@ pub async fn password_form(visit: &Visit, _: Grant<Personal>) -> Result<HttpResp
 }
 
 pub async fn change_password(visit: &Visit, grant: Grant<Personal>) -> Result<HttpResponse> {
-    match account::change_password(
-        &visit.app,
-        grant,
-        visit.secret_field("current"),
-        visit.secret_field("password"),
-        visit.client(),
-    )
-    .await
-    {
+    let current = visit.secret_field("current");
+    let new = visit.secret_field("password");
+    match account::change_password(&visit.app, grant, current, new, visit.client()).await {
         Ok(entry) => Ok(visit.enter(visit.done(urls::ACCOUNT, Notice::PasswordChanged)?, &entry)),
         Err(error) => render_password(visit, &visit.refused(error)?),
     }

@@ -13,11 +13,6 @@ struct AuditLog<'a> {
 }
 
 pub async fn list(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {
-    visit.page(
-        msg!("audit"),
-        AuditLog {
-            ui: &visit.ui,
-            page: app::identity::workspaces::audit_log(&visit.app, grant, visit.query.paging()?).await?,
-        },
-    )
+    let page = app::identity::workspaces::audit_log(&visit.app, grant, visit.query.paging()?).await?;
+    visit.page(msg!("audit"), AuditLog { ui: &visit.ui, page })
 }

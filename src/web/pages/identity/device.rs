@@ -36,7 +36,8 @@ pub async fn form(visit: &Visit, grant: Grant<Personal>) -> Result<HttpResponse>
 
 pub async fn decide(visit: &Visit, grant: Grant<Personal>) -> Result<HttpResponse> {
     let code = visit.fields.raw("code");
-    let kind = TokenKind::from_name(visit.fields.raw("kind")).filter(|_| visit.fields.get("deny").is_none());
+    let is_denied = visit.fields.get("deny").is_some();
+    let kind = if is_denied { None } else { TokenKind::from_name(visit.fields.raw("kind")) };
     if devices::decide(&visit.app, grant.clone(), visit.visitor()?.session.id, code, kind).is_err() {
         return render(visit, &grant, Some(code));
     }

@@ -32,15 +32,13 @@ struct RoleForm<'a> {
 pub async fn list(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {
     let team = &members::team(&visit.app, grant.clone()).await?;
     let has_left = |exposure: &&Exposure| team.members.iter().all(|member| member.user.id != exposure.user);
-    visit.page(
-        msg!("members"),
-        MemberList {
-            ui: &visit.ui,
-            me: grant.member()?,
-            team,
-            exposed: team.exposures.iter().filter(has_left).collect(),
-        },
-    )
+    let content = MemberList {
+        ui: &visit.ui,
+        me: grant.member()?,
+        team,
+        exposed: team.exposures.iter().filter(has_left).collect(),
+    };
+    visit.page(msg!("members"), content)
 }
 
 fn role(visit: &Visit) -> Result<Role> {
@@ -49,9 +47,11 @@ fn role(visit: &Visit) -> Result<Role> {
 
 /// The member that the path names, with the secrets and keys that she has seen.
 async fn member(visit: &Visit, grant: Grant<Administer>) -> Result<(Member, Vec<Exposure>)> {
-    let (id, Team { members, mut exposures, .. }): (UserId, _) = (visit.id()?, members::team(&visit.app, grant).await?);
+    let id: UserId = visit.id()?;
+    let Team { members, mut exposures, .. } = members::team(&visit.app, grant).await?;
+    let member = members.into_iter().find(|member| member.user.id == id).ok_or_else(Error::not_found)?;
     exposures.retain(|exposure| exposure.user == id);
-    Ok((members.into_iter().find(|member| member.user.id == id).ok_or_else(Error::not_found)?, exposures))
+    Ok((member, exposures))
 }
 
 fn render_invitation(visit: &Visit, form: &Form) -> Result<HttpResponse> {
@@ -64,18 +64,15 @@ pub async fn invitation_form(visit: &Visit, _: Grant<Administer>) -> Result<Http
 
 pub async fn invite(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {
     let email = visit.field("email");
-    match async { invitations::create(&visit.app, grant.clone(), &email, role(visit)?).await }.await {
-        Ok(secret) => {
-            let (value, letter) = (
-                &visit.site.invitation_link(visit.host(), &secret),
-                Letter::Invitation { workspace: &grant.actor().workspace.name },
-            );
-            let advice =
-                mail(visit, &email, letter, value).await.unwrap_or(msg!("invitation-advice", email = email.trim()));
-            visit.hand_over(&Handover { title: msg!("invitation-link"), advice, value, back: urls::MEMBERS.url() })
-        }
-        Err(error) => render_invitation(visit, &visit.refused(error)?),
-    }
+    let created = async { invitations::create(&visit.app, grant.clone(), &email, role(visit)?).await };
+    let secret = match created.await {
+        Ok(secret) => secret,
+        Err(error) => return render_invitation(visit, &visit.refused(error)?),
+    };
+    let link = visit.site.invitation_link(visit.host(), &secret);
+    let letter = Letter::Invitation { workspace: &grant.actor().workspace.name };
+    let advice = mail(visit, &email, letter, &link).await.unwrap_or(msg!("invitation-advice", email = email.trim()));
+    visit.hand_over(&Handover { title: msg!("invitation-link"), advice, value: &link, back: urls::MEMBERS.url() })
 }
 
 pub async fn revoke_invitation(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {
@@ -84,11 +81,8 @@ pub async fn revoke_invitation(visit: &Visit, grant: Grant<Administer>) -> Resul
 }
 
 fn render_role(visit: &Visit, member: Member, form: &Form) -> Result<HttpResponse> {
-    visit.form_dialog(
-        msg!("role-of", name = member.user.name),
-        form,
-        RoleForm { ui: &visit.ui, form, is_invitation: false },
-    )
+    let content = RoleForm { ui: &visit.ui, form, is_invitation: false };
+    visit.form_dialog(msg!("role-of", name = member.user.name), form, content)
 }
 
 pub async fn role_form(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {
@@ -99,16 +93,19 @@ pub async fn role_form(visit: &Visit, grant: Grant<Administer>) -> Result<HttpRe
 
 pub async fn change_role(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {
     let (member, _) = member(visit, grant.clone()).await?;
-    let stays_admin = |role| role != Role::Member || grant.user() != Some(member.user.id);
-    match async { members::change_role(&visit.app, grant.clone(), member.user.id, role(visit)?).await }.await {
-        Ok(()) => visit.done(if stays_admin(role(visit)?) { urls::MEMBERS } else { urls::HOME }, Notice::Saved),
-        Err(error) => render_role(visit, member, &visit.refused(error)?),
+    let changed = async { members::change_role(&visit.app, grant.clone(), member.user.id, role(visit)?).await };
+    if let Err(error) = changed.await {
+        return render_role(visit, member, &visit.refused(error)?);
     }
+    // An admin who has demoted herself may no longer see the list.
+    let has_demoted_herself = role(visit)? == Role::Member && grant.user() == Some(member.user.id);
+    visit.done(if has_demoted_herself { urls::HOME } else { urls::MEMBERS }, Notice::Saved)
 }
 
 pub async fn reset_link(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {
     let (member, _) = member(visit, grant.clone()).await?;
-    let value = &visit.site.reset_link(visit.host(), &resets::create(&visit.app, grant, member.user.id).await?);
+    let secret = resets::create(&visit.app, grant, member.user.id).await?;
+    let value = &visit.site.reset_link(visit.host(), &secret);
     let advice = mail(visit, &member.user.email, Letter::Reset, value).await.unwrap_or(msg!("reset-advice"));
     visit.hand_over(&Handover { title: msg!("reset-link"), advice, value, back: urls::MEMBERS.url() })
 }

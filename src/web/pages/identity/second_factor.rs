@@ -6,14 +6,18 @@ use crate::app::identity::second_factor::{self, Enrolment};
 use crate::domain::identity::second_factor::Authenticator;
 use crate::web::pages::prelude::*;
 
+/// The blank squares that a scanner needs on each side of a QR code.
+const QR_MARGIN: usize = 4;
+
 #[derive(Template)]
 #[template(path = "account/second_factor.html")]
 struct EnrolForm<'a> {
     ui: &'a Ui,
     form: &'a Form,
     authenticator: &'a Authenticator,
-    /// Its width in squares, and the SVG path of the dark ones.
-    qr: (usize, String),
+    /// In squares, with the margins.
+    qr_width: usize,
+    qr_path: String,
 }
 
 /// Asks for the code at login or, to turn it off, for the password.
@@ -27,13 +31,27 @@ struct OneQuestion<'a> {
 
 fn enrol_form(visit: &Visit, form: &Form, authenticator: &Authenticator) -> Result<HttpResponse> {
     let code = QrCode::new(authenticator.url().expose()).map_err(|_| Error::not_found())?;
-    let dark = code.to_colors().into_iter().enumerate().filter(|(_, color)| *color == Color::Dark);
-    let path = dark.map(|(at, _)| format!("M{} {}h1v1h-1z", at % code.width() + 4, at / code.width() + 4)).collect();
-    visit.form_dialog(
-        msg!("second-factor"),
+    let content = EnrolForm {
+        ui: &visit.ui,
         form,
-        EnrolForm { ui: &visit.ui, form, authenticator, qr: (code.width() + 8, path) },
-    )
+        authenticator,
+        qr_width: code.width() + 2 * QR_MARGIN,
+        qr_path: svg_path(&code),
+    };
+    visit.form_dialog(msg!("second-factor"), form, content)
+}
+
+/// Draws each dark square.
+fn svg_path(code: &QrCode) -> String {
+    let mut path = String::new();
+    for (index, color) in code.to_colors().into_iter().enumerate() {
+        if color == Color::Dark {
+            let x = index % code.width() + QR_MARGIN;
+            let y = index / code.width() + QR_MARGIN;
+            path += &format!("M{x} {y}h1v1h-1z");
+        }
+    }
+    path
 }
 
 pub async fn new(visit: &Visit, grant: Grant<Personal>) -> Result<HttpResponse> {
@@ -83,6 +101,10 @@ pub async fn code_form(visit: &Visit) -> Result<HttpResponse> {
 pub async fn log_in(visit: &Visit) -> Result<HttpResponse> {
     match second_factor::complete(&visit.app, visit.link_token(), visit.field("code"), visit.client()).await {
         Ok(entry) => Ok(visit.enter(visit.go(visit.next_or(urls::HOME)), &entry)),
-        Err(error) => visit.refused(error).map_or_else(|_| Ok(visit.to_login()), |form| ask(visit, &form, true)),
+        Err(error) => match visit.refused(error) {
+            Ok(form) => ask(visit, &form, true),
+            // The login that the code was for has expired.
+            Err(_) => Ok(visit.to_login()),
+        },
     }
 }

@@ -33,21 +33,17 @@ fn kind(form: &Params) -> TokenKind {
 
 fn render(visit: &Visit, form: &Form) -> Result<HttpResponse> {
     let kind = kind(&form.values);
-    visit.form_dialog(
-        if kind.is_personal() { msg!("new-token") } else { msg!("new-key") },
-        form,
-        TokenForm { ui: &visit.ui, form, kind },
-    )
+    let content = TokenForm { ui: &visit.ui, form, kind };
+    visit.form_dialog(if kind.is_personal() { msg!("new-token") } else { msg!("new-key") }, form, content)
 }
 
 pub async fn form(visit: &Visit, _: Grant<Personal>) -> Result<HttpResponse> {
-    render(
-        visit,
-        &Form::filled(Params::default().with("kind", kind(&visit.query).name()).with("days", DEFAULT_DAYS.to_string())),
-    )
+    let values = Params::default().with("kind", kind(&visit.query).name()).with("days", DEFAULT_DAYS.to_string());
+    render(visit, &Form::filled(values))
 }
 
 pub async fn create(visit: &Visit, grant: Grant<Personal>) -> Result<HttpResponse> {
+    // What is not a number becomes zero, which is then refused as out of range.
     let days = visit.fields.get("days").map(|days| days.parse().unwrap_or(0));
     let new = NewToken { name: visit.field("name"), kind: kind(&visit.fields), days, types: visit.field("types") };
     match tokens::create(&visit.app, grant, new).await {
@@ -65,10 +61,16 @@ pub async fn create(visit: &Visit, grant: Grant<Personal>) -> Result<HttpRespons
 }
 
 pub async fn confirm_revoke(visit: &Visit, grant: Grant<Personal>) -> Result<HttpResponse> {
-    let (id, all): (TokenId, _) = (visit.id()?, tokens::list(&visit.app, grant, visit.ui.language).await?);
+    let id: TokenId = visit.id()?;
+    let all = tokens::list(&visit.app, grant, visit.ui.language).await?;
     let name = all.into_iter().find(|listed| listed.token.id == id).ok_or_else(Error::not_found)?.token.name;
-    let (title, consequence) = (msg!("revoke-named", name = name), msg!("revoke-consequence"));
-    visit.confirm(&Question { title, consequence, items: Vec::new(), button: msg!("revoke"), back: urls::TOKENS.url() })
+    visit.confirm(&Question {
+        title: msg!("revoke-named", name = name),
+        consequence: msg!("revoke-consequence"),
+        items: Vec::new(),
+        button: msg!("revoke"),
+        back: urls::TOKENS.url(),
+    })
 }
 
 pub async fn revoke(visit: &Visit, grant: Grant<Personal>) -> Result<HttpResponse> {

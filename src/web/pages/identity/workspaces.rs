@@ -22,18 +22,16 @@ pub async fn new(visit: &Visit, _: Grant<Own>) -> Result<HttpResponse> {
 pub async fn create(visit: &Visit, grant: Grant<Own>) -> Result<HttpResponse> {
     match workspaces::create(&visit.app, grant, &visit.field("name")).await {
         Ok(workspace) => {
-            sessions::switch_workspace(&visit.app, visit.visitor()?, workspace.id).await.map(|()| visit.go(urls::HOME))
+            sessions::switch_workspace(&visit.app, visit.visitor()?, workspace.id).await?;
+            Ok(visit.go(urls::HOME))
         }
         Err(error) => render(visit, msg!("new-workspace"), &visit.refused(error)?),
     }
 }
 
 pub async fn rename_form(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {
-    render(
-        visit,
-        msg!("rename-workspace"),
-        &Form::filled(Params::default().with("name", &grant.actor().workspace.name)),
-    )
+    let values = Params::default().with("name", &grant.actor().workspace.name);
+    render(visit, msg!("rename-workspace"), &Form::filled(values))
 }
 
 pub async fn rename(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {

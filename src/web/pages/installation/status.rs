@@ -4,6 +4,7 @@ use bytesize::ByteSize;
 
 use crate::app::installation::{self, Room, Status};
 use crate::domain::alerts::alert::AlertKind;
+use crate::domain::i18n::Language;
 use crate::web::pages::prelude::*;
 
 #[derive(Template)]
@@ -17,7 +18,7 @@ struct StatusPage<'a> {
 impl StatusPage<'_> {
     fn size(&self, bytes: &u64) -> String {
         let text = ByteSize(*bytes).display().si().to_string();
-        if self.ui.language == crate::domain::i18n::Language::English { text } else { text.replace('.', ",") }
+        if self.ui.language == Language::English { text } else { text.replace('.', ",") }
     }
 
     fn trouble(&self, kind: AlertKind) -> Option<&str> {

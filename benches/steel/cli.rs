@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use crate::load::{self, Connection};
 use crate::median;
 use crate::subject::Subject;
+use crate::support::children::ProcessTree;
 use crate::support::process::megabytes_of;
 
 pub fn steel(subject: &Subject, line: &str) -> Command {
@@ -57,10 +58,16 @@ async fn through_the_cli(lines: &[String]) -> (Duration, f64) {
     file.into_inner().unwrap().sync_all().unwrap();
 
     let started = Instant::now();
-    let mut child = steel(&subject, "publish --file events").spawn().unwrap();
-    let pid = child.id();
-    let sample = move || megabytes_of(pid, "VmHWM").inspect(|_| std::thread::sleep(Duration::from_millis(10)));
-    let peak = std::thread::spawn(move || std::iter::from_fn(sample).fold(0.0, f64::max));
-    assert!(child.wait().unwrap().success());
-    (started.elapsed(), peak.join().unwrap())
+    let mut publisher = ProcessTree::start(&mut steel(&subject, "publish --file events"));
+    let pid = publisher.pid();
+    let sampler = std::thread::spawn(move || {
+        let mut peak = 0.0;
+        while let Some(megabytes) = megabytes_of(pid, "VmHWM") {
+            peak = megabytes;
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        peak
+    });
+    assert!(publisher.wait().success());
+    (started.elapsed(), sampler.join().unwrap())
 }

@@ -1,6 +1,6 @@
 //! A log unlike the other scenarios': skewed endpoints and types, mostly undelivered, some large bodies.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::json;
 
@@ -79,7 +79,9 @@ impl History {
 
     pub async fn until_settled(&self) {
         let mut connection = Connection::open(&self.subject).await;
+        let started = Instant::now();
         while connection.api("GET", "/webhooks/deliveries?status=PENDING&limit=1", "").await.contains("dlv_") {
+            assert!(started.elapsed() < Duration::from_mins(30), "the queue did not empty");
             tokio::time::sleep(Duration::from_millis(20)).await;
         }
     }

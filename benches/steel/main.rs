@@ -22,8 +22,11 @@ mod upkeep;
 #[path = "../../tests/suite/support"]
 mod support {
     pub mod certificates;
+    pub mod children;
     pub mod process;
     pub mod receiver;
+    pub mod stored;
+    pub mod waiting;
 }
 
 fn main() {

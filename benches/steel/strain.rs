@@ -15,6 +15,7 @@ use crate::subject::Subject;
 use crate::support::certificates::Certificate;
 use crate::support::process::{EMAIL, Process};
 use crate::support::receiver::{Action, Receiver};
+use crate::support::waiting::in_time;
 
 const QUEUED: usize = 1_000_000;
 
@@ -83,7 +84,7 @@ async fn long_queue() {
     drop(database);
     let started = Instant::now();
     subject.process.start();
-    println!("  from a restart to the first delivery: {:.0?}", arrivals.recv().await.unwrap() - started);
+    println!("  from a restart to the first delivery: {:.0?}", in_time(arrivals.recv()).await.unwrap() - started);
 }
 
 async fn idle() {

@@ -1,19 +1,21 @@
 //! What is being measured: `steel` or the relay, each a process of its own.
 
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
+use std::fs::{self, File};
+use std::process::Command;
 
 use serde_json::json;
 
 use crate::load::Connection;
 use crate::sink::SECRET;
+use crate::support::children::ProcessTree;
 use crate::support::process::{Process, megabytes_of};
+use crate::support::waiting::{DEADLINE, poll_for};
 
 pub struct Subject {
     pub address: String,
     pub token: String,
     pub process: Process,
-    relay: Option<Child>,
+    relay: Option<ProcessTree>,
 }
 
 impl Subject {
@@ -25,7 +27,7 @@ impl Subject {
     pub async fn of(mut process: Process, urls: &[String]) -> Self {
         if let Some(other) = std::env::var_os("STEEL_BENCH_BINARY") {
             // The server runs in a folder of its own, where a relative path would not lead to it.
-            let other = std::fs::canonicalize(other).expect("STEEL_BENCH_BINARY names no file");
+            let other = fs::canonicalize(other).expect("STEEL_BENCH_BINARY names no file");
             process.binary = other.display().to_string();
         }
         let token = process.init()["token"].as_str().unwrap().to_owned();
@@ -48,20 +50,15 @@ impl Subject {
         let process = Process::new(&[]);
         let mut command = Command::new(std::env::current_exe().unwrap());
         command.arg("relay").arg(process.root.path().join("ca.pem")).arg(window.to_string()).args(urls);
-        let mut relay = command.stdout(Stdio::piped()).spawn().unwrap();
-        let address = BufReader::new(relay.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let output = process.root.path().join("address");
+        let relay = ProcessTree::start(command.stdout(File::create(&output).unwrap()));
+        let printed = || Some(fs::read_to_string(&output).ok()?.strip_suffix('\n')?.to_owned());
+        let address = poll_for(DEADLINE, printed).expect("the relay did not start");
         Self { address, token: String::new(), process, relay: Some(relay) }
     }
 
     pub fn megabytes(&self, field: &str) -> f64 {
-        megabytes_of(self.relay.as_ref().map_or_else(|| self.process.pid(), Child::id), field).unwrap()
-    }
-}
-
-impl Drop for Subject {
-    fn drop(&mut self) {
-        if let Some(relay) = &mut self.relay {
-            relay.kill().and_then(|()| relay.wait()).unwrap();
-        }
+        let pid = self.relay.as_ref().map_or_else(|| self.process.pid(), ProcessTree::pid);
+        megabytes_of(pid, field).unwrap()
     }
 }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use crate::load::{self, Connection, Load};
 use crate::sink::{Sink, percentile};
 use crate::subject::Subject;
+use crate::support::children::ProcessTree;
 
 const STORED: usize = 1_000_000;
 const ONE_SECOND: Load = Load { events: 200, per_second: Some(200), ..Load::FLAT_OUT };
@@ -33,9 +34,9 @@ pub async fn run() {
     println!("\nupkeep of {STORED} deliveries");
 
     let mut backup =
-        subject.process.command(&["backup", "backup.db"]).stdout(std::process::Stdio::null()).spawn().unwrap();
-    println!("  backup: {}", publish_until(&subject, &sink, || backup.try_wait().unwrap().is_some()).await);
-    assert!(backup.wait().unwrap().success());
+        ProcessTree::start(subject.process.command(&["backup", "backup.db"]).stdout(std::process::Stdio::null()));
+    println!("  backup: {}", publish_until(&subject, &sink, || backup.exit_status().is_some()).await);
+    assert!(backup.wait().success());
 
     let files = ["steel.db", "steel.db-wal"].map(|name| subject.process.data_dir().join(name));
     let size = || files.iter().map(|file| file.metadata().unwrap().len()).sum::<u64>();

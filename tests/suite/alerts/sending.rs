@@ -6,7 +6,8 @@ use crate::support::mail::{self, MailServer};
 use crate::support::person::{Person, find};
 use crate::support::process::EMAIL;
 use crate::support::program::free_port;
-use crate::support::{Action, Recorder, Server, Value, json, text};
+use crate::support::waiting::outlast;
+use crate::support::{Action, Recorder, Server, Value, eventually, json, text};
 
 const HOSTILE: &str = "ERP\r\nBcc: x@example.com <!everyone> @everyone <users/all> *[a](b)* <b>&";
 
@@ -130,7 +131,8 @@ async fn a_flapping_endpoint_sends_no_flood() {
     for _ in 0..20 {
         receiver.answer(500);
         server.delivery_when(&server.publish().await, "RETRYING", 1).await;
-        tokio::time::sleep(Duration::from_millis(250)).await;
+        // More than twice STEEL_ALERT_AFTER, so that each failure lasts long enough to be told.
+        outlast(Duration::from_millis(250)).await;
         receiver.answer(204);
         server.delivery_when(&server.publish().await, "SUCCEEDED", 1).await;
     }
@@ -157,10 +159,11 @@ async fn failures_on_a_working_endpoint_make_one_digest_and_a_silent_publisher_o
         .post("/events/batch", json!({ "events": vec![json!({ "type": "a.poison", "data": {} }); 3] }))
         .await
         .data(202);
-    while server.alerts().is_empty() {
+    eventually(async || {
         server.publish().await;
-        tokio::time::sleep(Duration::from_millis(50)).await;
-    }
+        server.alerts().pop()
+    })
+    .await;
     let owner = Person::owner(&server.origin).await;
     assert!(owner.get("/ajustes/alertas").await.text.contains("3 entregas para “127.0.0.1” falharam de vez"));
 

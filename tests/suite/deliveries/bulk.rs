@@ -5,7 +5,7 @@ use nix::sys::signal::Signal;
 
 use crate::support::program::Ended;
 use crate::support::server::Endpoint;
-use crate::support::{Action, Recorder, Server, Value, eventually, json, text};
+use crate::support::{Action, Recorder, Server, Value, eventually, json, millis, text};
 
 const EVER: &str = "2000-01-01T00:00:00Z";
 
@@ -61,7 +61,7 @@ async fn a_recovery_goes_oldest_first_lets_new_events_pass_survives_a_restart_an
 #[tokio::test]
 async fn a_cancelled_recovery_stops_and_leaves_the_rest_for_another() {
     let (server, receiver) = (Server::start(), Recorder::doing(Action::status(204).after(20)).await);
-    let (endpoint, events) = with_missed(&server, &receiver, 3_000).await;
+    let (endpoint, mut events) = with_missed(&server, &receiver, 3_000).await;
     assert_eq!(
         server.run(&format!("steel webhooks endpoints recover {} --since 1h", endpoint.id)).await.json()["queued"],
         3_000
@@ -71,11 +71,13 @@ async fn a_cancelled_recovery_stops_and_leaves_the_rest_for_another() {
         "recover"
     );
     until_done(&server).await;
-    // Those in flight still arrive.
+    // Those in flight still arrive, and have done so by the time that a later event is delivered.
+    let marker = server.publish().await;
+    server.delivery_when(&marker, "SUCCEEDED", 1).await;
+    events.push(marker);
     let sent = eventually(async || {
-        tokio::time::sleep(std::time::Duration::from_millis(100)).await;
         let arrived = server.column::<usize>("SELECT count(*) FROM deliveries WHERE status = 1")[0];
-        (arrived == receiver.count()).then_some(arrived)
+        (arrived == receiver.count()).then_some(arrived - 1)
     })
     .await;
     assert!(sent < 2_000);
@@ -92,7 +94,7 @@ async fn a_period_is_counted_exactly_across_whole_hours_and_their_edges() {
     let middle = server.publish().await;
     let at = server.delivery_when(&middle, "SUCCEEDED", 1).await["createdAt"].take();
     server.switch(&endpoint, false).await;
-    tokio::time::sleep(std::time::Duration::from_millis(5)).await;
+    eventually(async || (jiff::Timestamp::now().as_millisecond() > millis(&at)).then_some(())).await;
     server.publish_many(2).await;
     server.switch(&endpoint, true).await;
     for (since, until, count) in [

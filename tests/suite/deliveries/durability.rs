@@ -10,6 +10,7 @@ use tokio::task::JoinSet;
 
 use crate::support::api::Answer;
 use crate::support::process::Process;
+use crate::support::waiting::pause_between_calls;
 use crate::support::{Action, Recorder, Server, eventually, json, millis, text};
 
 #[tokio::test(flavor = "multi_thread")]
@@ -23,7 +24,7 @@ async fn killed_again_and_again_under_load_it_delivers_every_event_that_it_accep
             for _ in 0..20_000 {
                 match Answer::try_to(api.request(Method::POST, "/events").body(r#"{"type":"a.b","data":{}}"#)).await {
                     Ok(answer) => drop(accepted.lock().insert(text(&answer.data(202)["event"]["id"]).to_owned())),
-                    Err(_) => tokio::time::sleep(std::time::Duration::from_millis(5)).await,
+                    Err(_) => pause_between_calls().await,
                 }
             }
         });

@@ -6,13 +6,15 @@ use crate::support::person::Person;
 use crate::support::{Recorder, Server, Value, json, millis, text};
 
 async fn every_page(server: &Server, query: &str) -> (Vec<Value>, usize) {
-    let (mut items, mut pages, mut cursor) = (Vec::new(), 0, Some(String::new()));
-    while let Some(after) = cursor {
-        let page = server.get(&format!("/webhooks/deliveries?{query}&cursor={after}")).await.data(200);
+    let mut items = Vec::new();
+    let mut cursor = String::new();
+    for pages in 1..100 {
+        let page = server.get(&format!("/webhooks/deliveries?{query}&cursor={cursor}")).await.data(200);
         items.extend_from_slice(page["items"].as_array().unwrap());
-        (pages, cursor) = (pages + 1, page["nextCursor"].as_str().map(str::to_owned));
+        let Some(next) = page["nextCursor"].as_str() else { return (items, pages) };
+        cursor = next.to_owned();
     }
-    (items, pages)
+    panic!("the pages of {query} do not end");
 }
 
 #[tokio::test]

@@ -7,6 +7,7 @@ use std::time::Duration;
 use tokio::net::{TcpListener, TcpStream};
 
 use crate::support::certificates::Certificate;
+use crate::support::waiting::be_slow;
 use crate::support::{Action, Recorder, Server, json, text};
 
 #[tokio::test]
@@ -93,7 +94,7 @@ async fn slow_handshakes_do_not_multiply_the_connections() {
             let mut upstream = TcpStream::connect(&address).await.unwrap();
             count.fetch_add(1, Ordering::Relaxed);
             tokio::spawn(async move {
-                tokio::time::sleep(Duration::from_millis(300)).await;
+                be_slow(Duration::from_millis(300)).await;
                 tokio::io::copy_bidirectional(&mut client, &mut upstream).await
             });
         }

@@ -1,7 +1,6 @@
 //! Ordered endpoints.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use itertools::Itertools;
 use parking_lot::Mutex;
@@ -9,6 +8,7 @@ use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
 use crate::support::person::Person;
+use crate::support::waiting::pause_at_random;
 use crate::support::{Action, Recorder, Server, json, text};
 
 const HASTY: [(&str, &str); 2] = [("STEEL_RETRY_SCHEDULE", "2ms,2ms"), ("STEEL_PROBE_INTERVAL", "2ms")];
@@ -41,7 +41,7 @@ async fn order_holds_through_failures_pauses_recoveries_and_crashes() {
                 }
                 _ => events.extend(server.publish_many(random.random_range(1..15)).await),
             }
-            tokio::time::sleep(Duration::from_millis(random.random_range(0..30))).await;
+            pause_at_random(&mut random, 30).await;
         }
         server.patch(&endpoint.path, &resume).await.data(200);
         server.until("NOT EXISTS (SELECT 1 FROM deliveries WHERE status != 1)").await;

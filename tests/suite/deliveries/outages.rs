@@ -11,9 +11,13 @@ use parking_lot::Mutex;
 
 use crate::support::person::Person;
 use crate::support::server::QUICK_RETRIES;
+use crate::support::waiting::outlast;
 use crate::support::{Action, Recorder, Server, eventually, json, text};
 
 const QUICK_PROBES: (&str, &str) = ("STEEL_PROBE_INTERVAL", "30ms");
+const PROBE_INTERVAL: Duration = Duration::from_millis(30);
+/// After a look, the task that raises alerts rests this long before it takes another.
+const WATCHERS_REST: Duration = Duration::from_millis(250);
 const ALL_SETTLED: &str = "NOT EXISTS (SELECT 1 FROM deliveries WHERE status IN (0, 2) OR resend IS NOT NULL)";
 
 /// Brings the receiver up for `capacity` events, and returns the ids that it accepts. It never takes poison.
@@ -112,7 +116,7 @@ async fn probes_take_turns_end_in_time_and_disable_nothing() {
     assert!(probed.len() > 3 && probed[1..].iter().tuple_windows().all(|(one, next)| one != next), "{probed:?}");
 
     let requests = receiver.count();
-    tokio::time::sleep(Duration::from_millis(500)).await;
+    outlast(17 * PROBE_INTERVAL).await;
     assert_eq!((receiver.count(), &server.get(&endpoint.path).await.data(200)["active"]), (requests, &json!(true)));
 }
 
@@ -192,8 +196,7 @@ impl Clock {
         loop {
             server.until(&format!("NOT EXISTS (SELECT 1 FROM deliveries WHERE status = 0 OR resend IS NOT NULL) AND NOT EXISTS (SELECT 1 FROM ({due}) WHERE at < {})", self.now())).await;
             if self.now() >= end {
-                // Long enough for the watcher's next look.
-                return tokio::time::sleep(Duration::from_millis(600)).await;
+                return;
             }
             let next = server.column::<Option<i64>>(&format!("SELECT min(at) FROM ({due})"))[0].unwrap_or(end).min(end);
             self.offset_ms += (next - self.now()).max(0) / 1_000 * 1_000 + 1_000;
@@ -223,6 +226,9 @@ async fn four_days_with_the_real_defaults() {
     ] {
         events.push(server.publish().await);
         clock.run_until(&mut server, hours).await;
+        server.until(&format!("SELECT count(*) >= {} FROM alerts", alerts.len())).await;
+        // A look that finds nothing leaves no trace, so an alert that would come too early is given the time to.
+        outlast(2 * WATCHERS_REST).await;
         assert_eq!(
             (server.alerts(), &server.get(&endpoint.path).await.data(200)["active"]),
             (alerts.iter().map(|kind| kind.to_string()).collect(), &json!(active)),

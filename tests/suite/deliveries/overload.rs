@@ -1,5 +1,7 @@
 //! More than the server can take.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
@@ -9,20 +11,22 @@ use tokio::task::JoinSet;
 use crate::support::person::Person;
 use crate::support::process::Process;
 use crate::support::process::megabytes_of;
-use crate::support::{Server, text};
+use crate::support::waiting::be_slow;
+use crate::support::{Server, eventually, in_time, text};
 
 static BLANKS: [u8; 1 << 18] = [b' '; _];
 
 /// Sends all but the last byte of a batch of the largest size, and returns any answer.
-async fn upload_slowly(address: String, head: String) -> String {
+async fn upload_slowly(address: String, head: String, has_stalled: Arc<AtomicBool>) -> String {
     let (mut stream, mut answer) = (TcpStream::connect(address).await.unwrap(), [0; 1_024]);
     let (mut reader, mut writer) = stream.split();
     let upload = async {
         writer.write_all(head.as_bytes()).await.ok();
         for _ in 0..64 {
             writer.write_all(&BLANKS[1..]).await.ok();
-            tokio::time::sleep(Duration::from_millis(20)).await;
+            be_slow(Duration::from_millis(20)).await;
         }
+        has_stalled.store(true, Ordering::Relaxed);
         std::future::pending().await
     };
     let length = tokio::select! { read = reader.read(&mut answer) => read.unwrap_or(0), never = upload => never };
@@ -41,13 +45,15 @@ async fn hundreds_of_slow_large_uploads_are_turned_away_in_bounded_memory() {
         "POST /api/v1/events/batch HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {token}\r\nContent-Length: {}\r\n\r\n",
         16 << 20
     );
+    let has_stalled = Arc::new(AtomicBool::new(false));
     let mut uploads: JoinSet<_> =
-        (0..300).map(|_| upload_slowly(server.process.address.clone(), head.clone())).collect();
-    tokio::time::sleep(Duration::from_secs(2)).await;
+        (0..300).map(|_| upload_slowly(server.process.address.clone(), head.clone(), has_stalled.clone())).collect();
+    // By the time that one has sent all that it will, the others have long been connected.
+    eventually(async || has_stalled.load(Ordering::Relaxed).then_some(())).await;
     assert_eq!(owner.get("/atividade").await.status, 200);
     server.publish().await;
     for _ in 0..290 {
-        let answer = uploads.join_next().await.unwrap().unwrap();
+        let answer = in_time(uploads.join_next()).await.unwrap().unwrap();
         assert!(answer.starts_with("http/1.1 503") && answer.contains("retry-after"), "{answer}");
     }
     assert_is_small(&server);

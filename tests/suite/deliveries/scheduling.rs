@@ -86,7 +86,9 @@ async fn every_delivery_settles_and_none_is_attempted_twice_at_once_or_past_a_li
                 0 => {
                     server.process.end(*[Signal::SIGKILL, Signal::SIGTERM].choose(&mut random).unwrap());
                     // What the dead process had sent is answered first.
-                    tokio::time::sleep(Duration::from_millis(100)).await;
+                    for (_, _, receiver) in &lanes {
+                        receiver.until_idle().await;
+                    }
                     server.process.start();
                 }
                 1..7 => events.extend(server.publish_many(random.random_range(1..8)).await),

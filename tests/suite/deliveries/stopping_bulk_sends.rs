@@ -1,7 +1,5 @@
 //! Stopping a recovery or a replay.
 
-use std::time::Duration;
-
 use crate::support::person::Person;
 use crate::support::server::{Endpoint, QUICK_RETRIES};
 use crate::support::{Action, Recorder, Server, Value, json, text};
@@ -96,8 +94,10 @@ async fn a_replay_that_is_in_flight_when_it_is_stopped_stays_in_the_log() {
 
     server.until("SELECT count(*) = 1 AND min(status) = 1 FROM deliveries").await;
     server.delivery_when(&events[0], "SUCCEEDED", 1).await;
-    tokio::time::sleep(Duration::from_millis(200)).await;
-    assert_eq!(receiver.count(), 1);
+    // One goes at a time, so any other of the replay would have gone before this.
+    receiver.answer(204);
+    server.delivery_when(&server.publish().await, "SUCCEEDED", 1).await;
+    assert_eq!(receiver.count(), 2);
 }
 
 #[tokio::test]

@@ -15,7 +15,7 @@ use steel_webhooks::net::client::{Allowance, Client, Network};
 use steel_webhooks::net::guard::Guard;
 use steel_webhooks::net::tls;
 
-use crate::support::{Recorder, Server, json, text};
+use crate::support::{Recorder, Server, in_time, json, text};
 
 fn guard(allowed: &[&str], lookup: impl Fn(&str) -> io::Result<Vec<IpAddr>> + Send + Sync + 'static) -> Guard {
     let allowed_networks = allowed.iter().map(|network| network.parse().unwrap()).collect();
@@ -124,7 +124,7 @@ async fn a_name_that_hangs_takes_one_thread_and_holds_up_no_other() {
     }
     assert_eq!(post(&guard, &receiver.url.replace("127.0.0.1", "fine.test")).await, Ok(204));
     drop(release);
-    assert!(waiting.join_all().await.iter().all(Result::is_ok));
+    assert!(in_time(waiting.join_all()).await.iter().all(Result::is_ok));
     assert_eq!(stuck.load(Ordering::Relaxed), 1);
 }
 

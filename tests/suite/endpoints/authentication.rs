@@ -2,6 +2,7 @@
 
 use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use base64::Engine;
 
@@ -9,6 +10,7 @@ use crate::support::certificates::{self, Certificate};
 use crate::support::nginx::Nginx;
 use crate::support::person::Person;
 use crate::support::program::{Program, free_port};
+use crate::support::waiting::outlast;
 use crate::support::{Action, Recorder, Server, Value, json, text};
 
 #[tokio::test]
@@ -161,7 +163,7 @@ async fn an_oauth2_token_is_renewed_before_it_expires() {
         (Server::start(), Recorder::answering(204).await, token_server(false, json!("1")).await);
     let endpoint = server.endpoint_having(&receiver.url, oauth2(&tokens, Some("s:cr+t-value"))).await;
     server.ping(&endpoint).await;
-    tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+    outlast(Duration::from_secs(1)).await;
     server.ping(&endpoint).await;
     assert!(receiver.request(2).await.header("Authorization").unwrap().starts_with("Bearer token1."));
 }

@@ -1,12 +1,15 @@
 //! The signature schemes that go beside Steel's own.
 
 use std::process::Command;
+use std::time::Duration;
 
 use hmac::{Hmac, KeyInit, Mac};
 
+use crate::support::children::output_of;
 use crate::support::person::Person;
 use crate::support::program::project_file;
 use crate::support::receiver::Request;
+use crate::support::waiting::outlast;
 use crate::support::{Recorder, Server, json, text};
 
 /// A request from before a rotation, one from its overlap and one from after it, with the old and the new secret.
@@ -17,7 +20,7 @@ async fn through_a_rotation(server: &Server, scheme: &str) -> ([Request; 3], [St
     let rotated = server.post(&format!("{}/secret", endpoint.path), json!({ "overlapSeconds": 2 })).await.data(200);
     server.publish_as("order.paid", r#"{"name":"João"}"#).await;
     receiver.request(2).await;
-    tokio::time::sleep(std::time::Duration::from_secs(2)).await;
+    outlast(Duration::from_secs(2)).await;
     server.ping(&endpoint).await;
     server.switch(&endpoint, false).await;
     (receiver.requests().try_into().unwrap(), [endpoint.secret, text(&rotated["secret"]).to_owned()])
@@ -33,12 +36,8 @@ async fn the_official_library_verifies_standard_webhooks_with_either_secret() {
             .map(|name| (name.to_owned(), json!(request.header(name))));
         let request = json!({ "body": request.body, "headers": serde_json::Map::from_iter(headers) }).to_string();
         let mut python = Command::new(project_file("target/tools/python/bin/python"));
-        python
-            .args([&project_file("tests/tools/verify_standard.py"), secret, &request])
-            .output()
-            .unwrap()
-            .status
-            .success()
+        python.args([&project_file("tests/tools/verify_standard.py"), secret, &request]);
+        output_of(&mut python, b"").status.success()
     };
     assert_eq!(
         requests.map(|request| secrets.each_ref().map(|secret| verifies(&request, secret))),

@@ -1,12 +1,16 @@
 //! The polling feed.
 
-use std::time::Duration;
-
 use nix::sys::signal::Signal;
+use steel_webhooks::domain::identity::access::Role;
+use steel_webhooks::domain::identity::token::TokenKind;
+use tokio::io::AsyncWriteExt;
+use tokio::net::TcpStream;
+use tokio::task::JoinHandle;
 
-use crate::support::api::Api;
+use crate::support::api::{Answer, Api};
 use crate::support::person::{Person, handover};
-use crate::support::{Server, Value, json, text};
+use crate::support::receiver::read_message;
+use crate::support::{Server, Value, in_time, json, text};
 
 async fn read(api: &Api, query: &str) -> (Vec<String>, String) {
     let page = api.get(&format!("/events?{query}")).await.data(200);
@@ -52,21 +56,29 @@ async fn a_feed_key_reads_only_its_types() {
     key.get("/events?types=salary.paid").await.refused(403, "FORBIDDEN");
 }
 
+/// The request has been sent when this returns, which an HTTP client would not tell.
+async fn start_long_poll(api: &Api, types: &str) -> JoinHandle<Answer> {
+    let mut stream = TcpStream::connect(api.origin.trim_start_matches("http://")).await.unwrap();
+    let token = api.token.as_ref().unwrap();
+    let path = format!("/api/v1/events?wait=60&types={types}");
+    let request = format!("GET {path} HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {token}\r\n\r\n");
+    stream.write_all(request.as_bytes()).await.unwrap();
+    tokio::spawn(in_time(async move {
+        let (head, text) = read_message(&mut stream, &mut Vec::new()).await.unwrap();
+        let status = head.split(' ').nth(1).unwrap().parse().unwrap();
+        Answer { status, headers: Default::default(), json: serde_json::from_str(&text).unwrap(), text }
+    }))
+}
+
 #[tokio::test]
 async fn a_long_poll_ends_with_an_event_a_revocation_or_the_server() {
     let mut server = Server::start();
-    let wait =
-        |api: Api, query: &'static str| tokio::spawn(async move { api.get(&format!("/events?wait=60&{query}")).await });
-    let other = server
-        .newcomer(
-            Some(steel_webhooks::domain::identity::access::Role::Admin),
-            steel_webhooks::domain::identity::token::TokenKind::Read,
-            1,
-        )
-        .await;
-    let (served, revoked, stopped) =
-        (wait(server.clone(), "types=a.b"), wait(other.clone(), "types=x.y"), wait(server.clone(), "types=x.y"));
-    tokio::time::sleep(Duration::from_millis(300)).await;
+    let other = server.newcomer(Some(Role::Admin), TokenKind::Read, 1).await;
+    let served = start_long_poll(&server, "a.b").await;
+    let revoked = start_long_poll(&other, "x.y").await;
+    let stopped = start_long_poll(&server, "x.y").await;
+    // Connections are accepted in order, so the polls are in once a later call is answered.
+    read(&server, "").await;
     server.publish().await;
     assert!(!served.is_finished());
 

@@ -5,7 +5,7 @@ use tokio::io::AsyncWriteExt;
 
 use crate::support::api::Answer;
 use crate::support::receiver::read_message;
-use crate::support::{Server, Value, json, text};
+use crate::support::{Server, Value, in_time, json, text};
 
 const MIB: usize = 1024 * 1024;
 
@@ -86,8 +86,9 @@ async fn an_oversized_body_is_refused_before_it_ends() {
         let request = format!(
             "POST /api/v1/events HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {token}\r\n{framing}\r\n\r\n{start}"
         );
-        stream.write_all(request.as_bytes()).await.unwrap();
-        assert!(read_message(&mut stream, &mut Vec::new()).await.unwrap().0.starts_with("HTTP/1.1 413"));
+        in_time(stream.write_all(request.as_bytes())).await.unwrap();
+        let (head, _) = in_time(read_message(&mut stream, &mut Vec::new())).await.unwrap();
+        assert!(head.starts_with("HTTP/1.1 413"));
     }
 }
 

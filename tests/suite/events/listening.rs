@@ -11,7 +11,8 @@ use tokio::task::JoinSet;
 
 use crate::support::api::{Answer, Api};
 use crate::support::program::Program;
-use crate::support::{Recorder, Server, eventually, json, text};
+use crate::support::waiting::pause_between_calls;
+use crate::support::{Recorder, Server, eventually, in_time, json, text};
 
 async fn listen(server: &Server, line: &str) -> Program {
     let listener = Program::start(&mut server.shell(&format!("exec {line}")));
@@ -70,7 +71,7 @@ async fn follow(api: Api, last: String) -> Vec<String> {
         let Ok(answer) =
             Answer::try_to(api.request(Method::GET, &format!("/events?wait=5&limit=100&cursor={cursor}"))).await
         else {
-            tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+            pause_between_calls().await;
             continue;
         };
         let page = answer.data(200);
@@ -98,7 +99,7 @@ async fn a_listener_and_a_feed_reader_see_each_event_once_and_in_order_through_c
                 let answer =
                     Answer::try_to(api.request(Method::POST, "/events").body(r#"{"type":"a.b","data":{}}"#)).await;
                 accepted.extend(answer.map(|answer| text(&answer.data(202)["event"]["id"]).to_owned()));
-                tokio::time::sleep(std::time::Duration::from_millis(5)).await;
+                pause_between_calls().await;
             }
             accepted
         });
@@ -109,10 +110,10 @@ async fn a_listener_and_a_feed_reader_see_each_event_once_and_in_order_through_c
         server.process.kill_and_restart();
     }
     stop.store(true, Ordering::Relaxed);
-    let accepted = publishers.join_all().await.concat();
+    let accepted = in_time(publishers.join_all()).await.concat();
     listener.says(&server.publish_as("the.end", "{}").await).await;
 
-    let seen = reader.await.unwrap();
+    let seen = in_time(reader).await.unwrap();
     assert!(
         seen.is_sorted_by(|earlier, later| earlier < later) && accepted.iter().all(|id| seen.binary_search(id).is_ok())
     );

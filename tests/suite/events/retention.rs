@@ -5,6 +5,7 @@ use std::time::Duration;
 use nix::sys::signal::Signal;
 
 use crate::support::person::Person;
+use crate::support::waiting::outlast;
 use crate::support::{Action, Recorder, Server, eventually, json, text};
 
 #[tokio::test]
@@ -91,7 +92,7 @@ async fn what_never_arrived_expires_only_after_a_warning_and_is_counted() {
     server.until("SELECT retention IS NOT NULL FROM installation").await;
     server.process.set("STEEL_RETENTION", "2s");
     server.process.end(Signal::SIGTERM);
-    tokio::time::sleep(Duration::from_secs(2)).await;
+    outlast(Duration::from_secs(2)).await;
     server.process.start();
 
     server.until("EXISTS (SELECT 1 FROM audit_entries WHERE action = 'deliveries.expired')").await;

@@ -3,7 +3,8 @@
 use crate::support::api::Api;
 use crate::support::person::{Person, find, handover};
 use crate::support::process::{EMAIL, PASSWORD, Process};
-use crate::support::{Server, Value};
+use crate::support::waiting::outlast;
+use crate::support::{Server, Value, eventually, in_time};
 
 fn printed(process: &Process, arguments: &[&str], input: &str) -> String {
     let output = process.run(arguments, input.as_bytes());
@@ -203,7 +204,7 @@ async fn a_reset_ends_the_tokens_that_whoever_held_the_account_made() {
 async fn guesses_at_one_of_her_browsers_leave_her_others_alone() {
     let server = Server::start();
     let (office, home) = (Person::owner(&server.origin).await, Person::owner(&server.origin).await);
-    while office.log_in(EMAIL, "wrong password").await.status != 429 {}
+    eventually(async || (office.log_in(EMAIL, "wrong password").await.status == 429).then_some(())).await;
     assert_eq!(home.log_in(EMAIL, PASSWORD).await.status, 303);
 }
 
@@ -235,8 +236,8 @@ async fn a_token_in_use_stops_within_a_second_of_a_reset_at_the_shell() {
 
     let reset = ["admin", "reset-password", "--email", EMAIL, "--password-stdin"];
     assert!(server.process.run(&reset, b"another password").status.success());
-    tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+    outlast(std::time::Duration::from_secs(1)).await;
     server.get(&secret).await.refused(401, "UNAUTHORIZED");
     server.post("/events", r#"{"type":"order.paid","data":{}}"#).await.refused(401, "UNAUTHORIZED");
-    assert_eq!(stream.chunk().await.unwrap(), None);
+    assert_eq!(in_time(stream.chunk()).await.unwrap(), None);
 }

@@ -3,11 +3,12 @@
 use std::process::Command;
 
 use crate::support::Server;
+use crate::support::children::output_of;
 use crate::support::person::{Person, find, handover};
 use crate::support::process::{EMAIL, PASSWORD};
 
 fn code(key: &str, when: &str) -> String {
-    let output = Command::new("oathtool").args(["--totp", "--base32", "--now", when, key]).output().unwrap();
+    let output = output_of(Command::new("oathtool").args(["--totp", "--base32", "--now", when, key]), b"");
     String::from_utf8(output.stdout).unwrap().trim().to_owned()
 }
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use crate::support::person::Person;
 use crate::support::process::Process;
-use crate::support::{Recorder, Server, eventually, json, text};
+use crate::support::{Recorder, Server, eventually, in_time, json, text};
 
 /// Also returns a path on its file system, which only the server's namespace has mounted.
 fn on_a_small_disk(floor: &str) -> (Server, PathBuf) {
@@ -31,12 +31,16 @@ async fn no_accepted_event_is_lost_or_repeated_and_service_returns_by_itself() {
         io::copy(&mut io::repeat(0).take(size), &mut File::create(&filler).unwrap()).ok();
 
         let event = json!({ "type": "order.paid", "data": { "text": "x".repeat(200_000) } });
-        let refusal = loop {
-            match server.post("/events", &event).await {
-                answer if answer.status == 202 => accepted.push(text(&answer.json["data"]["event"]["id"]).to_owned()),
-                answer => break answer,
+        let refusal = in_time(async {
+            loop {
+                let answer = server.post("/events", &event).await;
+                if answer.status != 202 {
+                    return answer;
+                }
+                accepted.push(text(&answer.json["data"]["event"]["id"]).to_owned());
             }
-        };
+        })
+        .await;
         assert!(refusal.status == 503 && !refusal.header("retry-after").is_empty(), "{refusal:?}");
         assert_eq!(owner.get("/atividade/entregas").await.status, 200);
         if floor != "0" {

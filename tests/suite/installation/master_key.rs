@@ -5,6 +5,7 @@ use std::process::Command;
 
 use nix::sys::signal::Signal;
 
+use crate::support::children::output_of;
 use crate::support::person::{Person, find};
 use crate::support::process::BINARY;
 use crate::support::{Recorder, Server, json, text};
@@ -19,7 +20,7 @@ async fn a_rotation_that_is_killed_at_any_sync_leaves_every_secret_readable() {
         let mut strace = Command::new("strace");
         strace.args(["-f", "-o", "/dev/null", "-e", &format!("inject=fsync,fdatasync:signal=KILL:when={sync}")]);
         strace.args([BINARY, "admin", "rotate-master-key", "--data-dir"]).arg(server.process.data_dir());
-        let has_finished = strace.env("STEEL_ENV_FILE", "/dev/null").output().unwrap().status.success();
+        let has_finished = output_of(strace.env("STEEL_ENV_FILE", "/dev/null"), b"").status.success();
         server.process.start();
         assert_eq!(text(&server.get(&format!("{}/secret", endpoint.path)).await.data(200)["secret"]), endpoint.secret);
         if has_finished {

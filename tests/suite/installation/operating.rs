@@ -11,9 +11,10 @@ use steel_webhooks::store;
 use steel_webhooks::store::files::folder::Folder;
 
 use crate::support::api::{Answer, Api};
-use crate::support::process::{BINARY, EMAIL, Process, closed_pipe};
+use crate::support::children::{exit_code_with_no_reader, output_of};
+use crate::support::process::{BINARY, EMAIL, Process};
 use crate::support::program::project_file;
-use crate::support::{Server, eventually, text};
+use crate::support::{Server, eventually, in_time, text};
 
 #[track_caller]
 fn refuses_to_start(process: &Process, arguments: &[&str], words: &[&str]) {
@@ -104,16 +105,13 @@ async fn the_process_ends_if_the_writer_dies() {
     let Some(folder) = std::env::var_os("DOOMED_FOLDER") else {
         let mut command = Command::new(std::env::current_exe().unwrap());
         let folder = Process::new(&[]);
-        let output = command
-            .arg("the_process_ends_if_the_writer_dies")
-            .env("DOOMED_FOLDER", folder.root.path())
-            .output()
-            .unwrap();
+        command.arg("the_process_ends_if_the_writer_dies").env("DOOMED_FOLDER", folder.root.path());
+        let output = output_of(&mut command, b"");
         return assert_eq!(output.status.code(), Some(threads::EXIT_CODE));
     };
     let opened = store::open(&Folder::at(folder.as_ref(), None), None).unwrap();
     opened.store.transaction::<(), store::Error>(|_| panic!("a fault in the writer")).await.ok();
-    tokio::time::sleep(std::time::Duration::from_secs(30)).await;
+    in_time(std::future::pending::<()>()).await;
 }
 
 #[test]
@@ -182,7 +180,8 @@ fn the_domain_gets_a_line_of_its_own_in_the_settings_file() {
     fs::write(&file, "STEEL_DOMAIN=old.example.com\nSTEEL_RETENTION=7d").unwrap();
     let script = process.says(&["service", "install", "--print", "--domain", "hooks.example.com"], true);
     let steps = script.split_once("\nSETTINGS\n").unwrap().1.split_once("cat >").unwrap().0;
-    Command::new("sh").args(["-c", &steps.replace("/etc/steel/steel.env", file.to_str().unwrap())]).status().unwrap();
+    let steps = steps.replace("/etc/steel/steel.env", file.to_str().unwrap());
+    output_of(Command::new("sh").args(["-c", &steps]), b"");
     assert_eq!(fs::read_to_string(file).unwrap(), "STEEL_RETENTION=7d\nSTEEL_DOMAIN=hooks.example.com\n");
 }
 
@@ -191,11 +190,11 @@ fn the_domain_gets_a_line_of_its_own_in_the_settings_file() {
 fn systemd_accepts_the_unit() {
     let process = Process::new(&[]);
     let script = process.says(&["service", "install", "--print", "--domain", "hooks.example.com"], true);
-    assert!(Command::new("sh").args(["-n", "-c", &script]).status().unwrap().success());
+    assert!(output_of(Command::new("sh").args(["-n", "-c", &script]), b"").status.success());
     let unit = script.split_once("<<'UNIT'\n").unwrap().1.split_once("UNIT\n").unwrap().0;
     let file = process.root.path().join("steel.service");
     fs::write(&file, unit.replace("/usr/local/bin/steel", BINARY)).unwrap();
-    let output = Command::new("systemd-analyze").arg("verify").arg(file).output().unwrap();
+    let output = output_of(Command::new("systemd-analyze").arg("verify").arg(file), b"");
     assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
 }
 
@@ -207,7 +206,7 @@ fn a_closed_pipe_is_no_failure_and_hides_none() {
         [("doctor", 0), ("backup copy.db", 0), ("service install --print", 0), ("doctor --min-free-disk 900TB", 1)]
     {
         let mut command = process.command(&Vec::from_iter(line.split(' ')));
-        assert_eq!(command.stdout(closed_pipe()).output().unwrap().status.code(), Some(exit), "{line}");
+        assert_eq!(exit_code_with_no_reader(&mut command), Some(exit), "{line}");
     }
 }
 

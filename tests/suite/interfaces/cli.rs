@@ -1,8 +1,8 @@
 //! The client commands.
 
-use crate::support::process::closed_pipe;
+use crate::support::children::{descendants_of, exit_code_with_no_reader, stat_of};
 use crate::support::program::{Ended, Program};
-use crate::support::{Action, Recorder, Server, json, text};
+use crate::support::{Action, Recorder, Server, eventually, json, text};
 
 #[tokio::test]
 async fn the_documented_lines_for_endpoints_and_deliveries_work() {
@@ -101,7 +101,7 @@ async fn a_reader_that_leaves_ends_the_command_quietly() {
         assert_eq!((ended.code, ended.err.as_str()), (Some(0), ""));
     }
     let mut listen = server.shell("timeout 60 steel listen");
-    assert!(listen.stdout(closed_pipe()).status().unwrap().success());
+    assert_eq!(exit_code_with_no_reader(&mut listen), Some(0));
 }
 
 #[tokio::test]
@@ -109,7 +109,7 @@ async fn a_reader_that_leaves_hides_no_failure() {
     let server = Server::start();
     let endpoint = server.endpoint("http://127.0.0.1:1/").await;
     for line in ["steel api GET /nothing".to_owned(), format!("steel webhooks endpoints test {}", endpoint.id)] {
-        assert_eq!(server.shell(&line).stdout(closed_pipe()).output().unwrap().status.code(), Some(1), "{line}");
+        assert_eq!(exit_code_with_no_reader(&mut server.shell(&line)), Some(1), "{line}");
     }
 }
 
@@ -142,4 +142,19 @@ async fn a_terminal_gets_tables_and_colour_but_no_control_character_of_anyone_el
     assert_eq!(Ended::of(server.terminal(&delete), b"n\n").await.code, Some(130));
     assert_eq!(Ended::of(server.terminal(&delete), b"y\n").await.code, Some(0));
     server.get(&endpoint.path).await.refused(404, "WEBHOOK_ENDPOINT_NOT_FOUND");
+}
+
+/// Closing the terminal is not enough: under `nohup`, every program ignores the hang-up.
+#[tokio::test]
+#[ignore = "needs script"]
+async fn a_listener_on_a_terminal_does_not_outlive_its_test() {
+    let server = Server::start();
+    let terminal = Program::start(&mut server.terminal("trap '' HUP; steel listen --print"));
+    terminal.says("whsec_").await;
+    let started = descendants_of(terminal.pid());
+    assert!(!started.is_empty());
+
+    drop(terminal);
+    let has_ended = |pid: &u32| stat_of(*pid).is_none_or(|stat| stat[0] == "Z");
+    eventually(async || started.iter().all(has_ended).then_some(())).await;
 }

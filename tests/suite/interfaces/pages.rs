@@ -3,7 +3,8 @@
 use std::process::Command;
 
 use crate::support::person::{Person, find};
-use crate::support::{Recorder, Server, eventually, json, text};
+use crate::support::program::Ended;
+use crate::support::{Recorder, Server, eventually, in_time, json, text};
 
 #[tokio::test]
 async fn a_search_finds_text_in_any_case_and_escaping_within_its_filters() {
@@ -20,10 +21,10 @@ async fn a_search_finds_text_in_any_case_and_escaping_within_its_filters() {
         page.contains(&format!("/eventos/{event}"))
     };
     for query in ["q=4812", "q=jo%C3%A3o", "q=a/b+(50%25)", &format!("q=+{event}"), "eventType=order.paid&periodo=1h"] {
-        assert!(finds(query).await, "{query}");
+        assert!(in_time(finds(query)).await, "{query}");
     }
     for query in ["q=4813", "q=4812&eventType=order.step1", "q=4812&dia=2020-01-01", "q=.*", ""] {
-        assert!(!finds(query).await, "{query}");
+        assert!(!in_time(finds(query)).await, "{query}");
     }
     assert!(owner.get(&format!("/atividade/eventos/{event}")).await.text.contains("Nenhum webhook assinava"));
 }
@@ -91,7 +92,7 @@ async fn the_copied_curl_repeats_the_delivery_and_runs_none_of_its_text() {
         .current_dir(server.process.root.path())
         .env("STEEL_WEBHOOK_SECRET", &endpoint.secret)
         .env("no_proxy", "*");
-    assert!(tokio::task::spawn_blocking(move || shell.output()).await.unwrap().unwrap().status.success());
+    assert_eq!(Ended::of(shell, b"").await.code, Some(0));
     let (original, repeat) = (receiver.request(1).await, receiver.request(2).await);
     assert!(repeat.body == original.body && repeat.id() == event && repeat.is_signed_by(&[&endpoint.secret]));
     assert_eq!(repeat.head.lines().next(), original.head.lines().next());

@@ -1,16 +1,14 @@
 //! The README's quick start, run as written but for the ports and the path of the binary.
 
-use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-use nix::sys::signal::{Signal, killpg};
-use nix::unistd::Pid;
+use nix::sys::signal::Signal;
 
 use crate::support::api::Api;
 use crate::support::eventually;
 use crate::support::person::{Person, find};
 use crate::support::process::{BINARY, own_loopback_address};
-use crate::support::program::Program;
+use crate::support::program::{Program, free_port};
 
 #[tokio::test]
 #[ignore = "needs curl, jq and python3"]
@@ -20,7 +18,7 @@ async fn the_quick_start_gets_a_signed_event_to_the_receiver() {
     let blocks: Vec<_> = section.split("```sh\n").skip(1).map(|rest| rest.split_once("```").unwrap().0).collect();
     let [serve, rest] = blocks[..] else { panic!("expected one block for each of two terminals") };
     let host = own_loopback_address();
-    let port = crate::support::program::free_port().to_string();
+    let port = free_port().to_string();
     let script = format!("({serve}) &\nuntil curl -s 127.0.0.1:8080/healthz; do sleep 0.1; done\n{rest}")
         .replace("cargo run --release --", BINARY)
         .replace("target/release/steel", BINARY)
@@ -30,7 +28,7 @@ async fn the_quick_start_gets_a_signed_event_to_the_receiver() {
         .replace("3001", &port);
 
     let folder = tempfile::tempdir().unwrap();
-    let output = folder.path().join("output");
+
     let mut shell = Command::new("bash");
     shell
         .args(["-ec", &script])
@@ -38,13 +36,10 @@ async fn the_quick_start_gets_a_signed_event_to_the_receiver() {
         .env("STEEL_LISTEN", format!("{host}:8080"))
         .env("no_proxy", "*")
         .env("STEEL_ENV_FILE", "/dev/null");
-    let mut shell = shell.stdout(std::fs::File::create(&output).unwrap()).process_group(0).spawn().unwrap();
-    let succeeded = shell.wait().unwrap().success();
-    let _stop =
-        scopeguard::guard(Pid::from_raw(shell.id() as i32), |group| killpg(group, Signal::SIGKILL).unwrap_or_default());
-    assert!(succeeded);
-    eventually(async || std::fs::read_to_string(&output).unwrap().contains("verified order.paid evt_").then_some(()))
-        .await;
+    // The server and the receiver go on in the background until this is dropped.
+    let mut terminals = Program::start(&mut shell);
+    assert_eq!(terminals.ended().await.code, Some(0));
+    terminals.says("verified order.paid evt_").await;
 }
 
 #[tokio::test]

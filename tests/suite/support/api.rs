@@ -4,6 +4,8 @@ use reqwest::header::HeaderMap;
 use reqwest::{Client, Method, RequestBuilder};
 use serde_json::Value;
 
+use super::waiting::DEADLINE;
+
 #[derive(Clone)]
 pub struct Api {
     pub origin: String,
@@ -27,7 +29,8 @@ impl Api {
     /// Servers get killed under these clients, so no connection is kept.
     pub fn client() -> reqwest::ClientBuilder {
         let client = Client::builder().no_proxy().tls_backend_preconfigured(super::certificates::client_config());
-        client.redirect(reqwest::redirect::Policy::none()).pool_max_idle_per_host(0)
+        // The longest poll may take a minute before the wait for its answer begins.
+        client.timeout(2 * DEADLINE).redirect(reqwest::redirect::Policy::none()).pool_max_idle_per_host(0)
     }
 
     pub fn with_token(&self, token: &str) -> Self {
@@ -76,9 +79,11 @@ impl Answer {
         let mut response = request.send().await?;
         let (status, headers) = (response.status().as_u16(), response.headers().clone());
         // A stream never ends, so its first message stands for it.
-        let text = match headers.get("content-type").is_some_and(|kind| kind == "text/event-stream") {
-            true => String::from_utf8(response.chunk().await?.unwrap().into()).unwrap(),
-            false => response.text().await?,
+        let is_stream = headers.get("content-type").is_some_and(|kind| kind == "text/event-stream");
+        let text = if is_stream {
+            String::from_utf8(response.chunk().await?.unwrap().into()).unwrap()
+        } else {
+            response.text().await?
         };
         Ok(Self { status, headers, json: serde_json::from_str(&text).unwrap_or_default(), text })
     }

@@ -1,24 +1,24 @@
 //! Headless Chromium, driven over WebDriver as a person would use it: by what is written on the page.
 
-use std::io::{BufRead, BufReader};
-use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::Command;
 
 use base64::Engine;
-use nix::sys::signal::{Signal, killpg};
-use nix::unistd::{Pid, geteuid};
+
+use nix::unistd::geteuid;
 use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::api::{Answer, Api};
+use super::person::find;
+use super::program::Program;
 use super::{eventually, text};
 
 /// Where `scripts/test` puts it.
 const AXE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/target/tools/node_modules/axe-core/axe.min.js");
 
 pub struct Browser {
-    driver: Child,
+    _driver: Program,
     /// Its origin is the WebDriver session's URL.
     session: Api,
     site: String,
@@ -31,12 +31,8 @@ impl Browser {
         let mut command = Command::new("chromedriver");
         // They are killed before they can remove their temporary files.
         command.arg("--port=0").env("TMPDIR", folder.path());
-        let mut driver = command.stdout(Stdio::piped()).process_group(0).spawn().unwrap();
-        let mut lines = BufReader::new(driver.stdout.take().unwrap()).lines().map_while(Result::ok);
-        let port = lines
-            .find_map(|line| Some(line.split_once("successfully on port ")?.1.trim_end_matches('.').to_owned()))
-            .unwrap();
-        std::thread::spawn(move || lines.count());
+        let driver = Program::start(&mut command);
+        let port = find(r"successfully on port (\d+)", &driver.says("successfully on port").await);
         // No name resolves, so the browser reaches nothing but loopback.
         let mut arguments = [
             "--headless",
@@ -58,7 +54,7 @@ impl Browser {
         let options = json!({ "goog:chromeOptions": { "args": arguments, "prefs": preferences }, "goog:loggingPrefs": { "browser": "ALL" } });
 
         let session = Api::new(format!("http://127.0.0.1:{port}/session"), None);
-        let mut browser = Self { driver, session, site: site.to_owned(), _folder: folder };
+        let mut browser = Self { _driver: driver, session, site: site.to_owned(), _folder: folder };
         let created = browser.command("", json!({ "capabilities": { "alwaysMatch": options } })).await;
         browser.session.origin += &format!("/{}", text(&created["sessionId"]));
         browser.emulate(1280, "light").await;
@@ -191,12 +187,5 @@ impl Browser {
     pub async fn screenshot(&self, file: &Path) {
         let picture = self.devtools("Page.captureScreenshot", json!({})).await;
         std::fs::write(file, base64::prelude::BASE64_STANDARD.decode(text(&picture["data"])).unwrap()).unwrap();
-    }
-}
-
-impl Drop for Browser {
-    fn drop(&mut self) {
-        killpg(Pid::from_raw(self.driver.id() as i32), Signal::SIGKILL).ok();
-        self.driver.wait().ok();
     }
 }

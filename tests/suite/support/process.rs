@@ -1,15 +1,16 @@
 //! The `steel` binary, run on a data folder of its own.
 
 use std::fs::{self, File};
-use std::io::Write;
-use std::path::PathBuf;
-use std::process::{Child, Command, ExitStatus, Output, Stdio};
-use std::sync::atomic::{AtomicU16, Ordering};
-use std::time::{Duration, Instant};
 
-use nix::sys::signal::{Signal, killpg};
-use nix::unistd::Pid;
+use std::path::PathBuf;
+use std::process::{Command, ExitStatus, Output};
+use std::sync::atomic::{AtomicU16, Ordering};
+
+use nix::sys::signal::Signal;
 use tempfile::TempDir;
+
+use super::children::{ProcessTree, output_of};
+use super::waiting::{DEADLINE, poll_for};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_steel");
 pub const EMAIL: &str = "dona@example.com";
@@ -29,7 +30,7 @@ pub struct Process {
     /// A program and its arguments, to run the server under.
     pub wrapper: Vec<String>,
     settings: Vec<(String, String)>,
-    child: Option<Child>,
+    child: Option<ProcessTree>,
 }
 
 impl Process {
@@ -47,7 +48,9 @@ impl Process {
             ("STEEL_ENV_FILE", "/dev/null"),
             ("STEEL_CA_FILE", ca_file.to_str().unwrap()),
         ];
-        defaults.iter().chain(settings).for_each(|(name, value)| process.set(name, value));
+        for (name, value) in defaults.iter().chain(settings) {
+            process.set(name, value);
+        }
         process
     }
 
@@ -122,24 +125,18 @@ impl Process {
     }
 
     pub fn start(&mut self) {
-        use std::os::unix::process::CommandExt;
-
         let earlier = self.log().len();
         let log = File::options().create(true).append(true).open(self.root.path().join("log")).unwrap();
         let mut command = self.wrapped(&self.wrapper, &["serve"]);
-        self.child = Some(command.stdout(log.try_clone().unwrap()).stderr(log).process_group(0).spawn().unwrap());
-        let started = Instant::now();
-        self.address = loop {
-            let log = self.log();
-            if let Some((address, _)) =
-                log[earlier..].split_once("listening on http://").and_then(|(_, rest)| rest.split_once('\n'))
-            {
-                break address.to_owned();
-            }
-            let running = self.child.as_mut().unwrap().try_wait().unwrap().is_none();
-            assert!(running && started.elapsed() < Duration::from_secs(60), "the server did not start:\n{log}");
-            std::thread::sleep(Duration::from_millis(2));
-        };
+        let server = self.child.insert(ProcessTree::start(command.stdout(log.try_clone().unwrap()).stderr(log)));
+        let address = poll_for(DEADLINE, || {
+            assert_eq!(server.exit_status(), None, "the server did not start");
+            let log = fs::read_to_string(self.root.path().join("log")).ok()?;
+            let (_, rest) = log[earlier..].split_once("listening on http://")?;
+            let (address, _) = rest.split_once('\n')?;
+            Some(address.to_owned())
+        });
+        self.address = address.expect("the server did not start in time");
     }
 
     pub fn log(&self) -> String {
@@ -147,16 +144,16 @@ impl Process {
     }
 
     pub fn pid(&self) -> u32 {
-        self.child.as_ref().unwrap().id()
+        self.child.as_ref().unwrap().pid()
     }
 
     pub fn signal(&self, signal: Signal) {
-        killpg(Pid::from_raw(self.pid() as i32), signal).ok();
+        self.child.as_ref().unwrap().signal(signal);
     }
 
     pub fn end(&mut self, signal: Signal) -> ExitStatus {
         self.signal(signal);
-        self.child.take().unwrap().wait().unwrap()
+        self.child.take().unwrap().wait()
     }
 
     pub fn kill_and_restart(&mut self) {
@@ -167,9 +164,8 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        if self.child.is_some() {
-            self.end(Signal::SIGKILL);
-        }
+        // The server ends before its folder is removed.
+        self.child = None;
         if std::thread::panicking() {
             eprintln!("the server's log:\n{}", self.log());
         }
@@ -181,15 +177,4 @@ pub fn megabytes_of(pid: u32, field: &str) -> Option<f64> {
     let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
     let line = status.lines().find(|line| line.starts_with(field))?;
     Some(line.split_whitespace().nth(1)?.parse::<f64>().ok()? * 1_024.0 / 1e6)
-}
-
-pub fn output_of(command: &mut Command, input: &[u8]) -> Output {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    // A command that refuses its arguments ends without reading.
-    child.stdin.take().unwrap().write_all(input).ok();
-    child.wait_with_output().unwrap()
-}
-
-pub fn closed_pipe() -> std::io::PipeWriter {
-    std::io::pipe().unwrap().1
 }

@@ -2,16 +2,16 @@
 
 use std::fs::{self, File};
 use std::net::TcpListener;
-use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, Stdio};
+
+use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use nix::sys::signal::{Signal, killpg};
-use nix::unistd::Pid;
+use nix::sys::signal::Signal;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::process::{BINARY, output_of};
+use super::children::{ProcessTree, output_of};
+use super::process::BINARY;
 use super::{Server, eventually, text};
 
 #[derive(Debug)]
@@ -38,9 +38,8 @@ impl Ended {
     /// The error that it ended with, which must have this exit status and code.
     #[track_caller]
     pub fn error(&self, exit: i32, code: &str) -> Value {
-        let error =
-            serde_json::from_str::<Value>(self.err.lines().last().unwrap_or_default()).unwrap_or_default()["error"]
-                .take();
+        let last_line = self.err.lines().last().unwrap_or_default();
+        let error = serde_json::from_str::<Value>(last_line).unwrap_or_default()["error"].take();
         assert_eq!((self.code, &error["code"]), (Some(exit), &code.into()), "{self:?}");
         error
     }
@@ -75,7 +74,7 @@ impl Server {
 
 /// A program that runs until it is told to stop, or dropped.
 pub struct Program {
-    child: Child,
+    child: ProcessTree,
     folder: TempDir,
 }
 
@@ -83,7 +82,7 @@ impl Program {
     pub fn start(command: &mut Command) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let [out, err] = ["out", "err"].map(|name| File::create(folder.path().join(name)).unwrap());
-        Self { child: command.stdin(Stdio::piped()).stdout(out).stderr(err).process_group(0).spawn().unwrap(), folder }
+        Self { child: ProcessTree::start(command.stdin(Stdio::piped()).stdout(out).stderr(err)), folder }
     }
 
     fn read(&self, name: &str) -> String {
@@ -105,12 +104,16 @@ impl Program {
             .collect()
     }
 
+    pub fn pid(&self) -> u32 {
+        self.child.pid()
+    }
+
     pub fn signal(&self, signal: Signal) {
-        killpg(Pid::from_raw(self.child.id() as i32), signal).ok();
+        self.child.signal(signal);
     }
 
     pub async fn ended(&mut self) -> Ended {
-        let status = eventually(async || self.child.try_wait().unwrap()).await;
+        let status = eventually(async || self.child.exit_status()).await;
         Ended { code: status.code(), out: self.read("out"), err: self.read("err") }
     }
 
@@ -121,8 +124,6 @@ impl Program {
 
 impl Drop for Program {
     fn drop(&mut self) {
-        self.signal(Signal::SIGKILL);
-        self.child.wait().ok();
         if std::thread::panicking() {
             eprintln!("a program said:\n{:.3000}\n{:.3000}", self.read("out"), self.read("err"));
         }

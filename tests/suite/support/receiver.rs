@@ -2,17 +2,20 @@
 //! headers and can misbehave in any way.
 
 use std::io;
+use std::net::SocketAddr;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpStream};
 use tokio::task::{JoinHandle, JoinSet};
 use tokio_rustls::TlsAcceptor;
 
 use super::certificates::{self, Certificate};
+use super::waiting::{be_slow, eventually, in_time};
 
 #[derive(Clone, Debug)]
 pub struct Request {
@@ -66,10 +69,8 @@ impl Action {
 
     /// Each of `headers` ends in CRLF.
     pub fn reply(status: u16, headers: &str, body: &[u8]) -> Self {
-        Self::Write(
-            [format!("HTTP/1.1 {status} X\r\n{headers}Content-Length: {}\r\n\r\n", body.len()).as_bytes(), body]
-                .concat(),
-        )
+        let head = format!("HTTP/1.1 {status} X\r\n{headers}Content-Length: {}\r\n\r\n", body.len());
+        Self::Write([head.as_bytes(), body].concat())
     }
 
     pub fn after(self, millis: u64) -> Self {
@@ -80,6 +81,8 @@ impl Action {
 /// Stops, with all its connections, when dropped.
 pub struct Receiver {
     pub url: String,
+    address: SocketAddr,
+    open_connections: Arc<AtomicUsize>,
     task: JoinHandle<()>,
 }
 
@@ -91,18 +94,20 @@ impl Receiver {
         handler: impl Fn(Request) -> Action + Send + Sync + 'static,
     ) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let url = format!(
-            "{}://{}/hook",
-            if certificate.is_some() { "https" } else { "http" },
-            listener.local_addr().unwrap()
-        );
+        let address = listener.local_addr().unwrap();
+        let scheme = if certificate.is_some() { "https" } else { "http" };
         let tls = certificate.map(|kind| TlsAcceptor::from(certificates::server_config(kind)));
         let handler: Handler = Arc::new(handler);
+        let open_connections = Arc::new(AtomicUsize::new(0));
+        let open = open_connections.clone();
         let task = tokio::spawn(async move {
             let mut connections = JoinSet::new();
             while let Ok((stream, _)) = listener.accept().await {
                 let (tls, handler) = (tls.clone(), handler.clone());
+                open.fetch_add(1, Ordering::SeqCst);
+                let open = open.clone();
                 connections.spawn(async move {
+                    scopeguard::defer! { open.fetch_sub(1, Ordering::SeqCst); }
                     stream.set_nodelay(true)?;
                     match tls {
                         Some(tls) => serve(tls.accept(stream).await?, handler).await,
@@ -112,7 +117,16 @@ impl Receiver {
                 while connections.try_join_next().is_some() {}
             }
         });
-        Self { url, task }
+        Self { url: format!("{scheme}://{address}/hook"), address, open_connections, task }
+    }
+
+    /// Waits until it has dealt with all that a server which has ended had sent.
+    pub async fn until_idle(&self) {
+        // Connections are accepted in order, so once this one is closed, none is left unseen.
+        let mut marker = TcpStream::connect(self.address).await.unwrap();
+        marker.shutdown().await.unwrap();
+        in_time(marker.read_to_end(&mut Vec::new())).await.unwrap();
+        eventually(async || (self.open_connections.load(Ordering::SeqCst) == 0).then_some(())).await;
     }
 }
 
@@ -152,7 +166,7 @@ async fn serve(mut stream: impl AsyncRead + AsyncWrite + Unpin, handler: Handler
         let (head, body) = read_message(&mut stream, &mut buffer).await?;
         let mut action = handler(Request { head, body, earlier_on_connection });
         while let Action::After(wait, next) = action {
-            tokio::time::sleep(wait).await;
+            be_slow(wait).await;
             action = *next;
         }
         match action {

@@ -11,10 +11,15 @@ use super::receiver::{Action, Receiver, Request};
 
 type Behaviour = Box<dyn Fn(&Request) -> Action + Send>;
 
+struct State {
+    requests: Vec<Request>,
+    behaviour: Behaviour,
+}
+
 pub struct Recorder {
     pub url: String,
-    state: Arc<Mutex<(Vec<Request>, Behaviour)>>,
-    _receiver: Receiver,
+    state: Arc<Mutex<State>>,
+    receiver: Receiver,
 }
 
 impl Recorder {
@@ -27,20 +32,21 @@ impl Recorder {
     }
 
     pub async fn start(certificate: Option<Certificate>, action: Action) -> Self {
-        let state = Arc::new(Mutex::new((Vec::new(), Box::new(move |_: &Request| action.clone()) as Behaviour)));
+        let behaviour: Behaviour = Box::new(move |_| action.clone());
+        let state = Arc::new(Mutex::new(State { requests: Vec::new(), behaviour }));
         let shared = state.clone();
         let receiver = Receiver::start(certificate, move |request| {
             let mut state = shared.lock();
-            let action = (state.1)(&request);
-            state.0.push(request);
+            let action = (state.behaviour)(&request);
+            state.requests.push(request);
             action
         })
         .await;
-        Self { url: receiver.url.clone(), state, _receiver: receiver }
+        Self { url: receiver.url.clone(), state, receiver }
     }
 
     pub fn behave(&self, behaviour: impl Fn(&Request) -> Action + Send + 'static) {
-        self.state.lock().1 = Box::new(behaviour);
+        self.state.lock().behaviour = Box::new(behaviour);
     }
 
     pub fn answer(&self, status: u16) {
@@ -48,19 +54,23 @@ impl Recorder {
     }
 
     pub fn count(&self) -> usize {
-        self.state.lock().0.len()
+        self.state.lock().requests.len()
     }
 
     pub fn requests(&self) -> Vec<Request> {
-        self.state.lock().0.clone()
+        self.state.lock().requests.clone()
     }
 
     pub fn ids(&self) -> HashSet<String> {
-        self.state.lock().0.iter().map(|request| request.id().to_owned()).collect()
+        self.state.lock().requests.iter().map(|request| request.id().to_owned()).collect()
+    }
+
+    pub async fn until_idle(&self) {
+        self.receiver.until_idle().await;
     }
 
     /// Waits for the request with this number, counting from 1.
     pub async fn request(&self, number: usize) -> Request {
-        eventually(async || self.state.lock().0.get(number - 1).cloned()).await
+        eventually(async || self.state.lock().requests.get(number - 1).cloned()).await
     }
 }

@@ -1,7 +1,5 @@
 //! The server, its receivers, and the things that happen to them.
 
-use std::time::Duration;
-
 use nix::sys::signal::Signal;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
@@ -10,6 +8,7 @@ use rand::{RngExt, SeedableRng};
 use super::receiver::{Mood, Receiver};
 use crate::support::process::Process;
 use crate::support::server::Endpoint;
+use crate::support::waiting::pause_at_random;
 use crate::support::{Server, Value, json, text};
 
 /// It says no to a low `rank`, and errs on one that is text.
@@ -104,7 +103,7 @@ impl World {
             92..96 => self.restart(),
             _ => self.set_clock(),
         }
-        tokio::time::sleep(Duration::from_millis(self.random.random_range(0..60))).await;
+        pause_at_random(&mut self.random, 60).await;
     }
 
     async fn publish(&mut self) {
@@ -168,7 +167,7 @@ impl World {
         assert!(answer.status == 202 || answer.text.contains("endpoint_disabled"), "{}", answer.text);
 
         if self.random.random_bool(0.5) && !may_have_missed_its_turn {
-            tokio::time::sleep(Duration::from_millis(self.random.random_range(0..30))).await;
+            pause_at_random(&mut self.random, 30).await;
             self.server.delete(&format!("{}/bulk-sends", endpoint.path)).await.data(200);
         }
     }

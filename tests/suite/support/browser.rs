@@ -17,6 +17,15 @@ use super::{eventually, text};
 /// Where `scripts/test` puts it.
 const AXE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/target/tools/node_modules/axe-core/axe.min.js");
 
+const FIND_FAULTS: &str = "axe.run({ resultTypes: ['violations'], preload: false }).then(({ violations }) => [
+    ...violations
+        .filter(violation => ['serious', 'critical'].includes(violation.impact))
+        .map(violation => `${violation.id}: ${violation.nodes[0].html}`),
+    ...[document.documentElement, document.querySelector('dialog')]
+        .filter(element => element.scrollWidth > element.clientWidth)
+        .map(element => `${element.tagName} overflows`),
+])";
+
 pub struct Browser {
     _driver: Program,
     /// Its origin is the WebDriver session's URL.
@@ -124,14 +133,14 @@ impl Browser {
     }
 
     pub async fn click(&self, words: &str) {
-        let named = format!(
-            "normalize-space()='{words}' or normalize-space(text())='{words}' or normalize-space(span/text())='{words}' or @aria-label='{words}'"
-        );
-        self.act(
-            &format!("//*[self::a or self::button or self::summary or self::label or self::option or @type='checkbox'][{named}]"),
-            &[("click", json!({}))],
-        )
-        .await;
+        // A form in a dialog is sent in the background, and only then is the page replaced. If the last notice were
+        // still there, `sees` could take it for this action's, and the test would go on with a page that is leaving.
+        self.evaluate("document.getElementById('toast')?.replaceChildren()").await;
+
+        let clickable = "self::a or self::button or self::summary or self::label or self::option or @type='checkbox'";
+        let names = ["normalize-space()", "normalize-space(text())", "normalize-space(span/text())", "@aria-label"];
+        let named = names.map(|name| format!("{name}='{words}'")).join(" or ");
+        self.act(&format!("//*[{clickable}][{named}]"), &[("click", json!({}))]).await;
     }
 
     pub async fn fill(&self, label: &str, value: &str) {
@@ -178,10 +187,8 @@ impl Browser {
         if self.evaluate("typeof axe").await == "undefined" {
             self.evaluate(&std::fs::read_to_string(AXE).expect("scripts/test installs axe-core")).await;
         }
-        let check = "axe.run({ resultTypes: ['violations'], preload: false }).then(({ violations }) => [
-            ...violations.filter(v => ['serious', 'critical'].includes(v.impact)).map(v => `${v.id}: ${v.nodes[0].html}`),
-            ...[document.documentElement, document.querySelector('dialog')].filter(e => e.scrollWidth > e.clientWidth).map(e => `${e.tagName} overflows`)])";
-        self.evaluate(check).await.as_array().unwrap().clone()
+        let faults = self.evaluate(FIND_FAULTS).await;
+        faults.as_array().expect("the page was replaced while axe read it, or axe failed").clone()
     }
 
     pub async fn screenshot(&self, file: &Path) {

@@ -1,0 +1,62 @@
+//! Clearing up after an outage, with and without JavaScript.
+
+use super::{inspect, log_in_with};
+use crate::support::{Action, Recorder, Server, json};
+
+async fn after_an_outage(javascript: bool) {
+    let (server, receiver, chat) = (Server::start(), Recorder::answering(204).await, Recorder::answering(200).await);
+    let endpoint = server.endpoint_with(json!({ "url": receiver.url, "events": ["*"], "active": false })).await;
+    let events = server.publish_many(5).await;
+    let (browser, mut faults) = (log_in_with(&server, javascript).await, Vec::new());
+    let mut steps = async |steps: &[(&str, &str)]| {
+        for (click, sees) in steps {
+            browser.click(click).await;
+            browser.sees(sees).await;
+            if javascript {
+                faults.extend(inspect(&browser, &format!("outage-{}", slug::slugify(click))).await);
+            }
+        }
+    };
+    steps(&[
+        ("Ativo", "5 eventos não chegaram"),
+        ("Ativar sem enviar", "Webhook ativado"),
+        ("Ver quais", "Reenviar selecionadas"),
+    ])
+    .await;
+    browser.click(&events[0]).await;
+    steps(&[("Descartar", "Descartar esta entrega?"), ("Descartar", "Descartado.")]).await;
+    browser.click(&events[1]).await;
+    steps(&[("Reenviar selecionadas", "Envio iniciado")]).await;
+    server.delivery_when(&events[1], "SUCCEEDED", 1).await;
+    steps(&[("Reenviar tudo", "Enviar 3 eventos"), ("Enviar 3 eventos", "Envio iniciado")]).await;
+    receiver.request(4).await;
+    server.until_queue_is_empty().await;
+    steps(&[("Mais", "Repetir eventos"), ("Repetir eventos", "Enviar 4 eventos")]).await;
+    browser.fill("Só estes tipos (opcional)", "order.step1").await;
+    steps(&[("Recontar", "Enviar 2 eventos"), ("Enviar 2 eventos", "Envio iniciado")]).await;
+    receiver.request(6).await;
+
+    server.switch(&endpoint, false).await;
+    server.publish_many(200).await;
+    receiver.behave(|_| Action::Hang);
+    browser.open("/ajustes/webhooks").await;
+    steps(&[("Ativo", "200 eventos"), ("Ativar e enviar", " de 200."), ("Parar o envio", "Envio interrompido")]).await;
+
+    steps(&[("Alertas", "Nenhum alerta"), ("Editar", "URL do webhook do chat"), ("Discord", "Salvar")]).await;
+    browser.fill("URL do webhook do chat", &chat.url).await;
+    steps(&[("Salvar", "Alterações salvas"), ("Enviar teste", "Chat: enviado")]).await;
+    assert!(faults.is_empty() && !receiver.ids().contains(&events[0]), "{faults:#?}");
+    browser.assert_console_is_clean().await;
+}
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn an_admin_clears_up_after_an_outage() {
+    after_an_outage(true).await;
+}
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn and_can_do_so_without_javascript() {
+    after_an_outage(false).await;
+}

@@ -8,5 +8,6 @@ mod managing;
 mod pacing;
 mod secrets;
 mod signatures;
+mod stock_minijinja;
 mod templates;
 mod url_secrets;

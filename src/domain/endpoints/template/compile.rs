@@ -30,34 +30,45 @@ pub enum Kind {
 }
 
 pub fn compile(source: &str, kind: Kind) -> Result<Program, Problem> {
-    stacker::grow(STACK_BYTES, || {
-        Program::try_new(source.to_owned(), |source| {
-            let mut generator = CodeGenerator::new("", source);
-            let parsed = match kind {
-                Kind::Filter => machinery::parse_expr(source)
-                    .map(|tree| may_fold(source, &tree).then(|| generator.compile_expr(&tree))),
-                Kind::Template => machinery::parse(source, "", Default::default())
-                    .map(|tree| may_fold(source, &tree).then(|| generator.compile_stmt(&tree))),
-            };
-            let generated = parsed.map_err(|error| {
-                let cause = text::excerpt(error.detail().unwrap_or_default());
-                at(
-                    msg!("template-syntax", cause = cause),
-                    source,
-                    error.range().map_or(source.len(), |range| range.start),
-                )
-            })?;
-            generated.ok_or_else(|| at(msg!("template-not-allowed"), source, source.find('*').unwrap_or(0)))?;
-            meter(&generator.finish().0)
-        })
-    })
+    stacker::grow(STACK_BYTES, || Program::try_new(source.to_owned(), |source| meter(&generate(source, kind)?)))
+}
+
+/// The library's own instructions, which are not metered yet.
+fn generate(source: &str, kind: Kind) -> Result<Instructions<'_>, Problem> {
+    let mut generator = CodeGenerator::new("", source);
+    match kind {
+        Kind::Filter => {
+            let tree = machinery::parse_expr(source).map_err(|error| syntax_problem(&error, source))?;
+            check_constants(source, &tree)?;
+            generator.compile_expr(&tree);
+        }
+        Kind::Template => {
+            let tree =
+                machinery::parse(source, "", Default::default()).map_err(|error| syntax_problem(&error, source))?;
+            check_constants(source, &tree)?;
+            generator.compile_stmt(&tree);
+        }
+    }
+    Ok(generator.finish().0)
+}
+
+fn syntax_problem(error: &minijinja::Error, source: &str) -> Problem {
+    let cause = text::excerpt(error.detail().unwrap_or_default());
+    let offset = error.range().map_or(source.len(), |range| range.start);
+    at(msg!("template-syntax", cause = cause), source, offset)
 }
 
 /// Constants are computed while compiling, where nothing is metered, and `[1] * 30000000` is one.
-fn may_fold(source: &str, tree: &impl Serialize) -> bool {
-    !source.contains('*') || serde_json::to_value(tree).is_ok_and(|tree| !repeats_a_list(&tree))
+fn check_constants(source: &str, tree: &impl Serialize) -> Result<(), Problem> {
+    let Some(first_star) = source.find('*') else { return Ok(()) };
+    match serde_json::to_value(tree) {
+        Ok(tree) if !repeats_a_list(&tree) => Ok(()),
+        _ => Err(at(msg!("template-not-allowed"), source, first_star)),
+    }
 }
 
+/// The library has no visitor for its tree, so this reads the tree as JSON. The compiler cannot check the names here:
+/// the test `repeating_a_list_is_refused_however_it_is_written` has a case for each.
 fn repeats_a_list(node: &Json) -> bool {
     match node {
         Json::Array(children) => children.iter().any(repeats_a_list),
@@ -67,11 +78,16 @@ fn repeats_a_list(node: &Json) -> bool {
 }
 
 fn has_list_operand(operation: &Json) -> bool {
-    [&operation["left"], &operation["right"]].into_iter().any(|operand| {
-        let inner = &operand["inner"][0];
-        matches!(operand["expr"].as_str(), Some("List" | "Tuple"))
-            || (matches!(inner["op"].as_str(), Some("Add" | "ScAnd" | "ScOr")) && has_list_operand(inner))
-    })
+    is_list(&operation["left"]) || is_list(&operation["right"])
+}
+
+/// Whether it is a list, or a sum, an `and` or an `or` that may give one.
+fn is_list(expression: &Json) -> bool {
+    if matches!(expression["expr"].as_str(), Some("List" | "Tuple")) {
+        return true;
+    }
+    let operation = &expression["inner"][0];
+    matches!(operation["op"].as_str(), Some("Add" | "ScAnd" | "ScOr")) && has_list_operand(operation)
 }
 
 fn at(message: Message, source: &str, offset: usize) -> Problem {
@@ -101,61 +117,86 @@ fn on_operands<'s>(name: &'s str, operands: u16) -> Vec<Instruction<'s>> {
     }
 }
 
-/// What runs in place of an instruction, and whether it leaves a value that may be large.
-fn replacement<'s>(instruction: &Instruction<'s>, locals: &[&str]) -> Result<(Vec<Instruction<'s>>, bool), Message> {
-    use Instruction::*;
-    let after = |before: Vec<Instruction<'s>>| before.into_iter().chain([instruction.clone()]).collect::<Vec<_>>();
+/// What runs in place of an instruction. Each is named in full, because a bare name that the library had dropped
+/// would still compile, as a pattern that matches anything.
+fn replacement<'s>(instruction: &Instruction<'s>, locals: &[&str]) -> Result<Vec<Instruction<'s>>, Message> {
+    use Instruction as Op;
+    let itself = vec![instruction.clone()];
     Ok(match instruction {
-        Lookup(name) if !NAMES.contains(name) && !locals.contains(name) => {
+        Op::Lookup(name) if !NAMES.contains(name) && !locals.contains(name) => {
             return Err(msg!("template-unknown-name", name = text::excerpt(name)));
         }
-        Lookup(_) | GetAttr(_) | GetItem | LoadConst(_) | StringConcat | BuildList(_) | BuildMap(_) | BuildTuple(_) => {
-            (after(vec![]), true)
+        Op::EmitRaw(raw) => {
+            [vec![Op::LoadConst(Value::from(*raw)), call("_weigh", 1), Op::DiscardTop], itself].concat()
         }
-        EmitRaw(raw) => (after(vec![LoadConst(Value::from(*raw)), call("_weigh", 1), DiscardTop]), false),
-        Slice => (vec![Slice, call("_list", 1)], true),
-        Add => ([after(on_operands("_plain", 2)), vec![call("_list", 1)]].concat(), true),
+        Op::Slice => vec![Op::Slice, call("_list", 1)],
+        Op::Add => [on_operands("_plain", 2), itself, vec![call("_list", 1)]].concat(),
         // `*` would also repeat a text or a list.
-        Sub | Mul | Div | IntDiv | Rem | Pow => (after(on_operands("_number", 2)), false),
-        Neg => (after(on_operands("_number", 1)), false),
-        Eq | Ne | CompareAndPreserve(_) => (after(on_operands("_plain", 2)), false),
-        Lt => (vec![call("_lt", 2)], false),
-        Lte => (vec![call("_lte", 2)], false),
-        Gt => (vec![Swap, call("_lt", 2)], false),
-        Gte => (vec![Swap, call("_lte", 2)], false),
-        In => (vec![call("_in", 2)], false),
-        ApplyFilter(name, Some(arguments), _) if functions::slot(name).is_some() && !name.starts_with('_') => {
-            let before = if NUMERIC_FILTERS.contains(name) { on_operands("_plain", *arguments) } else { Vec::new() };
-            (before.into_iter().chain([call(name, *arguments)]).collect(), true)
+        Op::Sub | Op::Mul | Op::Div | Op::IntDiv | Op::Rem | Op::Pow => [on_operands("_number", 2), itself].concat(),
+        Op::Neg => [on_operands("_number", 1), itself].concat(),
+        Op::Eq | Op::Ne | Op::CompareAndPreserve(_) => [on_operands("_plain", 2), itself].concat(),
+        Op::Lt => vec![call("_lt", 2)],
+        Op::Lte => vec![call("_lte", 2)],
+        Op::Gt => vec![Op::Swap, call("_lt", 2)],
+        Op::Gte => vec![Op::Swap, call("_lte", 2)],
+        Op::In => vec![call("_in", 2)],
+        Op::ApplyFilter(name, Some(arguments), _) if NUMERIC_FILTERS.contains(name) => {
+            [on_operands("_plain", *arguments), vec![call(name, *arguments)]].concat()
         }
-        PerformTest(name, Some(arguments), _) if TESTS.contains(name) => {
-            (after(on_operands("_plain", *arguments)), false)
+        Op::ApplyFilter(name, Some(arguments), _) if functions::slot(name).is_some() && !name.starts_with('_') => {
+            vec![call(name, *arguments)]
         }
-        ApplyFilter(name, ..) | PerformTest(name, ..) | CallFunction(name, _) | CallMethod(name, _) => {
+        Op::PerformTest(name, Some(arguments), _) if TESTS.contains(name) => {
+            [on_operands("_plain", *arguments), itself].concat()
+        }
+        Op::ApplyFilter(name, ..) | Op::PerformTest(name, ..) | Op::CallFunction(name, _) | Op::CallMethod(name, _) => {
             return Err(msg!("template-unknown-function", name = text::excerpt(name)));
         }
-        Not | Emit | StoreLocal(_) | UnpackList(_) | PushLoop(_) | PushWith | Iterate(_) | PushDidNotIterate
-        | PopFrame | PopLoopFrame | Jump(_) | JumpIfFalse(_) | JumpIfFalseOrPop(_) | JumpIfTrueOrPop(_) | DupTop
-        | DiscardTop | Swap => (after(vec![]), false),
+        Op::Lookup(_) | Op::GetAttr(_) | Op::GetItem | Op::LoadConst(_) | Op::StoreLocal(_) => itself,
+        Op::StringConcat | Op::BuildList(_) | Op::BuildMap(_) | Op::BuildTuple(_) | Op::UnpackList(_) => itself,
+        Op::PushLoop(_) | Op::Iterate(_) | Op::PushDidNotIterate | Op::PopLoopFrame => itself,
+        Op::Jump(_) | Op::JumpIfFalse(_) | Op::JumpIfFalseOrPop(_) | Op::JumpIfTrueOrPop(_) => itself,
+        Op::Not | Op::Emit | Op::PushWith | Op::PopFrame | Op::DupTop | Op::DiscardTop | Op::Swap => itself,
         _ => return Err(msg!("template-not-allowed")),
     })
 }
 
+fn may_leave_a_large_value(instruction: &Instruction<'_>) -> bool {
+    use Instruction as Op;
+    matches!(
+        instruction,
+        Op::Lookup(_)
+            | Op::GetAttr(_)
+            | Op::GetItem
+            | Op::Slice
+            | Op::LoadConst(_)
+            | Op::Add
+            | Op::StringConcat
+            | Op::BuildList(_)
+            | Op::BuildMap(_)
+            | Op::BuildTuple(_)
+            | Op::ApplyFilter(..)
+    )
+}
+
 fn meter<'s>(original: &Instructions<'s>) -> Result<Instructions<'s>, Problem> {
     let all: Vec<_> = (0..).map_while(|index| original.get(index)).collect();
-    let stored = all
-        .iter()
-        .filter_map(|instruction| if let Instruction::StoreLocal(name) = instruction { Some(*name) } else { None });
-    let locals: Vec<_> = stored.chain(["loop"]).collect();
+    let mut locals = vec!["loop"];
+    for instruction in &all {
+        if let Instruction::StoreLocal(name) = instruction {
+            locals.push(name);
+        }
+    }
 
-    let (mut metered, mut moved_to) = (Instructions::new(original.name(), original.source()), Vec::new());
+    let mut metered = Instructions::new(original.name(), original.source());
+    // Where each of the original instructions now starts, for the jumps.
+    let mut moved_to = Vec::new();
     let mut length = 0;
     for (index, instruction) in (0..).zip(&all) {
         moved_to.push(length);
-        let (mut steps, may_be_large) =
-            replacement(instruction, &locals).map_err(|message| problem(message, original, index))?;
+        let mut steps = replacement(instruction, &locals).map_err(|message| problem(message, original, index))?;
         // `data.id` costs what `id` weighs, and not all of `data`.
-        if may_be_large && !matches!(original.get(index + 1), Some(Instruction::GetAttr(_))) {
+        if may_leave_a_large_value(instruction) && !matches!(original.get(index + 1), Some(Instruction::GetAttr(_))) {
             steps.push(call("_weigh", 1));
         }
         for step in steps {
@@ -168,9 +209,13 @@ fn meter<'s>(original: &Instructions<'s>) -> Result<Instructions<'s>, Problem> {
     moved_to.push(length);
 
     for index in 0..length {
-        use Instruction::*;
+        use Instruction as Op;
         if let Some(
-            Iterate(target) | Jump(target) | JumpIfFalse(target) | JumpIfFalseOrPop(target) | JumpIfTrueOrPop(target),
+            Op::Iterate(target)
+            | Op::Jump(target)
+            | Op::JumpIfFalse(target)
+            | Op::JumpIfFalseOrPop(target)
+            | Op::JumpIfTrueOrPop(target),
         ) = metered.get_mut(index)
         {
             *target = moved_to[*target as usize];

@@ -13,7 +13,7 @@ use crate::domain::{json, limits};
 pub const BYTES_PER_FUEL: usize = 32;
 const DEEPEST_VALUE: usize = 32;
 
-const FILTERS: [&str; 31] = [
+pub const FILTERS: [&str; 31] = [
     "_weigh",
     "_list",
     "_plain",
@@ -134,34 +134,40 @@ fn number(value: Value) -> Result<Value, Error> {
 
 /// What is missing is neither less nor more than anything. The library would rank `"5"` above 1000.
 fn order(left: Value, right: Value) -> Result<Option<Ordering>, Error> {
-    match [plain(left), plain(right)] {
-        pair if pair.iter().any(|value| value.is_undefined() || value.is_none()) => Ok(None),
-        [left, right] if left.kind() == right.kind() => Ok(Some(left.cmp(&right))),
-        [left, right] => Err(invalid(format!("cannot compare {} with {}", left.kind(), right.kind()))),
+    let left = plain(left);
+    let right = plain(right);
+    let is_missing = |value: &Value| value.is_undefined() || value.is_none();
+    if is_missing(&left) || is_missing(&right) {
+        return Ok(None);
     }
+    if left.kind() != right.kind() {
+        return Err(invalid(format!("cannot compare {} with {}", left.kind(), right.kind())));
+    }
+    Ok(Some(left.cmp(&right)))
 }
 
 fn is_in(state: &State, item: Value, collection: Value) -> Result<bool, Error> {
-    match (plain(item), collection.kind()) {
-        (item, ValueKind::Seq) => {
-            for member in collection.try_iter()? {
-                weigh(state, &item, 0)?;
-                if plain(member) == item {
-                    return Ok(true);
-                }
-            }
-            Ok(false)
-        }
-        (item, _) if item.is_undefined() => Ok(false),
-        (item, _) => tests::is_in(state, &item, &collection),
+    let item = plain(item);
+    if collection.kind() != ValueKind::Seq {
+        return Ok(!item.is_undefined() && tests::is_in(state, &item, &collection)?);
     }
+    for member in collection.try_iter()? {
+        weigh(state, &item, 0)?;
+        if plain(member) == item {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn join(state: &State, list: Value, separator: Option<&str>) -> Result<String, Error> {
     let (separator, mut text) = (separator.unwrap_or_default(), String::new());
     for (index, item) in list.try_iter()?.enumerate() {
         pay(state, separator.len() + BYTES_PER_FUEL)?;
-        text.extend([if index == 0 { "" } else { separator }, &item.to_string()]);
+        if index > 0 {
+            text.push_str(separator);
+        }
+        text.push_str(&item.to_string());
     }
     Ok(text)
 }
@@ -172,5 +178,8 @@ fn replace(state: &State, text: String, from: &str, to: &str) -> Result<String, 
 }
 
 fn truncate(text: String, most: usize) -> String {
-    text.char_indices().nth(most).map_or(text.clone(), |(end, _)| format!("{}…", &text[..end]))
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text,
+    }
 }

@@ -28,7 +28,7 @@ const FULL_FUEL: u64 = 300_000;
 const QUICK_BYTES: usize = 32 * 1024;
 
 static QUICK: LazyLock<Environment> = LazyLock::new(|| functions::environment(QUICK_FUEL, UndefinedBehavior::Lenient));
-/// Looking inside what is missing gives a missing value, so `data.customer.id == 42` says no where there is no customer.
+/// Looking inside what is missing gives a missing value, so `data.customer.id == 42` says no if there is no customer.
 static FOR_FILTERS: LazyLock<Environment> =
     LazyLock::new(|| functions::environment(FILTER_FUEL, UndefinedBehavior::Chainable));
 static FULL: LazyLock<Environment> = LazyLock::new(|| functions::environment(FULL_FUEL, UndefinedBehavior::Lenient));
@@ -60,7 +60,10 @@ fn describe(error: &minijinja::Error) -> String {
         ErrorKind::OutOfFuel => "it takes too much time or memory".to_owned(),
         kind => text::excerpt(&error.detail().map_or_else(|| kind.to_string(), str::to_owned)),
     };
-    error.line().map_or(cause.clone(), |line| format!("line {line}: {cause}"))
+    match error.line() {
+        Some(line) => format!("line {line}: {cause}"),
+        None => cause,
+    }
 }
 
 /// Whether an event passes, or why that cannot be told.
@@ -103,7 +106,10 @@ impl Template {
             Ok(_) => finish(output).err(),
             Err(error) => (error.kind() == ErrorKind::OutOfFuel).then(|| describe(&error)),
         };
-        cause.map_or(Ok(template), |cause| Err(Problem::new("invalid_template", msg!("template-fails", cause = cause))))
+        match cause {
+            Some(cause) => Err(Problem::new("invalid_template", msg!("template-fails", cause = cause))),
+            None => Ok(template),
+        }
     }
 
     /// `"Order {{ id }}"` is the commonest mistake: the value brings quotes of its own.
@@ -123,11 +129,13 @@ impl Template {
         Ok(())
     }
 
-    /// `None` if it takes more than a fraction of a millisecond, and so calls for [`render`](Self::render) on another thread.
+    /// `None` if it takes more than a fraction of a millisecond. Then call [`render`](Self::render) on another thread.
     pub fn render_quickly(&self, body: &Bytes, origin: Origin) -> Option<String> {
+        if body.len() > QUICK_BYTES || origin == Origin::Ping {
+            return None;
+        }
         let mut output = String::with_capacity(256);
-        (body.len() <= QUICK_BYTES && origin != Origin::Ping)
-            .then(|| run(&self.0, &QUICK, &Envelope::new(body.clone()), &mut output).ok())??;
+        run(&self.0, &QUICK, &Envelope::new(body.clone()), &mut output).ok()?;
         finish(output).ok()
     }
 

@@ -135,23 +135,40 @@ pub fn write_json(out: &mut impl Write, value: &Value) -> fmt::Result {
     if let Some(text) = text_of(value) {
         return out.write_str(text);
     }
-    let quoted = |value: &Value| serde_json::Value::from(value.to_string());
     match value.kind() {
         ValueKind::Undefined | ValueKind::None => out.write_str("null"),
         ValueKind::Bool => write!(out, "{}", value.is_true()),
         ValueKind::Number => write!(out, "{value}"),
-        kind @ (ValueKind::Seq | ValueKind::Iterable | ValueKind::Map) => {
-            let is_map = kind == ValueKind::Map;
-            out.write_char(if is_map { '{' } else { '[' })?;
-            for (index, item) in value.try_iter().into_iter().flatten().enumerate() {
-                out.write_str(if index == 0 { "" } else { "," })?;
-                if is_map {
-                    write!(out, "{}:", quoted(&item))?;
-                }
-                write_json(out, &if is_map { value.get_item(&item).unwrap_or_default() } else { item })?;
-            }
-            out.write_char(if is_map { '}' } else { ']' })
-        }
-        _ => write!(out, "{}", quoted(value)),
+        ValueKind::Seq | ValueKind::Iterable => write_list(out, value),
+        ValueKind::Map => write_object(out, value),
+        _ => write_string(out, value),
     }
+}
+
+fn write_string(out: &mut impl Write, value: &Value) -> fmt::Result {
+    write!(out, "{}", serde_json::Value::from(value.to_string()))
+}
+
+fn write_list(out: &mut impl Write, list: &Value) -> fmt::Result {
+    out.write_char('[')?;
+    for (index, item) in list.try_iter().into_iter().flatten().enumerate() {
+        if index > 0 {
+            out.write_char(',')?;
+        }
+        write_json(out, &item)?;
+    }
+    out.write_char(']')
+}
+
+fn write_object(out: &mut impl Write, map: &Value) -> fmt::Result {
+    out.write_char('{')?;
+    for (index, key) in map.try_iter().into_iter().flatten().enumerate() {
+        if index > 0 {
+            out.write_char(',')?;
+        }
+        write_string(out, &key)?;
+        out.write_char(':')?;
+        write_json(out, &map.get_item(&key).unwrap_or_default())?;
+    }
+    out.write_char('}')
 }

@@ -24,14 +24,17 @@ pub async fn run() {
         let lines: Vec<_> = (0..events)
             .map(|number| format!(r#"{{"type":"order.paid","data":{{"number":{number},{filler}}}}}"#))
             .collect();
-        let (mut cli, mut api, mut peak) = (Vec::new(), Vec::new(), 0.0_f64);
+        let mut cli = Vec::new();
+        let mut api = Vec::new();
+        let mut peak = 0.0_f64;
         for _ in 0..rounds {
             api.push(events as f64 / through_the_api(&lines).await.as_secs_f64());
             let (time, megabytes) = through_the_cli(&lines).await;
             cli.push(events as f64 / time.as_secs_f64());
             peak = peak.max(megabytes);
         }
-        let (cli, api) = (median(cli), median(api));
+        let cli = median(cli);
+        let api = median(api);
         println!(
             "  {:<22}{cli:>14.0}{api:>14.0}{:>9.0}%{peak:>10.1}",
             format!("{events} of {bytes} B"),
@@ -44,7 +47,8 @@ pub async fn run() {
 async fn through_the_api(lines: &[String]) -> Duration {
     let subject = Subject::steel(&[]).await;
     let batches: Vec<_> = lines.chunks(1_000).map(|events| format!(r#"{{"events":[{}]}}"#, events.join(","))).collect();
-    let (mut connection, started) = (Connection::open(&subject).await, Instant::now());
+    let mut connection = Connection::open(&subject).await;
+    let started = Instant::now();
     for batch in &batches {
         connection.api("POST", "/events/batch", batch).await;
     }

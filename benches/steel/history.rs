@@ -26,14 +26,15 @@ pub struct History {
 
 impl History {
     pub async fn begin() -> Self {
-        let (subject, sink) = (Subject::steel(&[]).await, Sink::start(1, 0).await);
+        let subject = Subject::steel(&[]).await;
+        let sink = Sink::start(1, 0).await;
         let error_page = Action::reply(500, "", "<p>Erro interno</p>".repeat(100).as_bytes());
         let receivers = [
             Receiver::start(None, |_| Action::status(204)).await,
             Receiver::start(None, move |_| error_page.clone()).await,
         ];
-        let ([good, bad], closed) =
-            (receivers.each_ref().map(|it| &it.url), format!("http://{}:1/", own_loopback_address()));
+        let [good, bad] = receivers.each_ref().map(|it| &it.url);
+        let closed = format!("http://{}:1/", own_loopback_address());
         let mut connection = Connection::open(&subject).await;
         for name in ["sale.t1", "sale.t2"] {
             connection.api("PUT", &format!("/webhooks/events/{name}"), r#"{"example":{}}"#).await;
@@ -67,8 +68,8 @@ impl History {
     pub async fn grow_to(&self, deliveries: usize) {
         let stored: usize =
             self.subject.process.database().query_row("SELECT count(*) FROM deliveries", [], |row| row.get(0)).unwrap();
-        let (events, mut connection) =
-            ((deliveries - stored) / (SWITCHED_OFF + 2), Connection::open(&self.subject).await);
+        let events = (deliveries - stored) / (SWITCHED_OFF + 2);
+        let mut connection = Connection::open(&self.subject).await;
         let large = format!(r#"{{"type":"sale.t3","data":{{{}}}}}"#, filler(200_000));
         for _ in 0..events.div_ceil(500) {
             connection.publish_in_batches(499, 1_000, |number| format!("sale.t{}", TYPES / (1 + number % TYPES))).await;

@@ -63,7 +63,8 @@ impl Connection {
     }
 
     pub async fn publish_in_batches(&mut self, events: usize, bytes: usize, type_of: impl Fn(usize) -> String) {
-        let (filler, size) = (filler(bytes), (8_000_000 / bytes).min(1_000));
+        let filler = filler(bytes);
+        let size = (8_000_000 / bytes).min(1_000);
         for first in (0..events).step_by(size) {
             let event =
                 |number| format!(r#"{{"type":"{}","data":{{{},{filler}}}}}"#, type_of(number), sink::stamp(number));
@@ -100,10 +101,14 @@ pub fn filler(bytes: usize) -> String {
 
 /// Returns how long each took to be accepted, shortest first.
 pub async fn publish(subject: &Subject, load: Load) -> Vec<Duration> {
-    let (next, filler) = (Arc::new(AtomicUsize::new(0)), Arc::<str>::from(filler(load.bytes)));
-    let (mut publishers, started) = (JoinSet::new(), Instant::now());
+    let next = Arc::new(AtomicUsize::new(0));
+    let filler = Arc::<str>::from(filler(load.bytes));
+    let mut publishers = JoinSet::new();
+    let started = Instant::now();
     for _ in 0..load.publishers {
-        let (mut connection, next, filler) = (Connection::open(subject).await, next.clone(), filler.clone());
+        let mut connection = Connection::open(subject).await;
+        let next = next.clone();
+        let filler = filler.clone();
         publishers.spawn(async move {
             let mut waits = Vec::new();
             while let number = next.fetch_add(1, Ordering::Relaxed)

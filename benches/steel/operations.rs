@@ -22,7 +22,8 @@ struct User<'a> {
 pub async fn run(sizes: &[usize]) {
     let lines = include_str!("operations.txt").lines().filter(|line| !line.starts_with('#'));
     let operations: Vec<Vec<_>> = lines.map(|line| line.split('|').map(str::trim).collect()).collect();
-    let (history, mut rows) = (History::begin().await, vec![Vec::new(); operations.len()]);
+    let history = History::begin().await;
+    let mut rows = vec![Vec::new(); operations.len()];
     for &size in sizes {
         history.grow_to(size).await;
         let mut user = User::log_in(&history).await;
@@ -63,7 +64,8 @@ impl<'a> User<'a> {
 
     /// In milliseconds; `None` for an interface that does not have it.
     async fn time(&mut self, interface: &str, line: &str) -> Option<f64> {
-        let (line, started) = (self.fill_in(Some(line).filter(|line| !line.is_empty())?).await, Instant::now());
+        let line = self.fill_in(Some(line).filter(|line| !line.is_empty())?).await;
+        let started = Instant::now();
         if interface == "CLI" {
             // The receivers run on this thread, so it must not block.
             let status = tokio::process::Command::from(steel(&self.history.subject, &line)).status().await;

@@ -8,8 +8,11 @@ use crate::sink::{SECRET, Sink};
 use crate::subject::Subject;
 
 async fn rate(mut fields: Value) -> f64 {
-    let (sink, subject) = (Sink::start(1, 0).await, Subject::steel(&[]).await);
-    (fields["url"], fields["events"], fields["secret"]) = (json!(sink.urls()[0]), json!(["*"]), json!(SECRET));
+    let sink = Sink::start(1, 0).await;
+    let subject = Subject::steel(&[]).await;
+    fields["url"] = json!(sink.urls()[0]);
+    fields["events"] = json!(["*"]);
+    fields["secret"] = json!(SECRET);
     Connection::open(&subject).await.endpoint(fields).await;
     load::delivery_rate(&subject, &sink, Load::FLAT_OUT).await
 }
@@ -21,11 +24,13 @@ pub async fn run() {
         "headers": { "Authorization": "Bearer 0123456789abcdef" },
         "signature": "standard-webhooks",
     });
-    let (mut plain, mut dressed) = (Vec::new(), Vec::new());
+    let mut plain = Vec::new();
+    let mut dressed = Vec::new();
     for _ in 0..3 {
         plain.push(rate(json!({})).await);
         dressed.push(rate(options.clone()).await);
     }
-    let (plain, dressed) = (median(plain), median(dressed));
+    let plain = median(plain);
+    let dressed = median(dressed);
     println!("\noptions: {dressed:.0} deliveries/s, {:.0}% of a plain endpoint's {plain:.0}", 100.0 * dressed / plain);
 }

@@ -11,7 +11,8 @@ use crate::subject::Subject;
 const MISSED: usize = 1_000_000;
 
 pub async fn run() {
-    let (healthy, recovering) = (Sink::start(1, 0).await, Sink::start(1, 0).await);
+    let healthy = Sink::start(1, 0).await;
+    let recovering = Sink::start(1, 0).await;
     let flat_out = Load::FLAT_OUT;
     let subject = Subject::steel(&healthy.urls()).await;
     let usual = load::delivery_rate(&subject, &healthy, flat_out).await;
@@ -25,7 +26,8 @@ pub async fn run() {
     connection.publish_in_batches(MISSED, 1_000, |_| "old.order".to_owned()).await;
     subject.process.kill_and_restart();
 
-    let (mut connection, started) = (Connection::open(&subject).await, Instant::now());
+    let mut connection = Connection::open(&subject).await;
+    let started = Instant::now();
     connection.api("PATCH", &path, r#"{"active":true,"sendMissed":true}"#).await;
     let trickle = Load { events: 4_000, per_second: Some(200), ..flat_out };
     let (_, (ended, _)) = tokio::join!(load::publish(&subject, trickle), recovering.wait_for(MISSED));

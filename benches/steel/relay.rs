@@ -75,7 +75,8 @@ async fn publish(lanes: web::Data<Vec<mpsc::Sender<Payload>>>, body: Bytes) -> H
 }
 
 async fn forward(mut queue: mpsc::Receiver<Payload>, client: reqwest::Client, url: reqwest::Url, window: usize) {
-    let (signer, places) = (Signer::new([(Secret::new(SECRET), None)]), Arc::new(Semaphore::new(window)));
+    let signer = Signer::new([(Secret::new(SECRET), None)]);
+    let places = Arc::new(Semaphore::new(window));
     while let Some(payload) = queue.recv().await {
         let place = places.clone().acquire_owned().await;
         let mut request = reqwest::Request::new(reqwest::Method::POST, url.clone());

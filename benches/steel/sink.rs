@@ -44,10 +44,12 @@ pub struct Sink {
 
 impl Sink {
     pub async fn start(endpoints: usize, delay_ms: u64) -> Self {
-        let (mut receivers, arrivals) = (Vec::new(), Arc::<Mutex<Arrivals>>::default());
+        let mut receivers = Vec::new();
+        let arrivals = Arc::<Mutex<Arrivals>>::default();
         let answer = if delay_ms == 0 { Action::status(204) } else { Action::status(204).after(delay_ms) };
         for endpoint in 0..endpoints {
-            let (arrivals, answer) = (arrivals.clone(), answer.clone());
+            let arrivals = arrivals.clone();
+            let answer = answer.clone();
             let receive = move |request| {
                 arrivals.lock().add(endpoint, &request);
                 answer.clone()

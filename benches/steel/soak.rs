@@ -50,23 +50,29 @@ fn footprint(subject: &Subject) -> [f64; 3] {
 }
 
 pub async fn run(minutes: u64) {
-    let (taken, mut receivers) = (Arc::default(), Vec::new());
+    let taken = Arc::default();
+    let mut receivers = Vec::new();
     for number in 0..RECEIVERS {
         receivers.push(bad_receiver(Arc::clone(&taken), number).await);
     }
     let process = Process::new(&[("STEEL_RETRY_SCHEDULE", &["1s"; 12].join(",")), ("STEEL_PROBE_INTERVAL", "1s")]);
     let mut subject =
         Subject::of(process, &receivers.iter().map(|receiver| receiver.url.clone()).collect::<Vec<_>>()).await;
-    let (event, half) =
-        (format!(r#"{{"type":"order.paid","data":{{{}}}}}"#, filler(1_000)), Duration::from_secs(minutes * 30));
+    let event = format!(r#"{{"type":"order.paid","data":{{{}}}}}"#, filler(1_000));
+    let half = Duration::from_secs(minutes * 30);
     let short_lives = SYNC_FAULTS.into_iter().cycle().take(half.div_duration_f64(SHORT_LIFE) as usize);
-    let (mut accepted, mut refused, mut kills, mut samples) = (Vec::new(), 0, 0, Vec::new());
+    let mut accepted = Vec::new();
+    let mut refused = 0;
+    let mut kills = 0;
+    let mut samples = Vec::new();
 
     for (fault, life) in short_lives.map(|fault| (fault, SHORT_LIFE)).chain([(SYNC_FAULTS[0], half)]) {
         with_faults(&mut subject.process, fault);
         subject.process.kill_and_restart();
-        (kills, samples) = (kills + 1, Vec::new());
-        let (mut connection, born) = (Connection::open(&subject).await, Instant::now());
+        kills = kills + 1;
+        samples = Vec::new();
+        let mut connection = Connection::open(&subject).await;
+        let born = Instant::now();
         while born.elapsed() < life {
             let (head, body) = connection.send("POST", "/api/v1/events", &event).await;
             match serde_json::from_str::<Value>(&body).unwrap()["data"]["event"]["id"].as_str() {
@@ -82,7 +88,8 @@ pub async fn run(minutes: u64) {
     }
 
     let database = subject.process.database();
-    let (ask, ended) = (|sql| database.query_row(sql, [], |row| row.get::<_, String>(0)).unwrap(), Instant::now());
+    let ask = |sql| database.query_row(sql, [], |row| row.get::<_, String>(0)).unwrap();
+    let ended = Instant::now();
     while ask("SELECT iif(EXISTS (SELECT 1 FROM deliveries WHERE status != 1), 'no', 'yes')") == "no" {
         assert!(ended.elapsed() < Duration::from_secs(300), "the queue did not empty");
         tokio::time::sleep(Duration::from_secs(1)).await;

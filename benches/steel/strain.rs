@@ -21,8 +21,8 @@ const QUEUED: usize = 1_000_000;
 
 pub async fn run(wanted: &dyn Fn(&str) -> bool) {
     if wanted("strain: hanging neighbours") {
-        let (alone, beside) =
-            (median_of_three(async || p99_beside(0).await).await, median_of_three(async || p99_beside(19).await).await);
+        let alone = median_of_three(async || p99_beside(0).await).await;
+        let beside = median_of_three(async || p99_beside(19).await).await;
         println!(
             "\nbeside 19 that never answer: p99 {beside:.1} ms, {:.1} times its {alone:.1} ms alone",
             beside / alone
@@ -44,7 +44,8 @@ async fn median_of_three(measure: impl AsyncFn() -> f64) -> f64 {
 }
 
 async fn p99_beside(hanging: usize) -> f64 {
-    let (sink, silent) = (Sink::start(1, 0).await, Receiver::start(Some(Certificate::Valid), |_| Action::Hang).await);
+    let sink = Sink::start(1, 0).await;
+    let silent = Receiver::start(Some(Certificate::Valid), |_| Action::Hang).await;
     let subject = Subject::steel(&[sink.urls(), vec![silent.url.clone(); hanging]].concat()).await;
     // Long enough for the first attempts to time out, and others to take their place.
     let trickle = Load { events: 3_000, per_second: Some(200), ..Load::FLAT_OUT };
@@ -53,15 +54,17 @@ async fn p99_beside(hanging: usize) -> f64 {
 }
 
 async fn rate_on_a_slow_disk() -> f64 {
-    let (sink, mut process) = (Sink::start(1, 0).await, Process::new(&[]));
+    let sink = Sink::start(1, 0).await;
+    let mut process = Process::new(&[]);
     process.spoil_syncs("delay_exit=5ms");
-    let (subject, load) = (Subject::of(process, &sink.urls()).await, Load { events: 40_000, ..Load::FLAT_OUT });
+    let subject = Subject::of(process, &sink.urls()).await;
+    let load = Load { events: 40_000, ..Load::FLAT_OUT };
     load::delivery_rate(&subject, &sink, load).await
 }
 
 async fn long_queue() {
-    let (silent, mut subject) =
-        (Receiver::start(Some(Certificate::Valid), |_| Action::Hang).await, Subject::steel(&[]).await);
+    let silent = Receiver::start(Some(Certificate::Valid), |_| Action::Hang).await;
+    let mut subject = Subject::steel(&[]).await;
     let mut connection = Connection::open(&subject).await;
     connection.endpoint(json!({ "url": silent.url, "events": ["*"], "secret": SECRET })).await;
     connection.publish_in_batches(QUEUED, 1_000, |_| "order.paid".to_owned()).await;
@@ -120,7 +123,9 @@ async fn idle() {
     };
     // Until the lanes have let go of their connections, and the spare threads have ended.
     tokio::time::sleep(Duration::from_secs(12)).await;
-    let (before, woken, period) = (time_on_cpu(), wake_ups(), Duration::from_secs(50));
+    let before = time_on_cpu();
+    let woken = wake_ups();
+    let period = Duration::from_secs(50);
     tokio::time::sleep(period).await;
     let share = 100.0 * (time_on_cpu() - before).div_duration_f64(period);
     println!(

@@ -56,7 +56,8 @@ type Figures = [f64; 5];
 
 pub async fn run(wanted: &dyn Fn(&str) -> bool) {
     for scenario in SCENARIOS.iter().filter(|scenario| wanted(scenario.name)) {
-        let (mut steel, mut relay) = (Vec::new(), Vec::new());
+        let mut steel = Vec::new();
+        let mut relay = Vec::new();
         for _ in 0..ROUNDS {
             let sink = Sink::start(scenario.endpoints, scenario.receiver_ms).await;
             relay.push(measure(Subject::relay(&sink.urls(), scenario.relay_window), &sink, scenario).await);
@@ -79,7 +80,8 @@ pub async fn run(wanted: &dyn Fn(&str) -> bool) {
 
 async fn measure(subject: Subject, sink: &Sink, scenario: &Scenario) -> Figures {
     tokio::time::sleep(Duration::from_millis(200)).await;
-    let (idle, started) = (subject.megabytes("VmRSS"), Instant::now());
+    let idle = subject.megabytes("VmRSS");
+    let started = Instant::now();
     load::publish(&subject, scenario.load).await;
     let (ended, latencies) = sink.wait_for(scenario.load.events * scenario.endpoints).await;
 

@@ -11,7 +11,8 @@ const STORED: usize = 1_000_000;
 const ONE_SECOND: Load = Load { events: 200, per_second: Some(200), ..Load::FLAT_OUT };
 
 async fn publish_until(subject: &Subject, sink: &Sink, mut is_over: impl FnMut() -> bool) -> String {
-    let (started, mut waits) = (Instant::now(), Vec::new());
+    let started = Instant::now();
+    let mut waits = Vec::new();
     while !is_over() {
         assert!(started.elapsed() < Duration::from_secs(600), "it did not end");
         waits.extend(load::publish(subject, ONE_SECOND).await);

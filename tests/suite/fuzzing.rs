@@ -56,7 +56,8 @@ fn mangle(examples: &[&str], random: &mut StdRng) -> String {
 
 fn fuzz(examples: &[&str], check: impl Fn(&str)) {
     let seconds = std::env::var("STEEL_FUZZ_SECONDS").ok().map(|seconds| seconds.parse().unwrap());
-    let (mut random, started) = (StdRng::seed_from_u64(seconds.map_or(7, |_| rand::random())), Instant::now());
+    let mut random = StdRng::seed_from_u64(seconds.map_or(7, |_| rand::random()));
+    let started = Instant::now();
     for _ in (0..)
         .take_while(|round| seconds.map_or(*round < 3_000, |seconds| started.elapsed() < Duration::from_secs(seconds)))
     {
@@ -69,7 +70,8 @@ fn fuzz(examples: &[&str], check: impl Fn(&str)) {
 #[test]
 fn json_text_keeps_its_meaning() {
     fuzz(&[EVENT], |text| {
-        let (verdict, (pretty, _)) = (json::check_object(text), json::pretty(text, 1 << 20));
+        let verdict = json::check_object(text);
+        let (pretty, _) = json::pretty(text, 1 << 20);
         if let Ok(value) = serde_json::from_str::<serde_json::Value>(text) {
             assert_eq!(serde_json::from_str::<serde_json::Value>(&pretty).unwrap(), value);
             assert!(json::same(text, &pretty) && (verdict.is_err() || value.is_object()));
@@ -145,7 +147,8 @@ fn a_file_of_events_reads_the_same_however_its_bytes_arrive() {
     }
 
     let read = |source: Box<dyn Read + Send>| {
-        let (mut file, mut events) = (EventFile::new("events".as_ref(), source), Vec::new());
+        let mut file = EventFile::new("events".as_ref(), source);
+        let mut events = Vec::new();
         loop {
             match file.next_event() {
                 Ok(Some(event)) => events.push(String::from_utf8(event.to_vec()).unwrap()),

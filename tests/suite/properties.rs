@@ -48,7 +48,8 @@ fn is_public(address: Ipv4Addr) -> bool {
 
 fn disguises(address: Ipv4Addr) -> [IpAddr; 4] {
     let bits = u128::from(address.to_bits());
-    let (nat64, six_to_four) = (Ipv6Addr::from(0x64_ff9b << 96 | bits), Ipv6Addr::from(0x2002 << 112 | bits << 80 | 1));
+    let nat64 = Ipv6Addr::from(0x64_ff9b << 96 | bits);
+    let six_to_four = Ipv6Addr::from(0x2002 << 112 | bits << 80 | 1);
     [address.into(), address.to_ipv6_mapped().into(), nat64.into(), six_to_four.into()]
 }
 
@@ -122,7 +123,8 @@ proptest! {
 
     #[test]
     fn ids_read_back_and_sort_like_their_keys(a in 0..1_i64 << 55, b in 0..1_i64 << 55) {
-        let (one, other) = (DeliveryId::from_key(a).to_string(), DeliveryId::from_key(b).to_string());
+let one = DeliveryId::from_key(a).to_string();
+let other = DeliveryId::from_key(b).to_string();
         prop_assert_eq!(DeliveryId::parse(&one.to_uppercase()), Some(DeliveryId::from_key(a)));
         prop_assert_eq!(one.cmp(&other), a.cmp(&b));
     }
@@ -145,7 +147,8 @@ proptest! {
 
 #[tokio::test]
 async fn data_reaches_the_receiver_byte_for_byte() {
-    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
     server.endpoint(&receiver.url).await;
     let mut runner = TestRunner::new(seeded(1));
     for number in 1..=100 {

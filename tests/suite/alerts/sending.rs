@@ -19,7 +19,8 @@ async fn configure(owner: &Person, fields: &[(&str, &str)]) -> crate::support::a
 #[tokio::test]
 #[ignore = "needs aiosmtpd"]
 async fn alerts_outlast_a_mail_outage_and_a_crash_and_arrive_in_order_as_plain_text() {
-    let (port, receiver) = (free_port(), Recorder::answering(502).await);
+    let port = free_port();
+    let receiver = Recorder::answering(502).await;
     let settings = [
         ("STEEL_SMTP_URL", &*mail::url(port)),
         mail::FROM,
@@ -64,9 +65,10 @@ async fn alerts_outlast_a_mail_outage_and_a_crash_and_arrive_in_order_as_plain_t
 #[ignore = "needs aiosmtpd"]
 async fn invitations_and_resets_are_mailed_and_a_wrong_password_shows_in_the_test() {
     let port = free_port();
-    let (mailbox, mut server) =
-        (MailServer::start(port).await, Server::with(&[("STEEL_SMTP_URL", &mail::url(port)), mail::FROM]));
-    let (owner, stranger) = (Person::owner(&server.origin).await, Person::new(&server.origin));
+    let mailbox = MailServer::start(port).await;
+    let mut server = Server::with(&[("STEEL_SMTP_URL", &mail::url(port)), mail::FROM]);
+    let owner = Person::owner(&server.origin).await;
+    let stranger = Person::new(&server.origin);
     let link = owner.invitation("ana@example.com", "ADMIN").await;
     assert!(text(&mailbox.mails(1).await[0]["body"]).contains(&link));
 
@@ -88,8 +90,10 @@ async fn invitations_and_resets_are_mailed_and_a_wrong_password_shows_in_the_tes
 
 #[tokio::test]
 async fn each_chat_gets_its_own_format_with_nothing_that_formats_or_mentions() {
-    let (server, chat) = (Server::start(), Recorder::answering(200).await);
-    let (owner, url) = (Person::owner(&server.origin).await, format!("{}/very-secret-path", chat.url));
+    let server = Server::start();
+    let chat = Recorder::answering(200).await;
+    let owner = Person::owner(&server.origin).await;
+    let url = format!("{}/very-secret-path", chat.url);
     owner.post("/workspaces/renomear", &[("name", HOSTILE)]).await;
     assert!(
         configure(&owner, &[("chatService", "slack"), ("url", "https://10.0.0.1/")])
@@ -123,10 +127,8 @@ async fn each_chat_gets_its_own_format_with_nothing_that_formats_or_mentions() {
 
 #[tokio::test]
 async fn a_flapping_endpoint_sends_no_flood() {
-    let (server, receiver) = (
-        Server::with(&[("STEEL_ALERT_AFTER", "100ms"), ("STEEL_RETRY_SCHEDULE", "1h")]),
-        Recorder::answering(500).await,
-    );
+    let server = Server::with(&[("STEEL_ALERT_AFTER", "100ms"), ("STEEL_RETRY_SCHEDULE", "1h")]);
+    let receiver = Recorder::answering(500).await;
     let endpoint = server.endpoint(&receiver.url).await;
     for _ in 0..20 {
         receiver.answer(500);
@@ -151,8 +153,8 @@ async fn a_flapping_endpoint_sends_no_flood() {
 
 #[tokio::test]
 async fn failures_on_a_working_endpoint_make_one_digest_and_a_silent_publisher_one_alert() {
-    let (server, receiver) =
-        (Server::with(&[("STEEL_ALERT_AFTER", "2s"), ("STEEL_RETRY_SCHEDULE", "1s")]), Recorder::answering(204).await);
+    let server = Server::with(&[("STEEL_ALERT_AFTER", "2s"), ("STEEL_RETRY_SCHEDULE", "1s")]);
+    let receiver = Recorder::answering(204).await;
     receiver.behave(|request| Action::status(if request.body.contains("poison") { 400 } else { 204 }));
     server.endpoint_having(&receiver.url, json!({ "retryClientErrors": false })).await;
     server
@@ -180,10 +182,8 @@ async fn failures_on_a_working_endpoint_make_one_digest_and_a_silent_publisher_o
 
 #[tokio::test]
 async fn a_fix_that_does_not_help_is_reported_and_what_was_recovered_makes_no_digest() {
-    let (server, receiver) = (
-        Server::with(&[("STEEL_ALERT_AFTER", "200ms"), ("STEEL_RETRY_SCHEDULE", "1ms")]),
-        Recorder::answering(500).await,
-    );
+    let server = Server::with(&[("STEEL_ALERT_AFTER", "200ms"), ("STEEL_RETRY_SCHEDULE", "1ms")]);
+    let receiver = Recorder::answering(500).await;
     let endpoint = server.endpoint(&receiver.url).await;
     server.publish().await;
     server.until("SELECT count(*) = 1 FROM alerts").await;

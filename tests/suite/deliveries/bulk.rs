@@ -33,7 +33,8 @@ fn arrivals(receiver: &Recorder) -> Vec<String> {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_recovery_goes_oldest_first_lets_new_events_pass_survives_a_restart_and_sends_nothing_twice() {
-    let (mut server, receiver) = (Server::start(), Recorder::doing(Action::status(204).after(10)).await);
+    let mut server = Server::start();
+    let receiver = Recorder::doing(Action::status(204).after(10)).await;
     let (endpoint, events) = with_missed(&server, &receiver, 3_000).await;
     assert_eq!(ask(&server, &endpoint, "recover", json!({ "dryRun": true })).await, 3_000);
     assert_eq!(receiver.count(), 0);
@@ -43,7 +44,8 @@ async fn a_recovery_goes_oldest_first_lets_new_events_pass_survives_a_restart_an
     );
 
     receiver.request(300).await;
-    let (new, sent_by_then) = (server.publish().await, receiver.count());
+    let new = server.publish().await;
+    let sent_by_then = receiver.count();
     server.delivery_when(&new, "SUCCEEDED", 1).await;
     assert!(arrivals(&receiver).iter().position(|id| *id == new).unwrap() < sent_by_then + 100);
     let progress = server.get(&format!("{}/bulk-sends", endpoint.path)).await.data(200)["items"][0].take();
@@ -60,7 +62,8 @@ async fn a_recovery_goes_oldest_first_lets_new_events_pass_survives_a_restart_an
 
 #[tokio::test]
 async fn a_cancelled_recovery_stops_and_leaves_the_rest_for_another() {
-    let (server, receiver) = (Server::start(), Recorder::doing(Action::status(204).after(20)).await);
+    let server = Server::start();
+    let receiver = Recorder::doing(Action::status(204).after(20)).await;
     let (endpoint, mut events) = with_missed(&server, &receiver, 3_000).await;
     assert_eq!(
         server.run(&format!("steel webhooks endpoints recover {} --since 1h", endpoint.id)).await.json()["queued"],
@@ -89,7 +92,8 @@ async fn a_cancelled_recovery_stops_and_leaves_the_rest_for_another() {
 
 #[tokio::test]
 async fn a_period_is_counted_exactly_across_whole_hours_and_their_edges() {
-    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
     let (endpoint, _) = with_missed(&server, &receiver, 1).await;
     let middle = server.publish().await;
     let at = server.delivery_when(&middle, "SUCCEEDED", 1).await["createdAt"].take();
@@ -119,7 +123,8 @@ async fn a_period_is_counted_exactly_across_whole_hours_and_their_edges() {
 
 #[tokio::test]
 async fn a_replay_sends_stored_events_by_todays_subscriptions_once() {
-    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
     let earlier = server.publish_many(1_200).await;
     server.publish_as("stock.low", "{}").await;
     let endpoint = server.endpoint_with(json!({ "url": receiver.url, "events": ["order.*"] })).await;
@@ -148,7 +153,8 @@ async fn a_replay_sends_stored_events_by_todays_subscriptions_once() {
 
 #[tokio::test]
 async fn what_is_discarded_or_a_test_goes_in_no_bulk_send_and_only_its_own_resend_sends_it() {
-    let (server, receiver) = (Server::start(), Recorder::answering(500).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(500).await;
     let endpoint = server.endpoint(&receiver.url).await;
     let event = server.publish().await;
     let delivery = server.delivery_when(&event, "RETRYING", 1).await;
@@ -172,7 +178,8 @@ async fn what_is_discarded_or_a_test_goes_in_no_bulk_send_and_only_its_own_resen
 #[tokio::test]
 #[ignore = "needs script"]
 async fn a_terminal_shows_the_count_asks_and_follows_the_progress() {
-    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
     let (endpoint, _) = with_missed(&server, &receiver, 1_234).await;
     let recover = format!("steel webhooks endpoints recover {}", endpoint.id);
     let refused = Ended::of(server.terminal(&recover), b"n\n").await;
@@ -183,7 +190,8 @@ async fn a_terminal_shows_the_count_asks_and_follows_the_progress() {
 
 #[tokio::test]
 async fn a_receiver_that_keeps_asking_for_pauses_is_not_fed_ahead_of_what_it_takes() {
-    let (server, receiver) = (Server::start(), Recorder::doing(Action::reply(429, "Retry-After: 1\r\n", b"")).await);
+    let server = Server::start();
+    let receiver = Recorder::doing(Action::reply(429, "Retry-After: 1\r\n", b"")).await;
     let (endpoint, _) = with_missed(&server, &receiver, 500).await;
     ask(&server, &endpoint, "recover", json!({})).await;
     receiver.request(12).await;
@@ -192,7 +200,8 @@ async fn a_receiver_that_keeps_asking_for_pauses_is_not_fed_ahead_of_what_it_tak
 
 #[tokio::test]
 async fn what_waits_for_a_resend_is_not_also_sent_by_a_recovery() {
-    let (server, receiver) = (Server::start(), Recorder::doing(Action::status(204).after(500)).await);
+    let server = Server::start();
+    let receiver = Recorder::doing(Action::status(204).after(500)).await;
     let (endpoint, events) = with_missed(&server, &receiver, 40).await;
     for delivery in server.deliveries("").await {
         server.resend(&delivery).await;

@@ -6,14 +6,16 @@ use crate::support::{Action, Recorder, Server, Value, eventually, json, millis, 
 
 #[tokio::test]
 async fn an_event_arrives_over_tls_signed_and_in_the_documented_form() {
-    let (server, receiver) =
-        (Server::start(), Recorder::start(Some(Certificate::Valid), Action::reply(200, "", b"thanks")).await);
+    let server = Server::start();
+    let receiver = Recorder::start(Some(Certificate::Valid), Action::reply(200, "", b"thanks")).await;
     let endpoint = server.endpoint(&receiver.url).await;
     let data = r#"{"z":1,"a":9007199254740993,"p":10.50, "s":"a\u0000b"}"#;
     let event = server.publish_as("order.paid", data).await;
 
-    let (request, delivery) = (receiver.request(1).await, server.delivery_when(&event, "SUCCEEDED", 1).await);
-    let (created_at, workspace) = (text(&delivery["createdAt"]), text(&server.credentials["workspaceId"]));
+    let request = receiver.request(1).await;
+    let delivery = server.delivery_when(&event, "SUCCEEDED", 1).await;
+    let created_at = text(&delivery["createdAt"]);
+    let workspace = text(&server.credentials["workspaceId"]);
     assert_eq!(
         request.body,
         format!(
@@ -62,7 +64,8 @@ async fn any_other_status_gets_six_attempts_and_a_redirect_is_not_followed() {
 
 #[tokio::test]
 async fn the_first_wait_is_a_minute_stretched_by_up_to_a_tenth() {
-    let (server, receiver) = (Server::start(), Recorder::answering(500).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(500).await;
     server.endpoint(&receiver.url).await;
     server.publish_many(30).await;
     let retrying =
@@ -82,7 +85,8 @@ async fn the_first_wait_is_a_minute_stretched_by_up_to_a_tenth() {
 #[tokio::test]
 async fn a_retry_goes_to_the_current_url_with_the_current_secret() {
     let server = Server::with(&[("STEEL_RETRY_SCHEDULE", &["100ms"; 300].join(","))]);
-    let (old, new) = (Recorder::answering(500).await, Recorder::answering(204).await);
+    let old = Recorder::answering(500).await;
+    let new = Recorder::answering(204).await;
     let endpoint = server.endpoint(&old.url).await;
     server.publish().await;
     old.request(1).await;
@@ -93,8 +97,8 @@ async fn a_retry_goes_to_the_current_url_with_the_current_secret() {
 
 #[tokio::test]
 async fn retry_after_holds_the_whole_endpoint_for_that_long() {
-    let (server, receiver) =
-        (Server::with(&[QUICK_RETRIES]), Recorder::doing(Action::reply(429, "Retry-After: 2\r\n", b"")).await);
+    let server = Server::with(&[QUICK_RETRIES]);
+    let receiver = Recorder::doing(Action::reply(429, "Retry-After: 2\r\n", b"")).await;
     server.endpoint(&receiver.url).await;
     let first = server.publish().await;
     let refused_at = millis(&server.delivery_when(&first, "RETRYING", 1).await["lastAttemptAt"]);
@@ -140,7 +144,8 @@ async fn a_hold_is_capped_survives_a_restart_and_ends_when_a_person_shows_it_is_
 
 #[tokio::test]
 async fn health_follows_real_deliveries_and_ignores_pings() {
-    let (server, receiver) = (Server::start(), Recorder::answering(500).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(500).await;
     let endpoint = server.endpoint(&receiver.url).await;
     let health = async || server.get(&endpoint.path).await.data(200);
     server.ping(&endpoint).await;
@@ -170,7 +175,8 @@ async fn health_follows_real_deliveries_and_ignores_pings() {
 
 #[tokio::test]
 async fn an_endpoint_is_disabled_when_attempts_run_out_after_failing_for_long_and_never_by_time_alone() {
-    let (server, receiver) = (Server::with(&[QUICK_RETRIES]), Recorder::answering(500).await);
+    let server = Server::with(&[QUICK_RETRIES]);
+    let receiver = Recorder::answering(500).await;
     let endpoint = server.endpoint(&receiver.url).await;
     server.delivery_when(&server.publish().await, "FAILED", 6).await;
     server.database().execute("UPDATE endpoints SET failing_since = failing_since - 72 * 3600000", []).unwrap();
@@ -190,7 +196,8 @@ async fn an_endpoint_is_disabled_when_attempts_run_out_after_failing_for_long_an
 
 #[tokio::test]
 async fn a_backlog_larger_than_memory_arrives_whole_and_once() {
-    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
     server.endpoint(&receiver.url).await;
     let mut events = server.publish_many(3_000).await;
     let large = format!(r#"{{"pad":"{}"}}"#, "x".repeat(1_000_000));
@@ -208,8 +215,9 @@ async fn a_backlog_larger_than_memory_arrives_whole_and_once() {
 
 #[tokio::test]
 async fn an_endpoint_that_hangs_gets_few_connections_times_out_and_slows_no_other() {
-    let (server, dead, healthy) =
-        (Server::start(), Recorder::doing(Action::Hang).await, Recorder::answering(204).await);
+    let server = Server::start();
+    let dead = Recorder::doing(Action::Hang).await;
+    let healthy = Recorder::answering(204).await;
     let dead_endpoint = server.endpoint(&dead.url).await;
     server.endpoint(&healthy.url).await;
     server.publish_many(200).await;

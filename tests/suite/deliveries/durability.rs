@@ -15,7 +15,8 @@ use crate::support::{Action, Recorder, Server, eventually, json, millis, text};
 
 #[tokio::test(flavor = "multi_thread")]
 async fn killed_again_and_again_under_load_it_delivers_every_event_that_it_accepted() {
-    let (mut server, receiver) = (Server::start(), Recorder::doing(Action::status(204).after(5)).await);
+    let mut server = Server::start();
+    let receiver = Recorder::doing(Action::status(204).after(5)).await;
     server.endpoint(&receiver.url).await;
     let accepted = Arc::new(Mutex::new(HashSet::new()));
     let mut publishers = JoinSet::new();
@@ -43,7 +44,8 @@ async fn killed_again_and_again_under_load_it_delivers_every_event_that_it_accep
 
 #[tokio::test]
 async fn a_waiting_retry_keeps_its_time_across_a_crash() {
-    let (mut server, receiver) = (Server::with(&[("STEEL_RETRY_SCHEDULE", "3s")]), Recorder::answering(500).await);
+    let mut server = Server::with(&[("STEEL_RETRY_SCHEDULE", "3s")]);
+    let receiver = Recorder::answering(500).await;
     server.endpoint(&receiver.url).await;
     let event = server.publish().await;
     let due = millis(&server.delivery_when(&event, "RETRYING", 1).await["nextAttemptAt"]);
@@ -55,7 +57,8 @@ async fn a_waiting_retry_keeps_its_time_across_a_crash() {
 #[tokio::test]
 async fn a_clean_stop_lets_attempts_settle_so_that_a_restart_repeats_nothing() {
     for signal in [Signal::SIGTERM, Signal::SIGINT] {
-        let (mut server, receiver) = (Server::start(), Recorder::doing(Action::status(204).after(400)).await);
+        let mut server = Server::start();
+        let receiver = Recorder::doing(Action::status(204).after(400)).await;
         server.endpoint(&receiver.url).await;
         server.publish_many(600).await;
         receiver.request(1).await;
@@ -86,15 +89,20 @@ async fn a_202_is_sent_only_after_the_commit_is_synced() {
     }
     server.process.end(Signal::SIGTERM);
 
-    let (mut written, mut synced, mut answers) = (false, false, 0);
+    let mut written = false;
+    let mut synced = false;
+    let mut answers = 0;
     for line in std::fs::read_to_string(server.process.root.path().join("trace")).unwrap().lines() {
         if line.contains("pwrite64(") && line.contains("steel.db-wal") && line.contains("MARK") {
-            (written, synced) = (true, false);
+            written = true;
+            synced = false;
         } else if line.contains("sync") && !line.contains("pwrite64") && line.contains("= 0") {
             synced = written;
         } else if line.contains("HTTP/1.1 202") {
             assert!(synced, "answer {answers} went out before its sync");
-            (written, synced, answers) = (false, false, answers + 1);
+            written = false;
+            synced = false;
+            answers = answers + 1;
         }
     }
     assert_eq!(answers, 10);
@@ -103,7 +111,8 @@ async fn a_202_is_sent_only_after_the_commit_is_synced() {
 #[tokio::test]
 #[ignore = "needs strace"]
 async fn while_syncs_fail_nothing_is_accepted_or_sent_and_the_health_check_says_so() {
-    let (mut server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let mut server = Server::start();
+    let receiver = Recorder::answering(204).await;
     server.endpoint(&receiver.url).await;
     server.process.end(Signal::SIGTERM);
     server.process.spoil_syncs("error=EIO:when=1..4");

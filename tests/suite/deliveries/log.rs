@@ -19,7 +19,8 @@ async fn every_page(server: &Server, query: &str) -> (Vec<Value>, usize) {
 
 #[tokio::test]
 async fn filters_combine_and_pages_go_newest_first_without_gaps() {
-    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
     let on = server.endpoint(&receiver.url).await;
     server.endpoint_with(json!({ "url": receiver.url, "events": ["*"], "active": false })).await;
     let mut events = Vec::new();
@@ -34,7 +35,8 @@ async fn filters_combine_and_pages_go_newest_first_without_gaps() {
         all.iter().map(|delivery| text(&delivery["eventId"])).eq(events.iter().rev().flat_map(|event| [event, event]))
     );
 
-    let (early, late) = (&all[80]["createdAt"], &all[40]["createdAt"]);
+    let early = &all[80]["createdAt"];
+    let late = &all[40]["createdAt"];
     let local = |time: &Value| {
         text(time).parse::<jiff::Timestamp>().unwrap().display_with_offset(jiff::tz::offset(3)).to_string()
     };
@@ -126,7 +128,8 @@ async fn an_event_with_more_deliveries_than_fit_says_where_the_rest_are() {
     let id = |place: usize| DeliveryId::from_key(keys[place]).to_string();
     assert_eq!((shown["deliveries"].as_array().unwrap().len(), text(&rest[0]["id"])), (23, &*id(23)));
 
-    let (owner, oldest) = (Person::owner(&server.origin).await, id(100));
+    let owner = Person::owner(&server.origin).await;
+    let oldest = id(100);
     let page = owner.get(&format!("/atividade/eventos/{event}")).await.text;
     assert!(page.contains("as 100 entregas mais recentes") && !page.contains(&oldest));
     let query = page.split_once("/atividade/entregas?eventId=").unwrap().1.split('"').next().unwrap();

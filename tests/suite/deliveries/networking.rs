@@ -12,7 +12,8 @@ use crate::support::{Action, Recorder, Server, json, text};
 
 #[tokio::test]
 async fn the_status_decides_whatever_the_body_does() {
-    let (server, receiver) = (Server::start(), Recorder::answering(200).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(200).await;
     let endpoint = server.endpoint(&receiver.url).await;
     let unfinished = b"HTTP/1.1 200 OK\r\nContent-Length: 50\r\n\r\nshort".to_vec();
     for (action, kept) in [
@@ -41,7 +42,8 @@ async fn the_status_decides_whatever_the_body_does() {
 async fn a_network_error_names_its_root_cause_and_never_the_url() {
     let server = Server::start();
     let tls = async |certificate| Recorder::start(Some(certificate), Action::status(200)).await;
-    let (expired, misnamed) = (tls(Certificate::Expired).await, tls(Certificate::ForAnotherName).await);
+    let expired = tls(Certificate::Expired).await;
+    let misnamed = tls(Certificate::ForAnotherName).await;
     let unknown = tls(Certificate::FromUnknownAuthority).await;
     let rude = Recorder::doing(Action::WriteAndClose(Vec::new())).await;
     for (url, cause) in [
@@ -61,7 +63,8 @@ async fn a_network_error_names_its_root_cause_and_never_the_url() {
 
 #[tokio::test]
 async fn a_pooled_connection_that_the_receiver_closes_costs_no_attempt() {
-    let (server, receiver) = (Server::start(), Recorder::answering(200).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(200).await;
     receiver.behave(|request| {
         if request.earlier_on_connection == 0 { Action::status(200) } else { Action::WriteAndClose(Vec::new()) }
     });
@@ -74,7 +77,8 @@ async fn a_pooled_connection_that_the_receiver_closes_costs_no_attempt() {
 
 #[tokio::test]
 async fn a_receiver_that_dies_at_work_costs_an_attempt_and_gets_no_unlogged_repeat() {
-    let (server, receiver) = (Server::start(), Recorder::answering(200).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(200).await;
     let endpoint = server.endpoint(&receiver.url).await;
     server.ping(&endpoint).await;
     receiver.behave(|_| Action::WriteAndClose(Vec::new()).after(1_200));
@@ -83,12 +87,15 @@ async fn a_receiver_that_dies_at_work_costs_an_attempt_and_gets_no_unlogged_repe
 
 #[tokio::test(flavor = "multi_thread")]
 async fn slow_handshakes_do_not_multiply_the_connections() {
-    let (server, receiver) = (Server::start(), Recorder::start(Some(Certificate::Valid), Action::status(204)).await);
-    let (listener, opened) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), Arc::new(AtomicUsize::new(0)));
+    let server = Server::start();
+    let receiver = Recorder::start(Some(Certificate::Valid), Action::status(204)).await;
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let opened = Arc::new(AtomicUsize::new(0));
     server
         .endpoint_having(&format!("https://{}/", listener.local_addr().unwrap()), json!({ "maxConcurrency": 8 }))
         .await;
-    let (address, count) = (receiver.url.split('/').nth(2).unwrap().to_owned(), opened.clone());
+    let address = receiver.url.split('/').nth(2).unwrap().to_owned();
+    let count = opened.clone();
     tokio::spawn(async move {
         while let Ok((mut client, _)) = listener.accept().await {
             let mut upstream = TcpStream::connect(&address).await.unwrap();

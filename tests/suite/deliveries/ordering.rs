@@ -16,10 +16,12 @@ const HASTY: [(&str, &str); 2] = [("STEEL_RETRY_SCHEDULE", "2ms,2ms"), ("STEEL_P
 #[tokio::test(flavor = "multi_thread")]
 async fn order_holds_through_failures_pauses_recoveries_and_crashes() {
     for seed in 0..3 {
-        let (mut server, receiver, accepted) =
-            (Server::with(&HASTY), Recorder::answering(204).await, Arc::new(Mutex::new(Vec::new())));
-        let (mut random, faults, log) =
-            (StdRng::seed_from_u64(seed), Mutex::new(StdRng::seed_from_u64(seed)), accepted.clone());
+        let mut server = Server::with(&HASTY);
+        let receiver = Recorder::answering(204).await;
+        let accepted = Arc::new(Mutex::new(Vec::new()));
+        let mut random = StdRng::seed_from_u64(seed);
+        let faults = Mutex::new(StdRng::seed_from_u64(seed));
+        let log = accepted.clone();
         receiver.behave(move |request| match faults.lock().random_range(0..10) {
             0..2 => Action::status(500),
             2 => Action::WriteAndClose(Vec::new()),
@@ -28,8 +30,9 @@ async fn order_holds_through_failures_pauses_recoveries_and_crashes() {
                 Action::status(204).after(delay % 3)
             }
         });
-        let (endpoint, mut events, mut crashes) =
-            (server.endpoint_having(&receiver.url, json!({ "ordered": true })).await, Vec::new(), 0);
+        let endpoint = server.endpoint_having(&receiver.url, json!({ "ordered": true })).await;
+        let mut events = Vec::new();
+        let mut crashes = 0;
         let resume = json!({ "active": true, "sendMissed": true });
         for _ in 0..60 {
             match random.random_range(0..10) {
@@ -52,11 +55,13 @@ async fn order_holds_through_failures_pauses_recoveries_and_crashes() {
 
 #[tokio::test]
 async fn a_failing_delivery_holds_the_line_until_it_is_discarded_but_not_a_replay() {
-    let (server, receiver) = (Server::with(&HASTY), Recorder::answering(204).await);
+    let server = Server::with(&HASTY);
+    let receiver = Recorder::answering(204).await;
     receiver.behave(|request| Action::status(if request.body.contains("poison") { 500 } else { 204 }));
     let endpoint = server.endpoint_having(&receiver.url, json!({ "ordered": true })).await;
-    let (before, _, behind) =
-        (server.publish().await, server.publish_as("order.poison", "{}").await, server.publish().await);
+    let before = server.publish().await;
+    server.publish_as("order.poison", "{}").await;
+    let behind = server.publish().await;
     receiver.request(10).await;
     let poison = server.deliveries("status=RETRYING").await.remove(0);
 
@@ -78,8 +83,8 @@ async fn a_failing_delivery_holds_the_line_until_it_is_discarded_but_not_a_repla
 
 #[tokio::test]
 async fn a_line_that_is_held_for_too_long_disables_its_endpoint() {
-    let (server, receiver) =
-        (Server::with(&[HASTY[0], HASTY[1], ("STEEL_DISABLE_AFTER", "300ms")]), Recorder::answering(500).await);
+    let server = Server::with(&[HASTY[0], HASTY[1], ("STEEL_DISABLE_AFTER", "300ms")]);
+    let receiver = Recorder::answering(500).await;
     let endpoint = server.endpoint_having(&receiver.url, json!({ "ordered": true })).await;
     server.publish_many(3).await;
     server.until_queue_is_empty().await;
@@ -89,7 +94,8 @@ async fn a_line_that_is_held_for_too_long_disables_its_endpoint() {
 
 #[tokio::test]
 async fn a_replay_does_not_wait_for_a_long_line() {
-    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
     let endpoint = server.endpoint_having(&receiver.url, json!({ "ordered": true, "rateLimit": 10 })).await;
     server.delivery_when(&server.publish().await, "SUCCEEDED", 1).await;
     server.publish_many(500).await;
@@ -101,7 +107,8 @@ async fn a_replay_does_not_wait_for_a_long_line() {
 
 #[tokio::test]
 async fn a_replay_to_a_failing_receiver_is_not_all_queued_at_once() {
-    let (server, receiver) = (Server::start(), Recorder::answering(500).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(500).await;
     server.publish_many(2_000).await;
     let endpoint = server.endpoint_having(&receiver.url, json!({ "ordered": true })).await;
     server.post(&format!("{}/replay", endpoint.path), json!({ "since": "2020-01-01T00:00:00Z" })).await.data(202);
@@ -112,7 +119,8 @@ async fn a_replay_to_a_failing_receiver_is_not_all_queued_at_once() {
 
 #[tokio::test]
 async fn a_trigger_gets_one_attempt_and_neither_holds_the_line_nor_waits_in_it() {
-    let (server, receiver) = (Server::with(&[("STEEL_RETRY_SCHEDULE", "1h")]), Recorder::answering(500).await);
+    let server = Server::with(&[("STEEL_RETRY_SCHEDULE", "1h")]);
+    let receiver = Recorder::answering(500).await;
     let endpoint = server.endpoint_having(&receiver.url, json!({ "ordered": true })).await;
     let trigger = async || {
         let asked = json!({ "type": "crm.deal.won", "endpointId": endpoint.id });

@@ -35,8 +35,9 @@ fn bring_up(receiver: &Recorder, accepted: &Arc<Mutex<Vec<String>>>, capacity: u
 
 #[tokio::test]
 async fn everything_arrives_once_by_itself_despite_a_crash_poison_and_a_second_fall() {
-    let (mut server, receiver, accepted) =
-        (Server::with(&[QUICK_RETRIES, QUICK_PROBES]), Recorder::answering(503).await, Arc::default());
+    let mut server = Server::with(&[QUICK_RETRIES, QUICK_PROBES]);
+    let receiver = Recorder::answering(503).await;
+    let accepted = Arc::default();
     let endpoint = server.endpoint(&receiver.url).await;
     let poison = server.publish_as("order.poison", "{}").await;
     let events = server.publish_many(1_500).await;
@@ -64,7 +65,8 @@ async fn everything_arrives_once_by_itself_despite_a_crash_poison_and_a_second_f
 #[tokio::test]
 async fn a_receiver_that_takes_one_request_in_fifty_is_failing_and_gets_everything_afterwards() {
     let server = Server::with(&[QUICK_RETRIES, ("STEEL_PROBE_INTERVAL", "300ms"), ("STEEL_ALERT_AFTER", "900ms")]);
-    let (receiver, requests) = (Recorder::answering(503).await, AtomicUsize::new(1));
+    let receiver = Recorder::answering(503).await;
+    let requests = AtomicUsize::new(1);
     receiver.behave(move |_| Action::status(if requests.fetch_add(1, Relaxed) % 50 == 0 { 204 } else { 503 }));
     server.endpoint(&receiver.url).await;
     eventually(async || {
@@ -82,7 +84,9 @@ async fn a_receiver_that_takes_one_request_in_fifty_is_failing_and_gets_everythi
 #[tokio::test]
 async fn a_refused_type_neither_blocks_the_others_nor_makes_the_endpoint_fail_and_ends_in_a_digest() {
     let settings = [QUICK_RETRIES, QUICK_PROBES, ("STEEL_ALERT_AFTER", "90ms"), ("STEEL_DISABLE_AFTER", "6s")];
-    let (server, receiver, accepted) = (Server::with(&settings), Recorder::answering(503).await, Arc::default());
+    let server = Server::with(&settings);
+    let receiver = Recorder::answering(503).await;
+    let accepted = Arc::default();
     let endpoint = server.endpoint(&receiver.url).await;
     let poison = vec![json!({ "type": "a.poison", "data": {} }); 200];
     server.post("/events/batch", json!({ "events": poison })).await.data(202);
@@ -107,7 +111,8 @@ async fn a_refused_type_neither_blocks_the_others_nor_makes_the_endpoint_fail_an
 async fn probes_take_turns_end_in_time_and_disable_nothing() {
     let settings =
         [("STEEL_RETRY_SCHEDULE", "1ms"), QUICK_PROBES, ("STEEL_DISABLE_AFTER", "3s"), ("STEEL_ALERT_AFTER", "300ms")];
-    let (server, receiver) = (Server::with(&settings), Recorder::answering(500).await);
+    let server = Server::with(&settings);
+    let receiver = Recorder::answering(500).await;
     let endpoint = server.endpoint(&receiver.url).await;
     server.publish_many(2).await;
     server.until("EXISTS (SELECT 1 FROM alerts WHERE kind = 'digest')").await;
@@ -122,7 +127,8 @@ async fn probes_take_turns_end_in_time_and_disable_nothing() {
 
 #[tokio::test]
 async fn a_ping_proves_too_little_but_a_new_url_gets_what_is_owed_at_once() {
-    let (server, receiver) = (Server::with(&[QUICK_RETRIES]), Recorder::answering(500).await);
+    let server = Server::with(&[QUICK_RETRIES]);
+    let receiver = Recorder::answering(500).await;
     let endpoint = server.endpoint(&receiver.url).await;
     let events = server.publish_many(2).await;
     let owed = server.delivery_when(&events[0], "FAILED", 6).await;
@@ -144,13 +150,15 @@ async fn a_ping_proves_too_little_but_a_new_url_gets_what_is_owed_at_once() {
 
 #[tokio::test]
 async fn a_final_error_is_not_owed_and_discarding_or_erasing_ends_the_owing() {
-    let (server, receiver) = (Server::with(&[QUICK_RETRIES]), Recorder::answering(500).await);
+    let server = Server::with(&[QUICK_RETRIES]);
+    let receiver = Recorder::answering(500).await;
     receiver.behave(|request| Action::status(if request.body.contains("poison") { 400 } else { 500 }));
     server.endpoint_having(&receiver.url, json!({ "retryClientErrors": false })).await;
     let refused = server.publish_as("order.poison", "{}").await;
     assert_eq!(server.delivery_when(&refused, "FAILED", 1).await["owed"], false);
 
-    let (discarded, erased) = (server.publish().await, server.publish().await);
+    let discarded = server.publish().await;
+    let erased = server.publish().await;
     let delivery = server.delivery_when(&discarded, "FAILED", 6).await;
     server.delivery_when(&erased, "FAILED", 6).await;
     server.post(&format!("/webhooks/deliveries/{}/discard", text(&delivery["id"])), "").await.data(200);
@@ -161,8 +169,8 @@ async fn a_final_error_is_not_owed_and_discarding_or_erasing_ends_the_owing() {
 #[tokio::test]
 async fn nothing_is_sent_by_itself_without_auto_recover_or_after_switching_on_without_sending() {
     for opt_out in [json!({ "autoRecover": false }), json!({ "active": false })] {
-        let (server, receiver) =
-            (Server::with(&[QUICK_RETRIES, ("STEEL_PROBE_INTERVAL", "1h")]), Recorder::answering(500).await);
+        let server = Server::with(&[QUICK_RETRIES, ("STEEL_PROBE_INTERVAL", "1h")]);
+        let receiver = Recorder::answering(500).await;
         let endpoint = server.endpoint(&receiver.url).await;
         let missed = server.publish().await;
         server.delivery_when(&missed, "FAILED", 6).await;
@@ -188,11 +196,9 @@ impl Clock {
     }
 
     async fn run_until(&mut self, server: &mut Server, hours: f64) {
-        let (end, due) = (
-            self.start + (hours * 3_600_000.0) as i64,
-            "SELECT status_at AS at FROM deliveries WHERE status = 2 UNION ALL
-             SELECT CAST(unixepoch(health ->> '$.probing.at', 'subsec') * 1000 AS INTEGER) FROM endpoints WHERE disabled_at IS NULL",
-        );
+        let end = self.start + (hours * 3_600_000.0) as i64;
+        let due = "SELECT status_at AS at FROM deliveries WHERE status = 2 UNION ALL
+             SELECT CAST(unixepoch(health ->> '$.probing.at', 'subsec') * 1000 AS INTEGER) FROM endpoints WHERE disabled_at IS NULL";
         loop {
             server.until(&format!("NOT EXISTS (SELECT 1 FROM deliveries WHERE status = 0 OR resend IS NOT NULL) AND NOT EXISTS (SELECT 1 FROM ({due}) WHERE at < {})", self.now())).await;
             if self.now() >= end {
@@ -210,8 +216,10 @@ impl Clock {
 #[tokio::test]
 #[ignore = "needs faketime"]
 async fn four_days_with_the_real_defaults() {
-    let (mut server, receiver) = (Server::start(), Recorder::answering(502).await);
-    let (endpoint, owner) = (server.endpoint(&receiver.url).await, Person::owner(&server.origin).await);
+    let mut server = Server::start();
+    let receiver = Recorder::answering(502).await;
+    let endpoint = server.endpoint(&receiver.url).await;
+    let owner = Person::owner(&server.origin).await;
     let mut clock = Clock { start: jiff::Timestamp::now().as_millisecond(), offset_ms: 0 };
     let mut events = Vec::new();
     for (hours, alerts, active) in [

@@ -18,7 +18,8 @@ static BLANKS: [u8; 1 << 18] = [b' '; _];
 
 /// Sends all but the last byte of a batch of the largest size, and returns any answer.
 async fn upload_slowly(address: String, head: String, has_stalled: Arc<AtomicBool>) -> String {
-    let (mut stream, mut answer) = (TcpStream::connect(address).await.unwrap(), [0; 1_024]);
+    let mut stream = TcpStream::connect(address).await.unwrap();
+    let mut answer = [0; 1_024];
     let (mut reader, mut writer) = stream.split();
     let upload = async {
         writer.write_all(head.as_bytes()).await.ok();
@@ -40,7 +41,8 @@ fn assert_is_small(server: &Server) {
 #[tokio::test(flavor = "multi_thread")]
 async fn hundreds_of_slow_large_uploads_are_turned_away_in_bounded_memory() {
     let server = Server::start();
-    let (owner, token) = (Person::owner(&server.origin).await, text(&server.credentials["token"]));
+    let owner = Person::owner(&server.origin).await;
+    let token = text(&server.credentials["token"]);
     let head = format!(
         "POST /api/v1/events/batch HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {token}\r\nContent-Length: {}\r\n\r\n",
         16 << 20

@@ -5,7 +5,8 @@ use crate::support::{Action, Recorder, Server, Value, json, millis, text};
 
 #[tokio::test]
 async fn each_resend_is_one_more_attempt_and_a_success_stays_one() {
-    let (server, receiver) = (Server::with(&[QUICK_RETRIES]), Recorder::answering(500).await);
+    let server = Server::with(&[QUICK_RETRIES]);
+    let receiver = Recorder::answering(500).await;
     server.endpoint(&receiver.url).await;
     let event = server.publish().await;
     let delivery = server.delivery_when(&event, "FAILED", 6).await;
@@ -22,7 +23,8 @@ async fn each_resend_is_one_more_attempt_and_a_success_stays_one() {
 
 #[tokio::test]
 async fn a_failed_resend_leaves_the_series_as_it_was() {
-    let (server, receiver) = (Server::start(), Recorder::answering(500).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(500).await;
     server.endpoint(&receiver.url).await;
     let event = server.publish().await;
     let before = server.delivery_when(&event, "RETRYING", 1).await;
@@ -32,7 +34,8 @@ async fn a_failed_resend_leaves_the_series_as_it_was() {
 
 #[tokio::test]
 async fn a_resend_waits_for_the_attempt_in_flight_and_takes_none_of_the_six() {
-    let (server, receiver) = (Server::with(&[QUICK_RETRIES]), Recorder::doing(Action::status(500).after(150)).await);
+    let server = Server::with(&[QUICK_RETRIES]);
+    let receiver = Recorder::doing(Action::status(500).after(150)).await;
     server.endpoint(&receiver.url).await;
     let event = server.publish().await;
     receiver.request(1).await;
@@ -50,7 +53,8 @@ async fn a_resend_waits_for_the_attempt_in_flight_and_takes_none_of_the_six() {
 
 #[tokio::test]
 async fn a_resend_that_was_accepted_survives_a_crash() {
-    let (mut server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let mut server = Server::start();
+    let receiver = Recorder::answering(204).await;
     server.endpoint(&receiver.url).await;
     let event = server.publish().await;
     let delivery = server.delivery_when(&event, "SUCCEEDED", 1).await;
@@ -64,7 +68,8 @@ async fn a_resend_that_was_accepted_survives_a_crash() {
 
 #[tokio::test]
 async fn a_resend_reaches_a_disabled_endpoint_but_not_a_removed_one() {
-    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
     let endpoint = server.endpoint_with(json!({ "url": receiver.url, "events": ["*"], "active": false })).await;
     let event = server.publish().await;
     let delivery = server.delivery_when(&event, "SKIPPED", 0).await;
@@ -79,8 +84,9 @@ async fn a_resend_reaches_a_disabled_endpoint_but_not_a_removed_one() {
 
 #[tokio::test]
 async fn a_ping_is_one_logged_attempt_to_one_endpoint_even_a_disabled_one() {
-    let (server, receiver, other) =
-        (Server::with(&[QUICK_RETRIES]), Recorder::answering(500).await, Recorder::answering(204).await);
+    let server = Server::with(&[QUICK_RETRIES]);
+    let receiver = Recorder::answering(500).await;
+    let other = Recorder::answering(204).await;
     let endpoint = server.endpoint_with(json!({ "url": receiver.url, "events": ["crm.*"], "active": false })).await;
     server.endpoint(&other.url).await;
     let delivery = server.ping(&endpoint).await;
@@ -102,7 +108,8 @@ async fn a_ping_is_one_logged_attempt_to_one_endpoint_even_a_disabled_one() {
 
 #[tokio::test]
 async fn resends_that_hang_do_not_hold_up_new_events() {
-    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
     server.endpoint(&receiver.url).await;
     let old = server.publish_many(20).await;
     server.until_queue_is_empty().await;

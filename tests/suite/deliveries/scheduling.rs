@@ -70,10 +70,14 @@ async fn meddle(server: &Server, endpoint: &Endpoint, random: &mut StdRng) {
 async fn every_delivery_settles_and_none_is_attempted_twice_at_once_or_past_a_limit() {
     for seed in 0..3 {
         let mut server = Server::with(&[("STEEL_RETRY_SCHEDULE", "2ms,2ms"), ("STEEL_PROBE_INTERVAL", "2ms")]);
-        let (mut random, mut lanes, mut events) = (StdRng::seed_from_u64(seed), Vec::new(), HashSet::new());
+        let mut random = StdRng::seed_from_u64(seed);
+        let mut lanes = Vec::new();
+        let mut events = HashSet::new();
         for most in AT_ONCE {
-            let (receiver, model) = (Recorder::answering(204).await, Arc::new(Mutex::new(Model::default())));
-            let (seen, faults) = (model.clone(), Mutex::new(StdRng::seed_from_u64(random.random())));
+            let receiver = Recorder::answering(204).await;
+            let model = Arc::new(Mutex::new(Model::default()));
+            let seen = model.clone();
+            let faults = Mutex::new(StdRng::seed_from_u64(random.random()));
             receiver.behave(move |request| seen.lock().receive(request.id(), most, &mut faults.lock()));
             lanes.push((
                 server.endpoint_having(&receiver.url, json!({ "maxConcurrency": most })).await,

@@ -15,7 +15,8 @@ async fn sends(server: &Server, endpoint: &Endpoint) -> Vec<Value> {
 
 #[tokio::test]
 async fn stopping_takes_back_what_is_queued_and_progress_counts_what_was_sent() {
-    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
     let endpoint = server.endpoint_having(&receiver.url, json!({ "active": false, "rateLimit": 0.01 })).await;
     server.publish_many(5).await;
     server.patch(&endpoint.path, json!({ "active": true, "sendMissed": true })).await.data(200);
@@ -33,10 +34,12 @@ async fn stopping_takes_back_what_is_queued_and_progress_counts_what_was_sent() 
 
 #[tokio::test]
 async fn stopping_one_send_leaves_the_others_and_what_is_owed() {
-    let (server, receiver) = (Server::with(&[QUICK_RETRIES]), Recorder::answering(500).await);
+    let server = Server::with(&[QUICK_RETRIES]);
+    let receiver = Recorder::answering(500).await;
     server.publish_many(60).await;
     let endpoint = server.endpoint(&receiver.url).await;
-    let (unrelated, taken) = (server.publish_as("stock.low", "{}").await, server.publish_as("user.new", "{}").await);
+    let unrelated = server.publish_as("stock.low", "{}").await;
+    let taken = server.publish_as("user.new", "{}").await;
     server.until("SELECT count(*) = 2 FROM deliveries WHERE status = 3").await;
 
     // The ping takes the only turn, so what the replays queue stays queued.
@@ -61,7 +64,8 @@ async fn stopping_one_send_leaves_the_others_and_what_is_owed() {
 #[tokio::test]
 async fn a_send_that_overlaps_a_stopped_one_still_sends_all_that_it_selected() {
     for action in ["recover", "replay"] {
-        let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+        let server = Server::start();
+        let receiver = Recorder::answering(204).await;
         let endpoint = server.endpoint_having(&receiver.url, json!({ "active": false, "rateLimit": 0.01 })).await;
         let events = server.publish_many(6).await;
         server.switch(&endpoint, true).await;
@@ -85,7 +89,8 @@ async fn a_send_that_overlaps_a_stopped_one_still_sends_all_that_it_selected() {
 
 #[tokio::test]
 async fn a_replay_that_is_in_flight_when_it_is_stopped_stays_in_the_log() {
-    let (server, receiver) = (Server::start(), Recorder::doing(Action::status(204).after(1_500)).await);
+    let server = Server::start();
+    let receiver = Recorder::doing(Action::status(204).after(1_500)).await;
     let events = server.publish_many(30).await;
     let endpoint = server.endpoint_having(&receiver.url, json!({ "maxConcurrency": 1 })).await;
     replay(&server, &endpoint, "*").await;
@@ -102,7 +107,8 @@ async fn a_replay_that_is_in_flight_when_it_is_stopped_stays_in_the_log() {
 
 #[tokio::test]
 async fn a_recovery_does_not_pour_a_replay_into_an_ordered_endpoints_queue() {
-    let (server, receiver) = (Server::start(), Recorder::answering(400).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(400).await;
     server.publish_many(3_000).await;
     let options = json!({ "ordered": true, "retryClientErrors": false, "rateLimit": 20 });
     let endpoint = server.endpoint_having(&receiver.url, options).await;

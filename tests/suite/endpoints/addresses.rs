@@ -91,7 +91,8 @@ async fn a_name_is_judged_by_every_address_that_it_has() {
 #[tokio::test]
 async fn the_address_that_is_dialled_is_judged_again_and_a_dns_hiccup_is_not_final() {
     let receiver = Recorder::answering(204).await;
-    let (url, lookups) = (receiver.url.replace("127.0.0.1", "rebinding.test"), AtomicUsize::new(0));
+    let url = receiver.url.replace("127.0.0.1", "rebinding.test");
+    let lookups = AtomicUsize::new(0);
     let guard = guard(&["127.0.0.2/32"], move |_| match lookups.fetch_add(1, Ordering::Relaxed) {
         0 => addresses(&["127.0.0.2"]),
         1 => addresses(&["127.0.0.1"]),
@@ -109,7 +110,8 @@ async fn the_address_that_is_dialled_is_judged_again_and_a_dns_hiccup_is_not_fin
 async fn a_name_that_hangs_takes_one_thread_and_holds_up_no_other() {
     let receiver = Recorder::answering(204).await;
     let (release, released) = mpsc::channel::<()>();
-    let (released, stuck) = (Mutex::new(released), Arc::new(AtomicUsize::new(0)));
+    let released = Mutex::new(released);
+    let stuck = Arc::new(AtomicUsize::new(0));
     let counter = stuck.clone();
     let guard = guard(&["127.0.0.1/32"], move |host| {
         if host == "stuck.test" {
@@ -131,7 +133,8 @@ async fn a_name_that_hangs_takes_one_thread_and_holds_up_no_other() {
 #[tokio::test]
 async fn a_url_that_is_no_longer_allowed_fails_at_once_with_its_attempt_on_record() {
     for host in ["127.0.0.1", "localhost"] {
-        let (mut server, receiver) = (Server::start(), Recorder::answering(204).await);
+        let mut server = Server::start();
+        let receiver = Recorder::answering(204).await;
         server.endpoint(&receiver.url.replace("127.0.0.1", host)).await;
         server.process.end(Signal::SIGKILL);
         server.process.set("STEEL_ALLOW_NETWORKS", "");
@@ -144,7 +147,8 @@ async fn a_url_that_is_no_longer_allowed_fails_at_once_with_its_attempt_on_recor
 
 #[tokio::test]
 async fn proxies_in_the_environment_are_ignored() {
-    let (proxy, receiver) = (Recorder::answering(502).await, Recorder::answering(204).await);
+    let proxy = Recorder::answering(502).await;
+    let receiver = Recorder::answering(204).await;
     let server = Server::with(&["http_proxy", "HTTP_PROXY", "ALL_PROXY"].map(|name| (name, proxy.url.as_str())));
     assert_eq!(server.ping(&server.endpoint(&receiver.url).await).await["status"], "SUCCEEDED");
     assert_eq!(proxy.count(), 0);

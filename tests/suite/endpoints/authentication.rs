@@ -15,7 +15,9 @@ use crate::support::{Action, Recorder, Server, Value, json, text};
 
 #[tokio::test]
 async fn headers_are_sent_and_kept_but_never_shown_stored_in_clear_or_moved() {
-    let (server, receiver, other) = (Server::start(), Recorder::answering(204).await, Recorder::answering(204).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
+    let other = Recorder::answering(204).await;
     let echo = |request: &crate::support::receiver::Request| {
         format!("{} {}{}", request.head, "x".repeat(1_012 - request.head.len()), "very/secret-token")
     };
@@ -51,7 +53,8 @@ async fn headers_are_sent_and_kept_but_never_shown_stored_in_clear_or_moved() {
 async fn a_bad_option_is_refused_at_its_field() {
     let server = Server::start();
     let endpoint = server.endpoint("http://127.0.0.1:1/").await;
-    let ([certificate, key], [_, other_key]) = (certificates::pem_pair(), certificates::pem_pair());
+    let [certificate, key] = certificates::pem_pair();
+    let [_, other_key] = certificates::pem_pair();
     let oauth2 = json!({ "tokenUrl": "http://127.0.0.1:1/", "clientId": "a", "clientSecret": "b" });
     for (change, code, path) in [
         (json!({ "headers": { "STEEL-signature": "x" } }), "invalid_header", json!(["headers", "STEEL-signature"])),
@@ -95,7 +98,8 @@ async fn a_bad_option_is_refused_at_its_field() {
 
 /// Takes the client's secret in only one of the two ways, and numbers the tokens that it gives.
 async fn token_server(in_body: bool, expires_in: Value) -> Recorder {
-    let (server, given) = (Recorder::answering(500).await, AtomicUsize::new(0));
+    let server = Recorder::answering(500).await;
+    let given = AtomicUsize::new(0);
     let basic = format!("Basic {}", base64::prelude::BASE64_STANDARD.encode("my+app:s%3Acr%2Bt-value"));
     server.behave(move |request| {
         let form = "grant_type=client_credentials&scope=read+write".to_owned()
@@ -128,8 +132,9 @@ fn accept_only(receiver: &Recorder, token: &'static str) {
 #[tokio::test]
 async fn one_oauth2_token_serves_all_who_wait_until_it_is_refused() {
     for in_body in [false, true] {
-        let (server, receiver, tokens) =
-            (Server::start(), Recorder::answering(500).await, token_server(in_body, json!(3_600)).await);
+        let server = Server::start();
+        let receiver = Recorder::answering(500).await;
+        let tokens = token_server(in_body, json!(3_600)).await;
         let endpoint = server.endpoint_having(&receiver.url, oauth2(&tokens, Some("s:cr+t-value"))).await;
         for (token, fetches) in [("Bearer token0.", 1), ("Bearer token0.", 1), ("Bearer token1.", 2)] {
             accept_only(&receiver, token);
@@ -159,8 +164,9 @@ async fn one_oauth2_token_serves_all_who_wait_until_it_is_refused() {
 
 #[tokio::test]
 async fn an_oauth2_token_is_renewed_before_it_expires() {
-    let (server, receiver, tokens) =
-        (Server::start(), Recorder::answering(204).await, token_server(false, json!("1")).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
+    let tokens = token_server(false, json!("1")).await;
     let endpoint = server.endpoint_having(&receiver.url, oauth2(&tokens, Some("s:cr+t-value"))).await;
     server.ping(&endpoint).await;
     outlast(Duration::from_secs(1)).await;
@@ -171,19 +177,18 @@ async fn an_oauth2_token_is_renewed_before_it_expires() {
 #[tokio::test]
 #[ignore = "needs nginx"]
 async fn nginx_takes_the_client_certificate_of_the_one_endpoint_that_has_it() {
-    let (server, nginx) = (
-        Server::start(),
-        Nginx::start(
-            "ssl_client_certificate ca.pem; ssl_verify_client on; location / { return 200 $ssl_client_verify; }",
-        )
-        .await,
-    );
+    let server = Server::start();
+    let nginx = Nginx::start(
+        "ssl_client_certificate ca.pem; ssl_verify_client on; location / { return 200 $ssl_client_verify; }",
+    )
+    .await;
     let url = format!("https://localhost:{}/", nginx.port);
     let [certificate, key] = certificates::pem_pair().map(|pem| format!("\u{feff}  {}", pem.replace('\n', " \r\n")));
     for (name, pem) in [("c.pem", &certificate), ("k.pem", &key)] {
         std::fs::write(server.process.root.path().join(name), pem).unwrap();
     }
-    let (with, without) = (server.endpoint(&url).await, server.endpoint(&url).await);
+    let with = server.endpoint(&url).await;
+    let without = server.endpoint(&url).await;
     server
         .run(&format!("steel webhooks endpoints update {} --client-certificate c.pem --client-key k.pem", with.id))
         .await
@@ -199,7 +204,8 @@ async fn nginx_takes_the_client_certificate_of_the_one_endpoint_that_has_it() {
 #[tokio::test]
 #[ignore = "needs tinyproxy"]
 async fn deliveries_go_through_the_proxy_and_it_is_their_target_that_is_judged() {
-    let (port, folder) = (free_port(), tempfile::tempdir().unwrap());
+    let port = free_port();
+    let folder = tempfile::tempdir().unwrap();
     let configuration = folder.path().join("tinyproxy.conf");
     std::fs::write(
         &configuration,
@@ -212,10 +218,10 @@ async fn deliveries_go_through_the_proxy_and_it_is_their_target_that_is_judged()
         ("STEEL_EGRESS_PROXY", &format!("http://steel:proxypass@127.0.0.1:{port}")),
         ("STEEL_EGRESS_IPS", "203.0.113.7"),
     ]);
-    let (secure, plain) =
-        (Recorder::start(Some(Certificate::Valid), Action::status(204)).await, Recorder::answering(204).await);
-    let (by_name, by_address) =
-        (server.endpoint(&secure.url.replace("127.0.0.1", "localhost")).await, server.endpoint(&plain.url).await);
+    let secure = Recorder::start(Some(Certificate::Valid), Action::status(204)).await;
+    let plain = Recorder::answering(204).await;
+    let by_name = server.endpoint(&secure.url.replace("127.0.0.1", "localhost")).await;
+    let by_address = server.endpoint(&plain.url).await;
     for endpoint in [&by_name, &by_address] {
         assert_eq!(server.ping(endpoint).await["status"], "SUCCEEDED");
     }
@@ -239,8 +245,8 @@ async fn deliveries_go_through_the_proxy_and_it_is_their_target_that_is_judged()
 
 #[tokio::test]
 async fn a_key_is_masked_though_another_header_is_part_of_it() {
-    let (server, receiver) =
-        (Server::start(), Recorder::doing(Action::reply(401, "", b"bad key sk_live_9f8e7d6c")).await);
+    let server = Server::start();
+    let receiver = Recorder::doing(Action::reply(401, "", b"bad key sk_live_9f8e7d6c")).await;
     let headers = json!({ "headers": { "A-Env": "live", "X-Api-Key": "sk_live_9f8e7d6c", "Z-Env": "9f8e" } });
     let endpoint = server.endpoint_having(&receiver.url, headers).await;
     assert_eq!(server.ping(&endpoint).await["responseBody"], "bad key •••");
@@ -248,8 +254,9 @@ async fn a_key_is_masked_though_another_header_is_part_of_it() {
 
 #[tokio::test]
 async fn a_client_certificate_does_not_follow_the_token_url() {
-    let (server, tokens, [certificate, key]) =
-        (Server::start(), Recorder::answering(500).await, certificates::pem_pair());
+    let server = Server::start();
+    let tokens = Recorder::answering(500).await;
+    let [certificate, key] = certificates::pem_pair();
     let options = json!({ "clientCertificate": { "certificatePem": certificate, "keyPem": key } });
     let endpoint = server.endpoint_having("https://127.0.0.1:1/", options).await;
     server
@@ -260,7 +267,8 @@ async fn a_client_certificate_does_not_follow_the_token_url() {
 
 #[tokio::test]
 async fn those_that_waited_for_a_token_keep_to_the_rate() {
-    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
     let tokens =
         Recorder::doing(Action::reply(200, "", br#"{"access_token":"t","token_type":"bearer"}"#).after(1_000)).await;
     let mut options = oauth2(&tokens, Some("secret"));

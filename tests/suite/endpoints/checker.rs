@@ -18,10 +18,13 @@ async fn check(person: &Person, secret: &str, request: &Request, body: &str) -> 
 
 #[tokio::test]
 async fn the_checker_says_why_a_signature_does_not_match() {
-    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
-    let (owner, endpoint) = (Person::owner(&server.origin).await, server.endpoint(&receiver.url).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
+    let owner = Person::owner(&server.origin).await;
+    let endpoint = server.endpoint(&receiver.url).await;
     let rotated = server.post(&format!("{}/secret", endpoint.path), json!({ "overlapSeconds": 0 })).await.data(200);
-    let (secret, hint) = (text(&rotated["secret"]), text(&rotated["endpoint"]["secretHint"]));
+    let secret = text(&rotated["secret"]);
+    let hint = text(&rotated["endpoint"]["secretHint"]);
     server.publish_as("order.paid", "{\n  \"price\": 10.50\n}").await;
     let request = receiver.request(1).await;
     let reserialised = serde_json::from_str::<Value>(&request.body).unwrap().to_string();

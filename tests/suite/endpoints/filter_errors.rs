@@ -9,7 +9,8 @@ const MENDED: &str = "data.total | int > 1000";
 
 #[tokio::test]
 async fn looking_inside_what_is_missing_says_no() {
-    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
     server.endpoint_having(&receiver.url, json!({ "filter": "data.customer.id == 42" })).await;
     for (data, deliveries) in
         [(json!({}), 0), (json!({ "customer": null }), 0), (json!({ "customer": { "id": 42 } }), 1)]
@@ -22,7 +23,8 @@ async fn looking_inside_what_is_missing_says_no() {
 #[tokio::test]
 async fn an_error_sends_nothing_is_told_and_leaves_health_and_the_line_alone() {
     for active in [true, false] {
-        let (server, receiver) = (Server::with(&[("STEEL_ALERT_AFTER", "100ms")]), Recorder::answering(204).await);
+        let server = Server::with(&[("STEEL_ALERT_AFTER", "100ms")]);
+        let receiver = Recorder::answering(204).await;
         let options = json!({ "filter": FILTER, "ordered": true, "active": active });
         let endpoint = server.endpoint_having(&receiver.url, options).await;
         let erring = server.publish_as("order.paid", r#"{"total":"5"}"#).await;
@@ -42,7 +44,8 @@ async fn an_error_sends_nothing_is_told_and_leaves_health_and_the_line_alone() {
 #[tokio::test]
 async fn every_way_of_sending_it_later_asks_the_filter_again() {
     for way in ["resend", "recover", "replay", "sendMissed"] {
-        let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+        let server = Server::start();
+        let receiver = Recorder::answering(204).await;
         let endpoint = server.endpoint_having(&receiver.url, json!({ "filter": FILTER })).await;
         let unwanted = server.publish_as("order.paid", r#"{"total":"5"}"#).await;
         let wanted = server.publish_as("order.paid", r#"{"total":"5000"}"#).await;
@@ -72,7 +75,8 @@ async fn every_way_of_sending_it_later_asks_the_filter_again() {
 
 #[tokio::test]
 async fn a_replay_records_an_event_on_which_a_newer_filter_errs() {
-    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
     let event = server.publish_as("order.paid", r#"{"total":"5"}"#).await;
     let endpoint = server.endpoint_having(&receiver.url, json!({ "filter": FILTER })).await;
     server.post(&format!("{}/replay", endpoint.path), json!({ "since": "2020-01-01T00:00:00Z" })).await.data(202);
@@ -83,7 +87,8 @@ async fn a_replay_records_an_event_on_which_a_newer_filter_errs() {
 
 #[tokio::test]
 async fn the_page_says_what_came_of_a_resend() {
-    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
     let endpoint = server.endpoint_having(&receiver.url, json!({ "filter": FILTER })).await;
     let event = server.publish_as("order.paid", r#"{"total":"5000"}"#).await;
     let delivery = server.delivery_when(&event, "FAILED", 0).await;

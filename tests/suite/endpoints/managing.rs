@@ -11,7 +11,8 @@ async fn an_endpoint_is_created_listed_edited_and_removed() {
     let server = Server::start();
     let fields = json!({ "url": format!(" {URL}\n"), "events": [" crm.deal.won", "crm.*", "CRM.deal.won"], "description": " ERP " });
     let created = server.post("/webhooks/endpoints", fields).await.data(201);
-    let (endpoint, secret) = (&created["endpoint"], text(&created["secret"]));
+    let endpoint = &created["endpoint"];
+    let secret = text(&created["secret"]);
     assert!(
         secret
             .strip_prefix("whsec_")
@@ -87,7 +88,8 @@ async fn thirty_two_parallel_creates_leave_exactly_twenty() {
 
 #[tokio::test]
 async fn an_event_goes_to_exactly_its_subscribers() {
-    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
     for events in ["crm.deal.won", "crm.*", "crm.deal.*", "*"] {
         server.endpoint_with(json!({ "url": receiver.url, "events": [events] })).await;
     }
@@ -107,7 +109,8 @@ async fn an_event_goes_to_exactly_its_subscribers() {
 #[tokio::test]
 async fn switching_off_or_removing_skips_a_long_queue_even_across_a_crash() {
     for reason in ["endpoint_disabled", "endpoint_deleted"] {
-        let (mut server, receiver) = (Server::start(), Recorder::doing(Action::Hang).await);
+        let mut server = Server::start();
+        let receiver = Recorder::doing(Action::Hang).await;
         let endpoint = server.endpoint(&receiver.url).await;
         server.publish_many(5_000).await;
         match reason {
@@ -127,8 +130,10 @@ async fn switching_off_or_removing_skips_a_long_queue_even_across_a_crash() {
 #[tokio::test]
 async fn an_attempt_in_flight_when_its_endpoint_is_switched_off_is_still_recorded() {
     for (status, outcome) in [(204, "SUCCEEDED"), (500, "SKIPPED")] {
-        let (server, receiver) = (Server::start(), Recorder::doing(Action::status(status).after(500)).await);
-        let (endpoint, event) = (server.endpoint(&receiver.url).await, server.publish().await);
+        let server = Server::start();
+        let receiver = Recorder::doing(Action::status(status).after(500)).await;
+        let endpoint = server.endpoint(&receiver.url).await;
+        let event = server.publish().await;
         receiver.request(1).await;
         server.switch(&endpoint, false).await;
         assert_eq!(server.delivery_when(&event, outcome, 1).await["responseStatus"], status);

@@ -4,7 +4,8 @@ use crate::support::{Action, Recorder, Server, json, millis};
 
 #[tokio::test]
 async fn no_second_has_more_requests_than_the_rate_and_waiting_costs_no_attempt() {
-    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
     let endpoint = server.endpoint_having(&receiver.url, json!({ "rateLimit": 10 })).await;
     let events = server.publish_many(20).await;
     let first = server.delivery_when(&events[0], "SUCCEEDED", 1).await;
@@ -20,7 +21,8 @@ async fn no_second_has_more_requests_than_the_rate_and_waiting_costs_no_attempt(
 
 #[tokio::test]
 async fn no_more_are_in_flight_than_allowed() {
-    let (server, receiver) = (Server::start(), Recorder::doing(Action::status(204).after(50)).await);
+    let server = Server::start();
+    let receiver = Recorder::doing(Action::status(204).after(50)).await;
     server.endpoint_having(&receiver.url, json!({ "maxConcurrency": 2 })).await;
     server.publish_many(20).await;
     for delivery in server.deliveries("").await.iter().take(5) {
@@ -33,7 +35,8 @@ async fn no_more_are_in_flight_than_allowed() {
 
 #[tokio::test]
 async fn an_endpoint_has_its_own_schedule_time_out_and_final_errors() {
-    let (server, receiver) = (Server::start(), Recorder::doing(Action::Hang).await);
+    let server = Server::start();
+    let receiver = Recorder::doing(Action::Hang).await;
     let options =
         json!({ "retrySchedule": [1], "timeoutSeconds": 1, "retryClientErrors": false, "autoRecover": false });
     let endpoint = server.endpoint_having(&receiver.url, options).await;

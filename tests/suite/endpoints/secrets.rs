@@ -17,7 +17,8 @@ async fn signs_with(server: &Server, endpoint: &Endpoint, receiver: &Recorder, s
 
 #[tokio::test]
 async fn replaced_secrets_sign_newest_first_and_five_at_most_until_all_are_ended() {
-    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
     let endpoint = server
         .endpoint_with(json!({ "url": receiver.url, "events": ["*"], "secret": "the receiver's own secret" }))
         .await;
@@ -39,7 +40,8 @@ async fn replaced_secrets_sign_newest_first_and_five_at_most_until_all_are_ended
 
 #[tokio::test]
 async fn each_replaced_secret_has_an_overlap_of_its_own() {
-    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
     let endpoint = server.endpoint(&receiver.url).await;
     rotate(&server, &endpoint, json!({})).await;
     let newest = rotate(&server, &endpoint, json!({ "overlapSeconds": 1 })).await;
@@ -49,7 +51,8 @@ async fn each_replaced_secret_has_an_overlap_of_its_own() {
 
 #[tokio::test]
 async fn a_secret_copied_from_another_row_is_unreadable_which_is_final_until_it_is_rotated() {
-    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
     server.endpoint_with(json!({ "url": receiver.url, "events": ["none.*"] })).await;
     let endpoint = server.endpoint(&receiver.url).await;
     let copy = "UPDATE secrets SET sealed = (SELECT sealed FROM secrets WHERE purpose = 'signing' ORDER BY id) WHERE purpose = 'signing'";
@@ -64,10 +67,8 @@ async fn a_secret_copied_from_another_row_is_unreadable_which_is_final_until_it_
 
 #[tokio::test]
 async fn no_secret_token_or_password_is_in_the_data_folder_or_the_log() {
-    let (server, receiver) = (
-        Server::with(&[crate::support::server::QUICK_RETRIES, ("STEEL_DISABLE_AFTER", "1ms")]),
-        Recorder::answering(500).await,
-    );
+    let server = Server::with(&[crate::support::server::QUICK_RETRIES, ("STEEL_DISABLE_AFTER", "1ms")]);
+    let receiver = Recorder::answering(500).await;
     let endpoint = server.endpoint(&format!("{}?key=in-the-url", receiver.url)).await;
     let rotated = rotate(&server, &endpoint, json!({})).await;
     server.get(&format!("{}/secret", endpoint.path)).await.data(200);
@@ -81,7 +82,8 @@ async fn no_secret_token_or_password_is_in_the_data_folder_or_the_log() {
     let stored: String = files.map(|path| String::from_utf8_lossy(&fs::read(path).unwrap()).into_owned()).collect();
     let log = server.process.log();
     assert!(stored.contains("in-the-payload") && log.contains("disabled"), "the search must be able to find something");
-    let (token, publish_key) = (text(&server.credentials["token"]), text(&server.credentials["publishKey"]));
+    let token = text(&server.credentials["token"]);
+    let publish_key = text(&server.credentials["publishKey"]);
     for secret in [&endpoint.secret, &rotated, token, publish_key, PASSWORD, key.trim()] {
         let tail = &secret[secret.len() - 20..];
         assert!(!stored.contains(tail) && !log.contains(tail), "{secret}");

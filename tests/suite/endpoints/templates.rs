@@ -116,7 +116,8 @@ async fn a_mistake_is_refused_with_its_place() {
 
 #[tokio::test]
 async fn a_runaway_is_refused_or_fails_in_bounded_memory_while_another_endpoint_goes_on() {
-    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
     let endpoint = server.endpoint_with(json!({ "url": receiver.url, "events": ["big.*"] })).await;
     server.endpoint_with(json!({ "url": receiver.url, "events": ["order.*"] })).await;
     let data = json!({ "s": "x".repeat(500_000), "n": 100_000_000, "list": vec![0; 50_000] }).to_string();
@@ -144,7 +145,8 @@ async fn a_runaway_is_refused_or_fails_in_bounded_memory_while_another_endpoint_
     ] {
         eprintln!("{template:.80}");
         if server.patch(&endpoint.path, json!({ "template": template })).await.status != 422 {
-            let (runaway, plain) = (server.publish_as("big.one", &data).await, server.publish().await);
+            let runaway = server.publish_as("big.one", &data).await;
+            let plain = server.publish().await;
             server.delivery_when(&plain, "SUCCEEDED", 1).await;
             assert!(text(&server.delivery_when(&runaway, "FAILED", 1).await["error"]).starts_with("template_error: "));
         }
@@ -160,7 +162,8 @@ async fn a_runaway_is_refused_or_fails_in_bounded_memory_while_another_endpoint_
 
 #[tokio::test]
 async fn the_log_shows_what_was_signed_and_sent_even_after_the_template_changes() {
-    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
     let endpoint =
         server.endpoint_having(&receiver.url, json!({ "template": r#"{"who":{{ data.buyer.name }}}"# })).await;
     let event = server.publish_as("order.paid", r#"{"buyer":{"name":"Ana"}}"#).await;
@@ -177,7 +180,8 @@ async fn the_log_shows_what_was_signed_and_sent_even_after_the_template_changes(
 
 #[tokio::test]
 async fn a_filter_keeps_events_out_of_deliveries_and_replays_and_says_so() {
-    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
     let endpoint = server.endpoint_having(&receiver.url, json!({ "filter": "data.total > 1000" })).await;
     let owner = Person::owner(&server.origin).await;
     for (total, deliveries, said) in
@@ -208,7 +212,8 @@ async fn a_filter_keeps_events_out_of_deliveries_and_replays_and_says_so() {
 
 #[tokio::test]
 async fn a_preset_posts_plain_text_to_a_url_that_is_kept_secret() {
-    let (server, chat) = (Server::start(), Recorder::answering(200).await);
+    let server = Server::start();
+    let chat = Recorder::answering(200).await;
     let url = format!("{}/T000/very-secret-path-1234", chat.url);
     let endpoint = server.endpoint_having(&url, json!({ "preset": "slack" })).await;
     let shown = server.get(&endpoint.path).await.data(200);

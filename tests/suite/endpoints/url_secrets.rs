@@ -35,9 +35,11 @@ fn every_value_of_a_query_is_masked() {
 
 #[tokio::test]
 async fn a_key_in_the_query_is_sent_but_is_in_no_file_and_only_shown_to_those_who_may_reveal_secrets() {
-    let (server, receiver) = (Server::with(&[("STEEL_ALERT_AFTER", "50ms")]), Recorder::answering(500).await);
+    let server = Server::with(&[("STEEL_ALERT_AFTER", "50ms")]);
+    let receiver = Recorder::answering(500).await;
     receiver.behave(|request| Action::reply(404, "", request.head.lines().next().unwrap().as_bytes()));
-    let (url, masked) = (format!("{}/in?apikey={KEY}", receiver.url), format!("{}/in?apikey=•••", receiver.url));
+    let url = format!("{}/in?apikey={KEY}", receiver.url);
+    let masked = format!("{}/in?apikey=•••", receiver.url);
     let endpoint = server.endpoint(&url).await;
     let oauth2 = json!({ "tokenUrl": url, "clientId": "erp", "clientSecret": "segredo" });
     let with_oauth2 =
@@ -67,8 +69,10 @@ async fn a_key_in_the_query_is_sent_but_is_in_no_file_and_only_shown_to_those_wh
 
 #[tokio::test]
 async fn any_url_can_be_marked_as_secret_and_clearing_that_needs_it_again() {
-    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
-    let (url, hint) = (format!("{}/{KEY}", receiver.url), receiver.url.replace("/hook", "/…6789"));
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
+    let url = format!("{}/{KEY}", receiver.url);
+    let hint = receiver.url.replace("/hook", "/…6789");
     let endpoint = server.endpoint(&url).await;
     let earlier = server.ping(&endpoint).await;
     let marked = server.run(&format!("steel webhooks endpoints update {} --url-is-secret", endpoint.id)).await.json();
@@ -88,7 +92,8 @@ async fn any_url_can_be_marked_as_secret_and_clearing_that_needs_it_again() {
 
 #[tokio::test]
 async fn an_endpoint_whose_query_went_with_the_master_key_stays_off_until_its_url_is_typed_again() {
-    let (mut server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let mut server = Server::start();
+    let receiver = Recorder::answering(204).await;
     let url = format!("{}/?apikey={KEY}", receiver.url);
     let endpoint = server.endpoint(&url).await;
     server.process.end(Signal::SIGTERM);
@@ -108,7 +113,9 @@ async fn an_endpoint_whose_query_went_with_the_master_key_stays_off_until_its_ur
 #[tokio::test]
 async fn each_attempt_keeps_where_it_went_and_where_a_redirect_pointed() {
     let moved = Action::reply(301, &format!("Location: /new/?apikey={KEY}\r\n"), b"");
-    let (server, old, new) = (Server::start(), Recorder::doing(moved).await, Recorder::answering(204).await);
+    let server = Server::start();
+    let old = Recorder::doing(moved).await;
+    let new = Recorder::answering(204).await;
     let endpoint = server.endpoint(&old.url).await;
     let event = server.publish().await;
     let delivery = server.delivery_when(&event, "RETRYING", 1).await;
@@ -126,7 +133,8 @@ async fn each_attempt_keeps_where_it_went_and_where_a_redirect_pointed() {
 
 #[tokio::test]
 async fn a_key_is_masked_as_it_was_sent_and_in_an_earlier_redirect_once_the_url_is_secret() {
-    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
     receiver.behave(|request| {
         let path = request.head.split(' ').nth(1).unwrap();
         Action::reply(

@@ -39,7 +39,8 @@ async fn a_published_type_joins_the_catalogue_first_and_without_an_example() {
 
 #[tokio::test]
 async fn data_is_checked_only_while_the_schema_is_enforced() {
-    let (server, path) = (Server::start(), "/webhooks/events/crm.deal.won");
+    let server = Server::start();
+    let path = "/webhooks/events/crm.deal.won";
     server.publish_as("crm.deal.won", "{}").await;
     let definition = server.put(path, json!({ "enforceSchema": true })).await.data(200);
     let mut data = definition["example"].clone();
@@ -67,7 +68,8 @@ async fn data_is_checked_only_while_the_schema_is_enforced() {
 
 #[tokio::test]
 async fn a_schema_cannot_reach_outside_itself_nor_loop() {
-    let (server, host) = (Server::start(), Recorder::answering(200).await);
+    let server = Server::start();
+    let host = Recorder::answering(200).await;
     let file = format!("file://{}", server.process.root.path().join("schema.json").display());
     std::fs::write(&file["file://".len()..], "{}").unwrap();
     for schema in
@@ -89,7 +91,8 @@ async fn a_schema_cannot_reach_outside_itself_nor_loop() {
 
 #[tokio::test]
 async fn removing_a_type_keeps_its_events_and_subscriptions() {
-    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
     let endpoint = server.endpoint_with(json!({ "url": receiver.url, "events": ["crm.deal.won"] })).await;
     let event = server.publish_as("crm.deal.won", "{}").await;
     server.delete("/webhooks/events/crm.deal.won").await.data(200);

@@ -12,7 +12,8 @@ use crate::support::{Action, Recorder, Server, Value, eventually, json, text};
 
 #[tokio::test]
 async fn an_erased_event_is_gone_from_the_files_and_is_not_sent_again() {
-    let (server, receiver) = (Server::start(), Recorder::answering(500).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(500).await;
     receiver.behave(|request| Action::reply(500, "", request.body.as_bytes()));
     server.endpoint(&receiver.url).await;
     let kept = server.publish_as("order.paid", r#"{"name":"Fulano Mantido"}"#).await;
@@ -43,7 +44,8 @@ fn people_in(bytes: &[u8]) -> BTreeSet<usize> {
 #[tokio::test(flavor = "multi_thread")]
 async fn no_byte_stays_in_the_files_or_a_backup_although_expiry_and_other_erasures_moved_rows() {
     let settings = [("STEEL_RETRY_SCHEDULE", "20ms,20ms,1h"), ("STEEL_RETENTION", "1s")];
-    let (server, receiver) = (Server::with(&settings), Recorder::answering(204).await);
+    let server = Server::with(&settings);
+    let receiver = Recorder::answering(204).await;
     // Refused events stay while their neighbours expire.
     receiver.behave(|request| {
         let data = serde_json::from_str::<Value>(&request.body).unwrap()["data"].take();
@@ -51,9 +53,11 @@ async fn no_byte_stays_in_the_files_or_a_backup_although_expiry_and_other_erasur
         Action::reply(if data["stays"] == true { 500 } else { 200 }, "", reply.as_bytes())
     });
     server.endpoint(&receiver.url).await;
-    let (mut random, mut staying) = (StdRng::seed_from_u64(1), Vec::new());
+    let mut random = StdRng::seed_from_u64(1);
+    let mut staying = Vec::new();
     for person in 0..700 {
-        let (cpf, stays) = (format!("CPF{person:05}X"), random.random_bool(0.4));
+        let cpf = format!("CPF{person:05}X");
+        let stays = random.random_bool(0.4);
         let length = [10, 300, 2_000, 20_000][random.random_range(0..4)];
         let data =
             json!({ "cpf": cpf, "stays": stays, "text": "x".repeat(random.random_range(0..length)), "end": cpf });

@@ -25,7 +25,8 @@ async fn the_feed_has_published_events_in_order_and_no_tests() {
     let first = server.publish_as("order.paid", r#"{"n":9007199254740993123}"#).await;
     server.ping(&server.endpoint_with(json!({ "url": "http://127.0.0.1:1/", "events": ["none.*"] })).await).await;
     server.post("/webhooks/trigger", json!({ "type": "order.paid" })).await.data(202);
-    let (second, third) = (server.publish_as("stock.low", "{}").await, server.publish_as("Order.Sent", "{}").await);
+    let second = server.publish_as("stock.low", "{}").await;
+    let third = server.publish_as("Order.Sent", "{}").await;
 
     let (page, cursor) = read(&server, &format!("limit=2&cursor={start}")).await;
     let (rest, end) = read(&server, &format!("cursor={cursor}")).await;

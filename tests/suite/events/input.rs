@@ -117,7 +117,8 @@ async fn a_body_is_read_in_its_charset_whatever_its_media_type() {
 #[tokio::test]
 async fn messages_are_in_portuguese_unless_english_is_preferred() {
     let server = Server::start();
-    let (portuguese, english) = ("type: Este campo é obrigatório.", "type: This field is required.");
+    let portuguese = "type: Este campo é obrigatório.";
+    let english = "type: This field is required.";
     for (accepted, message) in [
         ("", portuguese),
         ("*", portuguese),

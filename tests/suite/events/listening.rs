@@ -27,7 +27,8 @@ fn ids(listener: &Program) -> Vec<String> {
 #[tokio::test]
 #[ignore = "needs jq"]
 async fn the_documented_lines_for_listening_work() {
-    let (server, app) = (Server::start(), Recorder::answering(204).await);
+    let server = Server::start();
+    let app = Recorder::answering(204).await;
     let port = url::Url::parse(&app.url).unwrap().port().unwrap();
     let mut forwarding = listen(&server, &format!("steel listen --forward localhost:{port}/webhooks/steel")).await;
     let choosy = listen(&server, "steel listen --events crm.lead.created,crm.deal.won   # só estes tipos").await;
@@ -42,7 +43,8 @@ async fn the_documented_lines_for_listening_work() {
 
     let published = server.publish_as("order.paid", r#"{"n": 9007199254740993123}"#).await;
     let triggered = text(&server.run("steel trigger crm.lead.created").await.json()["event"]["id"]).to_owned();
-    let (real, test) = (app.request(1).await, app.request(2).await);
+    let real = app.request(1).await;
+    let test = app.request(2).await;
     assert!(real.head.starts_with("POST /webhooks/steel ") && real.is_signed_by(&[&secret]) && real.id() == published);
     assert!(real.body.ends_with(r#"{"n": 9007199254740993123}}"#));
     assert_eq!((real.header("Steel-Webhook-Test"), test.header("Steel-Webhook-Test")), (None, Some("true")));
@@ -66,7 +68,8 @@ async fn the_documented_lines_for_listening_work() {
 }
 
 async fn follow(api: Api, last: String) -> Vec<String> {
-    let (mut seen, mut cursor) = (Vec::new(), String::new());
+    let mut seen = Vec::new();
+    let mut cursor = String::new();
     loop {
         let Ok(answer) =
             Answer::try_to(api.request(Method::GET, &format!("/events?wait=5&limit=100&cursor={cursor}"))).await
@@ -88,11 +91,13 @@ async fn follow(api: Api, last: String) -> Vec<String> {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_listener_and_a_feed_reader_see_each_event_once_and_in_order_through_crashes() {
     let mut server = Server::start();
-    let (listener, reader) =
-        (listen(&server, "steel listen").await, tokio::spawn(follow(server.clone(), "the.end".into())));
-    let (stop, mut publishers) = (Arc::new(AtomicBool::new(false)), JoinSet::new());
+    let listener = listen(&server, "steel listen").await;
+    let reader = tokio::spawn(follow(server.clone(), "the.end".into()));
+    let stop = Arc::new(AtomicBool::new(false));
+    let mut publishers = JoinSet::new();
     for _ in 0..16 {
-        let (api, stop) = (server.clone(), stop.clone());
+        let api = server.clone();
+        let stop = stop.clone();
         publishers.spawn(async move {
             let mut accepted = Vec::new();
             while !stop.load(Ordering::Relaxed) {
@@ -150,12 +155,16 @@ async fn a_listener_that_stops_reading_holds_no_backlog_and_misses_nothing() {
 
 #[tokio::test]
 async fn a_connection_that_goes_silent_is_noticed_and_resumed() {
-    let (server, relay) = (Server::start(), TcpListener::bind("127.0.0.1:0").await.unwrap());
-    let (address, upstream) = (relay.local_addr().unwrap(), server.process.address.clone());
+    let server = Server::start();
+    let relay = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = relay.local_addr().unwrap();
+    let upstream = server.process.address.clone();
     // The first connection carries the greeting and then nothing, as after a laptop's sleep.
     tokio::spawn(async move {
         let connect = async || (relay.accept().await.unwrap().0, TcpStream::connect(&upstream).await.unwrap());
-        let ((mut client, mut server), mut buffer, mut greeting) = (connect().await, [0; 4_096], Vec::new());
+        let (mut client, mut server) = connect().await;
+        let mut buffer = [0; 4_096];
+        let mut greeting = Vec::new();
         let read = client.read(&mut buffer).await.unwrap();
         server.write_all(&buffer[..read]).await.unwrap();
         while !greeting.ends_with(b"\n\n\r\n") {
@@ -165,10 +174,8 @@ async fn a_connection_that_goes_silent_is_noticed_and_resumed() {
         let (mut client, mut server) = connect().await;
         tokio::io::copy_bidirectional(&mut client, &mut server).await
     });
-    let (cut_off, idle) = (
-        listen(&server, &format!("env STEEL_URL={address} steel listen")).await,
-        listen(&server, "steel listen -e none.*").await,
-    );
+    let cut_off = listen(&server, &format!("env STEEL_URL={address} steel listen")).await;
+    let idle = listen(&server, "steel listen -e none.*").await;
     assert!(cut_off.says(&server.publish().await).await.contains("Connected again"));
     assert!(!idle.says("ready").await.contains("Trying again"), "pings keep a quiet stream alive");
 }

@@ -26,7 +26,8 @@ fn stored(server: &Server) -> Vec<String> {
 
 #[tokio::test]
 async fn a_file_reads_the_same_however_it_was_saved() {
-    let (server, events) = (Server::start(), lines(4_500));
+    let server = Server::start();
+    let events = lines(4_500);
     let windows = format!("\u{feff}\r\n  {}\r\n\r\n", events.join(" \r\n\r\n"));
     for file in [
         events.join("\n").into_bytes(),
@@ -59,7 +60,8 @@ async fn an_event_may_be_cut_anywhere_by_the_end_of_a_read() {
 
 #[tokio::test]
 async fn a_bad_line_is_named_and_exactly_what_precedes_it_is_published() {
-    let (server, events) = (Server::start(), lines(1_500));
+    let server = Server::start();
+    let events = lines(1_500);
     let large = format!(r#"{{"type":"a.b","data":{{"x":"{}"}}}}"#, "x".repeat(2 << 20));
     for (bad, code, cause) in [
         (&br#"{"type":"a.b","data":{,}}"#[..], "INVALID_FILE", "not valid json"),
@@ -69,7 +71,8 @@ async fn a_bad_line_is_named_and_exactly_what_precedes_it_is_published() {
         (large.as_bytes(), "PAYLOAD_TOO_LARGE", "1 mib"),
         (br#"{"type":"a b","data":{}}"#, "VALIDATION_ERROR", ": type: "),
     ] {
-        let (before, after) = (events[..1_200].join("\n\n") + "\n", "\n".to_owned() + &events[1_200..].join("\n"));
+        let before = events[..1_200].join("\n\n") + "\n";
+        let after = "\n".to_owned() + &events[1_200..].join("\n");
         let error = publish(&server, "", [before.as_bytes(), bad, after.as_bytes()].concat()).await.error(1, code);
         let message = text(&error["message"]).to_lowercase();
         assert!(

@@ -12,7 +12,8 @@ fn keyed(key: &str, amount: u32) -> Value {
 
 #[tokio::test]
 async fn sixteen_parallel_publishes_with_one_key_make_one_event_and_the_key_outlasts_a_crash() {
-    let (mut server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let mut server = Server::start();
+    let receiver = Recorder::answering(204).await;
     server.endpoint(&receiver.url).await;
     let publish = |api: Api| async move { api.post("/events", keyed("k", 1)).await.data(202) };
     let receipts = JoinSet::from_iter(vec![server.clone(); 16].into_iter().map(publish)).join_all().await;
@@ -55,7 +56,8 @@ async fn the_key_may_come_as_a_header_but_is_never_ignored() {
 
 #[tokio::test]
 async fn a_batch_is_all_or_nothing_and_its_refusal_harms_no_other_write() {
-    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
     server.endpoint(&receiver.url).await;
     let mut calls = JoinSet::new();
     for (number, api) in vec![server.clone(); 40].into_iter().enumerate() {

@@ -10,7 +10,8 @@ use crate::support::{Action, Recorder, Server, eventually, json, text};
 
 #[tokio::test]
 async fn old_events_go_and_give_their_space_back_but_a_queued_one_stays() {
-    let (server, receiver) = (Server::with(&[("STEEL_RETENTION", "2s")]), Recorder::answering(204).await);
+    let server = Server::with(&[("STEEL_RETENTION", "2s")]);
+    let receiver = Recorder::answering(204).await;
     receiver.behave(|request| Action::status(if request.body.contains("stuck") { 500 } else { 204 }));
     server.endpoint(&receiver.url).await;
     let position = server.get("/events").await.data(200)["nextCursor"].take();
@@ -37,7 +38,8 @@ async fn outlast_the_retention(server: &Server) {
 #[tokio::test]
 async fn what_is_owed_outlasts_the_retention() {
     let settings = [("STEEL_RETENTION", "1s"), ("STEEL_RETRY_SCHEDULE", "1ms"), ("STEEL_PROBE_INTERVAL", "20ms")];
-    let (server, receiver) = (Server::with(&settings), Recorder::answering(503).await);
+    let server = Server::with(&settings);
+    let receiver = Recorder::answering(503).await;
     server.endpoint_with(json!({ "url": receiver.url, "events": ["order.*"] })).await;
     let events = server.publish_many(50).await;
     outlast_the_retention(&server).await;
@@ -53,7 +55,8 @@ async fn what_is_owed_outlasts_the_retention() {
 #[tokio::test]
 async fn what_is_ahead_of_a_bulk_send_outlasts_the_retention() {
     for (action, ordered) in [("recover", false), ("recover", true), ("replay", false)] {
-        let (server, receiver) = (Server::with(&[("STEEL_RETENTION", "3s")]), Recorder::answering(204).await);
+        let server = Server::with(&[("STEEL_RETENTION", "3s")]);
+        let receiver = Recorder::answering(204).await;
         // For the replay, it has no deliveries at all.
         let at_first = if action == "replay" { "stock.*" } else { "order.*" };
         let fields = json!({ "url": receiver.url, "events": [at_first], "active": false, "rateLimit": 0.01, "ordered": ordered });
@@ -70,7 +73,8 @@ async fn what_is_ahead_of_a_bulk_send_outlasts_the_retention() {
 
 #[tokio::test]
 async fn what_fails_after_a_warning_gets_a_warning_of_its_own() {
-    let (server, receiver) = (Server::with(&[("STEEL_RETENTION", "3s")]), Recorder::answering(500).await);
+    let server = Server::with(&[("STEEL_RETENTION", "3s")]);
+    let receiver = Recorder::answering(500).await;
     server.endpoint_having(&receiver.url, json!({ "active": false })).await;
     let late = server.endpoint_having(&receiver.url, json!({ "retrySchedule": [60], "autoRecover": false })).await;
     let event = server.publish().await;

@@ -68,7 +68,8 @@ fn the_table_covers_every_route() {
 
 #[tokio::test]
 async fn every_route_refuses_no_token_a_weak_role_or_scope_and_another_workspace() {
-    let (server, receiver) = (Server::start(), Recorder::answering(500).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(500).await;
     let endpoint = server.endpoint(&receiver.url).await;
     let event = server.publish_as("private.thing", "{}").await;
     let delivery = text(&server.delivery_when(&event, "RETRYING", 1).await["id"]).to_owned();
@@ -122,8 +123,10 @@ async fn every_route_refuses_no_token_a_weak_role_or_scope_and_another_workspace
 
 #[tokio::test]
 async fn another_workspace_neither_filters_its_way_into_the_log_nor_reaches_our_endpoints() {
-    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
-    let (endpoint, event) = (server.endpoint(&receiver.url).await, server.publish().await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
+    let endpoint = server.endpoint(&receiver.url).await;
+    let event = server.publish().await;
     let stranger = server.newcomer(None, TokenKind::Write, 1).await;
     for filter in [format!("endpointId={}", endpoint.id), format!("eventId={event}"), "eventType=order.paid".into()] {
         assert_eq!(stranger.get(&format!("/webhooks/deliveries?{filter}")).await.data(200)["items"], json!([]));

@@ -56,7 +56,8 @@ async fn logging_in_returns_to_the_page_that_was_asked_for_and_never_to_another_
 #[tokio::test]
 async fn guessing_is_throttled_but_cannot_lock_the_owner_out() {
     let server = Server::start();
-    let (owner, guesser) = (Person::owner(&server.origin).await, Person::new(&server.origin));
+    let owner = Person::owner(&server.origin).await;
+    let guesser = Person::new(&server.origin);
     owner.post("/sair", &[]).await;
     for _ in 0..8 {
         assert_eq!(guesser.log_in(EMAIL, "wrong").await.status, 401);
@@ -73,8 +74,9 @@ async fn guessing_is_throttled_but_cannot_lock_the_owner_out() {
 #[tokio::test]
 async fn sessions_end_when_revoked_and_when_the_password_changes_in_any_way() {
     let server = Server::start();
-    let (laptop, phone, tablet) =
-        (Person::owner(&server.origin).await, Person::owner(&server.origin).await, Person::owner(&server.origin).await);
+    let laptop = Person::owner(&server.origin).await;
+    let phone = Person::owner(&server.origin).await;
+    let tablet = Person::owner(&server.origin).await;
     laptop.post(&find(r#"(?s)Esta sessão.*?action="(.*?)""#, &tablet.get("/conta").await.text), &[]).await;
     assert!(!tablet.is_logged_in().await && phone.is_logged_in().await);
 
@@ -100,7 +102,8 @@ async fn sessions_end_when_revoked_and_when_the_password_changes_in_any_way() {
 #[tokio::test]
 async fn no_link_gives_a_higher_role_or_another_workspace() {
     let server = Server::start();
-    let (owner, thief) = (Person::owner(&server.origin).await, Person::new(&server.origin));
+    let owner = Person::owner(&server.origin).await;
+    let thief = Person::new(&server.origin);
     let admin = owner.welcome("admin@example.com", "ADMIN").await;
     owner.welcome("member@example.com", "MEMBER").await;
     let [of_owner, of_admin, of_member] =
@@ -140,7 +143,8 @@ async fn no_link_gives_a_higher_role_or_another_workspace() {
 #[tokio::test]
 async fn a_removed_member_is_cut_off_at_once_and_what_she_saw_is_listed_until_replaced() {
     let server = Server::start();
-    let (owner, endpoint) = (Person::owner(&server.origin).await, server.endpoint("http://127.0.0.1:1/").await);
+    let owner = Person::owner(&server.origin).await;
+    let endpoint = server.endpoint("http://127.0.0.1:1/").await;
     for action in ["remover", "papel"] {
         assert!(
             owner
@@ -155,7 +159,8 @@ async fn a_removed_member_is_cut_off_at_once_and_what_she_saw_is_listed_until_re
         server
             .with_token(&handover(&admin.post("/ajustes/integracoes/novo", &[("name", "Loja"), ("kind", kind)]).await))
     };
-    let (token, key) = (mint("write").await, mint("publish").await);
+    let token = mint("write").await;
+    let key = mint("publish").await;
     token.get(&format!("{}/secret", endpoint.path)).await.data(200);
 
     owner.post(&format!("{}/remover", owner.member("admin@example.com").await), &[]).await;
@@ -203,7 +208,8 @@ async fn a_reset_ends_the_tokens_that_whoever_held_the_account_made() {
 #[tokio::test]
 async fn guesses_at_one_of_her_browsers_leave_her_others_alone() {
     let server = Server::start();
-    let (office, home) = (Person::owner(&server.origin).await, Person::owner(&server.origin).await);
+    let office = Person::owner(&server.origin).await;
+    let home = Person::owner(&server.origin).await;
     eventually(async || (office.log_in(EMAIL, "wrong password").await.status == 429).then_some(())).await;
     assert_eq!(home.log_in(EMAIL, PASSWORD).await.status, 303);
 }

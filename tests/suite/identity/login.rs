@@ -12,11 +12,13 @@ use crate::support::{Recorder, Server, json, text};
 
 #[tokio::test]
 async fn a_login_is_approved_in_the_browser_saved_privately_and_sent_to_no_other_server() {
-    let (server, other) = (Server::start(), Recorder::answering(200).await);
+    let server = Server::start();
+    let other = Recorder::answering(200).await;
     let run = async |line: &str| server.run(&format!("unset STEEL_URL STEEL_TOKEN; {line}")).await;
     let mut login = Program::start(&mut server.shell("exec steel login --url $STEEL_URL/ --no-browser"));
     let link = find(r"(http\S+)", &login.says("/device?code=").await);
-    let (owner, code) = (Person::owner(&server.origin).await, find("code=(.*)", &link));
+    let owner = Person::owner(&server.origin).await;
+    let code = find("code=(.*)", &link);
     assert!(owner.get(&link).await.text.contains("steel CLI"));
     owner
         .post("/device", &[("code", &format!(" {} ", code.to_lowercase().replace('-', " "))), ("kind", "write")])
@@ -56,13 +58,15 @@ async fn a_login_is_approved_in_the_browser_saved_privately_and_sent_to_no_other
 #[tokio::test]
 async fn a_device_code_is_pending_then_denied_or_used_once_and_asking_and_guessing_are_throttled() {
     let server = Server::start();
-    let (nobody, owner) = (Api::new(server.origin.clone(), None), Person::owner(&server.origin).await);
+    let nobody = Api::new(server.origin.clone(), None);
+    let owner = Person::owner(&server.origin).await;
     let ask = async || nobody.post("/auth/device", "").await;
     let poll = async |codes: &serde_json::Value| {
         nobody.post("/auth/device/token", json!({ "deviceCode": codes["deviceCode"] })).await
     };
 
-    let (denied, approved) = (ask().await.data(200), ask().await.data(200));
+    let denied = ask().await.data(200);
+    let approved = ask().await.data(200);
     poll(&denied).await.refused(428, "AUTHORIZATION_PENDING");
     assert_eq!(poll(&denied).await.refused(429, "SLOW_DOWN").header("retry-after"), "2");
     owner.post("/device", &[("code", text(&denied["userCode"])), ("kind", "write"), ("deny", "true")]).await;
@@ -83,7 +87,8 @@ async fn a_device_code_is_pending_then_denied_or_used_once_and_asking_and_guessi
 #[tokio::test]
 async fn an_approval_does_not_outlive_a_password_reset() {
     let server = Server::start();
-    let (nobody, owner) = (Api::new(server.origin.clone(), None), Person::owner(&server.origin).await);
+    let nobody = Api::new(server.origin.clone(), None);
+    let owner = Person::owner(&server.origin).await;
     let codes = nobody.post("/auth/device", "").await.data(200);
     owner.post("/device", &[("code", text(&codes["userCode"])), ("kind", "write")]).await;
     server.process.run(&["admin", "reset-password", "--email", EMAIL, "--password-stdin"], b"a new password");

@@ -99,13 +99,16 @@ fn the_table_covers_every_page() {
 
 #[tokio::test]
 async fn every_page_refuses_a_stranger_a_member_another_workspace_and_a_cross_site_form() {
-    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
-    let (endpoint, event) = (server.endpoint(&receiver.url).await, server.publish_as("private.thing", "{}").await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
+    let endpoint = server.endpoint(&receiver.url).await;
+    let event = server.publish_as("private.thing", "{}").await;
     let delivery = server.delivery_when(&event, "SUCCEEDED", 1).await;
-    let (owner, stranger, founder) =
-        (Person::owner(&server.origin).await, Person::new(&server.origin), Person::owner(&server.origin).await);
-    let (member, admin) =
-        (owner.welcome("member@example.com", "MEMBER").await, owner.welcome("admin@example.com", "ADMIN").await);
+    let owner = Person::owner(&server.origin).await;
+    let stranger = Person::new(&server.origin);
+    let founder = Person::owner(&server.origin).await;
+    let member = owner.welcome("member@example.com", "MEMBER").await;
+    let admin = owner.welcome("admin@example.com", "ADMIN").await;
     owner.welcome("target@example.com", "MEMBER").await;
     owner.invitation("invited@example.com", "MEMBER").await;
     founder.post("/workspaces/novo", &[("name", "Outra")]).await;

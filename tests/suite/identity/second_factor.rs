@@ -46,7 +46,8 @@ async fn a_login_takes_a_fresh_code_or_a_recovery_code_until_the_operator_resets
 async fn an_invitee_with_a_second_factor_starts_in_the_workspace_that_invited_her() {
     let server = Server::start();
     let owner = Person::owner(&server.origin).await;
-    let (guest, key) = (owner.welcome("ana@example.com", "MEMBER").await, "A".repeat(32));
+    let guest = owner.welcome("ana@example.com", "MEMBER").await;
+    let key = "A".repeat(32);
     let enrol = async |account: &str| {
         let url = format!("otpauth://totp/{account}?secret={key}");
         let fields = [("authenticator", &*url), ("code", &code(&key, "now")), ("password", PASSWORD)];

@@ -23,10 +23,8 @@ fn elsewhere(server: &Server) -> Process {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_backup_taken_under_load_restores_on_hold_and_then_delivers_with_the_same_secret() {
     for rotates_the_key in [false, true] {
-        let (mut server, receiver) = (
-            Server::with(&[("STEEL_RETRY_SCHEDULE", "2s,2s,2s,2s,2s,2s,2s,2s,2s,2s")]),
-            Recorder::answering(500).await,
-        );
+        let mut server = Server::with(&[("STEEL_RETRY_SCHEDULE", "2s,2s,2s,2s,2s,2s,2s,2s,2s,2s")]);
+        let receiver = Recorder::answering(500).await;
         let endpoint = server.endpoint(&receiver.url).await;
         let queued = server.publish_many(200).await;
         let key = server.with_token(text(&server.credentials["publishKey"]));
@@ -43,7 +41,8 @@ async fn a_backup_taken_under_load_restores_on_hold_and_then_delivers_with_the_s
             server.process.says(&["admin", "rotate-master-key"], true);
         }
 
-        let (drill, before) = (elsewhere(&server), receiver.count());
+        let drill = elsewhere(&server);
+        let before = receiver.count();
         receiver.answer(204);
         drill.says(&["restore", &file], true);
         let restored = Server::of_existing(drill, server.credentials.clone());
@@ -66,9 +65,11 @@ async fn a_backup_taken_under_load_restores_on_hold_and_then_delivers_with_the_s
 
 #[tokio::test]
 async fn a_damaged_backup_or_a_wrong_key_is_refused_and_changes_nothing() {
-    let (server, mut other) = (Server::start(), Server::start());
+    let server = Server::start();
+    let mut other = Server::start();
     server.publish_many(100).await;
-    let (file, drill) = (backup_of(&server), elsewhere(&server));
+    let file = backup_of(&server);
+    let drill = elsewhere(&server);
     let whole = fs::read(&file).unwrap();
     let mut flipped = whole.clone();
     flipped[whole.len() / 2] ^= 1;
@@ -106,7 +107,8 @@ async fn daily_backups_are_few_and_a_failing_copy_alerts() {
 #[tokio::test]
 async fn a_backup_replaces_nothing_but_a_backup_and_follows_no_link() {
     let server = Server::start();
-    let (root, data) = (server.process.root.path(), server.process.data_dir());
+    let root = server.process.root.path();
+    let data = server.process.data_dir();
     fs::write(root.join("empty"), "").unwrap();
     symlink("empty", root.join("link")).unwrap();
     for taken in ["link", "ca.pem", "data/steel.lock", "data/steel.db", "data/steel.db-wal", "data"] {
@@ -122,7 +124,8 @@ async fn a_backup_replaces_nothing_but_a_backup_and_follows_no_link() {
 #[tokio::test]
 async fn a_backup_whose_key_is_lost_restores_without_its_secrets_or_sessions() {
     let server = Server::start();
-    let (event, drill) = (server.publish().await, Process::new(&[]));
+    let event = server.publish().await;
+    let drill = Process::new(&[]);
     Person::owner(&server.origin).await;
     let file = backup_of(&server);
     assert!(drill.says(&["restore", &file], false).contains("--without-key"));

@@ -23,7 +23,8 @@ fn on_a_small_disk(floor: &str) -> (Server, PathBuf) {
 #[ignore = "needs user namespaces"]
 async fn no_accepted_event_is_lost_or_repeated_and_service_returns_by_itself() {
     for (floor, leaves_nothing) in [("8MB", false), ("8MB", true), ("0", true)] {
-        let ((server, filler), receiver) = (on_a_small_disk(floor), Recorder::answering(204).await);
+        let (server, filler) = on_a_small_disk(floor);
+        let receiver = Recorder::answering(204).await;
         server.endpoint_having(&receiver.url, json!({ "rateLimit": 50 })).await;
         let owner = Person::owner(&server.origin).await;
         let mut accepted = server.publish_many(50).await;

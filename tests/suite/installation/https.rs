@@ -22,8 +22,8 @@ fn loopback(port: u16) -> String {
 #[tokio::test]
 #[ignore = "needs pebble"]
 async fn a_certificate_is_issued_renewed_and_kept_over_a_restart() {
-    let ([acme, management, dns, dns_management, http, https], folder) =
-        ([(); 6].map(|()| free_port()), tempfile::tempdir().unwrap());
+    let [acme, management, dns, dns_management, http, https] = [(); 6].map(|()| free_port());
+    let folder = tempfile::tempdir().unwrap();
     let [certificate, key] = certificates::write_pair(folder.path());
     let settings = json!({ "pebble": {
         "listenAddress": loopback(acme), "managementListenAddress": loopback(management), "certificate": certificate,
@@ -84,9 +84,10 @@ async fn a_certificate_is_issued_renewed_and_kept_over_a_restart() {
 
 #[tokio::test]
 async fn certificate_files_are_served() {
-    let (mut process, port) = (Process::new(&[("STEEL_HTTP_LISTEN", "127.0.0.1:0")]), free_port());
-    let ([certificate, key], origin) =
-        (certificates::write_pair(process.root.path()), format!("https://localhost:{port}"));
+    let mut process = Process::new(&[("STEEL_HTTP_LISTEN", "127.0.0.1:0")]);
+    let port = free_port();
+    let [certificate, key] = certificates::write_pair(process.root.path());
+    let origin = format!("https://localhost:{port}");
     process.set("STEEL_TLS_CERT_FILE", certificate.to_str().unwrap());
     process.set("STEEL_TLS_KEY_FILE", key.to_str().unwrap());
     process.set("STEEL_HTTPS_LISTEN", &loopback(port));
@@ -114,10 +115,11 @@ async fn behind_nginx_under_a_path_people_log_in_and_listen() {
             process.address
         ))
         .await;
-        let (origin, url) =
-            (format!("https://localhost:{}", nginx.port), format!("https://localhost:{}/hooks", nginx.port));
+        let origin = format!("https://localhost:{}", nginx.port);
+        let url = format!("https://localhost:{}/hooks", nginx.port);
         process.set("STEEL_PUBLIC_URL", &url);
-        let (server, person) = (Server::of(process), Person::new(&origin));
+        let server = Server::of(process);
+        let person = Person::new(&origin);
         let form = person.form("/hooks/entrar", &[("email", EMAIL), ("password", PASSWORD)]).header("Origin", &origin);
         assert!(person.send(form).await.header("location").starts_with("/hooks/"));
         let account = person.get("/hooks/conta").await.text;
@@ -138,7 +140,8 @@ async fn behind_nginx_under_a_path_people_log_in_and_listen() {
 async fn clients_that_never_finish_do_not_keep_others_out() {
     let mut process = Process::new(&[]);
     process.wrapper = ["prlimit", "--nofile=256"].map(String::from).into();
-    let (server, mut stalled) = (Server::of(process), Vec::new());
+    let server = Server::of(process);
+    let mut stalled = Vec::new();
     for _ in 0..400 {
         let mut stream = TcpStream::connect(&server.process.address).await.unwrap();
         stream.write_all(b"POST /entrar HTTP/1.1\r\nHost: x\r\nContent-Length: 100\r\n\r\nemail=").await.ok();

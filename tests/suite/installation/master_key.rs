@@ -49,7 +49,8 @@ async fn the_banner_stays_until_the_owner_has_saved_the_current_key() {
 
 #[tokio::test]
 async fn with_the_key_lost_all_but_the_secrets_is_kept() {
-    let (mut server, receiver) = (Server::start(), Recorder::answering(500).await);
+    let mut server = Server::start();
+    let receiver = Recorder::answering(500).await;
     let endpoint = server.endpoint_having(&receiver.url, json!({ "headers": { "X-Key": "secret" } })).await;
     let event = server.publish().await;
     server.delivery_when(&event, "RETRYING", 1).await;
@@ -71,7 +72,8 @@ async fn with_the_key_lost_all_but_the_secrets_is_kept() {
 async fn a_linked_key_file_is_rotated_in_place_and_a_copy_that_opens_only_some_secrets_is_refused() {
     let mut server = Server::start();
     server.process.end(Signal::SIGTERM);
-    let (link, real) = (server.process.data_dir().join("master.key"), server.process.root.path().join("real.key"));
+    let link = server.process.data_dir().join("master.key");
+    let real = server.process.root.path().join("real.key");
     fs::rename(&link, &real).unwrap();
     std::os::unix::fs::symlink(&real, &link).unwrap();
     let old = fs::read(&real).unwrap();

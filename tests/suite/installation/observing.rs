@@ -17,7 +17,8 @@ async fn prometheus_reads_the_metrics_with_their_token() {
         Answer::to(server.client.get(format!("{}/metrics", server.origin)).bearer_auth(token)).await
     };
     assert_eq!(metrics(&Server::start(), "").await.status, 404);
-    let (server, receiver) = (Server::with(&[("STEEL_METRICS_TOKEN", "scrape-me")]), Recorder::answering(500).await);
+    let server = Server::with(&[("STEEL_METRICS_TOKEN", "scrape-me")]);
+    let receiver = Recorder::answering(500).await;
     server.endpoint(&receiver.url).await;
     server.delivery_when(&server.publish().await, "RETRYING", 1).await;
     assert_eq!(metrics(&server, "wrong").await.status, 401);

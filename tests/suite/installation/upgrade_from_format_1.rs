@@ -108,7 +108,8 @@ async fn the_api_shows_all_that_it_showed_before() {
 
 #[tokio::test]
 async fn only_what_was_caught_in_an_outage_is_owed_and_it_arrives_by_itself() {
-    let (server, receiver) = (upgraded(), Recorder::answering(204).await);
+    let server = upgraded();
+    let receiver = Recorder::answering(204).await;
     let delivery = async |name: &str| {
         server.get(&format!("/webhooks/deliveries/{}", text(&server.credentials["deliveries"][name]))).await.data(200)
     };

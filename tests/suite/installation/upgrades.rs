@@ -67,7 +67,8 @@ async fn a_backup_of_every_format_restores_and_delivers() {
         process.says(&["restore", &file("backup.db")], true);
         let minted = process.says(&["admin", "token", "--email", "dona@example.com"], true);
         known["token"] = serde_json::from_str::<Value>(&minted).unwrap()["token"].take();
-        let (server, receiver) = (Server::of_existing(process, known.clone()), Recorder::answering(204).await);
+        let server = Server::of_existing(process, known.clone());
+        let receiver = Recorder::answering(204).await;
 
         let path = format!("/webhooks/endpoints/{}", text(&known["endpointId"]));
         server.patch(&path, json!({ "url": receiver.url })).await.data(200);

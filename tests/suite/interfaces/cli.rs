@@ -6,10 +6,12 @@ use crate::support::{Action, Recorder, Server, eventually, json, text};
 
 #[tokio::test]
 async fn the_documented_lines_for_endpoints_and_deliveries_work() {
-    let (server, receiver) = (Server::with(&[("STEEL_RETRY_SCHEDULE", "1ms")]), Recorder::answering(204).await);
+    let server = Server::with(&[("STEEL_RETRY_SCHEDULE", "1ms")]);
+    let receiver = Recorder::answering(204).await;
     let create = "steel webhooks endpoints create --url URL \\\n --events servicedesk.ticket.created,crm.deal.won --description \"ERP financeiro\"";
     let created = server.run(&create.replace("URL", &receiver.url)).await.json();
-    let (id, secret) = (text(&created["endpoint"]["id"]), text(&created["secret"]));
+    let id = text(&created["endpoint"]["id"]);
+    let secret = text(&created["secret"]);
     assert_eq!(created["endpoint"]["events"], json!(["servicedesk.ticket.created", "crm.deal.won"]));
     let run = async |line: &str| server.run(&line.replace("<id>", id)).await;
 
@@ -117,7 +119,8 @@ async fn a_reader_that_leaves_hides_no_failure() {
 #[ignore = "needs script"]
 async fn a_terminal_gets_tables_and_colour_but_no_control_character_of_anyone_else() {
     let hostile = "\u{1b}]0;title\u{7}\u{9b}2J\u{202e}";
-    let (server, receiver) = (Server::start(), Recorder::doing(Action::reply(500, "", hostile.as_bytes())).await);
+    let server = Server::start();
+    let receiver = Recorder::doing(Action::reply(500, "", hostile.as_bytes())).await;
     let endpoint = server
         .endpoint_with(json!({ "url": receiver.url, "events": ["*"], "description": format!("ERP{hostile}") }))
         .await;

@@ -14,7 +14,8 @@ use crate::support::{Server, json, text};
 #[ignore = "needs node, python3 and php"]
 async fn each_receiver_accepts_real_deliveries_through_a_rotation_and_refuses_forged_ones() {
     for line in ["node receiver.mjs PORT", "python3 receiver.py PORT", "php -S 127.0.0.1:PORT receiver.php"] {
-        let (server, port) = (Server::start(), free_port());
+        let server = Server::start();
+        let port = free_port();
         let url = format!("http://127.0.0.1:{port}/");
         let endpoint = server.endpoint(&url).await;
         let mut command = Command::new("sh");

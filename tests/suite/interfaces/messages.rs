@@ -17,8 +17,8 @@ fn project(folder: &str) -> String {
 
 /// Each message's arguments. `$n` selects plurals, which one language may need and the other not.
 fn defined(language: &str) -> BTreeMap<String, BTreeSet<String>> {
-    let (message, argument) =
-        (Regex::new(r"(?m)^([a-z][a-z0-9-]*) =(.*(?:\n .*)*)").unwrap(), Regex::new(r"\$(\w\w+)").unwrap());
+    let message = Regex::new(r"(?m)^([a-z][a-z0-9-]*) =(.*(?:\n .*)*)").unwrap();
+    let argument = Regex::new(r"\$(\w\w+)").unwrap();
     let arguments = |text: &str| argument.captures_iter(text).map(|found| found[1].to_owned()).collect();
     message
         .captures_iter(&project(&format!("locales/{language}")))
@@ -28,7 +28,8 @@ fn defined(language: &str) -> BTreeMap<String, BTreeSet<String>> {
 
 #[test]
 fn no_message_is_missing_or_unused() {
-    let (portuguese, source) = (defined("pt-BR"), project("src") + &project("templates"));
+    let portuguese = defined("pt-BR");
+    let source = project("src") + &project("templates");
     assert_eq!(portuguese, defined("en"));
     let used: BTreeSet<_> = Regex::new(r#"(?:msg!|ui\.t)\(\s*"([a-z0-9-]+)""#)
         .unwrap()

@@ -32,8 +32,8 @@ async fn a_search_finds_text_in_any_case_and_escaping_within_its_filters() {
 #[tokio::test]
 async fn a_key_shows_its_last_use_and_why_it_was_last_refused() {
     let server = Server::start();
-    let (owner, key) =
-        (Person::owner(&server.origin).await, server.with_token(text(&server.credentials["publishKey"])));
+    let owner = Person::owner(&server.origin).await;
+    let key = server.with_token(text(&server.credentials["publishKey"]));
     key.post("/events", json!({ "type": "a.b", "data": {} })).await.data(202);
     key.post("/events", json!({ "type": "a.b" })).await.refused(422, "VALIDATION_ERROR");
     let page = eventually(async || {
@@ -75,7 +75,8 @@ async fn a_form_left_open_does_not_act_on_the_workspace_that_another_tab_switche
 #[tokio::test]
 #[ignore = "needs curl and openssl"]
 async fn the_copied_curl_repeats_the_delivery_and_runs_none_of_its_text() {
-    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
     let endpoint = server.endpoint(&format!("{}/[1-2]/'$(id)", receiver.url)).await;
     let event = server.publish_as("a.b", r#"{"x":"it's $(touch pwned) `id` \\ %s <é>"}"#).await;
     let id = text(&server.delivery_when(&event, "SUCCEEDED", 1).await["id"]).to_owned();
@@ -93,7 +94,8 @@ async fn the_copied_curl_repeats_the_delivery_and_runs_none_of_its_text() {
         .env("STEEL_WEBHOOK_SECRET", &endpoint.secret)
         .env("no_proxy", "*");
     assert_eq!(Ended::of(shell, b"").await.code, Some(0));
-    let (original, repeat) = (receiver.request(1).await, receiver.request(2).await);
+    let original = receiver.request(1).await;
+    let repeat = receiver.request(2).await;
     assert!(repeat.body == original.body && repeat.id() == event && repeat.is_signed_by(&[&endpoint.secret]));
     assert_eq!(repeat.head.lines().next(), original.head.lines().next());
 }
@@ -117,9 +119,11 @@ async fn a_form_refuses_what_it_could_misread() {
 
 #[tokio::test]
 async fn acting_on_several_dead_letters_passes_over_those_that_have_changed() {
-    let (server, receiver) = (Server::start(), Recorder::answering(500).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(500).await;
     server.endpoint_having(&receiver.url, json!({ "retrySchedule": [], "autoRecover": false })).await;
-    let (owner, mut deliveries) = (Person::owner(&server.origin).await, Vec::new());
+    let owner = Person::owner(&server.origin).await;
+    let mut deliveries = Vec::new();
     for event in server.publish_many(3).await {
         deliveries.push(server.delivery_when(&event, "FAILED", 1).await);
     }

@@ -56,7 +56,8 @@ async fn the_demo_logs_in_by_link_delivers_for_real_and_leaves_nothing_behind() 
     let said = demo.says("listening on").await;
 
     let origin = find(r"STEEL_URL=(\S+)", &said);
-    let (visitor, api) = (Person::new(&origin), Api::new(origin.clone(), Some(&find(r"STEEL_TOKEN=(\S+)", &said))));
+    let visitor = Person::new(&origin);
+    let api = Api::new(origin.clone(), Some(&find(r"STEEL_TOKEN=(\S+)", &said)));
     assert_eq!(visitor.get("/demo?token=wrong").await.status, 404);
     visitor.get(&find(r"(http\S+/demo\S+)", &said)).await;
     assert!(visitor.get("/ajustes/webhooks").await.text.contains("3 de 20 endpoints"));

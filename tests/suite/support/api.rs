@@ -77,7 +77,8 @@ impl Answer {
 
     pub async fn try_to(request: RequestBuilder) -> reqwest::Result<Self> {
         let mut response = request.send().await?;
-        let (status, headers) = (response.status().as_u16(), response.headers().clone());
+        let status = response.status().as_u16();
+        let headers = response.headers().clone();
         // A stream never ends, so its first message stands for it.
         let is_stream = headers.get("content-type").is_some_and(|kind| kind == "text/event-stream");
         let text = if is_stream {

@@ -14,7 +14,8 @@ pub struct Nginx {
 impl Nginx {
     /// Serves HTTPS, with `directives` in its one `server` block. The test authority is in `ca.pem`.
     pub async fn start(directives: &str) -> Self {
-        let (folder, port) = (tempfile::tempdir().unwrap(), free_port());
+        let folder = tempfile::tempdir().unwrap();
+        let port = free_port();
         certificates::write_pair(folder.path());
         std::fs::write(folder.path().join("ca.pem"), certificates::authority_pem()).unwrap();
         let paths: String = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]

@@ -74,7 +74,8 @@ impl Process {
     /// From its next start, the server's clock is this far ahead, or behind. If it was started that way, the change
     /// takes hold at once. End it with SIGTERM, so that libfaketime removes its files from /dev/shm.
     pub fn advance_clock(&mut self, seconds: i64) {
-        let (draft, file) = (self.root.path().join("clock.new"), self.root.path().join("clock"));
+        let draft = self.root.path().join("clock.new");
+        let file = self.root.path().join("clock");
         fs::write(&draft, format!("{seconds:+}")).unwrap();
         fs::rename(&draft, &file).unwrap();
         // Not the `faketime` program: a signal makes it leave a semaphore, which stops the next one with that pid.

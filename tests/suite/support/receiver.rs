@@ -103,7 +103,8 @@ impl Receiver {
         let task = tokio::spawn(async move {
             let mut connections = JoinSet::new();
             while let Ok((stream, _)) = listener.accept().await {
-                let (tls, handler) = (tls.clone(), handler.clone());
+                let tls = tls.clone();
+                let handler = handler.clone();
                 open.fetch_add(1, Ordering::SeqCst);
                 let open = open.clone();
                 connections.spawn(async move {

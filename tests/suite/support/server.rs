@@ -73,7 +73,8 @@ impl Server {
 
     /// One that subscribes to everything, with these options.
     pub async fn endpoint_having(&self, url: &str, mut options: Value) -> Endpoint {
-        (options["url"], options["events"]) = (url.into(), json!(["*"]));
+        options["url"] = url.into();
+        options["events"] = json!(["*"]);
         self.endpoint_with(options).await
     }
 

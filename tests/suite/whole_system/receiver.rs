@@ -33,7 +33,8 @@ impl Receiver {
     }
 
     pub fn set_mood(&self, mood: Mood, seed: u64) {
-        let (accepted, random) = (self.accepted.clone(), Mutex::new(StdRng::seed_from_u64(seed)));
+        let accepted = self.accepted.clone();
+        let random = Mutex::new(StdRng::seed_from_u64(seed));
         self.recorder.behave(move |request| {
             let status = match mood {
                 Mood::Down => 503,

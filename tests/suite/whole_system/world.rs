@@ -110,7 +110,8 @@ impl World {
         let mut batch = Vec::new();
         let first = self.events.len();
         for number in first..first + self.random.random_range(1..12) {
-            let (mark, rank) = (format!("MARK{number}X"), self.random.random_range(0..10));
+            let mark = format!("MARK{number}X");
+            let rank = self.random.random_range(0..10);
             let data = json!({ "mark": mark, "rank": if rank == 0 { json!("none") } else { json!(rank) } });
             let name = ["order.paid", "order.sent", "order.odd"].choose(&mut self.random);
             batch.push(json!({ "type": name, "data": data }));

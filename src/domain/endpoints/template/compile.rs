@@ -98,7 +98,8 @@ fn at(message: Message, source: &str, offset: usize) -> Problem {
 
 /// Placed at an instruction or, since not all have a place of their own, on its line.
 pub fn problem(message: Message, instructions: &Instructions<'_>, index: u32) -> Problem {
-    let (source, line) = (instructions.source(), instructions.get_line(index).unwrap_or(1));
+    let source = instructions.source();
+    let line = instructions.get_line(index).unwrap_or(1);
     let line_start = source.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
     let name = if let Some(Instruction::Lookup(name)) = instructions.get(index) { name } else { "" };
     let guess = line_start + source[line_start..].find(name).unwrap_or(0);

@@ -161,7 +161,8 @@ fn is_in(state: &State, item: Value, collection: Value) -> Result<bool, Error> {
 }
 
 fn join(state: &State, list: Value, separator: Option<&str>) -> Result<String, Error> {
-    let (separator, mut text) = (separator.unwrap_or_default(), String::new());
+    let separator = separator.unwrap_or_default();
+    let mut text = String::new();
     for (index, item) in list.try_iter()?.enumerate() {
         pay(state, separator.len() + BYTES_PER_FUEL)?;
         if index > 0 {

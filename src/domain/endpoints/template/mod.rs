@@ -42,7 +42,8 @@ fn run(
     envelope: &Envelope,
     output: &mut String,
 ) -> Result<bool, minijinja::Error> {
-    let (blocks, mut output) = (BTreeMap::new(), machinery::make_string_output(output));
+    let blocks = BTreeMap::new();
+    let mut output = machinery::make_string_output(output);
     let (result, _) = machinery::eval(
         environment,
         program.borrow_dependent(),
@@ -100,8 +101,8 @@ impl Template {
     pub fn check(source: &str) -> Result<Self, Problem> {
         let template = Self::compile(source)?;
         template.check_quotes()?;
-        let (empty, mut output) =
-            (r#"{"id":"evt_0","type":"steel.ping","createdAt":"","workspaceId":"","data":{}}"#, String::new());
+        let empty = r#"{"id":"evt_0","type":"steel.ping","createdAt":"","workspaceId":"","data":{}}"#;
+        let mut output = String::new();
         let cause = match run(&template.0, &FOR_PINGS, &Envelope::new(empty.into()), &mut output) {
             Ok(_) => finish(output).err(),
             Err(error) => (error.kind() == ErrorKind::OutOfFuel).then(|| describe(&error)),
@@ -114,7 +115,8 @@ impl Template {
 
     /// `"Order {{ id }}"` is the commonest mistake: the value brings quotes of its own.
     fn check_quotes(&self) -> Result<(), Problem> {
-        let (instructions, mut is_in_string) = (self.0.borrow_dependent(), false);
+        let instructions = self.0.borrow_dependent();
+        let mut is_in_string = false;
         for (at, instruction) in (0..).map_while(|at| Some((at, instructions.get(at)?))) {
             match instruction {
                 Instruction::EmitRaw(raw) => {
@@ -140,7 +142,8 @@ impl Template {
     }
 
     pub fn render(&self, body: &Bytes, origin: Origin) -> Result<String, String> {
-        let (environment, mut output) = (if origin == Origin::Ping { &FOR_PINGS } else { &FULL }, String::new());
+        let environment = if origin == Origin::Ping { &FOR_PINGS } else { &FULL };
+        let mut output = String::new();
         run(&self.0, environment, &Envelope::new(body.clone()), &mut output).map_err(|error| describe(&error))?;
         finish(output)
     }

@@ -44,7 +44,9 @@ async fn pages_with_ids(server: &Server, endpoint: &str, event: &str) -> Vec<(St
 #[tokio::test]
 #[ignore = "needs Chromium"]
 async fn empty_pages_and_those_before_logging_in_are_accessible_and_fit_a_phone() {
-    let (server, mut fresh, mut faults) = (Server::start(), Process::new(&[]), Vec::new());
+    let server = Server::start();
+    let mut fresh = Process::new(&[]);
+    let mut faults = Vec::new();
     fresh.start();
     let browser = log_in(&server).await;
     let lists = ["/atividade", "/atividade/eventos", "/atividade/entregas", "/ajustes/webhooks"];
@@ -87,8 +89,8 @@ async fn empty_pages_and_those_before_logging_in_are_accessible_and_fit_a_phone(
 #[ignore = "needs Chromium"]
 async fn full_pages_are_accessible_and_fit_a_phone() {
     let server = Server::with(&[("STEEL_RETRY_SCHEDULE", "10ms,10ms")]);
-    let (healthy, expired) =
-        (Recorder::answering(204).await, Recorder::start(Some(Certificate::Expired), Action::status(204)).await);
+    let healthy = Recorder::answering(204).await;
+    let expired = Recorder::start(Some(Certificate::Expired), Action::status(204)).await;
     server
         .endpoint_with(
             json!({ "url": healthy.url, "description": "ERP financeiro", "events": ["crm.deal.won", "order.*"] }),
@@ -119,7 +121,8 @@ async fn full_pages_are_accessible_and_fit_a_phone() {
     owner.welcome("ana@example.com", "ADMIN").await;
     owner.invitation("bruno@example.com", "MEMBER").await;
 
-    let (browser, mut faults) = (log_in(&server).await, Vec::new());
+    let browser = log_in(&server).await;
+    let mut faults = Vec::new();
     let device = server.post("/auth/device", json!({ "clientName": "steel CLI" })).await.data(200);
     let approval = ("device-approval".to_owned(), text(&device["verificationUriComplete"]).to_owned());
     for (name, path) in pages_with_ids(&server, &failing.id, &event).await.into_iter().chain([approval]) {
@@ -133,8 +136,8 @@ async fn full_pages_are_accessible_and_fit_a_phone() {
 #[tokio::test]
 #[ignore = "needs Chromium"]
 async fn markup_from_anyone_shows_as_text_and_long_numbers_keep_their_digits() {
-    let (server, receiver) =
-        (Server::start(), Recorder::doing(Action::reply(500, "", format!("reply {MARKUP}").as_bytes())).await);
+    let server = Server::start();
+    let receiver = Recorder::doing(Action::reply(500, "", format!("reply {MARKUP}").as_bytes())).await;
     let owner = Person::owner(&server.origin).await;
     owner.post("/conta", &[("name", MARKUP)]).await;
     owner.post("/workspaces/renomear", &[("name", MARKUP)]).await;

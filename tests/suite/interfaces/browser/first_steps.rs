@@ -7,7 +7,8 @@ use crate::support::server::QUICK_RETRIES;
 use crate::support::{Recorder, json};
 
 async fn walk_through(javascript: bool) {
-    let (mut process, receiver) = (Process::new(&[QUICK_RETRIES]), Recorder::answering(204).await);
+    let mut process = Process::new(&[QUICK_RETRIES]);
+    let receiver = Recorder::answering(204).await;
     process.start();
     let origin = format!("http://{}", process.address);
     let browser = Browser::start(&origin, javascript).await;

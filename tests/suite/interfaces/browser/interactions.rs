@@ -6,7 +6,8 @@ use crate::support::{Recorder, Server, json, text};
 #[tokio::test]
 #[ignore = "needs Chromium"]
 async fn a_double_click_acts_once_a_refresh_closes_nothing_and_a_stale_tab_is_told_so() {
-    let (server, receiver) = (Server::start(), Recorder::answering(500).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(500).await;
     let browser = log_in(&server).await;
     browser.click("Novo webhook").await;
     browser.fill("URL do endpoint", &receiver.url).await;
@@ -37,7 +38,8 @@ async fn a_double_click_acts_once_a_refresh_closes_nothing_and_a_stale_tab_is_to
 #[tokio::test]
 #[ignore = "needs Chromium"]
 async fn options_are_set_under_advanced_with_a_live_preview_and_outlast_another_edit() {
-    let (server, receiver) = (Server::start(), Recorder::answering(204).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
     server.publish_as("order.paid", r#"{"total":10.50}"#).await;
     let browser = log_in(&server).await;
     browser.click("Novo webhook").await;
@@ -92,7 +94,8 @@ async fn options_are_set_under_advanced_with_a_live_preview_and_outlast_another_
 async fn an_event_with_many_deliveries_leads_to_the_older_ones() {
     let server = Server::start();
     server.endpoint_with(json!({ "url": "http://127.0.0.1:1/", "events": ["*"], "active": false })).await;
-    let (event, browser) = (server.publish().await, log_in(&server).await);
+    let event = server.publish().await;
+    let browser = log_in(&server).await;
     server.add_a_hundred_replays();
     browser.open(&format!("/atividade/eventos/{event}")).await;
     let faults = browser.faults().await;

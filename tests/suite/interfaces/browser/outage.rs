@@ -4,10 +4,13 @@ use super::{inspect, log_in_with};
 use crate::support::{Action, Recorder, Server, json};
 
 async fn after_an_outage(javascript: bool) {
-    let (server, receiver, chat) = (Server::start(), Recorder::answering(204).await, Recorder::answering(200).await);
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
+    let chat = Recorder::answering(200).await;
     let endpoint = server.endpoint_with(json!({ "url": receiver.url, "events": ["*"], "active": false })).await;
     let events = server.publish_many(5).await;
-    let (browser, mut faults) = (log_in_with(&server, javascript).await, Vec::new());
+    let browser = log_in_with(&server, javascript).await;
+    let mut faults = Vec::new();
     let mut steps = async |steps: &[(&str, &str)]| {
         for (click, sees) in steps {
             browser.click(click).await;

@@ -5,9 +5,9 @@ use std::io::{BufWriter, Write};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::load::{self, Connection};
+use crate::load::{self};
 use crate::median;
-use crate::subject::Subject;
+use crate::subject::{Connection, Subject};
 use crate::support::children::ProcessTree;
 use crate::support::process::megabytes_of;
 
@@ -58,7 +58,9 @@ async fn through_the_api(lines: &[String]) -> Duration {
 async fn through_the_cli(lines: &[String]) -> (Duration, f64) {
     let subject = Subject::steel(&[]).await;
     let mut file = BufWriter::new(File::create(subject.process.root.path().join("events")).unwrap());
-    lines.iter().for_each(|line| writeln!(file, "{line}").unwrap());
+    for line in lines {
+        writeln!(file, "{line}").unwrap();
+    }
     file.into_inner().unwrap().sync_all().unwrap();
 
     let started = Instant::now();

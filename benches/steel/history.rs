@@ -4,11 +4,12 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use crate::load::{Connection, filler};
+use crate::load::filler;
 use crate::sink::{SECRET, Sink};
-use crate::subject::Subject;
+use crate::subject::{Connection, Subject};
 use crate::support::process::own_loopback_address;
 use crate::support::receiver::{Action, Receiver};
+use crate::support::stored::{FAILED, SUCCEEDED};
 
 const TYPES: usize = 200;
 const SWITCHED_OFF: usize = 14;
@@ -59,8 +60,10 @@ impl History {
         let numbers = "WITH RECURSIVE n (value) AS (SELECT 1 UNION ALL SELECT value + 1 FROM n WHERE value < 720)";
         let hours = "endpoints e, (SELECT unixepoch() / 3600 - value AS hour FROM n)";
         let sql = format!(
-            "{numbers} INSERT INTO delivery_counts SELECT e.id, value, hour, 1 FROM {hours}, json_each('[1, 3]');
-             {numbers} INSERT INTO response_times SELECT e.id, hour, value * 8, 1 FROM {hours}, n WHERE value <= 20"
+            "{numbers} INSERT INTO delivery_counts
+             SELECT e.id, value, hour, 1 FROM {hours}, json_each('[{SUCCEEDED}, {FAILED}]');
+             {numbers} INSERT INTO response_times
+             SELECT e.id, hour, value * 8, 1 FROM {hours}, n WHERE value <= 20"
         );
         self.subject.process.database().execute_batch(&sql).unwrap();
     }

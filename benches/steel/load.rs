@@ -1,67 +1,18 @@
-//! Publishers. They write plain bytes to a socket, to leave the cores to what is being measured.
+//! Publishers, and the events that they send.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use itertools::Itertools;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::net::TcpStream;
+
 use tokio::task::JoinSet;
 use tokio::time::Instant;
 
 use crate::sink::{self, Sink};
-use crate::subject::Subject;
-use crate::support::receiver::read_message;
-
-pub struct Connection {
-    stream: TcpStream,
-    buffer: Vec<u8>,
-    /// Sent with every request; each ends in CRLF.
-    pub headers: String,
-}
+use crate::subject::{Connection, Subject};
 
 impl Connection {
-    pub async fn open(subject: &Subject) -> Self {
-        let stream = TcpStream::connect(&subject.address).await.unwrap();
-        stream.set_nodelay(true).unwrap();
-        Self {
-            stream,
-            buffer: Vec::new(),
-            headers: format!("Host: {}\r\nAuthorization: Bearer {}\r\n", subject.address, subject.token),
-        }
-    }
-
-    /// Returns the head and the body of the answer.
-    pub async fn send(&mut self, method: &str, path: &str, body: &str) -> (String, String) {
-        let request =
-            format!("{method} {path} HTTP/1.1\r\n{}Content-Length: {}\r\n\r\n{body}", self.headers, body.len());
-        self.stream.write_all(request.as_bytes()).await.unwrap();
-        read_message(&mut self.stream, &mut self.buffer).await.unwrap()
-    }
-
-    /// The bytes on the wire for a browser's request, which takes gzip.
-    pub async fn transferred(&self, path: &str) -> usize {
-        let mut stream = TcpStream::connect(self.stream.peer_addr().unwrap()).await.unwrap();
-        let request =
-            format!("GET {path} HTTP/1.1\r\n{}Accept-Encoding: gzip\r\nConnection: close\r\n\r\n", self.headers);
-        stream.write_all(request.as_bytes()).await.unwrap();
-        stream.read_to_end(&mut Vec::new()).await.unwrap()
-    }
-
-    pub async fn api(&mut self, method: &str, path: &str, body: &str) -> String {
-        let (head, body) = self.send(method, &format!("/api/v1{path}"), body).await;
-        assert!(head.starts_with("HTTP/1.1 20"), "{head}{body}");
-        body
-    }
-
-    /// Returns its path in the API.
-    pub async fn endpoint(&mut self, fields: serde_json::Value) -> String {
-        let created: serde_json::Value =
-            serde_json::from_str(&self.api("POST", "/webhooks/endpoints", &fields.to_string()).await).unwrap();
-        format!("/webhooks/endpoints/{}", created["data"]["endpoint"]["id"].as_str().unwrap())
-    }
-
     pub async fn publish_in_batches(&mut self, events: usize, bytes: usize, type_of: impl Fn(usize) -> String) {
         let filler = filler(bytes);
         let size = (8_000_000 / bytes).min(1_000);

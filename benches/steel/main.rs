@@ -31,12 +31,13 @@ mod support {
 
 fn main() {
     let arguments: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
-    if let Some(("relay", arguments)) = arguments.split_first().map(|(first, rest)| (first.as_str(), rest)) {
-        return relay::serve(arguments);
+    if arguments.first().is_some_and(|first| first == "relay") {
+        return relay::serve(&arguments[1..]);
     }
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-    if let Some(("soak", arguments)) = arguments.split_first().map(|(first, rest)| (first.as_str(), rest)) {
-        return runtime.block_on(soak::run(arguments.first().map_or(20, |minutes| minutes.parse().unwrap())));
+    if arguments.first().is_some_and(|first| first == "soak") {
+        let minutes = arguments.get(1).map_or(20, |minutes| minutes.parse().unwrap());
+        return runtime.block_on(soak::run(minutes));
     }
     let wanted = |name: &str| arguments.is_empty() || arguments.iter().any(|word| name.contains(word));
     runtime.block_on(throughput::run(&wanted));

@@ -6,8 +6,9 @@ use itertools::Itertools;
 
 use crate::cli::steel;
 use crate::history::{History, id_in};
-use crate::load::{self, Connection, Load};
+use crate::load::{self, Load};
 use crate::median;
+use crate::subject::Connection;
 use crate::support::process::{EMAIL, PASSWORD};
 
 const ROUNDS: usize = 7;
@@ -35,7 +36,9 @@ pub async fn run(sizes: &[usize]) {
                 }
                 history.until_settled().await;
             }
-            rows.iter_mut().zip(times).for_each(|(row, times)| row.push((!times.is_empty()).then(|| median(times))));
+            for (row, times) in rows.iter_mut().zip(times) {
+                row.push(if times.is_empty() { None } else { Some(median(times)) });
+            }
         }
         let rate =
             load::delivery_rate(&history.subject, &history.sink, Load { events: 50_000, ..Load::FLAT_OUT }).await;
@@ -64,7 +67,10 @@ impl<'a> User<'a> {
 
     /// In milliseconds; `None` for an interface that does not have it.
     async fn time(&mut self, interface: &str, line: &str) -> Option<f64> {
-        let line = self.fill_in(Some(line).filter(|line| !line.is_empty())?).await;
+        if line.is_empty() {
+            return None;
+        }
+        let line = self.fill_in(line).await;
         let started = Instant::now();
         if interface == "CLI" {
             // The receivers run on this thread, so it must not block.

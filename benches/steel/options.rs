@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::load::{self, Connection, Load};
+use crate::load::{self, Load};
 use crate::median;
 use crate::sink::{SECRET, Sink};
-use crate::subject::Subject;
+use crate::subject::{Connection, Subject};
 
 async fn rate(mut fields: Value) -> f64 {
     let sink = Sink::start(1, 0).await;
@@ -18,9 +18,13 @@ async fn rate(mut fields: Value) -> f64 {
 }
 
 pub async fn run() {
+    let template = concat!(
+        r#"{"kind":{{ type | upper }},"stamp":{{ data.stamp }},"#,
+        r#""first":{{ data.items[0].name }},"items":{{ data.items }}}"#
+    );
     let options = json!({
         "filter": "type == 'order.paid' and data.items[0].price > 5",
-        "template": r#"{"kind":{{ type | upper }},"stamp":{{ data.stamp }},"first":{{ data.items[0].name }},"items":{{ data.items }}}"#,
+        "template": template,
         "headers": { "Authorization": "Bearer 0123456789abcdef" },
         "signature": "standard-webhooks",
     });

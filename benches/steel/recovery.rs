@@ -4,9 +4,9 @@ use std::time::Instant;
 
 use serde_json::json;
 
-use crate::load::{self, Connection, Load};
+use crate::load::{self, Load};
 use crate::sink::{SECRET, Sink, percentile};
-use crate::subject::Subject;
+use crate::subject::{Connection, Subject};
 
 const MISSED: usize = 1_000_000;
 

@@ -7,12 +7,13 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use serde_json::Value;
 
-use crate::load::{Connection, filler};
+use crate::load::filler;
 use crate::median;
-use crate::subject::Subject;
+use crate::subject::{Connection, Subject};
 use crate::support::certificates::Certificate;
 use crate::support::process::Process;
 use crate::support::receiver::{Action, Receiver};
+use crate::support::stored::SUCCEEDED;
 
 const RECEIVERS: usize = 3;
 /// The server's lives take these in turn. Only the last is long, so that a leak has time to show.
@@ -69,7 +70,7 @@ pub async fn run(minutes: u64) {
     for (fault, life) in short_lives.map(|fault| (fault, SHORT_LIFE)).chain([(SYNC_FAULTS[0], half)]) {
         with_faults(&mut subject.process, fault);
         subject.process.kill_and_restart();
-        kills = kills + 1;
+        kills += 1;
         samples = Vec::new();
         let mut connection = Connection::open(&subject).await;
         let born = Instant::now();
@@ -88,9 +89,10 @@ pub async fn run(minutes: u64) {
     }
 
     let database = subject.process.database();
-    let ask = |sql| database.query_row(sql, [], |row| row.get::<_, String>(0)).unwrap();
+
     let ended = Instant::now();
-    while ask("SELECT iif(EXISTS (SELECT 1 FROM deliveries WHERE status != 1), 'no', 'yes')") == "no" {
+    let is_queued = format!("SELECT EXISTS (SELECT 1 FROM deliveries WHERE status != {SUCCEEDED})");
+    while database.query_row(&is_queued, [], |row| row.get(0)).unwrap() {
         assert!(ended.elapsed() < Duration::from_secs(300), "the queue did not empty");
         tokio::time::sleep(Duration::from_secs(1)).await;
     }
@@ -99,7 +101,8 @@ pub async fn run(minutes: u64) {
         accepted.iter().all(|id| (0..RECEIVERS).all(|number| taken.contains(&(number, id.clone())))),
         "events were lost"
     );
-    assert_eq!(ask("PRAGMA integrity_check"), "ok");
+    let integrity: String = database.query_row("PRAGMA integrity_check", [], |row| row.get(0)).unwrap();
+    assert_eq!(integrity, "ok");
     println!(
         "soak of {minutes} minutes: {} events accepted and none lost, {refused} refused, {kills} kills",
         accepted.len()

@@ -8,10 +8,10 @@ use steel_webhooks::domain::id::{Id, UserId};
 use steel_webhooks::store;
 use steel_webhooks::store::files::folder::Folder;
 
-use crate::load::{self, Connection, Load};
+use crate::load::{self, Load};
 use crate::median;
 use crate::sink::{SECRET, Sink, percentile};
-use crate::subject::Subject;
+use crate::subject::{Connection, Subject};
 use crate::support::certificates::Certificate;
 use crate::support::process::{EMAIL, Process};
 use crate::support::receiver::{Action, Receiver};

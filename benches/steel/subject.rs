@@ -1,14 +1,16 @@
-//! What is being measured: `steel` or the relay, each a process of its own.
+//! What is being measured: `steel` or the relay, each a process of its own, and a connection to it.
 
 use std::fs::{self, File};
 use std::process::Command;
 
 use serde_json::json;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
 
-use crate::load::Connection;
 use crate::sink::SECRET;
 use crate::support::children::ProcessTree;
 use crate::support::process::{Process, megabytes_of};
+use crate::support::receiver::read_message;
 use crate::support::waiting::{DEADLINE, poll_for};
 
 pub struct Subject {
@@ -35,13 +37,7 @@ impl Subject {
         let subject = Self { address: process.address.clone(), token, process, relay: None };
         let mut connection = Connection::open(&subject).await;
         for url in urls {
-            connection
-                .api(
-                    "POST",
-                    "/webhooks/endpoints",
-                    &json!({ "url": url, "events": ["*"], "secret": SECRET }).to_string(),
-                )
-                .await;
+            connection.endpoint(json!({ "url": url, "events": ["*"], "secret": SECRET })).await;
         }
         subject
     }
@@ -60,5 +56,55 @@ impl Subject {
     pub fn megabytes(&self, field: &str) -> f64 {
         let pid = self.relay.as_ref().map_or_else(|| self.process.pid(), ProcessTree::pid);
         megabytes_of(pid, field).unwrap()
+    }
+}
+
+/// Plain bytes on a socket, which leave the cores to what is being measured.
+pub struct Connection {
+    stream: TcpStream,
+    buffer: Vec<u8>,
+    /// Sent with every request; each ends in CRLF.
+    pub headers: String,
+}
+
+impl Connection {
+    pub async fn open(subject: &Subject) -> Self {
+        let stream = TcpStream::connect(&subject.address).await.unwrap();
+        stream.set_nodelay(true).unwrap();
+        Self {
+            stream,
+            buffer: Vec::new(),
+            headers: format!("Host: {}\r\nAuthorization: Bearer {}\r\n", subject.address, subject.token),
+        }
+    }
+
+    /// Returns the head and the body of the answer.
+    pub async fn send(&mut self, method: &str, path: &str, body: &str) -> (String, String) {
+        let request =
+            format!("{method} {path} HTTP/1.1\r\n{}Content-Length: {}\r\n\r\n{body}", self.headers, body.len());
+        self.stream.write_all(request.as_bytes()).await.unwrap();
+        read_message(&mut self.stream, &mut self.buffer).await.unwrap()
+    }
+
+    /// The bytes on the wire for a browser's request, which takes gzip.
+    pub async fn transferred(&self, path: &str) -> usize {
+        let mut stream = TcpStream::connect(self.stream.peer_addr().unwrap()).await.unwrap();
+        let request =
+            format!("GET {path} HTTP/1.1\r\n{}Accept-Encoding: gzip\r\nConnection: close\r\n\r\n", self.headers);
+        stream.write_all(request.as_bytes()).await.unwrap();
+        stream.read_to_end(&mut Vec::new()).await.unwrap()
+    }
+
+    pub async fn api(&mut self, method: &str, path: &str, body: &str) -> String {
+        let (head, body) = self.send(method, &format!("/api/v1{path}"), body).await;
+        assert!(head.starts_with("HTTP/1.1 20"), "{head}{body}");
+        body
+    }
+
+    /// Returns its path in the API.
+    pub async fn endpoint(&mut self, fields: serde_json::Value) -> String {
+        let created: serde_json::Value =
+            serde_json::from_str(&self.api("POST", "/webhooks/endpoints", &fields.to_string()).await).unwrap();
+        format!("/webhooks/endpoints/{}", created["data"]["endpoint"]["id"].as_str().unwrap())
     }
 }

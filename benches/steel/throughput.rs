@@ -66,7 +66,8 @@ pub async fn run(wanted: &dyn Fn(&str) -> bool) {
         let medians = |rounds: Vec<Figures>| {
             std::array::from_fn(|figure| median(rounds.iter().map(|round| round[figure]).collect()))
         };
-        let (steel, relay): (Figures, Figures) = (medians(steel), medians(relay));
+        let steel: Figures = medians(steel);
+        let relay: Figures = medians(relay);
         println!(
             "\n{:<18}{:>14}{:>10}{:>10}{:>10}{:>10}",
             scenario.name, "deliveries/s", "p50 ms", "p99 ms", "idle MB", "peak MB"
@@ -79,6 +80,7 @@ pub async fn run(wanted: &dyn Fn(&str) -> bool) {
 }
 
 async fn measure(subject: Subject, sink: &Sink, scenario: &Scenario) -> Figures {
+    // Idle memory is that of a process which has finished starting.
     tokio::time::sleep(Duration::from_millis(200)).await;
     let idle = subject.megabytes("VmRSS");
     let started = Instant::now();

@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use crate::load::{self, Connection, Load};
+use crate::load::{self, Load};
 use crate::sink::{Sink, percentile};
-use crate::subject::Subject;
+use crate::subject::{Connection, Subject};
 use crate::support::children::ProcessTree;
 
 const STORED: usize = 1_000_000;

@@ -58,9 +58,14 @@ fn fuzz(examples: &[&str], check: impl Fn(&str)) {
     let seconds = std::env::var("STEEL_FUZZ_SECONDS").ok().map(|seconds| seconds.parse().unwrap());
     let mut random = StdRng::seed_from_u64(seconds.map_or(7, |_| rand::random()));
     let started = Instant::now();
-    for _ in (0..)
-        .take_while(|round| seconds.map_or(*round < 3_000, |seconds| started.elapsed() < Duration::from_secs(seconds)))
-    {
+    for round in 0.. {
+        let is_over = match seconds {
+            Some(seconds) => started.elapsed() >= Duration::from_secs(seconds),
+            None => round >= 3_000,
+        };
+        if is_over {
+            break;
+        }
         let input = mangle(examples, &mut random);
         let _shown = scopeguard::guard_on_unwind((), |()| eprintln!("the input was {input:?}"));
         check(&input);
@@ -83,7 +88,8 @@ fn json_text_keeps_its_meaning() {
 fn a_template_gives_json_or_an_error() {
     let examples = [
         r#"{"a":{{ data.s | truncate(3) | replace("o", data.s) ~ data.n * 2 }},"b":{{ data.l[1:] + [1] }}}"#,
-        "[{% for k, v in data | items %}{% if k in 'nst' %}{{ v | default(0) | string | slack }},{% endif %}{% endfor %}0]",
+        "[{% for k, v in data | items %}\
+         {% if k in 'nst' %}{{ v | default(0) | string | slack }},{% endif %}{% endfor %}0]",
         "data.n | round(1) // 2 ** 3 % 5 > -data.l[0] and type is startingwith('a') or data.s[::-2] | length",
     ];
     fuzz(&examples, |source| {

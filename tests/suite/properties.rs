@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
-use steel_webhooks::domain::deliveries::attempt::{Attempt, Failure};
+use steel_webhooks::domain::deliveries::attempt::{Attempt, AttemptKind, Failure};
 use steel_webhooks::domain::deliveries::delivery::Progress;
 use steel_webhooks::domain::deliveries::retry::{RetryPolicy, Situation};
 use steel_webhooks::domain::endpoints::address::{AddressPolicy, Refusal, Scheme};
@@ -78,7 +78,8 @@ proptest! {
         for disguise in disguises(address) {
             let host = std::net::SocketAddr::new(disguise, 8443);
             prop_assert_eq!(AddressPolicy::default().check_url(&format!("https://{host}/")).map(drop), verdict);
-            prop_assert_eq!(AddressPolicy::default().check_url(&format!("https://{}/", address.to_bits())).map(drop), verdict);
+            let as_one_number = format!("https://{}/", address.to_bits());
+            prop_assert_eq!(AddressPolicy::default().check_url(&as_one_number).map(drop), verdict);
             prop_assert_eq!(open.check_address(Scheme::Http, disguise), Ok(()));
             let neighbour = Ipv4Addr::from_bits(address.to_bits() ^ 1);
             prop_assert!(open.check_address(Scheme::Http, neighbour.into()).is_err());
@@ -89,11 +90,16 @@ proptest! {
     fn only_global_unicast_ipv6_is_public(bits: u128) {
         let address = Ipv6Addr::from(bits);
         prop_assume!(!matches!(address.segments()[0], 0x2001 | 0x2002 | 0x3fff));
-        prop_assert_eq!(AddressPolicy::default().check_address(Scheme::Https, address.into()).is_ok(), bits >> 125 == 1);
+        let verdict = AddressPolicy::default().check_address(Scheme::Https, address.into());
+        prop_assert_eq!(verdict.is_ok(), bits >> 125 == 1);
     }
 
     #[test]
-    fn a_receiver_verifies_each_secret_and_no_changed_body(secrets in prop::collection::vec(".{16,128}", 1..4), body: String, seconds in 0..1_i64 << 32) {
+    fn a_receiver_verifies_each_secret_and_no_changed_body(
+        secrets in prop::collection::vec(".{16,128}", 1..4),
+        body: String,
+        seconds in 0..1_i64 << 32,
+    ) {
         let signer = Signer::new(secrets.iter().map(|secret| (Secret::new(secret), None)));
         let signature = signer.header(Timestamp::from_millis(seconds * 1_000 + 999), body.as_bytes());
         let head = format!("Steel-Webhook-Timestamp: {seconds}\r\nSteel-Signature: {signature}");
@@ -105,10 +111,14 @@ proptest! {
     }
 
     #[test]
-    fn a_subscription_matches_by_whole_parts(name in "[abA]{1,2}(\\.[abA]{1,2}){0,3}", other in "[ab]{1,2}(\\.[ab]{1,2}){0,2}") {
+    fn a_subscription_matches_by_whole_parts(
+        name in "[abA]{1,2}(\\.[abA]{1,2}){0,3}",
+        other in "[ab]{1,2}(\\.[ab]{1,2}){0,2}",
+    ) {
         let matches = |pattern: &str| Subscription::parse(pattern).unwrap().matches(&EventType::parse(&name).unwrap());
         let lower = name.to_lowercase();
-        let (parts, prefix): (Vec<_>, Vec<_>) = (lower.split('.').collect(), other.split('.').collect());
+        let parts: Vec<_> = lower.split('.').collect();
+        let prefix: Vec<_> = other.split('.').collect();
         prop_assert!(matches("*"));
         prop_assert_eq!(matches(&other), parts == prefix);
         prop_assert_eq!(matches(&format!("{other}.*")), parts.len() > prefix.len() && parts.starts_with(&prefix));
@@ -131,14 +141,42 @@ let other = DeliveryId::from_key(b).to_string();
 
     #[test]
     fn a_series_has_six_attempts_with_doubling_waits(jitter in 0.0..1.0) {
-        let policy = RetryPolicy { recent: Duration::ZERO, probe_interval: Duration::ZERO, schedule: [1, 2, 4, 8, 16].map(Duration::from_mins).into(), disable_after: Duration::ZERO };
+        let policy = RetryPolicy {
+            recent: Duration::ZERO,
+            probe_interval: Duration::ZERO,
+            schedule: [1, 2, 4, 8, 16].map(Duration::from_mins).into(),
+            disable_after: Duration::ZERO,
+        };
         let started_at = Timestamp::from_millis(0);
-        let attempt = Attempt { started_at, duration_ms: 0, response_status: None, response_body: None, failure: Some(Failure::Timeout), template: None, url: None, location: None, destination: None, kind: steel_webhooks::domain::deliveries::attempt::AttemptKind::Automatic };
+        let attempt = Attempt {
+            started_at,
+            duration_ms: 0,
+            response_status: None,
+            response_body: None,
+            failure: Some(Failure::Timeout),
+            template: None,
+            url: None,
+            location: None,
+            destination: None,
+            kind: AttemptKind::Automatic,
+        };
         let mut before = Progress::Pending;
         for minutes in [Some(1), Some(2), Some(4), Some(8), Some(16), None] {
-            before = policy.next(&Situation { before, attempt: &attempt, origin: Origin::Published, options: &Default::default(), holds_the_line: false, endpoint_off: None, jitter, now: started_at });
+            before = policy.next(&Situation {
+                before,
+                attempt: &attempt,
+                origin: Origin::Published,
+                options: &Default::default(),
+                holds_the_line: false,
+                endpoint_off: None,
+                jitter,
+                now: started_at,
+            });
             match minutes {
-                Some(minutes) => prop_assert!((minutes * 60_000..=minutes * 66_000).contains(&before.retry_at().unwrap().millis())),
+                Some(minutes) => {
+                    let wait = before.retry_at().unwrap().millis();
+                    prop_assert!((minutes * 60_000..=minutes * 66_000).contains(&wait));
+                }
                 None => prop_assert_eq!(before, Progress::Failed),
             }
         }

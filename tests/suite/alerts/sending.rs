@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::support::api::Answer;
 use crate::support::mail::{self, MailServer};
 use crate::support::person::{Person, find};
 use crate::support::process::EMAIL;
@@ -11,7 +12,7 @@ use crate::support::{Action, Recorder, Server, Value, eventually, json, text};
 
 const HOSTILE: &str = "ERP\r\nBcc: x@example.com <!everyone> @everyone <users/all> *[a](b)* <b>&";
 
-async fn configure(owner: &Person, fields: &[(&str, &str)]) -> crate::support::api::Answer {
+async fn configure(owner: &Person, fields: &[(&str, &str)]) -> Answer {
     let me = find(r"(usr_\w+)", &owner.get("/ajustes/alertas/editar").await.text);
     owner.post("/ajustes/alertas/editar", &[fields, &[("admins", &me)]].concat()).await
 }
@@ -141,14 +142,8 @@ async fn a_flapping_endpoint_sends_no_flood() {
     server.until("SELECT kind = 'back' FROM alerts ORDER BY id DESC").await;
     let alerts = server.alerts();
     assert!(alerts.len() <= 12 && alerts.chunks(2).all(|pair| pair == ["failing", "back"]), "{alerts:?}");
-    assert!(
-        Person::owner(&server.origin)
-            .await
-            .get("/atividade")
-            .await
-            .text
-            .contains(&format!("{}\"><strong>“127.0.0.1” voltou", endpoint.id))
-    );
+    let page = Person::owner(&server.origin).await.get("/atividade").await.text;
+    assert!(page.contains(&format!("{}\"><strong>“127.0.0.1” voltou", endpoint.id)));
 }
 
 #[tokio::test]

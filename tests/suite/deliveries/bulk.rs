@@ -5,6 +5,7 @@ use nix::sys::signal::Signal;
 
 use crate::support::program::Ended;
 use crate::support::server::Endpoint;
+use crate::support::stored::SUCCEEDED;
 use crate::support::{Action, Recorder, Server, Value, eventually, json, millis, text};
 
 const EVER: &str = "2000-01-01T00:00:00Z";
@@ -79,7 +80,7 @@ async fn a_cancelled_recovery_stops_and_leaves_the_rest_for_another() {
     server.delivery_when(&marker, "SUCCEEDED", 1).await;
     events.push(marker);
     let sent = eventually(async || {
-        let arrived = server.column::<usize>("SELECT count(*) FROM deliveries WHERE status = 1")[0];
+        let arrived = server.column::<usize>(&format!("SELECT count(*) FROM deliveries WHERE status = {SUCCEEDED}"))[0];
         (arrived == receiver.count()).then_some(arrived - 1)
     })
     .await;
@@ -207,6 +208,8 @@ async fn what_waits_for_a_resend_is_not_also_sent_by_a_recovery() {
         server.resend(&delivery).await;
     }
     ask(&server, &endpoint, "recover", json!({})).await;
-    server.until("NOT EXISTS (SELECT 1 FROM deliveries WHERE status != 1 OR resend IS NOT NULL)").await;
+    server
+        .until(&format!("NOT EXISTS (SELECT 1 FROM deliveries WHERE status != {SUCCEEDED} OR resend IS NOT NULL)"))
+        .await;
     assert!(arrivals(&receiver).iter().sorted().eq(&events));
 }

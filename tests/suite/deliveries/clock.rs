@@ -39,7 +39,7 @@ async fn retries_healing_and_alerts_go_on_after_the_clock_is_set_back() {
         server.publish_many(3).await;
         server.process.advance_clock(-2 * THREE_HOURS);
         receiver.answer(204);
-        server.until("SELECT min(status) = 1 AND max(status) = 1 FROM deliveries").await;
+        server.until_all_have_succeeded().await;
         server.until("SELECT count(*) = 4 FROM alerts").await;
         assert_eq!(server.alerts(), ["failing", "failing", "back", "back"]);
         assert!(server.process.log().contains("the clock was set back"));

@@ -2,6 +2,7 @@
 
 use crate::support::certificates::Certificate;
 use crate::support::server::QUICK_RETRIES;
+use crate::support::stored::SUCCEEDED;
 use crate::support::{Action, Recorder, Server, Value, eventually, json, millis, text};
 
 #[tokio::test]
@@ -16,12 +17,8 @@ async fn an_event_arrives_over_tls_signed_and_in_the_documented_form() {
     let delivery = server.delivery_when(&event, "SUCCEEDED", 1).await;
     let created_at = text(&delivery["createdAt"]);
     let workspace = text(&server.credentials["workspaceId"]);
-    assert_eq!(
-        request.body,
-        format!(
-            r#"{{"id":"{event}","type":"order.paid","createdAt":"{created_at}","workspaceId":"{workspace}","data":{data}}}"#
-        )
-    );
+    let start = format!(r#""id":"{event}","type":"order.paid","createdAt":"{created_at}""#);
+    assert_eq!(request.body, format!(r#"{{{start},"workspaceId":"{workspace}","data":{data}}}"#));
     assert!(request.head.starts_with("POST /hook HTTP/1.1\r\n") && request.is_signed_by(&[&endpoint.secret]));
     assert_eq!(request.header("Content-Type"), Some("application/json"));
     assert_eq!(request.header("User-Agent"), Some("Steel-Webhooks/1.0"));
@@ -209,7 +206,7 @@ async fn a_backlog_larger_than_memory_arrives_whole_and_once() {
     assert_eq!((receiver.count(), receiver.ids()), (events.len(), events.into_iter().collect()));
     assert_eq!(
         server.column::<String>("SELECT status || ':' || sum(count) FROM delivery_counts GROUP BY status"),
-        ["1:3012"]
+        [format!("{SUCCEEDED}:3012")]
     );
 }
 

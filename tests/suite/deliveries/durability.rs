@@ -62,10 +62,9 @@ async fn a_clean_stop_lets_attempts_settle_so_that_a_restart_repeats_nothing() {
         server.endpoint(&receiver.url).await;
         server.publish_many(600).await;
         receiver.request(1).await;
-        tokio::task::yield_now().await;
-        let stopping = tokio::task::spawn_blocking(move || (server.process.end(signal), server));
-        let status;
-        (status, server) = stopping.await.unwrap();
+        // The receiver runs on this thread, and must go on answering while the server stops.
+        server.process.signal(signal);
+        let status = server.process.ended().await;
         assert!(status.success() && receiver.count() < 600);
 
         receiver.answer(204);
@@ -81,7 +80,8 @@ async fn a_clean_stop_lets_attempts_settle_so_that_a_restart_repeats_nothing() {
 async fn a_202_is_sent_only_after_the_commit_is_synced() {
     let mut process = Process::new(&[]);
     // Slow syncs leave an early answer plenty of time to show itself.
-    let strace = "strace -f -qq -y -o trace -s 8192 -e trace=fsync,fdatasync,pwrite64,sendto,writev -e inject=fsync,fdatasync:delay_enter=30ms";
+    let strace = "strace -f -qq -y -o trace -s 8192 -e trace=fsync,fdatasync,pwrite64,sendto,writev \
+                  -e inject=fsync,fdatasync:delay_enter=30ms";
     process.wrapper = strace.split(' ').map(String::from).collect();
     let mut server = Server::of(process);
     for _ in 0..10 {

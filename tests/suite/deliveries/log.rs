@@ -3,6 +3,7 @@
 use steel_webhooks::domain::id::{DeliveryId, Id};
 
 use crate::support::person::Person;
+use crate::support::stored::PENDING;
 use crate::support::{Recorder, Server, Value, json, millis, text};
 
 async fn every_page(server: &Server, query: &str) -> (Vec<Value>, usize) {
@@ -91,13 +92,16 @@ async fn a_page_of_large_bodies_ends_early() {
 #[test]
 fn a_plan_that_scans_the_log_is_caught() {
     let server = Server::start();
-    let scan = |sql| steel_webhooks::store::engine::plans::scan(&server.database(), sql).unwrap();
+    let scan = |sql: &str| steel_webhooks::store::engine::plans::scan(&server.database(), sql).unwrap();
     assert_eq!(scan("SELECT 1 FROM events e WHERE e.nonce = ?").as_deref(), Some("SCAN e"));
     assert!(scan("SELECT count(*) FROM deliveries WHERE endpoint = ?").is_some());
-    assert_eq!(
-        scan("SELECT 1 FROM endpoints e JOIN deliveries d ON d.endpoint = e.id AND d.status = 0 WHERE e.url = ?"),
-        None
+    let indexed = format!(
+        "SELECT 1
+         FROM endpoints e
+         JOIN deliveries d ON d.endpoint = e.id AND d.status = {PENDING}
+         WHERE e.url = ?"
     );
+    assert_eq!(scan(&indexed), None);
 }
 
 #[tokio::test]

@@ -7,6 +7,7 @@ use std::time::Duration;
 use tokio::net::{TcpListener, TcpStream};
 
 use crate::support::certificates::Certificate;
+use crate::support::process::own_loopback_address;
 use crate::support::waiting::be_slow;
 use crate::support::{Action, Recorder, Server, json, text};
 
@@ -52,7 +53,7 @@ async fn a_network_error_names_its_root_cause_and_never_the_url() {
         (unknown.url.clone(), "certificate issuer unknown"),
         (format!("https://{}/hook", server.process.address), "TLS handshake failed"),
         (rude.url.clone(), "connection closed"),
-        (format!("http://{}:1/hook", crate::support::process::own_loopback_address()), "connection refused"),
+        (format!("http://{}:1/hook", own_loopback_address()), "connection refused"),
     ] {
         let delivery = server.ping(&server.endpoint(&url).await).await;
         let error = text(&delivery["error"]);

@@ -8,6 +8,7 @@ use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
 use crate::support::person::Person;
+use crate::support::stored::{PENDING, RETRYING, SUCCEEDED};
 use crate::support::waiting::pause_at_random;
 use crate::support::{Action, Recorder, Server, json, text};
 
@@ -47,7 +48,7 @@ async fn order_holds_through_failures_pauses_recoveries_and_crashes() {
             pause_at_random(&mut random, 30).await;
         }
         server.patch(&endpoint.path, &resume).await.data(200);
-        server.until("NOT EXISTS (SELECT 1 FROM deliveries WHERE status != 1)").await;
+        server.until(&format!("NOT EXISTS (SELECT 1 FROM deliveries WHERE status != {SUCCEEDED})")).await;
         let accepted = accepted.lock();
         assert!(accepted.iter().dedup().eq(&events) && accepted.len() <= events.len() + crashes, "seed {seed}");
     }
@@ -65,12 +66,10 @@ async fn a_failing_delivery_holds_the_line_until_it_is_discarded_but_not_a_repla
     receiver.request(10).await;
     let poison = server.deliveries("status=RETRYING").await.remove(0);
 
-    assert_eq!(
-        server.post(&format!("{}/replay", endpoint.path), json!({ "since": "2020-01-01T00:00:00Z" })).await.data(202)["queued"],
-        1
-    );
+    let replay = server.post(&format!("{}/replay", endpoint.path), json!({ "since": "2020-01-01T00:00:00Z" })).await;
+    assert_eq!(replay.data(202)["queued"], 1);
     server.delivery_when(&before, "SUCCEEDED", 1).await;
-    server.until("SELECT status = 1 FROM deliveries WHERE replay").await;
+    server.until(&format!("SELECT status = {SUCCEEDED} FROM deliveries WHERE replay")).await;
     let owner = Person::owner(&server.origin).await;
     assert!(
         owner.get(&format!("/ajustes/webhooks/{}", endpoint.id)).await.text.contains("A fila está parada")
@@ -101,7 +100,7 @@ async fn a_replay_does_not_wait_for_a_long_line() {
     server.publish_many(500).await;
     let replay = json!({ "since": "2020-01-01T00:00:00Z", "types": ["order.paid"] });
     assert_eq!(server.post(&format!("{}/replay", endpoint.path), replay).await.data(202)["queued"], 1);
-    server.until("SELECT status = 1 FROM deliveries WHERE replay").await;
+    server.until(&format!("SELECT status = {SUCCEEDED} FROM deliveries WHERE replay")).await;
     assert!(receiver.count() < 250);
 }
 
@@ -112,9 +111,12 @@ async fn a_replay_to_a_failing_receiver_is_not_all_queued_at_once() {
     server.publish_many(2_000).await;
     let endpoint = server.endpoint_having(&receiver.url, json!({ "ordered": true })).await;
     server.post(&format!("{}/replay", endpoint.path), json!({ "since": "2020-01-01T00:00:00Z" })).await.data(202);
-    server.until("SELECT count(*) >= 256 AND min(status) = 2 FROM deliveries").await;
+    server.until(&format!("SELECT count(*) >= 256 AND min(status) = {RETRYING} FROM deliveries")).await;
     server.ping(&endpoint).await;
-    assert!(server.column::<usize>("SELECT count(*) FROM deliveries WHERE status IN (0, 2)")[0] < 800);
+    assert!(
+        server.column::<usize>(&format!("SELECT count(*) FROM deliveries WHERE status IN ({PENDING}, {RETRYING})"))[0]
+            < 800
+    );
 }
 
 #[tokio::test]

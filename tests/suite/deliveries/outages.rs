@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 
 use crate::support::person::Person;
 use crate::support::server::QUICK_RETRIES;
+use crate::support::stored::{FAILED, LATE, PENDING, PROBE, RETRYING, SUCCEEDED};
 use crate::support::waiting::outlast;
 use crate::support::{Action, Recorder, Server, eventually, json, text};
 
@@ -18,7 +19,10 @@ const QUICK_PROBES: (&str, &str) = ("STEEL_PROBE_INTERVAL", "30ms");
 const PROBE_INTERVAL: Duration = Duration::from_millis(30);
 /// After a look, the task that raises alerts rests this long before it takes another.
 const WATCHERS_REST: Duration = Duration::from_millis(250);
-const ALL_SETTLED: &str = "NOT EXISTS (SELECT 1 FROM deliveries WHERE status IN (0, 2) OR resend IS NOT NULL)";
+
+fn all_settled() -> String {
+    format!("NOT EXISTS (SELECT 1 FROM deliveries WHERE status IN ({PENDING}, {RETRYING}) OR resend IS NOT NULL)")
+}
 
 /// Brings the receiver up for `capacity` events, and returns the ids that it accepts. It never takes poison.
 fn bring_up(receiver: &Recorder, accepted: &Arc<Mutex<Vec<String>>>, capacity: usize) {
@@ -41,22 +45,17 @@ async fn everything_arrives_once_by_itself_despite_a_crash_poison_and_a_second_f
     let endpoint = server.endpoint(&receiver.url).await;
     let poison = server.publish_as("order.poison", "{}").await;
     let events = server.publish_many(1_500).await;
-    server.until("SELECT count(*) = 1501 FROM deliveries WHERE status = 3").await;
-    assert!(
-        Person::owner(&server.origin)
-            .await
-            .get(&format!("/ajustes/webhooks/{}", endpoint.id))
-            .await
-            .text
-            .contains("Próxima sondagem")
-    );
+    server.until_count_with_status(FAILED, 1_501).await;
+    let page = Person::owner(&server.origin).await.get(&format!("/ajustes/webhooks/{}", endpoint.id)).await.text;
+    assert!(page.contains("Próxima sondagem"));
     server.process.kill_and_restart();
 
     bring_up(&receiver, &accepted, 100);
-    server.until(&format!("(SELECT count(*) FROM deliveries WHERE status = 1) = 100 AND {ALL_SETTLED}")).await;
+    let is_full = format!("(SELECT count(*) FROM deliveries WHERE status = {SUCCEEDED}) = 100");
+    server.until(&format!("{is_full} AND {}", all_settled())).await;
 
     bring_up(&receiver, &accepted, usize::MAX);
-    server.until("SELECT count(*) = 1500 FROM deliveries WHERE status = 1").await;
+    server.until_count_with_status(SUCCEEDED, 1_500).await;
     assert!(accepted.lock().iter().sorted().eq(&events));
     let poison = server.deliveries(&format!("eventId={poison}")).await.remove(0);
     assert_eq!((&poison["status"], &poison["owed"]), (&json!("FAILED"), &json!(true)));
@@ -76,7 +75,7 @@ async fn a_receiver_that_takes_one_request_in_fifty_is_failing_and_gets_everythi
     .await;
 
     receiver.answer(204);
-    server.until("SELECT max(status) = 1 AND min(status) = 1 FROM deliveries").await;
+    server.until_all_have_succeeded().await;
     server.until("SELECT kind = 'back' FROM alerts ORDER BY id DESC").await;
     assert_eq!(server.alerts(), ["failing", "back"]);
 }
@@ -91,17 +90,18 @@ async fn a_refused_type_neither_blocks_the_others_nor_makes_the_endpoint_fail_an
     let poison = vec![json!({ "type": "a.poison", "data": {} }); 200];
     server.post("/events/batch", json!({ "events": poison })).await.data(202);
     let good = server.publish_many(100).await;
-    server.until("SELECT count(*) = 300 FROM deliveries WHERE status = 3").await;
+    server.until_count_with_status(FAILED, 300).await;
     server.until("SELECT count(*) = 1 FROM alerts").await;
 
     bring_up(&receiver, &accepted, usize::MAX);
-    server.until("SELECT count(*) = 100 FROM deliveries WHERE status = 1").await;
+    server.until_count_with_status(SUCCEEDED, 100).await;
     assert!(accepted.lock().iter().sorted().eq(&good));
     server.until("NOT EXISTS (SELECT 1 FROM owed_deliveries) AND (SELECT count(*) >= 3 FROM alerts)").await;
     assert_eq!(server.alerts()[..3], ["failing", "back", "digest"]);
     assert!(server.alerts()[3..].iter().all(|kind| kind == "digest"));
-    let most_late =
-        server.column::<u32>("SELECT max(n) FROM (SELECT count(*) n FROM attempts WHERE kind = 3 GROUP BY delivery)");
+    let most_late = server.column::<u32>(&format!(
+        "SELECT max(n) FROM (SELECT count(*) n FROM attempts WHERE kind = {LATE} GROUP BY delivery)"
+    ));
     assert!((2..=9).contains(&most_late[0]), "30 ms doubles to 6 s in eight waits, not {most_late:?}");
     assert!(server.get(&endpoint.path).await.data(200)["failingSince"].is_null());
     assert!(server.deliveries("status=FAILED").await.iter().all(|delivery| delivery["owed"] == false));
@@ -116,8 +116,9 @@ async fn probes_take_turns_end_in_time_and_disable_nothing() {
     let endpoint = server.endpoint(&receiver.url).await;
     server.publish_many(2).await;
     server.until("EXISTS (SELECT 1 FROM alerts WHERE kind = 'digest')").await;
-    server.until(&format!("{ALL_SETTLED} AND NOT EXISTS (SELECT 1 FROM owed_deliveries)")).await;
-    let probed = server.column::<i64>("SELECT delivery FROM attempts WHERE kind = 2 ORDER BY started_at");
+    server.until(&format!("{} AND NOT EXISTS (SELECT 1 FROM owed_deliveries)", all_settled())).await;
+    let probed =
+        server.column::<i64>(&format!("SELECT delivery FROM attempts WHERE kind = {PROBE} ORDER BY started_at"));
     assert!(probed.len() > 3 && probed[1..].iter().tuple_windows().all(|(one, next)| one != next), "{probed:?}");
 
     let requests = receiver.count();
@@ -197,10 +198,21 @@ impl Clock {
 
     async fn run_until(&mut self, server: &mut Server, hours: f64) {
         let end = self.start + (hours * 3_600_000.0) as i64;
-        let due = "SELECT status_at AS at FROM deliveries WHERE status = 2 UNION ALL
-             SELECT CAST(unixepoch(health ->> '$.probing.at', 'subsec') * 1000 AS INTEGER) FROM endpoints WHERE disabled_at IS NULL";
+        let due = format!(
+            "SELECT status_at AS at FROM deliveries WHERE status = {RETRYING}
+             UNION ALL
+             SELECT CAST(unixepoch(health ->> '$.probing.at', 'subsec') * 1000 AS INTEGER)
+             FROM endpoints
+             WHERE disabled_at IS NULL"
+        );
+        // Each round moves the clock on by a second or more.
         loop {
-            server.until(&format!("NOT EXISTS (SELECT 1 FROM deliveries WHERE status = 0 OR resend IS NOT NULL) AND NOT EXISTS (SELECT 1 FROM ({due}) WHERE at < {})", self.now())).await;
+            let now = self.now();
+            let nothing_is_due = format!(
+                "NOT EXISTS (SELECT 1 FROM deliveries WHERE status = {PENDING} OR resend IS NOT NULL)
+                 AND NOT EXISTS (SELECT 1 FROM ({due}) WHERE at < {now})"
+            );
+            server.until(&nothing_is_due).await;
             if self.now() >= end {
                 return;
             }
@@ -243,7 +255,11 @@ async fn four_days_with_the_real_defaults() {
             "at {hours} h"
         );
     }
-    let waits = server.column::<i64>("SELECT (started_at - lag(started_at, 1, started_at) OVER (ORDER BY started_at) + 30000) / 60000 FROM attempts WHERE kind = 2");
+    let waits = server.column::<i64>(&format!(
+        "SELECT (started_at - lag(started_at, 1, started_at) OVER (ORDER BY started_at) + 30000) / 60000
+         FROM attempts
+         WHERE kind = {PROBE}"
+    ));
     assert_eq!(waits[1..6], [10, 20, 40, 60, 60]);
 
     let accepted = Arc::default();
@@ -251,7 +267,7 @@ async fn four_days_with_the_real_defaults() {
     let switch = format!("/ajustes/webhooks/{}/ativo", endpoint.id);
     assert!(owner.post(&switch, &[("active", "true")]).await.text.contains("7 eventos não chegaram"));
     owner.post(&switch, &[("active", "true"), ("sendMissed", "true")]).await;
-    server.until("SELECT min(status) = 1 AND max(status) = 1 FROM deliveries").await;
+    server.until_all_have_succeeded().await;
     assert!(accepted.lock().iter().sorted().eq(&events));
     server.until("SELECT kind = 'back' FROM alerts ORDER BY id DESC").await;
     assert!(server.process.end(Signal::SIGTERM).success());

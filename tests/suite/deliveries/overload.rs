@@ -8,6 +8,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::task::JoinSet;
 
+use crate::support::api::Api;
 use crate::support::person::Person;
 use crate::support::process::Process;
 use crate::support::process::megabytes_of;
@@ -69,8 +70,7 @@ async fn publishers_that_outrun_the_disk_get_503_while_pages_are_served() {
     process.spoil_syncs("delay_exit=1s");
     let server = Server::of(process);
     let owner = Person::owner(&server.origin).await;
-    let publish =
-        |api: crate::support::api::Api| async move { api.post("/events", r#"{"type":"a.b","data":{}}"#).await };
+    let publish = |api: Api| async move { api.post("/events", r#"{"type":"a.b","data":{}}"#).await };
     let flood: JoinSet<_> = (0..900).map(|_| publish(server.clone())).collect();
     assert_eq!(owner.get("/atividade").await.status, 200);
 

@@ -11,6 +11,7 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
 use crate::support::server::Endpoint;
+use crate::support::stored::SUCCEEDED;
 use crate::support::{Action, Recorder, Server, eventually, json, text};
 
 const AT_ONCE: [usize; 3] = [1, 3, 8];
@@ -100,7 +101,9 @@ async fn every_delivery_settles_and_none_is_attempted_twice_at_once_or_past_a_li
             }
         }
 
-        lanes.iter().for_each(|(_, model, _)| model.lock().is_healed = true);
+        for (_, model, _) in &lanes {
+            model.lock().is_healed = true;
+        }
         for (endpoint, ..) in &lanes {
             server.switch(endpoint, true).await;
         }
@@ -109,7 +112,8 @@ async fn every_delivery_settles_and_none_is_attempted_twice_at_once_or_past_a_li
             for (endpoint, ..) in &lanes {
                 server.post(&format!("{}/recover", endpoint.path), "").await.data(202);
             }
-            server.column::<bool>("SELECT min(status = 1 AND resend IS NULL) FROM deliveries")[0].then_some(())
+            server.column::<bool>(&format!("SELECT min(status = {SUCCEEDED} AND resend IS NULL) FROM deliveries"))[0]
+                .then_some(())
         })
         .await;
         for (_, model, _) in &lanes {

@@ -2,6 +2,7 @@
 
 use crate::support::person::Person;
 use crate::support::server::{Endpoint, QUICK_RETRIES};
+use crate::support::stored::{FAILED, PENDING, PUBLISHED, SUCCEEDED};
 use crate::support::{Action, Recorder, Server, Value, json, text};
 
 async fn replay(server: &Server, endpoint: &Endpoint, types: &str) {
@@ -20,7 +21,7 @@ async fn stopping_takes_back_what_is_queued_and_progress_counts_what_was_sent() 
     let endpoint = server.endpoint_having(&receiver.url, json!({ "active": false, "rateLimit": 0.01 })).await;
     server.publish_many(5).await;
     server.patch(&endpoint.path, json!({ "active": true, "sendMissed": true })).await.data(200);
-    server.until("SELECT count(*) = 1 FROM deliveries WHERE status = 1").await;
+    server.until_count_with_status(SUCCEEDED, 1).await;
     let send = sends(&server, &endpoint).await.remove(0);
     assert_eq!((&send["queued"], &send["total"]), (&json!(1), &json!(5)));
 
@@ -40,7 +41,7 @@ async fn stopping_one_send_leaves_the_others_and_what_is_owed() {
     let endpoint = server.endpoint(&receiver.url).await;
     let unrelated = server.publish_as("stock.low", "{}").await;
     let taken = server.publish_as("user.new", "{}").await;
-    server.until("SELECT count(*) = 2 FROM deliveries WHERE status = 3").await;
+    server.until_count_with_status(FAILED, 2).await;
 
     // The ping takes the only turn, so what the replays queue stays queued.
     server.patch(&endpoint.path, json!({ "rateLimit": 0.01 })).await.data(200);
@@ -57,7 +58,11 @@ async fn stopping_one_send_leaves_the_others_and_what_is_owed() {
 
     let elsewhere = Recorder::answering(204).await;
     server.patch(&endpoint.path, json!({ "url": elsewhere.url, "rateLimit": null })).await.data(200);
-    server.until("SELECT count(*) = 22 AND max(status) = 1 AND min(status) = 1 FROM deliveries WHERE origin = 0").await;
+    server
+        .until(&format!(
+            "SELECT count(*) = 22 AND min(status = {SUCCEEDED}) FROM deliveries WHERE origin = {PUBLISHED}"
+        ))
+        .await;
     assert!(elsewhere.ids().contains(&unrelated) && elsewhere.count() == 22);
 }
 
@@ -72,9 +77,9 @@ async fn a_send_that_overlaps_a_stopped_one_still_sends_all_that_it_selected() {
         // The ping takes the only turn.
         server.ping(&endpoint).await;
         replay(&server, &endpoint, "order.step0").await;
-        server.until("SELECT count(*) = 2 FROM deliveries WHERE status = 0").await;
+        server.until_count_with_status(PENDING, 2).await;
         server.post(&format!("{}/{action}", endpoint.path), json!({ "since": "2021-01-01T00:00:00Z" })).await.data(202);
-        server.until("SELECT count(*) = 6 FROM deliveries WHERE status = 0").await;
+        server.until_count_with_status(PENDING, 6).await;
 
         let page = Person::owner(&server.origin).await.get(&format!("/ajustes/webhooks/{}", endpoint.id)).await.text;
         let first = sends(&server, &endpoint).await.remove(0);
@@ -82,7 +87,7 @@ async fn a_send_that_overlaps_a_stopped_one_still_sends_all_that_it_selected() {
         server.delete(&format!("{}/bulk-sends/{}", endpoint.path, text(&first["id"]))).await.data(200);
         assert_eq!(sends(&server, &endpoint).await[0]["total"], 6);
         server.patch(&endpoint.path, json!({ "rateLimit": null })).await.data(200);
-        server.until("SELECT max(status) = 1 AND min(status) = 1 FROM deliveries WHERE origin = 0").await;
+        server.until(&format!("SELECT min(status = {SUCCEEDED}) FROM deliveries WHERE origin = {PUBLISHED}")).await;
         assert!(events.iter().all(|event| receiver.ids().contains(event)) && receiver.count() == 7, "{action}");
     }
 }
@@ -97,7 +102,7 @@ async fn a_replay_that_is_in_flight_when_it_is_stopped_stays_in_the_log() {
     receiver.request(1).await;
     server.delete(&format!("{}/bulk-sends", endpoint.path)).await.data(200);
 
-    server.until("SELECT count(*) = 1 AND min(status) = 1 FROM deliveries").await;
+    server.until(&format!("SELECT count(*) = 1 AND min(status) = {SUCCEEDED} FROM deliveries")).await;
     server.delivery_when(&events[0], "SUCCEEDED", 1).await;
     // One goes at a time, so any other of the replay would have gone before this.
     receiver.answer(204);

@@ -10,6 +10,7 @@ use crate::support::certificates::{self, Certificate};
 use crate::support::nginx::Nginx;
 use crate::support::person::Person;
 use crate::support::program::{Program, free_port};
+use crate::support::receiver::Request;
 use crate::support::waiting::outlast;
 use crate::support::{Action, Recorder, Server, Value, json, text};
 
@@ -18,7 +19,7 @@ async fn headers_are_sent_and_kept_but_never_shown_stored_in_clear_or_moved() {
     let server = Server::start();
     let receiver = Recorder::answering(204).await;
     let other = Recorder::answering(204).await;
-    let echo = |request: &crate::support::receiver::Request| {
+    let echo = |request: &Request| {
         format!("{} {}{}", request.head, "x".repeat(1_012 - request.head.len()), "very/secret-token")
     };
     receiver.behave(move |request| Action::reply(500, "", echo(request).as_bytes()));

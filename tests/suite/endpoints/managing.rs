@@ -2,6 +2,8 @@
 
 use tokio::task::JoinSet;
 
+use crate::support::api::Api;
+use crate::support::stored::SKIPPED;
 use crate::support::{Action, Recorder, Server, Value, json, text};
 
 const URL: &str = "http://127.0.0.1:1/hook";
@@ -9,7 +11,8 @@ const URL: &str = "http://127.0.0.1:1/hook";
 #[tokio::test]
 async fn an_endpoint_is_created_listed_edited_and_removed() {
     let server = Server::start();
-    let fields = json!({ "url": format!(" {URL}\n"), "events": [" crm.deal.won", "crm.*", "CRM.deal.won"], "description": " ERP " });
+    let events = [" crm.deal.won", "crm.*", "CRM.deal.won"];
+    let fields = json!({ "url": format!(" {URL}\n"), "events": events, "description": " ERP " });
     let created = server.post("/webhooks/endpoints", fields).await.data(201);
     let endpoint = &created["endpoint"];
     let secret = text(&created["secret"]);
@@ -22,9 +25,11 @@ async fn an_endpoint_is_created_listed_edited_and_removed() {
         "id": endpoint["id"], "workspaceId": server.credentials["workspaceId"], "url": URL, "description": "ERP",
         "events": ["crm.deal.won", "crm.*"], "active": true, "secretHint": format!("whsec_…{}", &secret[46..]),
         "disabledAt": null, "disabledReason": null, "failingSince": null, "lastSuccessAt": null, "lastFailureAt": null,
-        "createdById": server.credentials["userId"], "createdAt": endpoint["createdAt"], "updatedAt": endpoint["createdAt"],
-        "autoRecover": true, "retrySchedule": null, "timeoutSeconds": null, "retryClientErrors": true, "rateLimit": null,
-        "maxConcurrency": null, "ordered": false, "signature": null, "filter": null, "template": null, "preset": null,
+        "createdById": server.credentials["userId"],
+        "createdAt": endpoint["createdAt"], "updatedAt": endpoint["createdAt"],
+        "autoRecover": true, "retrySchedule": null, "timeoutSeconds": null, "retryClientErrors": true,
+        "rateLimit": null, "maxConcurrency": null,
+        "ordered": false, "signature": null, "filter": null, "template": null, "preset": null,
         "headerNames": [], "oauth2": null, "hasClientCertificate": false, "urlIsSecret": false,
     });
     assert_eq!(server.get("/webhooks/endpoints").await.data(200), json!({ "items": [expected], "nextCursor": null }));
@@ -69,7 +74,7 @@ async fn bad_fields_are_named() {
 #[tokio::test]
 async fn thirty_two_parallel_creates_leave_exactly_twenty() {
     let server = Server::start();
-    let create = |api: crate::support::api::Api| async move {
+    let create = |api: Api| async move {
         api.post("/webhooks/endpoints", json!({ "url": URL, "events": ["*"], "active": false })).await
     };
     let answers = JoinSet::from_iter(vec![server.clone(); 32].into_iter().map(create)).join_all().await;
@@ -122,7 +127,7 @@ async fn switching_off_or_removing_skips_a_long_queue_even_across_a_crash() {
         assert_eq!(server.deliveries(&format!("endpointId={}", endpoint.id)).await[0]["error"], reason);
         assert_eq!(
             server.column::<String>("SELECT status || ':' || sum(count) FROM delivery_counts GROUP BY status"),
-            ["4:5000"]
+            [format!("{SKIPPED}:5000")]
         );
     }
 }

@@ -29,7 +29,10 @@ async fn no_more_are_in_flight_than_allowed() {
         server.resend(delivery).await;
     }
     server.until_queue_is_empty().await;
-    let overlaps = "SELECT max((SELECT count(*) FROM attempts b WHERE a.started_at BETWEEN b.started_at AND b.started_at + 45)) FROM attempts a";
+    let overlaps = "SELECT max((
+                        SELECT count(*) FROM attempts b WHERE a.started_at BETWEEN b.started_at AND b.started_at + 45
+                    ))
+                    FROM attempts a";
     assert_eq!(server.column::<u32>(overlaps), [2]);
 }
 

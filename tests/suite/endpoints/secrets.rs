@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::support::process::PASSWORD;
-use crate::support::server::Endpoint;
+use crate::support::server::{Endpoint, QUICK_RETRIES};
 use crate::support::{Recorder, Server, Value, eventually, json, text};
 
 async fn rotate(server: &Server, endpoint: &Endpoint, body: Value) -> String {
@@ -55,7 +55,9 @@ async fn a_secret_copied_from_another_row_is_unreadable_which_is_final_until_it_
     let receiver = Recorder::answering(204).await;
     server.endpoint_with(json!({ "url": receiver.url, "events": ["none.*"] })).await;
     let endpoint = server.endpoint(&receiver.url).await;
-    let copy = "UPDATE secrets SET sealed = (SELECT sealed FROM secrets WHERE purpose = 'signing' ORDER BY id) WHERE purpose = 'signing'";
+    let copy = "UPDATE secrets
+                SET sealed = (SELECT sealed FROM secrets WHERE purpose = 'signing' ORDER BY id)
+                WHERE purpose = 'signing'";
     server.database().execute(copy, []).unwrap();
     server.patch(&endpoint.path, json!({ "description": "read again" })).await.data(200);
 
@@ -67,7 +69,7 @@ async fn a_secret_copied_from_another_row_is_unreadable_which_is_final_until_it_
 
 #[tokio::test]
 async fn no_secret_token_or_password_is_in_the_data_folder_or_the_log() {
-    let server = Server::with(&[crate::support::server::QUICK_RETRIES, ("STEEL_DISABLE_AFTER", "1ms")]);
+    let server = Server::with(&[QUICK_RETRIES, ("STEEL_DISABLE_AFTER", "1ms")]);
     let receiver = Recorder::answering(500).await;
     let endpoint = server.endpoint(&format!("{}?key=in-the-url", receiver.url)).await;
     let rotated = rotate(&server, &endpoint, json!({})).await;

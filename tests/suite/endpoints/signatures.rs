@@ -44,7 +44,9 @@ async fn the_official_library_verifies_standard_webhooks_with_either_secret() {
         [[true, false], [true, true], [false, true]]
     );
 
-    let own = json!({ "url": "http://127.0.0.1:1/", "events": ["*"], "signature": "standard-webhooks", "secret": "not base 64 at all!" });
+    let own = json!({
+        "url": "http://127.0.0.1:1/", "events": ["*"], "signature": "standard-webhooks", "secret": "not base 64 at all!"
+    });
     server.post("/webhooks/endpoints", own).await.invalid("invalid_secret", json!(["signature"]));
 }
 

@@ -7,7 +7,8 @@ use crate::support::person::Person;
 use crate::support::process::megabytes_of;
 use crate::support::{Recorder, Server, Value, json, text};
 
-const BODY: &str = r#"{"id":"evt_1","type":"order.paid","data":{"big":90071992547409931234567, "id":9007199254740993,"price":10.50,"zero":0.0,"qty":3,
+const BODY: &str = r#"{"id":"evt_1","type":"order.paid","data":{
+    "big":90071992547409931234567, "id":9007199254740993,"price":10.50,"zero":0.0,"qty":3,
     "name":"Jo\u00e3o \"</x>\"","code":"5","none":null,"tags":["a","b"],"items":[{"p":1.10},{"p":2}],"empty":{}}}"#;
 
 #[test]
@@ -28,7 +29,9 @@ fn a_template_writes_whole_json_values_and_keeps_digits() {
         ),
         ("[{% for item in data.items %}{{ item.p }}{% if not loop.last %},{% endif %}{% endfor %}]", "[1.10,2]"),
         (
-            r#"{% set n = data.tags | join("+") | upper | replace("B", "c") %}{{ [n, data.x | default(1), data.price | int, data.name | truncate(2), data.tags | length] }}"#,
+            r#"{% set n = data.tags | join("+") | upper | replace("B", "c") %}{{
+                [n, data.x | default(1), data.price | int, data.name | truncate(2), data.tags | length]
+            }}"#,
             r#"["A+c",1,10,"Jo…",2]"#,
         ),
     ] {
@@ -199,10 +202,8 @@ async fn a_filter_keeps_events_out_of_deliveries_and_replays_and_says_so() {
                     .contains(said)
         );
     }
-    assert_eq!(
-        server.post(&format!("{}/replay", endpoint.path), json!({ "since": "2020-01-01T00:00:00Z" })).await.data(202)["queued"],
-        2
-    );
+    let replay = server.post(&format!("{}/replay", endpoint.path), json!({ "since": "2020-01-01T00:00:00Z" })).await;
+    assert_eq!(replay.data(202)["queued"], 2);
     let preview = server
         .run("steel webhooks endpoints preview --events order.* --filter 'data.total == 1' --template '{{ data }}'")
         .await

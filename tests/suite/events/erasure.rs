@@ -62,7 +62,9 @@ async fn no_byte_stays_in_the_files_or_a_backup_although_expiry_and_other_erasur
         let data =
             json!({ "cpf": cpf, "stays": stays, "text": "x".repeat(random.random_range(0..length)), "end": cpf });
         let event = server.publish_as("order.paid", &data.to_string()).await;
-        staying.extend(stays.then_some((person, event, data)));
+        if stays {
+            staying.push((person, event, data));
+        }
     }
     server.until(&format!("SELECT count(*) = {} AND min(attempts) = 3 FROM deliveries", staying.len())).await;
 

@@ -142,13 +142,9 @@ async fn stalled_uploads_do_not_hold_up_other_publishers() {
     );
     let mut stalled = Vec::new();
     for _ in 0..5 {
-        stalled.push(tokio::net::TcpStream::connect(&server.process.address).await.unwrap());
-        stalled
-            .last_mut()
-            .unwrap()
-            .write_all(format!("POST /api/v1/events/batch {head}1\r\n{{").as_bytes())
-            .await
-            .unwrap();
+        let mut stream = tokio::net::TcpStream::connect(&server.process.address).await.unwrap();
+        stream.write_all(format!("POST /api/v1/events/batch {head}1\r\n{{").as_bytes()).await.unwrap();
+        stalled.push(stream);
     }
     server.post("/events", of_size(MIB)).await.data(202);
 }

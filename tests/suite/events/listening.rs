@@ -10,6 +10,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
 
 use crate::support::api::{Answer, Api};
+use crate::support::person::find;
 use crate::support::program::Program;
 use crate::support::waiting::pause_between_calls;
 use crate::support::{Recorder, Server, eventually, in_time, json, text};
@@ -103,7 +104,9 @@ async fn a_listener_and_a_feed_reader_see_each_event_once_and_in_order_through_c
             while !stop.load(Ordering::Relaxed) {
                 let answer =
                     Answer::try_to(api.request(Method::POST, "/events").body(r#"{"type":"a.b","data":{}}"#)).await;
-                accepted.extend(answer.map(|answer| text(&answer.data(202)["event"]["id"]).to_owned()));
+                if let Ok(answer) = answer {
+                    accepted.push(text(&answer.data(202)["event"]["id"]).to_owned());
+                }
                 pause_between_calls().await;
             }
             accepted
@@ -131,10 +134,7 @@ async fn a_listener_that_stops_reading_holds_no_backlog_and_misses_nothing() {
     let mut server = Server::start();
     let listener = listen(&server, "steel listen -e small.one,large.*").await;
     let resident = || {
-        crate::support::person::find(
-            r"RssAnon:\s+(\d+)",
-            &std::fs::read_to_string(format!("/proc/{}/status", server.process.pid())).unwrap(),
-        )
+        find(r"RssAnon:\s+(\d+)", &std::fs::read_to_string(format!("/proc/{}/status", server.process.pid())).unwrap())
     };
     let publish = async |name: &str, count| {
         for _ in 0..count {

@@ -3,7 +3,7 @@
 use nix::sys::signal::Signal;
 
 use crate::support::program::{Ended, Program};
-use crate::support::{Server, eventually, json, text};
+use crate::support::{Action, Recorder, Server, eventually, json, text};
 
 fn event(number: usize) -> String {
     format!(r#"{{"type":"order.paid","data":{{"n":{number},"name":"João 🚀","price":-10.50e1}}}}"#)
@@ -100,7 +100,7 @@ async fn a_stop_halfway_tells_exactly_how_far_it_got() {
     publisher.signal(Signal::SIGINT);
     assert_eq!(publisher.ended().await.error(130, "CANCELLED")["published"], count());
 
-    let silent = crate::support::Recorder::doing(crate::support::Action::WriteAndClose(Vec::new())).await;
+    let silent = Recorder::doing(Action::WriteAndClose(Vec::new())).await;
     let line = format!("STEEL_URL={} steel publish --file -", silent.url);
     assert_eq!(
         Ended::of(server.shell(&line), lines(3).join("\n").as_bytes()).await.error(1, "CONNECTION_LOST")["inDoubt"],
@@ -116,9 +116,7 @@ async fn a_trickle_is_published_as_it_comes_and_a_busy_server_can_be_given_up_on
     assert!(server.get("/events?wait=50").await.text.contains("evt_"));
     publish(&server, "--skip 2", event(1)).await.error(2, "USAGE");
 
-    let busy =
-        crate::support::Recorder::doing(crate::support::Action::reply(503, "", br#"{"error":{"code":"OVERLOADED"}}"#))
-            .await;
+    let busy = Recorder::doing(Action::reply(503, "", br#"{"error":{"code":"OVERLOADED"}}"#)).await;
     let mut publisher =
         Program::start(&mut server.shell(&format!("STEEL_URL={} exec steel publish --file events", busy.url)));
     publisher.says("busy").await;

@@ -59,7 +59,9 @@ async fn what_is_ahead_of_a_bulk_send_outlasts_the_retention() {
         let receiver = Recorder::answering(204).await;
         // For the replay, it has no deliveries at all.
         let at_first = if action == "replay" { "stock.*" } else { "order.*" };
-        let fields = json!({ "url": receiver.url, "events": [at_first], "active": false, "rateLimit": 0.01, "ordered": ordered });
+        let fields = json!({
+            "url": receiver.url, "events": [at_first], "active": false, "rateLimit": 0.01, "ordered": ordered,
+        });
         let endpoint = server.endpoint_with(fields).await;
         let events = server.publish_many(100).await;
         server.patch(&endpoint.path, json!({ "active": true, "events": ["order.*"] })).await.data(200);
@@ -102,7 +104,9 @@ async fn what_never_arrived_expires_only_after_a_warning_and_is_counted() {
     server.until("EXISTS (SELECT 1 FROM audit_entries WHERE action = 'deliveries.expired')").await;
     assert!(server.process.log().contains("STEEL_RETENTION was shortened from 30d to 2s"));
     assert_eq!(server.column::<String>("SELECT kind || ' ' || count FROM alerts"), ["expiring 7"]);
-    let sql = "SELECT detail FROM audit_entries WHERE action = 'deliveries.expired' AND created_at >= (SELECT at FROM alerts)";
+    let sql = "SELECT detail
+               FROM audit_entries
+               WHERE action = 'deliveries.expired' AND created_at >= (SELECT at FROM alerts)";
     assert_eq!(server.column::<String>(sql), ["7"]);
     let page = Person::owner(&server.origin).await.get("/ajustes/auditoria").await.text;
     assert!(page.contains("no fim do prazo de retenção") && server.deliveries("").await.is_empty());

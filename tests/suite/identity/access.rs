@@ -7,7 +7,7 @@ use steel_webhooks::domain::identity::access::Role;
 use steel_webhooks::domain::identity::token::TokenKind;
 
 use crate::support::api::{Answer, Api};
-use crate::support::{Recorder, Server, json, text};
+use crate::support::{Recorder, Server, json, millis, text};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Needs {
@@ -92,9 +92,12 @@ async fn every_route_refuses_no_token_a_weak_role_or_scope_and_another_workspace
         let path =
             pattern.replace("{id}", id).replace("{type}", "private.thing").replace("{bulkId}", "blk_00000000001");
         let call = async |api: &Api| api.call(method.parse().unwrap(), &path, body).await;
-        let expect = |answer: Answer, allowed: bool, code: &str| match allowed {
-            true => assert!(answer.status < 300, "{method} {path}: {}", answer.text),
-            false => drop(answer.refused(403, code)),
+        let expect = |answer: Answer, allowed: bool, code: &str| {
+            if allowed {
+                assert!(answer.status < 300, "{method} {path}: {}", answer.text);
+            } else {
+                answer.refused(403, code);
+            }
         };
 
         for api in [&nobody, &expired, &server.with_token("stl_pat_unknown")] {
@@ -145,8 +148,7 @@ async fn me_describes_the_caller() {
     );
     assert_eq!((&me["role"], &me["scopes"]), (&json!("OWNER"), &json!(["api:read", "api:write"])));
     assert_eq!(me["modules"], json!(["SERVICE_DESK", "CRM", "COMMUNICATION", "AGENTS", "PLATFORM"]));
-    let days =
-        (crate::support::millis(&me["token"]["expiresAt"]) - jiff::Timestamp::now().as_millisecond()) / 86_400_000;
+    let days = (millis(&me["token"]["expiresAt"]) - jiff::Timestamp::now().as_millisecond()) / 86_400_000;
     assert_eq!(days, 89);
     assert_eq!(server.column::<Option<i64>>("SELECT expires_at FROM tokens WHERE kind = 'publish'"), [None]);
 }

@@ -220,7 +220,7 @@ async fn an_admin_cannot_undo_an_invitation_to_an_owner_and_her_own_end_with_her
     let owner = Person::owner(&server.origin).await;
     let admin = owner.welcome("admin@example.com", "ADMIN").await;
     owner.invitation("partner@example.com", "OWNER").await;
-    let link = crate::support::person::find(r"(lnk_\w+)", &owner.get("/ajustes/membros").await.text);
+    let link = find(r"(lnk_\w+)", &owner.get("/ajustes/membros").await.text);
     assert_eq!(admin.post(&format!("/ajustes/membros/convites/{link}/cancelar"), &[]).await.status, 403);
     assert_eq!(
         admin.post("/ajustes/membros/convidar", &[("email", "partner@example.com"), ("role", "MEMBER")]).await.status,

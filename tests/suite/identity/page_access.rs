@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::support::person::{Person, find};
+use crate::support::process::{EMAIL, PASSWORD};
 use crate::support::{Recorder, Server, text};
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -162,7 +163,7 @@ async fn every_page_refuses_a_stranger_a_member_another_workspace_and_a_cross_si
                 && own.header("cache-control") == "no-store"
         );
         if !owner.is_logged_in().await {
-            owner.log_in(crate::support::process::EMAIL, crate::support::process::PASSWORD).await;
+            owner.log_in(EMAIL, PASSWORD).await;
         }
     }
     assert_eq!(owner.get("/api/v1/me").await.status, 401, "a cookie never counts in the API");

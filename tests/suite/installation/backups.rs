@@ -52,9 +52,10 @@ async fn a_backup_taken_under_load_restores_on_hold_and_then_delivers_with_the_s
         assert!(owner.get("/ajustes/webhooks").await.text.contains("/ajustes/servidor/retomar"));
         assert_eq!(receiver.count(), before);
 
-        match rotates_the_key {
-            true => drop(restored.process.says(&["admin", "resume"], true)),
-            false => drop(owner.post("/ajustes/servidor/retomar", &[]).await),
+        if rotates_the_key {
+            restored.process.says(&["admin", "resume"], true);
+        } else {
+            owner.post("/ajustes/servidor/retomar", &[]).await;
         }
         restored.until_queue_is_empty().await;
         let sent = receiver.requests().split_off(before);

@@ -54,11 +54,15 @@ async fn a_certificate_is_issued_renewed_and_kept_over_a_restart() {
     let root = Answer::to(server.client.get(format!("https://localhost:{management}/roots/0"))).await.text;
     fs::write(server.process.root.path().join("root.pem"), root).unwrap();
     let curl = format!(
-        "curl -sf --cacert root.pem --resolve hooks.example.com:{https}:127.0.0.1 -o /dev/null -w '%{{certs}}' https://hooks.example.com:{https}/healthz"
+        "curl -sf --cacert root.pem --resolve hooks.example.com:{https}:127.0.0.1 \
+         -o /dev/null -w '%{{certs}}' https://hooks.example.com:{https}/healthz"
     );
     let mut seen = HashSet::new();
     eventually(async || {
-        seen.extend(Some(server.run(&curl).await).filter(|ended| ended.code == Some(0)).map(|ended| ended.out));
+        let ended = server.run(&curl).await;
+        if ended.code == Some(0) {
+            seen.insert(ended.out);
+        }
         (seen.len() >= 2).then_some(())
     })
     .await;
@@ -96,7 +100,8 @@ async fn certificate_files_are_served() {
     Api::new(origin.clone(), server.token.as_deref()).get("/me").await.data(200);
     assert!(Person::owner(&origin).await.is_logged_in().await);
     let expired = certificates::pem_pair_of(certificates::Certificate::Expired);
-    [&certificate, &key].into_iter().zip(expired).for_each(|(path, pem)| fs::write(path, pem).unwrap());
+    fs::write(&certificate, &expired[0]).unwrap();
+    fs::write(&key, &expired[1]).unwrap();
     server.process.kill_and_restart();
     server.until("SELECT count(*) = 1 FROM alerts WHERE kind LIKE '%certificate%'").await;
     server.process.end(Signal::SIGKILL);
@@ -111,7 +116,8 @@ async fn behind_nginx_under_a_path_people_log_in_and_listen() {
         let mut process = Process::new(&[("STEEL_TRUSTED_PROXIES", trusted)]);
         process.address = loopback(free_port());
         let nginx = Nginx::start(&format!(
-            "location /hooks/ {{ proxy_pass http://{}; proxy_http_version 1.1; proxy_set_header X-Forwarded-For '198.51.100.1, 203.0.113.9'; }}",
+            "location /hooks/ {{ proxy_pass http://{}; proxy_http_version 1.1; \
+             proxy_set_header X-Forwarded-For '198.51.100.1, 203.0.113.9'; }}",
             process.address
         ))
         .await;

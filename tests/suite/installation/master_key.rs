@@ -24,7 +24,8 @@ async fn a_rotation_that_is_killed_at_any_sync_leaves_every_secret_readable() {
         server.process.start();
         assert_eq!(text(&server.get(&format!("{}/secret", endpoint.path)).await.data(200)["secret"]), endpoint.secret);
         if has_finished {
-            return assert!(sync > 2);
+            assert!(sync > 2);
+            return;
         }
         assert!(sync < 20);
     }

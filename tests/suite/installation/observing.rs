@@ -7,7 +7,8 @@ use std::process::Command;
 use nix::sys::signal::Signal;
 
 use crate::support::api::Answer;
-use crate::support::program::{Ended, project_file};
+use crate::support::process::Process;
+use crate::support::program::{Ended, Program, project_file};
 use crate::support::{Recorder, Server, Value, json};
 
 #[tokio::test]
@@ -39,9 +40,9 @@ async fn prometheus_reads_the_metrics_with_their_token() {
 
 #[tokio::test]
 async fn logs_are_json_on_request() {
-    let process = crate::support::process::Process::new(&[("STEEL_LOG_FORMAT", "json")]);
+    let process = Process::new(&[("STEEL_LOG_FORMAT", "json")]);
     process.init();
-    let server = crate::support::program::Program::start(&mut process.command(&["serve"]));
+    let server = Program::start(&mut process.command(&["serve"]));
     let log = server.says("listening on").await;
     assert!(log.lines().all(|line| serde_json::from_str::<Value>(line).unwrap()["level"].is_string()));
 }

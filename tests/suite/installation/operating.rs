@@ -107,7 +107,8 @@ async fn the_process_ends_if_the_writer_dies() {
         let folder = Process::new(&[]);
         command.arg("the_process_ends_if_the_writer_dies").env("DOOMED_FOLDER", folder.root.path());
         let output = output_of(&mut command, b"");
-        return assert_eq!(output.status.code(), Some(threads::EXIT_CODE));
+        assert_eq!(output.status.code(), Some(threads::EXIT_CODE));
+        return;
     };
     let opened = store::open(&Folder::at(folder.as_ref(), None), None).unwrap();
     opened.store.transaction::<(), store::Error>(|_| panic!("a fault in the writer")).await.ok();

@@ -8,7 +8,8 @@ use crate::support::{Action, Recorder, Server, eventually, json, text};
 async fn the_documented_lines_for_endpoints_and_deliveries_work() {
     let server = Server::with(&[("STEEL_RETRY_SCHEDULE", "1ms")]);
     let receiver = Recorder::answering(204).await;
-    let create = "steel webhooks endpoints create --url URL \\\n --events servicedesk.ticket.created,crm.deal.won --description \"ERP financeiro\"";
+    let create = "steel webhooks endpoints create --url URL \\\n \
+                  --events servicedesk.ticket.created,crm.deal.won --description \"ERP financeiro\"";
     let created = server.run(&create.replace("URL", &receiver.url)).await.json();
     let id = text(&created["endpoint"]["id"]);
     let secret = text(&created["secret"]);

@@ -4,6 +4,7 @@ use std::process::Command;
 
 use crate::support::person::{Person, find};
 use crate::support::program::Ended;
+use crate::support::stored::{DISCARDED, SUCCEEDED};
 use crate::support::{Recorder, Server, eventually, in_time, json, text};
 
 #[tokio::test]
@@ -129,10 +130,10 @@ async fn acting_on_several_dead_letters_passes_over_those_that_have_changed() {
     }
     receiver.answer(204);
     server.resend(&deliveries[1]).await;
-    server.until("SELECT count(*) = 1 FROM deliveries WHERE status = 1").await;
+    server.until_count_with_status(SUCCEEDED, 1).await;
     let fields: Vec<_> = deliveries.iter().map(|it| ("id", text(&it["id"]))).chain([("action", "discard")]).collect();
     assert_eq!(owner.post("/atividade/nao-entregues", &fields).await.status, 303);
-    assert_eq!(server.column::<u8>("SELECT status FROM deliveries ORDER BY id"), [5, 1, 5]);
+    assert_eq!(server.column::<u8>("SELECT status FROM deliveries ORDER BY id"), [DISCARDED, SUCCEEDED, DISCARDED]);
 
     server.delete(&format!("/events/{}", text(&deliveries[0]["eventId"]))).await.data(200);
     assert_eq!(owner.get("/atividade/entregas").await.text.matches("/reenviar").count(), 2);

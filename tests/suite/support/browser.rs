@@ -17,6 +17,10 @@ use super::{eventually, text};
 /// Where `scripts/test` puts it.
 const AXE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/target/tools/node_modules/axe-core/axe.min.js");
 
+// Chromium's content settings.
+const ALLOW: u8 = 1;
+const BLOCK: u8 = 2;
+
 const FIND_FAULTS: &str = "axe.run({ resultTypes: ['violations'], preload: false }).then(({ violations }) => [
     ...violations
         .filter(violation => ['serious', 'critical'].includes(violation.impact))
@@ -58,9 +62,17 @@ impl Browser {
         .map(String::from)
         .to_vec();
         arguments.push(format!("--user-data-dir={}", folder.path().join("profile").display()));
-        arguments.extend(geteuid().is_root().then(|| "--no-sandbox".to_owned()));
-        let preferences = json!({ "intl.accept_languages": "pt-BR", "profile.managed_default_content_settings.javascript": if javascript { 1 } else { 2 } });
-        let options = json!({ "goog:chromeOptions": { "args": arguments, "prefs": preferences }, "goog:loggingPrefs": { "browser": "ALL" } });
+        if geteuid().is_root() {
+            arguments.push("--no-sandbox".to_owned());
+        }
+        let preferences = json!({
+            "intl.accept_languages": "pt-BR",
+            "profile.managed_default_content_settings.javascript": if javascript { ALLOW } else { BLOCK },
+        });
+        let options = json!({
+            "goog:chromeOptions": { "args": arguments, "prefs": preferences },
+            "goog:loggingPrefs": { "browser": "ALL" },
+        });
 
         let session = Api::new(format!("http://127.0.0.1:{port}/session"), None);
         let mut browser = Self { _driver: driver, session, site: site.to_owned(), _folder: folder };
@@ -84,9 +96,11 @@ impl Browser {
         self.command("/goog/cdp/execute", json!({ "cmd": command, "params": parameters })).await
     }
 
+    /// Null if it throws, or if the page is replaced meanwhile.
     pub async fn evaluate(&self, expression: &str) -> Value {
-        let parameters = json!({ "cmd": "Runtime.evaluate", "params": { "expression": expression, "returnByValue": true, "awaitPromise": true } });
-        self.attempt("/goog/cdp/execute", parameters).await.unwrap_or_default()["result"]["value"].take()
+        let parameters = json!({ "expression": expression, "returnByValue": true, "awaitPromise": true });
+        let command = json!({ "cmd": "Runtime.evaluate", "params": parameters });
+        self.attempt("/goog/cdp/execute", command).await.unwrap_or_default()["result"]["value"].take()
     }
 
     pub async fn emulate(&self, width: u32, theme: &str) {
@@ -104,20 +118,16 @@ impl Browser {
 
     /// Takes a path or a whole URL.
     pub async fn open(&self, path: &str) {
-        self.command(
-            "/url",
-            json!({ "url": if path.starts_with('/') { format!("{}{path}", self.site) } else { path.to_owned() } }),
-        )
-        .await;
+        let url = if path.starts_with('/') { format!("{}{path}", self.site) } else { path.to_owned() };
+        self.command("/url", json!({ "url": url })).await;
     }
 
     /// Acts on the first match that takes it, in the open dialog if there is one, waiting for one to appear.
     async fn act(&self, xpath: &str, actions: &[(&str, Value)]) {
         let xpath = format!("(//dialog[@open] | //body[not(.//dialog[@open])]){xpath}");
         let on_some_match = async || {
-            'elements: for element in
-                self.attempt("/elements", json!({ "using": "xpath", "value": xpath })).await.ok()?.as_array()?
-            {
+            let found = self.attempt("/elements", json!({ "using": "xpath", "value": xpath })).await.ok()?;
+            'elements: for element in found.as_array()? {
                 let id = text(element.as_object()?.values().next()?);
                 for (action, body) in actions {
                     let Ok(_) = self.attempt(&format!("/element/{id}/{action}"), body.clone()).await else {

@@ -53,7 +53,9 @@ pub fn pem_pair_of(kind: Certificate) -> [String; 2] {
 /// Writes a [`pem_pair`] as `cert.pem` and `key.pem`.
 pub fn write_pair(folder: &std::path::Path) -> [std::path::PathBuf; 2] {
     let paths = ["cert.pem", "key.pem"].map(|name| folder.join(name));
-    paths.iter().zip(pem_pair()).for_each(|(path, pem)| std::fs::write(path, pem).unwrap());
+    for (path, pem) in paths.iter().zip(pem_pair()) {
+        std::fs::write(path, pem).unwrap();
+    }
     paths
 }
 

@@ -24,7 +24,8 @@ impl Nginx {
         let server =
             format!("listen 127.0.0.1:{port} ssl; ssl_certificate cert.pem; ssl_certificate_key key.pem; {directives}");
         let configuration = format!(
-            "daemon off; master_process off; pid pid; events {{}} http {{ access_log off; {paths} server {{ {server} }} }}"
+            "daemon off; master_process off; pid pid; events {{}} \
+             http {{ access_log off; {paths} server {{ {server} }} }}"
         );
         std::fs::write(folder.path().join("nginx.conf"), configuration).unwrap();
         let program = Program::start(

@@ -10,7 +10,7 @@ use nix::sys::signal::Signal;
 use tempfile::TempDir;
 
 use super::children::{ProcessTree, output_of};
-use super::waiting::{DEADLINE, poll_for};
+use super::waiting::{DEADLINE, eventually, poll_for};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_steel");
 pub const EMAIL: &str = "dona@example.com";
@@ -155,6 +155,12 @@ impl Process {
     pub fn end(&mut self, signal: Signal) -> ExitStatus {
         self.signal(signal);
         self.child.take().unwrap().wait()
+    }
+
+    /// Waits for it to end, and lets the thread's other tasks run meanwhile.
+    pub async fn ended(&mut self) -> ExitStatus {
+        let mut server = self.child.take().unwrap();
+        eventually(async || server.exit_status()).await
     }
 
     pub fn kill_and_restart(&mut self) {

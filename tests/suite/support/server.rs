@@ -14,6 +14,7 @@ use steel_webhooks::store::{self, Tx};
 
 use super::api::{Answer, Api};
 use super::process::Process;
+use super::stored::{FAILED, PUBLISHED, SUCCEEDED};
 use super::{eventually, text};
 
 /// Six attempts in a fraction of a second.
@@ -138,6 +139,15 @@ impl Server {
             .await;
     }
 
+    pub async fn until_count_with_status(&self, status: u8, count: usize) {
+        self.until(&format!("SELECT count(*) = {count} FROM deliveries WHERE status = {status}")).await;
+    }
+
+    /// There is a delivery, and every one has succeeded.
+    pub async fn until_all_have_succeeded(&self) {
+        self.until(&format!("SELECT min(status = {SUCCEEDED}) FROM deliveries")).await;
+    }
+
     /// The kinds of the alerts so far, oldest first.
     pub fn alerts(&self) -> Vec<String> {
         self.column("SELECT kind FROM alerts ORDER BY id")
@@ -166,10 +176,14 @@ impl Server {
 
     /// Of the only delivery, as failed ones.
     pub fn add_a_hundred_replays(&self) {
-        let replays = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100)
-                       INSERT INTO deliveries (id, endpoint, event, type, status, status_at, attempts, series_attempts, origin, replay, created_at)
-                       SELECT id + i, endpoint, event, type, 3, status_at, 0, 0, 0, true, created_at FROM deliveries, n";
-        self.database().execute(replays, []).unwrap();
+        let replays = format!(
+            "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100)
+             INSERT INTO deliveries
+                 (id, endpoint, event, type, status, status_at, attempts, series_attempts, origin, replay, created_at)
+             SELECT id + i, endpoint, event, type, {FAILED}, status_at, 0, 0, {PUBLISHED}, true, created_at
+             FROM deliveries, n"
+        );
+        self.database().execute(&replays, []).unwrap();
     }
 
     pub fn column<T: rusqlite::types::FromSql>(&self, sql: &str) -> Vec<T> {

@@ -1,4 +1,4 @@
-//! The numbers that stand for names in the database. They are part of the stored format, so the tests have their own copy.
+//! The numbers that stand for names in the database. They are stored, so the tests keep their own copy.
 
 // A delivery's `status`.
 pub const PENDING: u8 = 0;

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use steel_webhooks::domain::id::{EndpointId, EventId, Id};
 
 use super::world::{Kind, Published, Subscriber, World};
+use crate::support::stored::{FAILED, SKIPPED};
 
 /// Returns a line on what the run went through.
 pub fn check(world: &World) -> String {
@@ -83,13 +84,15 @@ fn all_arrived_or_is_accounted_for(world: &World, subscriber: &Subscriber) -> us
 
     let endpoint = EndpointId::parse(&subscriber.endpoint.id).unwrap().key();
     let numbers = |sql: &str| world.server.column::<i64>(&sql.replace('?', &endpoint.to_string()));
-    let dead_letters = numbers("SELECT event FROM deliveries WHERE endpoint = ? AND status IN (3, 4)");
+    let dead_letters =
+        numbers(&format!("SELECT event FROM deliveries WHERE endpoint = ? AND status IN ({FAILED}, {SKIPPED})"));
     let is_in_log = |id: &str| dead_letters.contains(&EventId::parse(id).unwrap().key.key());
     let gone = missing.iter().filter(|id| !is_in_log(id)).count() as i64;
     let warned: i64 = numbers("SELECT count FROM every_alert WHERE kind = 'expiring' AND endpoint = ?").iter().sum();
     let recorded =
         "SELECT CAST(detail AS INTEGER) FROM audit_entries WHERE action = 'deliveries.expired' AND target = ?
-                    UNION ALL SELECT expired FROM endpoints WHERE id = ?";
+                    UNION ALL
+                    SELECT expired FROM endpoints WHERE id = ?";
     let recorded: i64 = numbers(recorded).iter().sum();
     assert!(
         gone <= recorded && recorded <= warned,

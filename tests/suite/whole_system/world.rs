@@ -8,6 +8,7 @@ use rand::{RngExt, SeedableRng};
 use super::receiver::{Mood, Receiver};
 use crate::support::process::Process;
 use crate::support::server::Endpoint;
+use crate::support::stored::{PENDING, RETRYING};
 use crate::support::waiting::pause_at_random;
 use crate::support::{Server, Value, json, text};
 
@@ -139,7 +140,8 @@ impl World {
             0 => json!({ "url": format!("{}?key={}", receiver.recorder.url, self.random.random::<u64>()) }),
             1 => json!({ "rateLimit": ([None, Some(50)].choose(&mut self.random)) }),
             _ if *kind == Kind::Meddled => {
-                json!({ "autoRecover": self.random.random_bool(0.6), "retryClientErrors": self.random.random_bool(0.6) })
+                let auto_recover = self.random.random_bool(0.6);
+                json!({ "autoRecover": auto_recover, "retryClientErrors": self.random.random_bool(0.6) })
             }
             _ => json!({ "maxConcurrency": ([None, Some(1), Some(4)].choose(&mut self.random)) }),
         };
@@ -210,11 +212,13 @@ impl World {
             self.subscribers[chosen].receiver.set_mood(Mood::Working, 0);
             self.change(chosen, json!({ "rateLimit": null })).await;
         }
-        let is_settled = "NOT EXISTS (SELECT 1 FROM deliveries WHERE status IN (0, 2) OR resend IS NOT NULL)
-                          AND NOT EXISTS (SELECT 1 FROM owed_deliveries)
-                          AND NOT EXISTS (SELECT 1 FROM bulk_sends WHERE ended_at IS NULL)
-                          AND NOT EXISTS (SELECT 1 FROM unfinished_erasures)";
-        self.server.until(is_settled).await;
+        let is_settled = format!(
+            "NOT EXISTS (SELECT 1 FROM deliveries WHERE status IN ({PENDING}, {RETRYING}) OR resend IS NOT NULL)
+             AND NOT EXISTS (SELECT 1 FROM owed_deliveries)
+             AND NOT EXISTS (SELECT 1 FROM bulk_sends WHERE ended_at IS NULL)
+             AND NOT EXISTS (SELECT 1 FROM unfinished_erasures)"
+        );
+        self.server.until(&is_settled).await;
         assert!(self.server.process.end(Signal::SIGTERM).success());
     }
 }

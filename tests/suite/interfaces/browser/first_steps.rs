@@ -1,5 +1,6 @@
 //! From the setup link to a first delivery, with and without JavaScript.
 
+use crate::support::api::Api;
 use crate::support::browser::Browser;
 use crate::support::person::find;
 use crate::support::process::{EMAIL, PASSWORD, Process};
@@ -67,7 +68,7 @@ async fn walk_through(javascript: bool) {
     browser.click("Nova chave").await;
     browser.fill("Nome", "Loja").await;
     browser.click("Criar").await;
-    let publisher = crate::support::api::Api::new(origin, Some(&browser.take_handover().await));
+    let publisher = Api::new(origin, Some(&browser.take_handover().await));
     browser.sees("stl_pub_…").await;
 
     receiver.answer(401);

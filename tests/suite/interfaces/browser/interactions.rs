@@ -27,7 +27,10 @@ async fn a_double_click_acts_once_a_refresh_closes_nothing_and_a_stale_tab_is_to
     server.resend(&delivery).await;
     assert!(browser.sees("manual").await.contains("http_500"));
 
-    let switch = "fetch('/workspaces/novo', { method: 'POST', body: new URLSearchParams({ name: 'Outra', csrf: document.querySelector('[name=csrf]').value }) })";
+    let switch = "fetch('/workspaces/novo', {
+        method: 'POST',
+        body: new URLSearchParams({ name: 'Outra', csrf: document.querySelector('[name=csrf]').value }),
+    })";
     browser.click("Webhooks").await;
     browser.sees("Novo webhook").await;
     browser.evaluate(switch).await;

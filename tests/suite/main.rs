@@ -11,5 +11,6 @@ mod identity;
 mod installation;
 mod interfaces;
 mod properties;
+mod structure;
 mod support;
 mod whole_system;

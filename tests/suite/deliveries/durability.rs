@@ -102,7 +102,7 @@ async fn a_202_is_sent_only_after_the_commit_is_synced() {
             assert!(synced, "answer {answers} went out before its sync");
             written = false;
             synced = false;
-            answers = answers + 1;
+            answers += 1;
         }
     }
     assert_eq!(answers, 10);

@@ -66,7 +66,7 @@ async fn a_receiver_that_takes_one_request_in_fifty_is_failing_and_gets_everythi
     let server = Server::with(&[QUICK_RETRIES, ("STEEL_PROBE_INTERVAL", "300ms"), ("STEEL_ALERT_AFTER", "900ms")]);
     let receiver = Recorder::answering(503).await;
     let requests = AtomicUsize::new(1);
-    receiver.behave(move |_| Action::status(if requests.fetch_add(1, Relaxed) % 50 == 0 { 204 } else { 503 }));
+    receiver.behave(move |_| Action::status(if requests.fetch_add(1, Relaxed).is_multiple_of(50) { 204 } else { 503 }));
     server.endpoint(&receiver.url).await;
     eventually(async || {
         server.publish_many(2).await;

@@ -168,7 +168,7 @@ fn ask_resend(tx: &mut Tx, grant: &Grant<Manage>, id: DeliveryId) -> Result<()> 
 
 /// Asks again a filter that erred. If it now says yes, the delivery gets the series of attempts that it never had.
 fn passes_filter_now(tx: &mut Tx, endpoint: &Endpoint, delivery: &Delivery) -> store::Result<bool> {
-    let state = queue::state(tx, delivery.id)?;
+    let state = queue::get_state(tx, delivery.id)?;
     if !state.awaits_filter || delivery.status().is_queued() {
         return Ok(true);
     }

@@ -205,7 +205,7 @@ fn fan_out(tx: &mut Tx, recipients: &Recipients, draft: &Draft) -> store::Result
         let delivery = queue::insert(tx, recipients, &event, *endpoint, *off)?;
         deliveries += 1;
         if let Err(cause) = &verdict {
-            filtering::fail(tx, &queue::state(tx, delivery)?, cause)?;
+            filtering::fail(tx, &queue::get_state(tx, delivery)?, cause)?;
         } else if off.is_none() {
             tx.signal_lane(*endpoint, LaneSignal::Queued(Job::first(delivery, payload.clone())));
         }

@@ -30,14 +30,14 @@ pub struct Backlog {
     late_at: Option<Timestamp>,
     allows_late: bool,
     /// From a bulk send: these go when nothing else is ready.
-    later: VecDeque<Job>,
+    bulk: VecDeque<Job>,
     /// Ready, in flight or being recorded, and so not to be loaded again.
     taken: HashSet<DeliveryId>,
     /// Of the bodies that are ready or in flight.
     bytes: usize,
     /// The newest first attempt that has been seen.
     cursor: DeliveryId,
-    behind: bool,
+    is_behind: bool,
     retry_at: Option<Timestamp>,
     resends_asked: bool,
     /// When one of these settles, another resend may be free to start.
@@ -59,11 +59,11 @@ impl Default for Backlog {
             late: VecDeque::new(),
             late_at: AT_ONCE,
             allows_late: false,
-            later: VecDeque::new(),
+            bulk: VecDeque::new(),
             taken: HashSet::new(),
             bytes: 0,
             cursor: DeliveryId::from_key(0),
-            behind: true,
+            is_behind: true,
             retry_at: None,
             resends_asked: true,
             resends_seen: HashSet::new(),
@@ -83,38 +83,38 @@ impl Backlog {
     }
 
     /// Has an ordered endpoint's line looked at again.
-    pub fn nudge(&mut self) {
-        self.behind |= self.is_ordered;
+    pub fn recheck_line(&mut self) {
+        self.is_behind |= self.is_ordered;
         self.needs_batch = None;
     }
 
     pub fn offer(&mut self, job: Job, budget: usize) {
-        self.behind |= self.is_ordered;
+        self.is_behind |= self.is_ordered;
         if job.delivery <= self.cursor || self.taken.contains(&job.delivery) {
             return;
         }
-        self.behind |= self.ready.len() >= READY_ROWS || self.bytes >= budget;
-        if !self.behind {
+        self.is_behind |= self.ready.len() >= READY_ROWS || self.bytes >= budget;
+        if !self.is_behind {
             self.cursor = job.delivery;
             self.take(&job);
             self.ready.push_back(job);
         }
     }
 
-    pub fn offer_for_later(&mut self, job: Job) {
+    pub fn offer_from_bulk(&mut self, job: Job) {
         if !self.taken.contains(&job.delivery) && !self.is_ordered {
             self.take(&job);
-            self.later.push_back(job);
+            self.bulk.push_back(job);
         }
     }
 
     /// How many of a bulk send's are still to start, if there is room in memory for more.
-    pub fn left_for_later(&self, budget: usize) -> Option<usize> {
+    pub fn bulk_left(&self, budget: usize) -> Option<usize> {
         if self.is_ordered {
             return self.needs_batch.map(|_| 0);
         }
         // After a rewind, the last batch is among those on disk or ready.
-        (self.bytes <= budget / 4 && !self.behind).then_some(self.ready.len() + self.later.len())
+        (self.bytes <= budget / 4 && !self.is_behind).then_some(self.ready.len() + self.bulk.len())
     }
 
     pub fn needed_send(&self) -> Option<BulkId> {
@@ -122,15 +122,15 @@ impl Backlog {
     }
 
     pub fn next(&mut self) -> Option<Job> {
-        let unrecorded = self.taken.len() - self.loaded() - self.resends.len();
+        let unrecorded = self.taken.len() - self.in_memory() - self.resends.len();
         if unrecorded >= UNRECORDED_ROWS {
             return None;
         }
-        self.ready.pop_front().or_else(|| self.late.pop_front()).or_else(|| self.later.pop_front())
+        self.ready.pop_front().or_else(|| self.late.pop_front()).or_else(|| self.bulk.pop_front())
     }
 
-    fn loaded(&self) -> usize {
-        self.ready.len() + self.late.len() + self.later.len()
+    fn in_memory(&self) -> usize {
+        self.ready.len() + self.late.len() + self.bulk.len()
     }
 
     pub fn next_resend(&mut self) -> Option<Job> {
@@ -143,7 +143,7 @@ impl Backlog {
 
     /// Those on disk count as a full window.
     pub fn waiting(&self) -> usize {
-        if self.behind { READY_ROWS } else { self.loaded() }
+        if self.is_behind { READY_ROWS } else { self.in_memory() }
     }
 
     pub fn is_idle(&self) -> bool {
@@ -157,7 +157,7 @@ impl Backlog {
     pub fn settled(&mut self, delivery: DeliveryId, retry_at: Option<Timestamp>, late_at: Option<Timestamp>) {
         self.late_at = self.late_at.into_iter().chain(late_at).min();
         self.taken.remove(&delivery);
-        self.nudge();
+        self.recheck_line();
         self.retry_at = self.retry_at.into_iter().chain(retry_at).min();
         self.resends_asked |= self.resends_seen.remove(&delivery);
     }
@@ -167,7 +167,7 @@ impl Backlog {
         let remove = |jobs: &mut VecDeque<Job>| {
             jobs.iter().position(|job| job.delivery == delivery).and_then(|at| jobs.remove(at))
         };
-        let replaced = [&mut self.ready, &mut self.late, &mut self.later].into_iter().find_map(remove);
+        let replaced = [&mut self.ready, &mut self.late, &mut self.bulk].into_iter().find_map(remove);
         if let Some(job) = replaced {
             self.release(&job);
         }
@@ -176,12 +176,12 @@ impl Backlog {
 
     /// Forgets what is ready, since its rows may have changed.
     pub fn rewind(&mut self) {
-        let queues = [&mut self.ready, &mut self.late, &mut self.later].map(std::mem::take);
+        let queues = [&mut self.ready, &mut self.late, &mut self.bulk].map(std::mem::take);
         let resends = std::mem::take(&mut self.resends);
         queues.iter().flatten().chain(&resends).for_each(|job| self.release(job));
         self.late_at = AT_ONCE;
         self.cursor = DeliveryId::from_key(0);
-        self.behind = true;
+        self.is_behind = true;
         self.resends_asked = true;
         self.needs_batch = None;
     }
@@ -189,14 +189,14 @@ impl Backlog {
     pub fn shrink(&mut self) {
         self.ready.shrink_to_fit();
         self.late.shrink_to_fit();
-        self.later.shrink_to_fit();
+        self.bulk.shrink_to_fit();
         self.taken.shrink_to_fit();
     }
 
     /// When the next retry or late attempt is due. What is overdue waits for room, which a signal announces.
     pub fn wake_at(&self, now: Timestamp) -> Option<Timestamp> {
         let late_at = self.late_at.filter(|due| self.allows_late && *due > now);
-        self.retry_at.filter(|_| !self.behind).into_iter().chain(late_at).min()
+        self.retry_at.filter(|_| !self.is_behind).into_iter().chain(late_at).min()
     }
 
     /// Late attempts go only while the endpoint works.
@@ -240,9 +240,9 @@ impl Backlog {
 
     pub fn wants_refill(&mut self, now: Timestamp, budget: usize) -> bool {
         // Due retries stop the flow of new deliveries, which would otherwise keep them waiting.
-        self.behind |= self.retry_at.is_some_and(|due| due <= now);
+        self.is_behind |= self.retry_at.is_some_and(|due| due <= now);
         let has_room = self.ready.len() <= READY_ROWS / 4 && self.bytes <= budget / 2;
-        self.behind && if self.is_ordered { self.is_idle() } else { has_room }
+        self.is_behind && if self.is_ordered { self.is_idle() } else { has_room }
     }
 
     /// Loads due retries into half of the room, and first attempts into the rest.
@@ -255,11 +255,11 @@ impl Backlog {
         let (endpoint, mut cursor) = (endpoint.clone(), self.cursor);
         let read = move |db: &Db| -> store::Result<_> {
             let retry_at = load.due_retries(db, &endpoint, rows / 2, bytes / 2)?;
-            let behind = load.first_attempts(db, &endpoint, &mut cursor, rows, bytes)?;
-            Ok((load.jobs, retry_at, behind, cursor))
+            let is_behind = load.first_attempts(db, &endpoint, &mut cursor, rows, bytes)?;
+            Ok((load.jobs, retry_at, is_behind, cursor))
         };
         let jobs;
-        (jobs, self.retry_at, self.behind, self.cursor) = store.read(read).await?;
+        (jobs, self.retry_at, self.is_behind, self.cursor) = store.read(read).await?;
         jobs.iter().for_each(|job| self.take(job));
         self.ready.extend(jobs);
         Ok(())
@@ -269,7 +269,7 @@ impl Backlog {
         let replays_first = self.replays_first;
         let Turn { job, wake_at, needs_batch } = store.read(move |db| turn::next(db, &endpoint, replays_first)).await?;
         self.replays_first ^= job.is_some();
-        (self.behind, self.retry_at, self.needs_batch) = (false, wake_at, needs_batch);
+        (self.is_behind, self.retry_at, self.needs_batch) = (false, wake_at, needs_batch);
         job.iter().for_each(|job| self.take(job));
         self.ready.extend(job);
         Ok(())

@@ -22,7 +22,7 @@ pub struct Feeder {
     pub has_work: bool,
     is_busy: bool,
     rows: usize,
-    fed_at: Instant,
+    ordered_at: Instant,
 }
 
 /// What one batch may take.
@@ -36,7 +36,7 @@ pub struct Order {
 
 impl Default for Feeder {
     fn default() -> Self {
-        Self { has_work: false, is_busy: false, rows: FEWEST_ROWS, fed_at: Instant::now() }
+        Self { has_work: false, is_busy: false, rows: FEWEST_ROWS, ordered_at: Instant::now() }
     }
 }
 
@@ -46,13 +46,13 @@ impl Feeder {
         if !self.has_work || self.is_busy || left > self.rows / 2 {
             return None;
         }
-        let is_quick = std::mem::replace(&mut self.fed_at, Instant::now()).elapsed() < BATCH_TIME;
+        let is_quick = std::mem::replace(&mut self.ordered_at, Instant::now()).elapsed() < BATCH_TIME;
         self.rows = if is_quick { self.rows * 2 } else { self.rows / 2 }.clamp(FEWEST_ROWS, MOST_ROWS);
         self.is_busy = true;
         Some(Order { rows: self.rows, bytes, send })
     }
 
-    pub fn fed(&mut self, more: bool) {
+    pub fn batch_queued(&mut self, more: bool) {
         (self.is_busy, self.has_work) = (false, more);
         if !more {
             self.rows = FEWEST_ROWS;
@@ -74,14 +74,14 @@ struct Batch {
     cursor: Option<i64>,
 }
 
-/// Ends with a [`LaneSignal::Fed`], unless the lane is gone first.
+/// Ends with a [`LaneSignal::BatchQueued`], unless the lane is gone first.
 pub async fn feed(context: Arc<Context>, endpoint: EndpointId, order: Order) {
     let once = async || {
         let batch = context.store.read(move |db| read(db, endpoint, order)).await?;
         let write = move |tx: &mut Tx| {
             batch.map_or(Ok(()), |batch| store(tx, endpoint, batch))?;
             let more = !bulk::to_feed(tx, endpoint)?.is_empty();
-            tx.signal_lane(endpoint, LaneSignal::Fed { more });
+            tx.signal_lane(endpoint, LaneSignal::BatchQueued { more });
             Ok(())
         };
         context.store.write_or_abort_batch(Urgency::Now, write).await
@@ -131,7 +131,7 @@ fn to_recover(db: &Db, endpoint: &Endpoint, send: &BulkSend, rows: usize) -> sto
     for id in ids {
         let mut verdict = Ok(true);
         if filter.is_some() {
-            let state = queue::state(db, id)?;
+            let state = queue::get_state(db, id)?;
             verdict = filtering::ask(db, filter.as_ref().filter(|_| state.awaits_filter), state.event)?;
         }
         items.push((Item::Delivery(id), verdict));

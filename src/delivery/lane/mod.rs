@@ -48,7 +48,7 @@ pub struct Lane {
     context: Arc<Context>,
     at_work: std::sync::Weak<()>,
     /// Dropped, with its connections, when the lane has been idle a while.
-    loaded: Option<LoadedEndpoint>,
+    working_set: Option<WorkingSet>,
     must_reload: bool,
     gate: Gate,
     backlog: Backlog,
@@ -59,7 +59,7 @@ pub struct Lane {
     tokens: Option<Arc<Tokens>>,
     attempts: JoinSet<Outcome>,
     /// How many of the attempts take a place in the window; resends and pings take none.
-    automatic: usize,
+    automatic_in_flight: usize,
     recorder: Recorder,
     feeding: JoinSet<()>,
     feeder: Feeder,
@@ -67,7 +67,7 @@ pub struct Lane {
     takes_debts: bool,
 }
 
-struct LoadedEndpoint {
+struct WorkingSet {
     endpoint: Endpoint,
     sender: Arc<Sender>,
     window: Window,
@@ -89,7 +89,7 @@ impl Lane {
             recorder: Recorder::new(context.clone(), id),
             context,
             at_work: Arc::downgrade(at_work),
-            loaded: None,
+            working_set: None,
             must_reload: true,
             gate: Gate::Off,
             backlog: Backlog::default(),
@@ -98,7 +98,7 @@ impl Lane {
             pace: Pace::default(),
             tokens: None,
             attempts: JoinSet::new(),
-            automatic: 0,
+            automatic_in_flight: 0,
             feeding: JoinSet::new(),
             feeder: Feeder::default(),
             health: Health::default(),
@@ -110,7 +110,7 @@ impl Lane {
     pub async fn run(mut self, mut inbox: UnboundedReceiver<LaneSignal>) {
         while !inbox.is_closed() {
             // Every signal is heard before any attempt starts, so none starts on outdated settings.
-            iter::from_fn(|| inbox.try_recv().ok()).for_each(|signal| self.hear(signal));
+            iter::from_fn(|| inbox.try_recv().ok()).for_each(|signal| self.handle(signal));
             self.collect(None);
             let now = Timestamp::now();
             let turn = match self.catch_up(now).await {
@@ -125,7 +125,7 @@ impl Lane {
             let nap = self.nap(now).into_iter().chain(turn).min();
             tokio::select! {
                 biased;
-                signal = inbox.recv() => signal.into_iter().for_each(|signal| self.hear(signal)),
+                signal = inbox.recv() => signal.into_iter().for_each(|signal| self.handle(signal)),
                 Some(outcome) = self.attempts.join_next() => self.collect(Some(joined(outcome))),
                 () = tokio::time::sleep(nap.unwrap_or_default()), if nap.is_some() => {
                     self.context.store.check_clock();
@@ -142,20 +142,20 @@ impl Lane {
         self.feeding.join_all().await;
     }
 
-    fn hear(&mut self, signal: LaneSignal) {
+    fn handle(&mut self, signal: LaneSignal) {
         match signal {
             LaneSignal::Queued(job) => self.backlog.offer(job, self.budget()),
-            LaneSignal::Requeued(job) => self.backlog.offer_for_later(job),
-            LaneSignal::Fed { more } => {
-                self.feeder.fed(more);
-                self.backlog.nudge();
+            LaneSignal::Requeued(job) => self.backlog.offer_from_bulk(job),
+            LaneSignal::BatchQueued { more } => {
+                self.feeder.batch_queued(more);
+                self.backlog.recheck_line();
             }
             LaneSignal::Settled { delivery, retry_at, late_at } => {
                 self.backlog.settled(delivery, retry_at, late_at);
                 self.recorder.settled(delivery);
                 self.holding.take_if(|holding| *holding == delivery);
             }
-            LaneSignal::Health(health) => self.follow(health),
+            LaneSignal::Health(health) => self.set_health(health),
             LaneSignal::ResendAsked(delivery) => self.backlog.expect_resend(delivery),
             LaneSignal::Changed => {
                 self.backlog.rewind();
@@ -164,7 +164,7 @@ impl Lane {
         }
     }
 
-    fn follow(&mut self, health: Health) {
+    fn set_health(&mut self, health: Health) {
         let is_new_round = health.round() != self.health.round();
         self.health = health;
         self.backlog.allow_late(self.takes_debts && !health.is_failing(), is_new_round);
@@ -176,14 +176,14 @@ impl Lane {
         for outcome in first.into_iter().chain(iter::from_fn(|| self.attempts.try_join_next().map(joined))) {
             METRICS.note_attempt(outcome.delivery, &outcome.attempt);
             self.backlog.sent(outcome.sent_bytes);
-            self.automatic -= usize::from(outcome.resend.is_none());
+            self.automatic_in_flight -= usize::from(outcome.resend.is_none());
             self.holding = outcome.hold_until.and(Some(outcome.delivery)).or(self.holding);
-            if let Some(loaded) = &mut self.loaded {
-                loaded.window.learn(&outcome.attempt, outcome.busy, self.backlog.waiting(), lanes_at_work);
+            if let Some(working_set) = &mut self.working_set {
+                working_set.window.learn(&outcome.attempt, outcome.busy, self.backlog.waiting(), lanes_at_work);
             }
             self.recorder.add(outcome);
         }
-        self.recorder.flush(self.loaded.as_ref().is_none_or(|loaded| loaded.endpoint.options.ordered));
+        self.recorder.flush(self.working_set.as_ref().is_none_or(|working_set| working_set.endpoint.options.ordered));
     }
 
     /// Takes the most urgent step that needs the disk. Returns whether there was one.
@@ -198,10 +198,10 @@ impl Lane {
             || self.feeder.has_work
             || self.backlog.wants_resends()
             || !self.backlog.is_idle();
-        if self.must_reload || (self.loaded.is_none() && has_work) {
+        if self.must_reload || (self.working_set.is_none() && has_work) {
             return self.load_endpoint().await.map(|()| true);
         }
-        let Some(LoadedEndpoint { endpoint, .. }) = &self.loaded else { return Ok(false) };
+        let Some(WorkingSet { endpoint, .. }) = &self.working_set else { return Ok(false) };
         let (store, id) = (&self.context.store, self.id);
         if self.backlog.wants_resends() {
             // The disk may have shown a resend that was asked after a change that has not been signalled yet.
@@ -214,7 +214,7 @@ impl Lane {
             let health = store
                 .write_or_abort_batch(Urgency::Now, move |tx| healing::run_timers(tx, &context.policy, id, may_probe))
                 .await?;
-            self.follow(health);
+            self.set_health(health);
         } else if wants_late {
             self.backlog.load_late(store, id, self.health, budget).await?;
         } else if wants_refill {
@@ -238,27 +238,27 @@ impl Lane {
             store::Result::Ok((settings, owed::any(db, id)?, bulk::to_feed(db, id)?))
         };
         let (settings, is_owed_some, bulk_sends) = self.context.store.read(read).await?;
-        let previous = self.loaded.take();
+        let previous = self.working_set.take();
         let sender = Arc::new(Sender::new(
             &self.context,
             &settings,
-            previous.as_ref().map(|loaded| &*loaded.sender),
+            previous.as_ref().map(|working_set| &*working_set.sender),
             &mut self.tokens,
         ));
         let endpoint = settings.endpoint;
         self.takes_debts = endpoint.takes_debts();
-        self.follow(endpoint.health);
+        self.set_health(endpoint.health);
         self.feeder.has_work = !bulk_sends.is_empty();
         self.pace.follow(&endpoint.options);
         self.backlog.set_ordered(endpoint.options.ordered);
         let window = previous
-            .filter(|loaded| loaded.endpoint.fresh_since == endpoint.fresh_since)
-            .map(|loaded| loaded.window)
+            .filter(|working_set| working_set.endpoint.fresh_since == endpoint.fresh_since)
+            .map(|working_set| working_set.window)
             .unwrap_or_default();
         let is_off = endpoint.off().is_some();
         self.must_stop_sending = is_off || (is_owed_some && !self.takes_debts);
         self.gate = if is_off { Gate::Off } else { endpoint.hold_until.map_or(Gate::Open, Gate::HeldUntil) };
-        self.loaded = Some(LoadedEndpoint { endpoint, sender, window, _share: self.at_work.upgrade() });
+        self.working_set = Some(WorkingSet { endpoint, sender, window, _share: self.at_work.upgrade() });
         self.must_reload = false;
         Ok(())
     }
@@ -282,22 +282,21 @@ impl Lane {
 
     /// Returns how long the next one must wait for the rate limit.
     fn start_ready(&mut self, now: Timestamp) -> Option<Duration> {
-        let (loaded, may_send, mut turn) = (self.loaded.as_ref()?, self.may_send(now), self.pace.wait());
+        let (working_set, may_send, mut turn) = (self.working_set.as_ref()?, self.may_send(now), self.pace.wait());
         while turn.is_none()
             && self.pace.has_place(self.attempts.len())
-            && let Some(job) = self
-                .backlog
-                .next_resend()
-                .or_else(|| (may_send && self.automatic < loaded.window.size()).then(|| self.backlog.next())?)
+            && let Some(job) = self.backlog.next_resend().or_else(|| {
+                (may_send && self.automatic_in_flight < working_set.window.size()).then(|| self.backlog.next())?
+            })
         {
-            self.automatic += usize::from(job.resend.is_none());
+            self.automatic_in_flight += usize::from(job.resend.is_none());
             turn = self.pace.note_start();
-            let sender = loaded.sender.clone();
+            let sender = working_set.sender.clone();
             self.attempts.spawn(async move { sender.attempt(job).await });
         }
         let budget = self.budget();
         if may_send
-            && let Some(left) = self.backlog.left_for_later(budget)
+            && let Some(left) = self.backlog.bulk_left(budget)
             && let Some(order) = self.feeder.order(left, budget / 4, self.backlog.needed_send())
         {
             iter::from_fn(|| self.feeding.try_join_next()).for_each(joined);
@@ -324,12 +323,12 @@ impl Lane {
         };
         let due = due.into_iter().chain(self.next_timer(now)).min();
         let idle =
-            (self.loaded.is_some() && self.backlog.is_idle() && !self.feeder.has_work).then_some(IDLE_CONNECTION);
+            (self.working_set.is_some() && self.backlog.is_idle() && !self.feeder.has_work).then_some(IDLE_CONNECTION);
         due.map(|due| due.since(now).min(MINUTE)).into_iter().chain(idle).min()
     }
 
     fn rest(&mut self) {
-        self.loaded = None;
+        self.working_set = None;
         self.backlog.shrink();
     }
 }

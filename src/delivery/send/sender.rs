@@ -35,12 +35,12 @@ const TEST: HeaderName = HeaderName::from_static("steel-webhook-test");
 
 /// An endpoint's URL, secrets and options as they are now. If they are unusable, every attempt records why.
 pub struct Sender {
-    prepared: Result<Prepared, Failure>,
+    setup: Result<Setup, Failure>,
     template: Option<TemplateId>,
     destination: Option<DestinationKey>,
 }
 
-struct Prepared {
+struct Setup {
     client: Arc<Client>,
     certificate: Option<ClientCertificate>,
     timeout: Duration,
@@ -85,9 +85,9 @@ impl Sender {
         previous: Option<&Self>,
         tokens: &mut Option<Arc<Tokens>>,
     ) -> Self {
-        let previous = previous.and_then(|sender| sender.prepared.as_ref().ok());
+        let previous = previous.and_then(|sender| sender.setup.as_ref().ok());
         Self {
-            prepared: Prepared::new(context, settings, previous, tokens),
+            setup: Setup::new(context, settings, previous, tokens),
             template: settings.endpoint.template,
             destination: settings.destination,
         }
@@ -96,7 +96,7 @@ impl Sender {
     pub async fn attempt(&self, job: Job) -> Outcome {
         let busy = || tokio::runtime::Handle::current().metrics().worker_total_busy_duration(0);
         let (started_at, clock, busy_before) = (Timestamp::now(), Instant::now(), busy());
-        let sent = async { self.prepared.as_ref().map_err(Failure::clone)?.send(&job.payload, started_at).await }.await;
+        let sent = async { self.setup.as_ref().map_err(Failure::clone)?.send(&job.payload, started_at).await }.await;
         let mut attempt = Attempt {
             started_at,
             duration_ms: u32::try_from(clock.elapsed().as_millis()).unwrap_or(u32::MAX),
@@ -137,7 +137,7 @@ impl Sender {
     }
 }
 
-impl Prepared {
+impl Setup {
     fn new(
         context: &Context,
         settings: &SendSettings,
@@ -163,8 +163,8 @@ impl Prepared {
             tls: tls.unwrap_or_else(|| Ok(context.network.tls.clone())).map_err(|_| Failure::SecretUnreadable)?,
             ..context.network.clone()
         };
-        let reusable = previous
-            .filter(|prepared| prepared.client.target == target && prepared.certificate == credentials.certificate);
+        let reusable =
+            previous.filter(|setup| setup.client.target == target && setup.certificate == credentials.certificate);
         let with_whole_url = |client: &OAuth2Client| OAuth2Client {
             token_url: credentials.whole_token_url(client).to_owned(),
             ..client.clone()
@@ -181,8 +181,7 @@ impl Prepared {
             tokens.clone().map(|tokens| Ok((tokens.clone(), Client::new(&network, judge(&tokens.client.token_url)?))));
         let template = options.template.as_deref().map(|source| Template::compile(source).map(Arc::new));
         Ok(Self {
-            client: reusable
-                .map_or_else(|| Arc::new(Client::new(&network, target)), |prepared| prepared.client.clone()),
+            client: reusable.map_or_else(|| Arc::new(Client::new(&network, target)), |setup| setup.client.clone()),
             certificate: credentials.certificate.clone(),
             timeout: options.timeout(),
             template: template.transpose().map_err(|problem| Failure::Template(problem.code.to_owned()))?,

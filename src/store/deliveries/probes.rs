@@ -36,7 +36,7 @@ pub fn ask(tx: &mut Tx, endpoint: EndpointId, first_type: i64) -> Result<Option<
 
     let sql = "UPDATE owed_deliveries SET probe_order = probe_order + ? WHERE delivery = ?";
     tx.run(sql, params![PROBED_ONCE, delivery])?;
-    if !queue::state(tx, delivery)?.resend_waiting {
+    if !queue::get_state(tx, delivery)?.resend_waiting {
         queue::ask(tx, endpoint, delivery, PROBE_REQUEST)?;
     }
     Ok(Some(type_key))

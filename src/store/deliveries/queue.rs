@@ -137,7 +137,7 @@ pub struct DeliveryState {
     pub awaits_filter: bool,
 }
 
-pub fn state(db: &Db, id: DeliveryId) -> Result<DeliveryState> {
+pub fn get_state(db: &Db, id: DeliveryId) -> Result<DeliveryState> {
     Ok(find_state(db, id)?.ok_or(rusqlite::Error::QueryReturnedNoRows)?)
 }
 
@@ -217,7 +217,7 @@ pub fn advance(tx: &mut Tx, state: &DeliveryState, progress: Progress) -> Result
 
 /// Gives a delivery up, with any resend that waits.
 pub fn discard(tx: &mut Tx, delivery: DeliveryId) -> Result<()> {
-    let state = state(tx, delivery)?;
+    let state = get_state(tx, delivery)?;
     advance(tx, &state, Progress::Discarded)?;
     drop_resend(tx, state.endpoint, delivery)
 }
@@ -250,7 +250,7 @@ pub(in crate::store) fn skip_some(tx: &mut Tx, endpoint: &Endpoint) -> Result<bo
     let sql = "SELECT id FROM deliveries INDEXED BY deliveries_by_status WHERE status IN (0, 2) AND endpoint = ? AND resend IS NULL LIMIT ?";
     let queued = tx.values(sql, params![endpoint.id, SKIP_BATCH])?;
     for &id in &queued {
-        let state = state(tx, id)?;
+        let state = get_state(tx, id)?;
         advance(tx, &state, Progress::Skipped(reason))?;
     }
     Ok(queued.len() == SKIP_BATCH)

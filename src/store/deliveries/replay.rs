@@ -51,7 +51,7 @@ pub fn select(
 /// Such a delivery must hear a no too, so that it leaves the dead letters.
 fn has_filter_error(db: &Db, endpoint: EndpointId, event: EventKey) -> Result<bool> {
     let Some(Plan::Again(id)) = plan(db, endpoint, event)? else { return Ok(false) };
-    let state = queue::state(db, id)?;
+    let state = queue::get_state(db, id)?;
     Ok(state.awaits_filter && state.progress != Progress::Filtered)
 }
 
@@ -95,7 +95,7 @@ pub fn queue(tx: &mut Tx, send: BulkId, endpoint: EndpointId, (event, verdict): 
                 return Ok(None);
             }
             if let Err(cause) = &verdict {
-                filtering::fail(tx, &queue::state(tx, id)?, cause)?;
+                filtering::fail(tx, &queue::get_state(tx, id)?, cause)?;
             }
             Ok(verdict.is_ok().then_some(id))
         }

@@ -21,7 +21,7 @@ pub fn some(tx: &mut Tx, endpoint: EndpointId, send: BulkId, debt: Option<&Debt>
     let sql = "SELECT id, before_bulk FROM deliveries WHERE bulk = ? AND resend IS NULL LIMIT ?";
     let queued = tx.all(sql, params![send, BATCH], |row| <(DeliveryId, Before)>::try_from(row))?;
     for &(id, before) in &queued {
-        let state = queue::state(tx, id)?;
+        let state = queue::get_state(tx, id)?;
         match heir(tx, &later_sends, &state, before)? {
             Some(heir) => hand_over(tx, id, heir)?,
             None => restore(tx, &state, before, debt)?,

@@ -26,7 +26,7 @@ pub enum LaneSignal {
     /// Put in the queue by a bulk send, to go when nothing newer is waiting.
     Requeued(Job),
     /// A bulk send's batch is stored.
-    Fed {
+    BatchQueued {
         more: bool,
     },
     /// An attempt is on record.

@@ -110,7 +110,7 @@ fn is_dead_letter(delivery: &DeliveryState) -> bool {
 /// Deletes all of an event's deliveries or, returning false, none.
 fn delete_deliveries(tx: &mut Tx, claims: &Claims, event: &OldEvent) -> Result<bool> {
     let briefs = deliveries::of_event(tx, event.key)?;
-    let states: Vec<_> = briefs.iter().map(|brief| queue::state(tx, brief.id)).collect::<Result<_>>()?;
+    let states: Vec<_> = briefs.iter().map(|brief| queue::get_state(tx, brief.id)).collect::<Result<_>>()?;
     if claims.is_ahead_of_replay(event) || states.iter().any(|delivery| claims.keeps(event, delivery)) {
         return Ok(false);
     }

@@ -1,4 +1,14 @@
 //! The database, and all the SQL. One thread writes; a pool reads.
+//!
+//! The writer runs the jobs that arrive together as one batch: one SQLite transaction, and one sync of the disk.
+//! The four ways of writing differ in what a job's failure does to its batch, and in whether the caller waits.
+//!
+//! | Method                             | When the job fails              | Caches  | The caller           |
+//! |------------------------------------|---------------------------------|---------|----------------------|
+//! | [`Store::transaction`]             | its own writes are undone       | emptied | waits for the commit |
+//! | [`Store::write_without_savepoint`] | nothing is undone               | kept    | waits for the commit |
+//! | [`Store::write_or_abort_batch`]    | the whole batch is undone       | kept    | waits for the commit |
+//! | [`Store::write_in_background`]     | nothing is undone, nobody knows | kept    | does not wait        |
 
 pub mod alerts;
 pub mod deliveries;
@@ -63,7 +73,7 @@ impl Store {
         let turn = self.turns_to_read.clone().acquire_owned().await;
         let readers = self.readers.clone();
         blocking(move || {
-            let _turn = turn;
+            let _turn = turn; // Held until the query ends, even if the caller has left.
             let connection = readers.get().map_err(Error::from)?;
             let _snapshot = connection.unchecked_transaction().map_err(Error::from)?;
             query(&Db::new(&connection))
@@ -71,7 +81,10 @@ impl Store {
         .await
     }
 
-    /// Runs `change` all or nothing, and returns once it is synced to disk. It empties every cache.
+    /// The usual way to write. Returns once the change is synced to disk.
+    ///
+    /// If `change` fails, all that it wrote is undone, and the rest of the batch goes on. If it succeeds, every cache
+    /// is emptied, so it may change anything.
     pub async fn transaction<T, E>(
         &self,
         change: impl FnOnce(&mut Tx) -> std::result::Result<T, E> + Send + 'static,
@@ -80,11 +93,18 @@ impl Store {
         T: Send + 'static,
         E: From<Error> + Send + 'static,
     {
-        self.write_without_savepoint(|tx| tx.atomically(change).inspect(|_| tx.invalidate_caches())).await
+        self.submit(Urgency::Now, |tx| {
+            let value = tx.atomically(change)?;
+            tx.invalidate_caches();
+            Ok(value)
+        })
+        .await
     }
 
-    /// A [`transaction`](Self::transaction) for the busy paths. It keeps the caches and takes no savepoint, so
-    /// `change` refuses before it writes, and then writes through [`Tx::or_abort_batch`].
+    /// For busy paths that may refuse a request, such as publishing. Returns once the change is synced to disk.
+    ///
+    /// Nothing is undone if `change` fails. So it must make all its checks before its first write, and then write
+    /// inside [`Tx::or_abort_batch`]. Caches are kept, unless it calls [`Tx::invalidate_caches`].
     pub async fn write_without_savepoint<T, E>(
         &self,
         change: impl FnOnce(&mut Tx) -> std::result::Result<T, E> + Send + 'static,
@@ -96,7 +116,11 @@ impl Store {
         self.submit(Urgency::Now, change).await
     }
 
-    /// An [`write_without_savepoint`](Self::write_without_savepoint) of work that has nothing to refuse: any error is the disk's, and undoes the batch.
+    /// For the server's own work, which can fail only if the database does, such as recording attempts. Returns once
+    /// the change is synced to disk.
+    ///
+    /// If `work` fails, the whole batch is undone, and every caller in it gets [`Error::NotCommitted`]. Caches are
+    /// kept, unless it calls [`Tx::invalidate_caches`].
     pub async fn write_or_abort_batch<T: Send + 'static>(
         &self,
         urgency: Urgency,
@@ -105,7 +129,9 @@ impl Store {
         self.submit(urgency, |tx| tx.or_abort_batch(work)).await
     }
 
-    /// An [`write_without_savepoint`](Self::write_without_savepoint) that nobody waits for, of something that may be lost.
+    /// For a note that may be lost, such as when a token was last used. Returns at once.
+    ///
+    /// If `note` fails, nothing is undone and nobody is told, so it should be a single statement. Caches are kept.
     pub fn write_in_background(&self, note: impl FnOnce(&mut Tx) -> Result<()> + Send + 'static) {
         self.writer.send(Urgency::Now, note, drop);
     }
@@ -120,7 +146,8 @@ impl Store {
         answered.await.map_err(|_| Error::NotCommitted)?
     }
 
-    /// For whoever wakes from waiting for a stored time. The writer looks at the clock only when it has work.
+    /// Call it after sleeping until a stored time. The writer notices that the clock was set back only when it has a
+    /// job, so this gives it an empty one.
     pub fn check_clock(&self) {
         if self.clock.step_back(clock::Reading::now()).is_some() {
             self.write_in_background(|_| Ok(()));
@@ -152,9 +179,14 @@ impl Store {
         self.notifiers.trouble.subscribe()
     }
 
-    /// Waits out the hold that a restore leaves. It asks again and again, since another process may be the one to end it.
+    /// Waits out the hold that a restore leaves. It polls, since another process may be the one to end the hold.
     pub async fn until_released(&self) {
-        while self.read(installation::get).await.map_or(true, |installation| installation.is_held) {
+        loop {
+            if let Ok(installation) = self.read(installation::get).await
+                && !installation.is_held
+            {
+                return;
+            }
             tokio::time::sleep(Duration::from_millis(200)).await;
         }
     }

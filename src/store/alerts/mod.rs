@@ -6,6 +6,7 @@ pub mod watches;
 use itertools::Itertools;
 use rusqlite::{Row, params};
 
+use super::identity::users;
 use super::{Db, Result, Tx};
 use crate::domain::alerts::alert::{Alert, Dispatch, Raised};
 use crate::domain::id::{AlertId, Id, WorkspaceId};
@@ -26,44 +27,60 @@ fn alert(row: &Row) -> rusqlite::Result<Alert> {
 
 /// Stores it with a message for the chat and, if there is a mail server, for each address.
 pub fn raise(tx: &mut Tx, alert: &Alert, by_mail: bool) -> Result<AlertId> {
-    let (Alert { workspace, kind, endpoint, label, failure, count, at }, (id, now)) = (alert, tx.new_id());
-    tx.run(
-        "INSERT INTO alerts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        params![id, workspace, kind, endpoint, label, failure, count, at, now],
-    )?;
+    let Alert { workspace, kind, endpoint, label, failure, count, at } = alert;
+    let (id, now) = tx.new_id();
+    let sql = "INSERT INTO alerts (id, workspace, kind, endpoint, label, failure, count, at, created_at)
+               VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    tx.run(sql, params![id, workspace, kind, endpoint, label, failure, count, at, now])?;
 
-    let (settings, admins) = (alert_settings::get(tx, *workspace)?, alert_settings::admins(tx, *workspace)?);
-    let admins =
-        admins.iter().filter(|admin| admin.wants_alerts).map(|admin| (admin.email.as_str(), &admin.preferences));
-    let mailboxes = admins.chain(settings.addresses.iter().map(|address| (address.as_str(), &settings.preferences)));
-    let chat = settings.chat.as_ref().map(|_| ("", &settings.preferences));
-    for (address, Preferences { language, time_zone }) in
-        mailboxes.filter(|_| by_mail).unique_by(|(address, _)| *address).chain(chat)
-    {
-        let sql = "INSERT INTO alert_messages (alert, workspace, address, language, time_zone, attempts, due_at) VALUES (?, ?, ?, ?, ?, 0, ?)";
-        tx.run(sql, params![id, workspace, address, language, time_zone, now])?;
+    for (address, preferences) in addressees(tx, *workspace, by_mail)? {
+        let sql = "INSERT INTO alert_messages (alert, workspace, address, language, time_zone, attempts, due_at)
+                   VALUES (?, ?, ?, ?, ?, 0, ?)";
+        tx.run(sql, params![id, workspace, address, preferences.language, preferences.time_zone, now])?;
     }
-    // What is new is not left behind an earlier message that waits out a long pause.
+    // Messages go in order, so earlier ones that wait for a retry are made due, or they would hold this one up.
     tx.run("UPDATE alert_messages SET due_at = ? WHERE workspace = ? AND due_at IS NOT NULL", params![now, workspace])?;
     tx.wake_alerts();
     Ok(id)
 }
 
+/// Each address that is told of a workspace's alerts, once. The chat's address is empty.
+fn addressees(db: &Db, workspace: WorkspaceId, by_mail: bool) -> Result<Vec<(String, Preferences)>> {
+    let settings = alert_settings::get(db, workspace)?;
+    let mut all = Vec::new();
+    if by_mail {
+        for admin in alert_settings::admins(db, workspace)? {
+            if admin.wants_alerts {
+                all.push((admin.email, admin.preferences));
+            }
+        }
+        for address in settings.addresses {
+            all.push((address, settings.preferences.clone()));
+        }
+    }
+    if settings.chat.is_some() {
+        all.push((String::new(), settings.preferences));
+    }
+    Ok(all.into_iter().unique_by(|(address, _)| address.clone()).collect())
+}
+
 /// Newest first.
 pub fn list(db: &Db, workspace: WorkspaceId, before: Option<AlertId>, limit: usize) -> Result<Vec<Raised>> {
     let sql = "SELECT * FROM alerts WHERE workspace = ? AND id < ? ORDER BY id DESC LIMIT ?";
-    let alerts = db.all(sql, params![workspace, before.map_or(i64::MAX, Id::key), limit], |row| {
-        Ok((row.get("id")?, alert(row)?, row.get("created_at")?))
+    let mut alerts = db.all(sql, params![workspace, before.map_or(i64::MAX, Id::key), limit], |row| {
+        Ok(Raised { id: row.get("id")?, alert: alert(row)?, created_at: row.get("created_at")?, messages: Vec::new() })
     })?;
-    alerts
-        .into_iter()
-        .map(|(id, alert, created_at)| Ok(Raised { id, alert, created_at, messages: dispatches(db, id)? }))
-        .collect()
+    for raised in &mut alerts {
+        raised.messages = dispatches(db, raised.id)?;
+    }
+    Ok(alerts)
 }
 
 pub fn dispatches(db: &Db, alert: AlertId) -> Result<Vec<Dispatch>> {
-    let sql = "SELECT address, due_at IS NOT NULL, error FROM alert_messages WHERE alert = ? ORDER BY id";
-    db.all(sql, [alert], |row| Ok(Dispatch { address: row.get(0)?, is_waiting: row.get(1)?, error: row.get(2)? }))
+    let sql = "SELECT address, due_at IS NOT NULL AS is_waiting, error FROM alert_messages WHERE alert = ? ORDER BY id";
+    db.all(sql, [alert], |row| {
+        Ok(Dispatch { address: row.get("address")?, is_waiting: row.get("is_waiting")?, error: row.get("error")? })
+    })
 }
 
 pub struct Message {
@@ -78,24 +95,25 @@ pub struct Message {
 
 /// The oldest message that waits for each place, so that "it is back" never overtakes "it is failing".
 pub fn waiting(db: &Db) -> Result<Vec<Message>> {
-    let sql = "SELECT m.id AS message, address, language, time_zone, attempts, due_at, a.* FROM alert_messages m JOIN alerts a ON a.id = m.alert
+    let sql = "SELECT m.id AS message, address, language, time_zone, attempts, due_at, a.*
+               FROM alert_messages m
+               JOIN alerts a ON a.id = m.alert
                WHERE m.id IN (SELECT min(id) FROM alert_messages WHERE due_at IS NOT NULL GROUP BY workspace, address)";
     db.all(sql, [], |row| {
         Ok(Message {
             id: row.get("message")?,
             alert: alert(row)?,
             address: row.get("address")?,
-            preferences: Preferences { language: row.get("language")?, time_zone: row.get("time_zone")? },
+            preferences: users::read_preferences(row)?,
             attempts: row.get("attempts")?,
             due_at: row.get("due_at")?,
         })
     })
 }
 
-/// Those behind a message that failed show its error too, since it is why they wait.
+/// Records an attempt to send `message`. Those that wait behind it show its error too, since it is why they wait.
 pub fn record(tx: &Tx, message: &Message, error: Option<&str>, again_at: Option<Timestamp>) -> Result<()> {
     let behind = "UPDATE alert_messages SET error = ? WHERE workspace = ? AND address = ? AND due_at IS NOT NULL";
     tx.run(behind, params![error, message.alert.workspace, message.address])?;
     tx.run("UPDATE alert_messages SET attempts = attempts + 1, due_at = ? WHERE id = ?", params![again_at, message.id])
-        .map(drop)
 }

@@ -1,5 +1,6 @@
 //! Bulk sends, and what a recovery selects.
 
+use const_format::formatcp;
 use rusqlite::{Row, named_params, params};
 
 use super::{filtering, queue, rollups};
@@ -9,10 +10,12 @@ use crate::domain::endpoints::endpoint::Endpoint;
 use crate::domain::endpoints::template::Verdict;
 use crate::domain::id::{BulkId, DeliveryId, EndpointId, Id, WorkspaceId};
 use crate::domain::time::{Period, Timestamp};
+use crate::store::engine::codes::{PENDING, PUBLISHED, UNDELIVERED};
 use crate::store::{Db, LaneSignal, Result, Tx, installation};
 
 fn bulk_send(row: &Row) -> rusqlite::Result<BulkSend> {
-    let (kind, period) = (row.get("kind")?, Period { since: row.get("since")?, until: row.get("until")? });
+    let kind = row.get("kind")?;
+    let period = Period { since: row.get("since")?, until: row.get("until")? };
     Ok(BulkSend {
         id: row.get("id")?,
         kind,
@@ -26,11 +29,14 @@ fn bulk_send(row: &Row) -> rusqlite::Result<BulkSend> {
 }
 
 /// `waiting` counts what a send has queued and that has had no attempt yet.
-const SENDS_OF_ENDPOINT: &str = "
-    SELECT *, ended_at IS NULL AS has_more, queued - waiting AS sent
-    FROM (SELECT *, (SELECT count(*) FROM deliveries WHERE bulk = b.id AND status = 0) AS waiting
-          FROM bulk_sends b WHERE endpoint = ?1)
-    WHERE ended_at IS NULL OR waiting > 0 OR (kind = 'replay' AND ended_at > ?2) ORDER BY id";
+const SENDS_OF_ENDPOINT: &str = formatcp!(
+    "SELECT *, ended_at IS NULL AS has_more, queued - waiting AS sent
+     FROM (SELECT *, (SELECT count(*) FROM deliveries WHERE bulk = b.id AND status = {PENDING}) AS waiting
+           FROM bulk_sends b
+           WHERE endpoint = ?1)
+     WHERE ended_at IS NULL OR waiting > 0 OR (kind = 'replay' AND ended_at > ?2)
+     ORDER BY id"
+);
 
 /// Those that have not made every first attempt, in the order in which they take their turn.
 pub fn under_way(db: &Db, endpoint: EndpointId) -> Result<Vec<BulkSend>> {
@@ -44,11 +50,15 @@ pub fn to_feed(db: &Db, endpoint: EndpointId) -> Result<Vec<BulkSend>> {
 
 /// Every send that has more to queue, in any workspace.
 pub(in crate::store) fn all_to_feed(db: &Db) -> Result<Vec<(WorkspaceId, EndpointId, BulkSend)>> {
-    let sql = "SELECT DISTINCT workspace, endpoint FROM bulk_sends b JOIN endpoints e ON e.id = b.endpoint
+    let sql = "SELECT DISTINCT workspace, endpoint
+               FROM bulk_sends b
+               JOIN endpoints e ON e.id = b.endpoint
                WHERE ended_at IS NULL";
     let mut all = Vec::new();
-    for (workspace, endpoint) in db.all(sql, [], |row| <(WorkspaceId, EndpointId)>::try_from(row))? {
-        all.extend(to_feed(db, endpoint)?.into_iter().map(|send| (workspace, endpoint, send)));
+    for (workspace, endpoint) in db.all(sql, [], |row| Ok((row.get("workspace")?, row.get("endpoint")?)))? {
+        for send in to_feed(db, endpoint)? {
+            all.push((workspace, endpoint, send));
+        }
     }
     Ok(all)
 }
@@ -61,9 +71,12 @@ pub fn is_repeat(db: &Db, endpoint: EndpointId, selection: &Selection) -> Result
 
 /// Forgets those that are over, and too old for another to be a repeat of them.
 pub(in crate::store) fn forget_ended(tx: &Tx) -> Result<()> {
-    let sql = "DELETE FROM bulk_sends WHERE ended_at < ?
-               AND NOT EXISTS (SELECT 1 FROM deliveries WHERE bulk = bulk_sends.id AND status = 0)";
-    tx.run(sql, [Timestamp::now() - REPEAT_WINDOW]).map(drop)
+    let sql = formatcp!(
+        "DELETE FROM bulk_sends
+         WHERE ended_at < ?
+           AND NOT EXISTS (SELECT 1 FROM deliveries WHERE bulk = bulk_sends.id AND status = {PENDING})"
+    );
+    tx.run(sql, [Timestamp::now() - REPEAT_WINDOW])
 }
 
 pub fn start(tx: &mut Tx, endpoint: EndpointId, selection: &Selection, total: i64) -> Result<()> {
@@ -71,85 +84,91 @@ pub fn start(tx: &mut Tx, endpoint: EndpointId, selection: &Selection, total: i6
     let (id, _) = tx.new_id::<BulkId>();
     forget_ended(tx)?;
     let keys = installation::keys_of(tx, *period)?;
-    let sql = "INSERT INTO bulk_sends (id, endpoint, kind, since, until, types, cursor, last, total, queued) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0)";
-    tx.run(
-        sql,
-        params![
-            id,
-            endpoint,
-            kind,
-            period.since,
-            period.until,
-            types,
-            keys.start().saturating_sub(1),
-            id.key().min(*keys.end()),
-            total
-        ],
-    )?;
+    let cursor = keys.start().saturating_sub(1);
+    // What is published from now on is not part of it.
+    let last = id.key().min(*keys.end());
+    let sql = "INSERT INTO bulk_sends (id, endpoint, kind, since, until, types, cursor, last, total, queued)
+               VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0)";
+    tx.run(sql, params![id, endpoint, kind, period.since, period.until, types, cursor, last, total])?;
     tx.signal_lane(endpoint, LaneSignal::Changed);
     Ok(())
 }
 
-/// Without a cursor, it is finished.
+/// Notes a batch of `queued` deliveries, and where the next one begins. Without a cursor, the send is finished.
 pub fn advance(tx: &Tx, send: &BulkSend, cursor: Option<i64>, queued: usize) -> Result<()> {
-    let sql =
-        "UPDATE bulk_sends SET cursor = coalesce(?2, last), queued = queued + ?3, total = max(total, queued + ?3),
-                                     ended_at = iif(?2 IS NULL, ?4, NULL)
+    let sql = "UPDATE bulk_sends
+               SET cursor = coalesce(?2, last),
+                   queued = queued + ?3,
+                   total = max(total, queued + ?3),
+                   ended_at = iif(?2 IS NULL, ?4, NULL)
                WHERE id = ?1";
-    tx.run(sql, params![send.id, cursor, queued, Timestamp::now()]).map(drop)
+    tx.run(sql, params![send.id, cursor, queued, Timestamp::now()])
 }
 
 /// For an endpoint that is off, whose whole queue is skipped.
 pub(in crate::store) fn end_all(tx: &Tx, endpoint: EndpointId) -> Result<()> {
-    tx.run("DELETE FROM bulk_sends WHERE endpoint = ?", [endpoint]).map(drop)
+    tx.run("DELETE FROM bulk_sends WHERE endpoint = ?", [endpoint])
 }
 
 /// It queues no more. [`take_back`](super::take_back) sees to what it has queued.
 pub fn end(tx: &Tx, send: BulkId) -> Result<()> {
-    tx.run("DELETE FROM bulk_sends WHERE id = ?", [send]).map(drop)
+    tx.run("DELETE FROM bulk_sends WHERE id = ?", [send])
 }
 
-macro_rules! undelivered {
-    ($select:literal, $rest:literal) => {
-        concat!(
-            $select,
-            " FROM deliveries INDEXED BY deliveries_by_status
-             WHERE status IN (3, 4) AND endpoint = :endpoint AND type IN (SELECT id FROM event_types WHERE workspace = :workspace)
-               AND id BETWEEN :first AND :last AND origin = 0 AND created_at BETWEEN coalesce(:since, 0) AND coalesce(:until, created_at) ",
-            $rest
-        )
-    };
-}
+/// An endpoint's dead letters within a range of keys and a period.
+const FROM_DEAD_LETTERS: &str = formatcp!(
+    "FROM deliveries INDEXED BY deliveries_by_status
+     WHERE status IN ({UNDELIVERED})
+       AND endpoint = :endpoint
+       AND type IN (SELECT id FROM event_types WHERE workspace = :workspace)
+       AND id BETWEEN :first AND :last
+       AND origin = {PUBLISHED}
+       AND created_at BETWEEN coalesce(:since, 0) AND coalesce(:until, created_at)"
+);
 
 /// A recovery's next deliveries, oldest first.
 pub fn undelivered(db: &Db, endpoint: &Endpoint, send: &BulkSend, limit: usize) -> Result<Vec<DeliveryId>> {
-    let Period { since, until } = send.selection.period;
     let params = named_params! {
-        ":endpoint": endpoint.id, ":workspace": endpoint.workspace_id, ":first": send.cursor + 1, ":last": send.last,
-        ":since": since, ":until": until, ":limit": limit,
+        ":endpoint": endpoint.id,
+        ":workspace": endpoint.workspace_id,
+        ":first": send.cursor + 1,
+        ":last": send.last,
+        ":since": send.selection.period.since,
+        ":until": send.selection.period.until,
+        ":limit": limit,
     };
-    db.values(undelivered!("SELECT id", "ORDER BY id LIMIT :limit"), params)
+    db.values(formatcp!("SELECT id {FROM_DEAD_LETTERS} ORDER BY id LIMIT :limit"), params)
 }
 
 /// Whole hours come from the roll-ups; only the rest of the period is counted in the log.
 pub fn count_undelivered(db: &Db, endpoint: &Endpoint, period: Period) -> Result<i64> {
-    let in_log = |period: Period| {
-        let keys = installation::keys_of(db, period)?;
-        let params = named_params! {
-            ":endpoint": endpoint.id, ":workspace": endpoint.workspace_id, ":first": keys.start(), ":last": keys.end(),
-            ":since": period.since, ":until": period.until,
-        };
-        db.value::<i64>(undelivered!("SELECT count(*)", ""), params)
-    };
-    let hours = period.since.map_or(0, |since| since.hour() + 1)..period.until.map_or(i64::MAX, Timestamp::hour);
-    if hours.is_empty() {
-        return in_log(period);
+    let first_hour = period.since.map_or(0, |since| since.hour() + 1);
+    let end_hour = period.until.map_or(i64::MAX, Timestamp::hour);
+    if first_hour >= end_hour {
+        return count_in_log(db, endpoint, period);
     }
-    let start = period.since.map(|_| {
-        in_log(Period { until: Some(Timestamp::from_millis(Timestamp::from_hour(hours.start).millis() - 1)), ..period })
-    });
-    let end = period.until.map(|_| in_log(Period { since: Some(Timestamp::from_hour(hours.end)), ..period }));
-    start.into_iter().chain(end).chain([rollups::total_in(db, endpoint.id, Status::UNDELIVERED, hours)]).sum()
+    let mut count = rollups::total_in(db, endpoint.id, Status::UNDELIVERED, first_hour..end_hour)?;
+    if period.since.is_some() {
+        let just_before = Timestamp::from_millis(Timestamp::from_hour(first_hour).millis() - 1);
+        count += count_in_log(db, endpoint, Period { until: Some(just_before), ..period })?;
+    }
+    if period.until.is_some() {
+        count += count_in_log(db, endpoint, Period { since: Some(Timestamp::from_hour(end_hour)), ..period })?;
+    }
+    Ok(count)
+}
+
+fn count_in_log(db: &Db, endpoint: &Endpoint, period: Period) -> Result<i64> {
+    let keys = installation::keys_of(db, period)?;
+    let params = named_params! {
+        ":endpoint": endpoint.id,
+        ":workspace": endpoint.workspace_id,
+        ":first": keys.start(),
+        ":last": keys.end(),
+        ":since": period.since,
+        ":until": period.until,
+    };
+    db.value(formatcp!("SELECT count(*) {FROM_DEAD_LETTERS}"), params)
 }
 
 /// Gives a delivery a new series, unless something else has happened to it since it was selected.

@@ -12,9 +12,11 @@ pub mod replies;
 pub mod rollups;
 pub mod take_back;
 
+use const_format::formatcp;
 use rusqlite::{Row, named_params, params};
 
-use super::events::{self, event_columns};
+use super::engine::db::json_array;
+use super::events::{self, EVENT_COLUMNS};
 use super::{Db, Result, installation};
 use crate::domain::deliveries::attempt::Attempt;
 use crate::domain::deliveries::delivery::{Delivery, Status};
@@ -38,14 +40,11 @@ pub struct DeliveryFilter {
 }
 
 /// What [`attempt`] reads, from `attempts a`.
-macro_rules! attempt_columns {
-    () => {
-        "a.started_at, a.duration_ms, a.response_status, a.failure, a.kind, a.template, a.destination,
-         (SELECT body FROM replies WHERE id = a.reply) AS response_body,
-         (SELECT body FROM replies WHERE id = a.location) AS location,
-         (SELECT url FROM destinations WHERE id = a.destination) AS url"
-    };
-}
+const ATTEMPT_COLUMNS: &str = "
+    a.started_at, a.duration_ms, a.response_status, a.failure, a.kind, a.template, a.destination,
+    (SELECT body FROM replies WHERE id = a.reply) AS response_body,
+    (SELECT body FROM replies WHERE id = a.location) AS location,
+    (SELECT url FROM destinations WHERE id = a.destination) AS url";
 
 fn attempt(row: &Row) -> rusqlite::Result<Attempt> {
     let url: Option<String> = row.get("url")?;
@@ -69,40 +68,53 @@ fn attempt(row: &Row) -> rusqlite::Result<Attempt> {
 }
 
 pub fn find(db: &Db, workspace: WorkspaceId, id: DeliveryId) -> Result<Option<Delivery>> {
-    let sql = concat!(
-        "SELECT ",
-        event_columns!(),
-        ", d.endpoint, d.attempts, d.resend IS NOT NULL, p.hold_until, d.created_at,
-           d.status, d.status_at, d.skip_reason, d.series_attempts, d.filter_error, p.template AS current_template,
-           EXISTS (SELECT 1 FROM owed_deliveries WHERE delivery = d.id) AS is_owed, ",
-        attempt_columns!(),
-        "
-         FROM deliveries d JOIN events e ON e.id = d.event JOIN event_types t ON t.id = e.type JOIN endpoints p ON p.id = d.endpoint
+    let sql = formatcp!(
+        "SELECT {EVENT_COLUMNS},
+                d.endpoint, d.attempts, d.status, d.status_at, d.skip_reason, d.series_attempts, d.filter_error,
+                d.created_at AS delivery_created_at,
+                d.resend IS NOT NULL AS resend_waiting,
+                EXISTS (SELECT 1 FROM owed_deliveries WHERE delivery = d.id) AS is_owed,
+                p.hold_until, p.template AS current_template,
+                {ATTEMPT_COLUMNS}
+         FROM deliveries d
+         JOIN events e ON e.id = d.event
+         JOIN event_types t ON t.id = e.type
+         JOIN endpoints p ON p.id = d.endpoint
          LEFT JOIN attempts a ON a.delivery = d.id AND a.number = d.attempts
          WHERE e.workspace = ? AND d.id = ?"
     );
     db.optional(sql, params![workspace, id], |row| {
-        let attempts = row.get(7)?;
+        let attempts = row.get("attempts")?;
+        let last_attempt = if attempts > 0 { Some(attempt(row)?) } else { None };
+        let template = match &last_attempt {
+            Some(attempt) => attempt.template,
+            None => row.get("current_template")?,
+        };
         Ok(Delivery {
             id,
             event: events::event(row)?,
-            endpoint: row.get(6)?,
+            endpoint: row.get("endpoint")?,
             attempts,
-            resend_waiting: row.get(8)?,
+            resend_waiting: row.get("resend_waiting")?,
             filter_error: row.get("filter_error")?,
             is_owed: row.get("is_owed")?,
-            hold_until: row.get(9)?,
-            created_at: row.get(10)?,
-            template: row.get(if attempts > 0 { "template" } else { "current_template" })?,
-            progress: queue::progress(row, 11)?,
-            last_attempt: (attempts > 0).then(|| attempt(row)).transpose()?,
+            hold_until: row.get("hold_until")?,
+            created_at: row.get("delivery_created_at")?,
+            template,
+            progress: queue::progress(
+                row.get("status")?,
+                row.get("status_at")?,
+                row.get("skip_reason")?,
+                row.get("series_attempts")?,
+            )?,
+            last_attempt,
         })
     })
 }
 
 /// Oldest first.
 pub fn attempts(db: &Db, delivery: &Delivery) -> Result<Vec<Attempt>> {
-    let sql = concat!("SELECT ", attempt_columns!(), " FROM attempts a WHERE delivery = ? ORDER BY number");
+    let sql = formatcp!("SELECT {ATTEMPT_COLUMNS} FROM attempts a WHERE delivery = ? ORDER BY number");
     db.all(sql, [delivery.id], attempt)
 }
 
@@ -114,57 +126,88 @@ pub struct Brief {
     pub is_replay: bool,
 }
 
-/// Oldest first.
+/// Oldest first. An event's own deliveries have the ids right after its key; replays are found by their index.
 pub fn of_event(db: &Db, event: EventKey) -> Result<Vec<Brief>> {
-    let sql = "SELECT id, endpoint, status, replay FROM deliveries WHERE id BETWEEN ?1 AND ?1 + ?2 AND event = ?1 AND NOT replay
-               UNION ALL SELECT id, endpoint, status, replay FROM deliveries INDEXED BY deliveries_replayed WHERE event = ?1 AND replay";
+    let sql = "SELECT id, endpoint, status, replay
+               FROM deliveries
+               WHERE id BETWEEN ?1 AND ?1 + ?2 AND event = ?1 AND NOT replay
+               UNION ALL
+               SELECT id, endpoint, status, replay
+               FROM deliveries INDEXED BY deliveries_replayed
+               WHERE event = ?1 AND replay";
     db.all(sql, params![event, DELIVERY_SPAN], |row| {
-        Ok(Brief { id: row.get(0)?, endpoint: row.get(1)?, status: row.get(2)?, is_replay: row.get(3)? })
+        Ok(Brief {
+            id: row.get("id")?,
+            endpoint: row.get("endpoint")?,
+            status: row.get("status")?,
+            is_replay: row.get("replay")?,
+        })
     })
 }
 
 /// The part of a log query that applies a [`DeliveryFilter`].
-macro_rules! matching {
-    () => {
-        "status IN (SELECT value FROM json_each(:statuses))
-         AND endpoint IN (SELECT id FROM endpoints WHERE workspace = :workspace AND id = coalesce(:endpoint, id) AND NOT (removed AND :resendable))
-         AND type IN (SELECT id FROM event_types WHERE workspace = :workspace AND name = coalesce(:type, name)
-                       AND NOT (name = 'steel.ping' AND :resendable))
-         AND id BETWEEN :first AND :last
-         AND (:since IS NULL OR created_at >= :since) AND (:until IS NULL OR created_at <= :until)"
-    };
-}
+const MATCHES_FILTER: &str = "
+    status IN (SELECT value FROM json_each(:statuses))
+    AND endpoint IN (SELECT id FROM endpoints
+                     WHERE workspace = :workspace
+                       AND id = coalesce(:endpoint, id)
+                       AND NOT (removed AND :resendable))
+    AND type IN (SELECT id FROM event_types
+                 WHERE workspace = :workspace
+                   AND name = coalesce(:type, name)
+                   AND NOT (name = 'steel.ping' AND :resendable))
+    AND id BETWEEN :first AND :last
+    AND (:since IS NULL OR created_at >= :since)
+    AND (:until IS NULL OR created_at <= :until)";
+
+const NEWEST_AMONG_IDS: &str = formatcp!(
+    "SELECT id
+     FROM deliveries NOT INDEXED
+     WHERE id IN (SELECT value FROM json_each(:among)) AND {MATCHES_FILTER}
+     ORDER BY id DESC
+     LIMIT :limit"
+);
+
+/// It names `:among` only so that both queries take the same parameters.
+const NEWEST_OF_ALL: &str = formatcp!(
+    "SELECT id
+     FROM deliveries INDEXED BY deliveries_by_status
+     WHERE :among IS NULL AND {MATCHES_FILTER}
+     ORDER BY id DESC
+     LIMIT :limit"
+);
 
 /// Newest first. SQLite leaves each run of the index as soon as it cannot improve on the rows that
 /// it has, so the cost follows the number of endpoints and types, and not the size of the log.
 pub fn list(db: &Db, workspace: WorkspaceId, filter: &DeliveryFilter, limit: usize) -> Result<Vec<Delivery>> {
     let statuses = if filter.statuses.is_empty() { Status::ALL } else { &filter.statuses };
-    let statuses = serde_json::Value::from_iter(statuses.iter().map(|status| status.number())).to_string();
     let keys = installation::keys_of(db, filter.period)?;
-    let (first, last) = (*keys.start(), filter.before.map_or(i64::MAX, |id| id.key() - 1).min(*keys.end()));
-    let among = filter.event.map(|event| of_event(db, event.key)).transpose()?;
-    let among = among.map(|briefs| serde_json::Value::from_iter(briefs.iter().map(|brief| brief.id.key())).to_string());
-    let sql = match among {
-        Some(_) => concat!(
-            "SELECT id FROM deliveries NOT INDEXED WHERE id IN (SELECT value FROM json_each(:among)) AND ",
-            matching!(),
-            " ORDER BY id DESC LIMIT :limit"
-        ),
-        None => concat!(
-            "SELECT id FROM deliveries INDEXED BY deliveries_by_status WHERE :among IS NULL AND ",
-            matching!(),
-            " ORDER BY id DESC LIMIT :limit"
-        ),
+    let last_of_page = filter.before.map_or(i64::MAX, |id| id.key() - 1);
+    let among = match filter.event {
+        Some(event) => Some(json_array(of_event(db, event.key)?.iter().map(|brief| brief.id.key()))),
+        None => None,
     };
+    let sql = if among.is_some() { NEWEST_AMONG_IDS } else { NEWEST_OF_ALL };
     let params = named_params! {
-        ":statuses": statuses, ":workspace": workspace, ":endpoint": filter.endpoint, ":type": filter.event_type, ":among": among,
-        ":first": first, ":last": last, ":since": filter.period.since, ":until": filter.period.until, ":limit": limit,
+        ":statuses": json_array(statuses.iter().map(|status| status.number())),
+        ":workspace": workspace,
+        ":endpoint": filter.endpoint,
+        ":type": filter.event_type,
+        ":among": among,
+        ":first": keys.start(),
+        ":last": last_of_page.min(*keys.end()),
+        ":since": filter.period.since,
+        ":until": filter.period.until,
         ":resendable": filter.only_resendable,
+        ":limit": limit,
     };
     let mut deliveries = Vec::new();
     for id in db.values(sql, params)? {
-        deliveries
-            .extend(find(db, workspace, id)?.filter(|found| filter.event.is_none_or(|event| event == found.event.id)));
+        let Some(delivery) = find(db, workspace, id)? else { continue };
+        // The query went by the event's key alone, and an id has a random part as well.
+        if filter.event.is_none_or(|event| event == delivery.event.id) {
+            deliveries.push(delivery);
+        }
     }
     Ok(deliveries)
 }

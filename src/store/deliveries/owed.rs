@@ -32,19 +32,22 @@ pub fn save(tx: &Tx, delivery: DeliveryId, debt: &Debt) -> Result<()> {
     let sql = "INSERT INTO owed_deliveries (delivery, endpoint, type, since, began, due, round, doublings)
                SELECT id, endpoint, type, ?2, ?3, ?4, ?5, ?6 FROM deliveries WHERE id = ?1
                ON CONFLICT DO UPDATE SET due = ?4, round = ?5, doublings = ?6";
-    tx.run(sql, params![delivery, Timestamp::now(), debt.began, debt.due, debt.round, debt.doublings]).map(drop)
+    tx.run(sql, params![delivery, Timestamp::now(), debt.began, debt.due, debt.round, debt.doublings])
 }
 
 /// Soonest first. It leaves out those that wait for a resend or a probe.
 pub fn by_due_time(db: &Db, endpoint: EndpointId, limit: usize) -> Result<Vec<(DeliveryId, Debt)>> {
-    let sql =
-        "SELECT o.* FROM owed_deliveries o INDEXED BY owed_by_due_time CROSS JOIN deliveries d ON d.id = o.delivery
-               WHERE o.endpoint = ? AND d.resend IS NULL ORDER BY round, due LIMIT ?";
+    let sql = "SELECT o.*
+               FROM owed_deliveries o INDEXED BY owed_by_due_time
+               CROSS JOIN deliveries d ON d.id = o.delivery
+               WHERE o.endpoint = ? AND d.resend IS NULL
+               ORDER BY round, due
+               LIMIT ?";
     db.all(sql, params![endpoint, limit], |row| Ok((row.get("delivery")?, debt(row)?)))
 }
 
 pub fn end(tx: &Tx, delivery: DeliveryId) -> Result<()> {
-    tx.run("DELETE FROM owed_deliveries WHERE delivery = ?", [delivery]).map(drop)
+    tx.run("DELETE FROM owed_deliveries WHERE delivery = ?", [delivery])
 }
 
 /// Lets go of up to [`END_BATCH`] that have been owed since `latest` or longer, and returns how many.

@@ -29,10 +29,11 @@ pub fn is_waiting(db: &Db, endpoint: EndpointId) -> Result<bool> {
 
 /// Asks for a probe with a delivery of `first_type`, or else of the next type that has one. Returns that type's key.
 pub fn ask(tx: &mut Tx, endpoint: EndpointId, first_type: i64) -> Result<Option<i64>> {
-    let sql = "SELECT delivery, type FROM owed_deliveries INDEXED BY owed_by_probe_order
-               WHERE endpoint = ? AND type >= ? ORDER BY type, probe_order LIMIT 1";
-    let from = |first: i64| tx.optional(sql, params![endpoint, first], |row| <(DeliveryId, i64)>::try_from(row));
-    let Some((delivery, type_key)) = from(first_type)?.or(from(0)?) else { return Ok(None) };
+    let mut next = next_in_turn(tx, endpoint, first_type)?;
+    if next.is_none() {
+        next = next_in_turn(tx, endpoint, 0)?;
+    }
+    let Some((delivery, type_key)) = next else { return Ok(None) };
 
     let sql = "UPDATE owed_deliveries SET probe_order = probe_order + ? WHERE delivery = ?";
     tx.run(sql, params![PROBED_ONCE, delivery])?;
@@ -40,4 +41,14 @@ pub fn ask(tx: &mut Tx, endpoint: EndpointId, first_type: i64) -> Result<Option<
         queue::ask(tx, endpoint, delivery, PROBE_REQUEST)?;
     }
     Ok(Some(type_key))
+}
+
+/// The owed delivery whose turn it is among the types from `first_type` on, and its type's key.
+fn next_in_turn(db: &Db, endpoint: EndpointId, first_type: i64) -> Result<Option<(DeliveryId, i64)>> {
+    let sql = "SELECT delivery, type
+               FROM owed_deliveries INDEXED BY owed_by_probe_order
+               WHERE endpoint = ? AND type >= ?
+               ORDER BY type, probe_order
+               LIMIT 1";
+    db.optional(sql, params![endpoint, first_type], |row| Ok((row.get("delivery")?, row.get("type")?)))
 }

@@ -3,7 +3,9 @@
 //! Nothing marks a delivery as taken. One process owns the folder, and after a crash whatever is
 //! still queued is sent again.
 
-use rusqlite::{Row, params};
+use const_format::formatcp;
+use rusqlite::params;
+use rusqlite::types::FromSqlError;
 
 use super::{owed, replies};
 use crate::domain::deliveries::attempt::Attempt;
@@ -12,21 +14,27 @@ use crate::domain::endpoints::endpoint::Endpoint;
 use crate::domain::events::event::{Event, Origin};
 use crate::domain::id::{DeliveryId, EndpointId, EventKey, Id};
 use crate::domain::time::Timestamp;
-use crate::store::Recipients;
-use crate::store::events::{self, event_columns};
-use crate::store::{Db, LaneSignal, Result, Tx};
+use crate::store::engine::codes::{FAILED, PENDING, QUEUED, RETRYING};
+use crate::store::engine::row::row_struct;
+use crate::store::events::{self, EVENT_COLUMNS};
+use crate::store::{Db, LaneSignal, Recipients, Result, Tx};
 
 /// How many deliveries one write skips, so that other writes get their turn.
 const SKIP_BATCH: usize = 1_000;
 
-/// Reads `status, status_at, skip_reason, series_attempts`, starting at column `first`.
-pub(in crate::store) fn progress(row: &Row, first: usize) -> rusqlite::Result<Progress> {
-    Ok(match row.get(first)? {
+/// Puts together the four columns that [`advance`] writes.
+pub(super) fn progress(
+    status: Status,
+    status_at: Timestamp,
+    skip_reason: Option<SkipReason>,
+    series_attempts: u32,
+) -> rusqlite::Result<Progress> {
+    Ok(match status {
         Status::Pending => Progress::Pending,
-        Status::Succeeded => Progress::Succeeded { at: row.get(first + 1)? },
-        Status::Retrying => Progress::Retrying { at: row.get(first + 1)?, series_attempts: row.get(first + 3)? },
+        Status::Succeeded => Progress::Succeeded { at: status_at },
+        Status::Retrying => Progress::Retrying { at: status_at, series_attempts },
         Status::Failed => Progress::Failed,
-        Status::Skipped => Progress::Skipped(row.get(first + 2)?),
+        Status::Skipped => Progress::Skipped(skip_reason.ok_or(FromSqlError::InvalidType)?),
         Status::Discarded => Progress::Discarded,
         Status::Filtered => Progress::Filtered,
     })
@@ -42,7 +50,8 @@ pub fn insert(
 ) -> Result<DeliveryId> {
     let id = DeliveryId::from_key(tx.state.keys.adjacent());
     let status = if skip.is_some() { Status::Skipped } else { Status::Pending };
-    let sql = "INSERT INTO deliveries (id, endpoint, event, type, status, skip_reason, status_at, created_at, origin, replay, attempts, series_attempts)
+    let sql = "INSERT INTO deliveries (id, endpoint, event, type, status, skip_reason, status_at, created_at, origin,
+                                       replay, attempts, series_attempts)
                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?7, ?8, false, 0, 0)";
     tx.run(
         sql,
@@ -72,50 +81,66 @@ pub(super) fn ask(tx: &mut Tx, endpoint: EndpointId, delivery: DeliveryId, reque
 }
 
 pub fn endpoints_with_work(db: &Db) -> Result<Vec<EndpointId>> {
-    let sql = "SELECT id FROM endpoints e
-               WHERE EXISTS (SELECT 1 FROM deliveries WHERE status IN (0, 2) AND endpoint = e.id)
-                  OR EXISTS (SELECT 1 FROM deliveries WHERE endpoint = e.id AND resend IS NOT NULL)
-                  OR EXISTS (SELECT 1 FROM owed_deliveries WHERE endpoint = e.id)
-                  OR failing_since IS NOT NULL OR health ->> 'failingFrom' IS NOT NULL
-                  OR EXISTS (SELECT 1 FROM bulk_sends WHERE endpoint = e.id AND ended_at IS NULL)";
+    let sql = formatcp!(
+        "SELECT id
+         FROM endpoints e
+         WHERE EXISTS (SELECT 1 FROM deliveries WHERE status IN ({QUEUED}) AND endpoint = e.id)
+            OR EXISTS (SELECT 1 FROM deliveries WHERE endpoint = e.id AND resend IS NOT NULL)
+            OR EXISTS (SELECT 1 FROM owed_deliveries WHERE endpoint = e.id)
+            OR failing_since IS NOT NULL
+            OR health ->> 'failingFrom' IS NOT NULL
+            OR EXISTS (SELECT 1 FROM bulk_sends WHERE endpoint = e.id AND ended_at IS NULL)"
+    );
     db.values(sql, [])
 }
 
 /// Deliveries that wait for their first attempt, oldest first. Like [`retrying`], it leaves out
 /// those that wait for a resend, after which their series goes on.
 pub fn pending(db: &Db, endpoint: &Endpoint, after: DeliveryId, limit: usize) -> Result<Vec<DeliveryId>> {
-    let sql = "SELECT id FROM deliveries INDEXED BY deliveries_by_status
-               WHERE status = 0 AND endpoint = ? AND type IN (SELECT id FROM event_types WHERE workspace = ?) AND id > ?
-                 AND resend IS NULL
-               ORDER BY id LIMIT ?";
+    let sql = formatcp!(
+        "SELECT id
+         FROM deliveries INDEXED BY deliveries_by_status
+         WHERE status = {PENDING}
+           AND endpoint = ?
+           AND type IN (SELECT id FROM event_types WHERE workspace = ?)
+           AND id > ?
+           AND resend IS NULL
+         ORDER BY id
+         LIMIT ?"
+    );
     db.values(sql, params![endpoint.id, endpoint.workspace_id, after, limit])
 }
 
 /// Deliveries that wait for a later attempt, soonest first.
 pub fn retrying(db: &Db, endpoint: EndpointId, limit: usize) -> Result<Vec<(DeliveryId, Timestamp)>> {
-    let sql = "SELECT id, status_at FROM deliveries INDEXED BY deliveries_by_due_time
-               WHERE status = 2 AND endpoint = ? AND resend IS NULL ORDER BY status_at LIMIT ?";
-    db.all(sql, params![endpoint, limit], |row| Ok((row.get(0)?, row.get(1)?)))
+    let sql = formatcp!(
+        "SELECT id, status_at
+         FROM deliveries INDEXED BY deliveries_by_due_time
+         WHERE status = {RETRYING} AND endpoint = ? AND resend IS NULL
+         ORDER BY status_at
+         LIMIT ?"
+    );
+    db.all(sql, params![endpoint, limit], |row| Ok((row.get("id")?, row.get("status_at")?)))
 }
 
 /// Deliveries that wait for a resend, in the order asked.
 pub fn resends(db: &Db, endpoint: EndpointId, limit: usize) -> Result<Vec<DeliveryId>> {
-    db.values(
-        "SELECT id FROM deliveries WHERE endpoint = ? AND resend IS NOT NULL ORDER BY resend LIMIT ?",
-        params![endpoint, limit],
-    )
+    let sql = "SELECT id FROM deliveries WHERE endpoint = ? AND resend IS NOT NULL ORDER BY resend LIMIT ?";
+    db.values(sql, params![endpoint, limit])
 }
 
 pub fn job(db: &Db, delivery: DeliveryId) -> Result<Job> {
-    let sql = concat!(
-        "SELECT ",
-        event_columns!(),
-        ", e.data, d.resend
-         FROM deliveries d JOIN events e ON e.id = d.event JOIN event_types t ON t.id = e.type WHERE d.id = ?"
+    let sql = formatcp!(
+        "SELECT {EVENT_COLUMNS}, e.data, d.resend
+         FROM deliveries d
+         JOIN events e ON e.id = d.event
+         JOIN event_types t ON t.id = e.type
+         WHERE d.id = ?"
     );
     db.one(sql, [delivery], |row| {
-        let payload = events::event(row)?.payload(row.get_ref(6)?.as_str()?);
-        Ok(Job { resend: row.get(7)?, ..Job::first(delivery, payload) })
+        let data = row.get_ref("data")?.as_str()?;
+        let payload = events::event(row)?.payload(data);
+        Ok(Job { resend: row.get("resend")?, ..Job::first(delivery, payload) })
     })
 }
 
@@ -125,7 +150,7 @@ pub struct DeliveryState {
     pub(in crate::store) endpoint: EndpointId,
     pub event: EventKey,
     pub(in crate::store) created_at: Timestamp,
-    /// For one that failed or was not sent, since when nothing is to come of it.
+    /// For one that failed or was not sent, when it was given up.
     pub(in crate::store) status_at: Timestamp,
     pub(in crate::store) attempts: u32,
     pub(in crate::store) origin: Origin,
@@ -137,82 +162,120 @@ pub struct DeliveryState {
     pub awaits_filter: bool,
 }
 
+row_struct! {
+    struct StateRow {
+        endpoint: EndpointId = "endpoint",
+        event: EventKey = "event",
+        created_at: Timestamp = "created_at",
+        attempts: u32 = "attempts",
+        origin: Origin = "origin",
+        status: Status = "status",
+        status_at: Timestamp = "status_at",
+        skip_reason: Option<SkipReason> = "skip_reason",
+        series_attempts: u32 = "series_attempts",
+        resend_waiting: bool = "resend IS NOT NULL",
+        is_replay: bool = "replay",
+        is_owed: bool = IS_OWED,
+        awaits_filter: bool = "filter_error IS NOT NULL",
+    }
+}
+
+/// Only a failed delivery can be owed, which spares every other the look-up.
+const IS_OWED: &str =
+    formatcp!("iif(status = {FAILED}, EXISTS (SELECT 1 FROM owed_deliveries WHERE delivery = id), false)");
+
 pub fn get_state(db: &Db, id: DeliveryId) -> Result<DeliveryState> {
     Ok(find_state(db, id)?.ok_or(rusqlite::Error::QueryReturnedNoRows)?)
 }
 
 /// `None` for one that retention has deleted since it was loaded.
 pub fn find_state(db: &Db, id: DeliveryId) -> Result<Option<DeliveryState>> {
-    let sql = "SELECT endpoint, created_at, attempts, status, status_at, skip_reason, series_attempts, origin,
-                      resend IS NOT NULL, replay,
-                      iif(status = 3, EXISTS (SELECT 1 FROM owed_deliveries WHERE delivery = id), false),
-                      filter_error IS NOT NULL, event
-               FROM deliveries WHERE id = ?";
+    let sql = formatcp!("SELECT {} FROM deliveries WHERE id = ?", StateRow::COLUMNS);
     db.optional(sql, [id], |row| {
+        let row = StateRow::read(row)?;
         Ok(DeliveryState {
             id,
-            endpoint: row.get(0)?,
-            created_at: row.get(1)?,
-            attempts: row.get(2)?,
-            status_at: row.get(4)?,
-            progress: progress(row, 3)?,
-            origin: row.get(7)?,
-            resend_waiting: row.get(8)?,
-            is_replay: row.get(9)?,
-            is_owed: row.get(10)?,
-            awaits_filter: row.get(11)?,
-            event: row.get(12)?,
+            endpoint: row.endpoint,
+            event: row.event,
+            created_at: row.created_at,
+            attempts: row.attempts,
+            origin: row.origin,
+            status_at: row.status_at,
+            progress: progress(row.status, row.status_at, row.skip_reason, row.series_attempts)?,
+            resend_waiting: row.resend_waiting,
+            is_replay: row.is_replay,
+            is_owed: row.is_owed,
+            awaits_filter: row.awaits_filter,
         })
     })
 }
 
-pub fn record_attempt(tx: &mut Tx, state: &mut DeliveryState, attempt: &Attempt) -> Result<()> {
-    state.attempts += 1;
-    let reply = keep_reply(tx, state, attempt.response_body.as_deref())?;
-    let location = keep_reply(tx, state, attempt.location.as_deref())?;
-    let Attempt { started_at, duration_ms, response_status: status, failure, kind, template, destination, .. } =
-        attempt;
+pub fn record_attempt(tx: &mut Tx, delivery: &mut DeliveryState, attempt: &Attempt) -> Result<()> {
+    delivery.attempts += 1;
+    let reply = keep_reply(tx, delivery, attempt.response_body.as_deref())?;
+    let location = keep_reply(tx, delivery, attempt.location.as_deref())?;
     let sql = "INSERT INTO attempts (delivery, number, kind, started_at, duration_ms, response_status, failure,
                                      reply, location, template, destination)
                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
-    let (id, number) = (state.id, state.attempts);
-    let values =
-        params![id, number, kind, started_at, duration_ms, status, failure, reply, location, template, destination];
-    tx.run(sql, values).map(drop)
+    let values = params![
+        delivery.id,
+        delivery.attempts,
+        attempt.kind,
+        attempt.started_at,
+        attempt.duration_ms,
+        attempt.response_status,
+        attempt.failure,
+        reply,
+        location,
+        attempt.template,
+        attempt.destination
+    ];
+    tx.run(sql, values)
 }
 
-/// Drops the reply to a request that was in flight when its event was erased.
-fn keep_reply(tx: &mut Tx, state: &DeliveryState, text: Option<&str>) -> Result<Option<i64>> {
+/// Stores what a receiver said and returns its key, unless the event was erased while the request was in flight.
+fn keep_reply(tx: &mut Tx, delivery: &DeliveryState, text: Option<&str>) -> Result<Option<i64>> {
     let Some(text) = text else { return Ok(None) };
-    let may_be_erased = !state.progress.status().is_queued();
-    if may_be_erased && events::is_erased(tx, state.event)? {
+    // Erasing takes an event's deliveries out of the queue.
+    let may_be_erased = !delivery.progress.status().is_queued();
+    if may_be_erased && events::is_erased(tx, delivery.event)? {
         return Ok(None);
     }
-    replies::keep(tx, state.event, text).map(Some)
+    replies::keep(tx, delivery.event, text).map(Some)
 }
 
-pub fn advance(tx: &mut Tx, state: &DeliveryState, progress: Progress) -> Result<()> {
-    let (at, series_attempts, skip_reason) = match progress {
-        Progress::Retrying { series_attempts, at } => (at, series_attempts, None),
-        Progress::Succeeded { at } => (at, 0, None),
-        Progress::Skipped(reason) => (Timestamp::now(), 0, Some(reason)),
-        Progress::Pending => (state.created_at, 0, None),
-        Progress::Failed | Progress::Discarded | Progress::Filtered => (Timestamp::now(), 0, None),
+/// Moves a delivery on to `progress`, and the roll-ups with it. Once it leaves the queue it belongs to no bulk send,
+/// and once it has had a new attempt its filter's error is forgotten.
+pub fn advance(tx: &mut Tx, delivery: &DeliveryState, progress: Progress) -> Result<()> {
+    let status_at = match progress {
+        Progress::Pending => delivery.created_at,
+        Progress::Retrying { at, .. } | Progress::Succeeded { at } => at,
+        Progress::Failed | Progress::Skipped(_) | Progress::Discarded | Progress::Filtered => Timestamp::now(),
     };
-    let sql =
-        "UPDATE deliveries SET status = ?1, status_at = ?2, skip_reason = ?3, series_attempts = ?4, attempts = ?5,
-                               bulk = iif(?1 IN (0, 2), bulk, NULL), before_bulk = iif(?1 IN (0, 2), before_bulk, NULL),
-                               filter_error = iif(attempts = ?5, filter_error, NULL)
-               WHERE id = ?6";
-    tx.run(sql, params![progress.status(), at, skip_reason, series_attempts, state.attempts, state.id])?;
-    if state.is_owed && progress != Progress::Failed {
-        owed::end(tx, state.id)?;
+    let skip_reason = if let Progress::Skipped(reason) = progress { Some(reason) } else { None };
+    let series_attempts = if let Progress::Retrying { series_attempts, .. } = progress { series_attempts } else { 0 };
+    let sql = formatcp!(
+        "UPDATE deliveries
+         SET status = ?1, status_at = ?2, skip_reason = ?3, series_attempts = ?4, attempts = ?5,
+             bulk = iif(?1 IN ({QUEUED}), bulk, NULL),
+             before_bulk = iif(?1 IN ({QUEUED}), before_bulk, NULL),
+             filter_error = iif(attempts = ?5, filter_error, NULL)
+         WHERE id = ?6"
+    );
+    tx.run(sql, params![progress.status(), status_at, skip_reason, series_attempts, delivery.attempts, delivery.id])?;
+    if delivery.is_owed && progress != Progress::Failed {
+        owed::end(tx, delivery.id)?;
     }
-    if !state.origin.is_test() {
-        tx.state.tallies.count(state.endpoint, state.created_at, state.progress.status(), -1);
-        tx.state.tallies.count(state.endpoint, state.created_at, progress.status(), 1);
-    }
+    count(tx, delivery, delivery.progress.status(), -1);
+    count(tx, delivery, progress.status(), 1);
     Ok(())
+}
+
+/// Changes the roll-ups, which leave tests out.
+fn count(tx: &mut Tx, delivery: &DeliveryState, status: Status, change: i64) {
+    if !delivery.origin.is_test() {
+        tx.state.tallies.count(delivery.endpoint, delivery.created_at, status, change);
+    }
 }
 
 /// Gives a delivery up, with any resend that waits.
@@ -224,20 +287,18 @@ pub fn discard(tx: &mut Tx, delivery: DeliveryId) -> Result<()> {
 
 pub(in crate::store) fn drop_resend(tx: &mut Tx, endpoint: EndpointId, delivery: DeliveryId) -> Result<()> {
     tx.signal_lane(endpoint, LaneSignal::Changed);
-    tx.run("UPDATE deliveries SET resend = NULL WHERE id = ?", [delivery]).map(drop)
+    tx.run("UPDATE deliveries SET resend = NULL WHERE id = ?", [delivery])
 }
 
-pub(in crate::store) fn delete(tx: &mut Tx, state: &DeliveryState) -> Result<()> {
-    if !state.origin.is_test() {
-        tx.state.tallies.count(state.endpoint, state.created_at, state.progress.status(), -1);
-    }
-    tx.run("DELETE FROM attempts WHERE delivery = ?", [state.id])?;
-    tx.run("DELETE FROM deliveries WHERE id = ?", [state.id]).map(drop)
+pub(in crate::store) fn delete(tx: &mut Tx, delivery: &DeliveryState) -> Result<()> {
+    count(tx, delivery, delivery.progress.status(), -1);
+    tx.run("DELETE FROM attempts WHERE delivery = ?", [delivery.id])?;
+    tx.run("DELETE FROM deliveries WHERE id = ?", [delivery.id])
 }
 
-/// Leaves a newer request standing.
+/// Clears the request that an attempt has answered. One that was made meanwhile has another number, and stays.
 pub fn finish_resend(tx: &Tx, delivery: DeliveryId, request: i64) -> Result<()> {
-    tx.run("UPDATE deliveries SET resend = NULL WHERE id = ? AND resend = ?", params![delivery, request]).map(drop)
+    tx.run("UPDATE deliveries SET resend = NULL WHERE id = ? AND resend = ?", params![delivery, request])
 }
 
 /// Marks some of what is queued for an endpoint that is off as skipped. Returns whether more may remain.
@@ -247,7 +308,12 @@ pub(in crate::store) fn skip_some(tx: &mut Tx, endpoint: &Endpoint) -> Result<bo
     if endpoint.removed {
         tx.run("UPDATE deliveries SET resend = NULL WHERE endpoint = ? AND resend IS NOT NULL", [endpoint.id])?;
     }
-    let sql = "SELECT id FROM deliveries INDEXED BY deliveries_by_status WHERE status IN (0, 2) AND endpoint = ? AND resend IS NULL LIMIT ?";
+    let sql = formatcp!(
+        "SELECT id
+         FROM deliveries INDEXED BY deliveries_by_status
+         WHERE status IN ({QUEUED}) AND endpoint = ? AND resend IS NULL
+         LIMIT ?"
+    );
     let queued = tx.values(sql, params![endpoint.id, SKIP_BATCH])?;
     for &id in &queued {
         let state = get_state(tx, id)?;

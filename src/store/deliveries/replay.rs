@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use rusqlite::params;
+use const_format::formatcp;
+use rusqlite::{named_params, params};
 
 use super::{bulk, filtering, queue};
 use crate::domain::deliveries::bulk as rules;
@@ -13,6 +14,7 @@ use crate::domain::endpoints::template::Verdict;
 use crate::domain::events::event_type::EventType;
 use crate::domain::id::{BulkId, DELIVERY_SPAN, DeliveryId, EndpointId, EventKey, Id};
 use crate::domain::time::Timestamp;
+use crate::store::engine::codes::{DISCARDED, PUBLISHED, QUEUED};
 use crate::store::events::feed::{self, Selection};
 use crate::store::{Db, Result, Tx};
 
@@ -28,14 +30,17 @@ pub fn select(
     last: i64,
     limit: usize,
 ) -> Result<(Vec<Chosen>, Option<i64>)> {
-    let wants = |name: &EventType| endpoint.events.matches(name) && asked.types.iter().all(|types| types.matches(name));
+    let wants = |name: &EventType| {
+        endpoint.events.matches(name) && asked.types.as_ref().is_none_or(|types| types.matches(name))
+    };
     let selection =
         Selection { workspace: endpoint.workspace_id, wants: &wants, period: asked.period, with_triggers: false };
     let mut keys = feed::after(db, &selection, EventKey::from_key(after), limit)?;
     keys.retain(|key| key.key() <= last);
-    let cursor = keys.last().filter(|_| keys.len() == limit).map(|key| key.key());
+    let cursor = if keys.len() == limit { keys.last().map(|key| key.key()) } else { None };
+    let filter = endpoint.options.compiled_filter();
+    let doubtful = doubtful(db, endpoint, &keys)?;
     let mut chosen = Vec::new();
-    let (filter, doubtful) = (endpoint.options.compiled_filter(), doubtful(db, endpoint, &keys)?);
     for key in keys {
         if doubtful.contains(&key) && plan(db, endpoint.id, key)?.is_none() {
             continue;
@@ -48,7 +53,7 @@ pub fn select(
     Ok((chosen, cursor))
 }
 
-/// Such a delivery must hear a no too, so that it leaves the dead letters.
+/// A delivery whose filter erred is chosen even if the filter now says no, so that it leaves the dead letters.
 fn has_filter_error(db: &Db, endpoint: EndpointId, event: EventKey) -> Result<bool> {
     let Some(Plan::Again(id)) = plan(db, endpoint, event)? else { return Ok(false) };
     let state = queue::get_state(db, id)?;
@@ -57,14 +62,36 @@ fn has_filter_error(db: &Db, endpoint: EndpointId, event: EventKey) -> Result<bo
 
 /// The few of `events` that may have no [`plan`], which saves asking for each.
 fn doubtful(db: &Db, endpoint: &Endpoint, events: &[EventKey]) -> Result<HashSet<EventKey>> {
-    let sql = "SELECT event FROM deliveries INDEXED BY deliveries_by_status
-               WHERE status IN (0, 2, 5) AND endpoint = ?1 AND type IN (SELECT id FROM event_types WHERE workspace = ?2) AND id BETWEEN ?3 AND ?4 + ?5
-               UNION ALL SELECT event FROM deliveries INDEXED BY deliveries_replayed
-               WHERE replay AND event BETWEEN ?3 AND ?4 AND endpoint = ?1 AND status IN (0, 2, 5) LIMIT ?6";
-    let range = params![endpoint.id, endpoint.workspace_id, events.first(), events.last(), DELIVERY_SPAN, events.len()];
-    let found = db.values(sql, range)?;
+    let sql = formatcp!(
+        "SELECT event
+         FROM deliveries INDEXED BY deliveries_by_status
+         WHERE status IN ({QUEUED}, {DISCARDED})
+           AND endpoint = :endpoint
+           AND type IN (SELECT id FROM event_types WHERE workspace = :workspace)
+           AND id BETWEEN :first AND :last + :span
+         UNION ALL
+         SELECT event
+         FROM deliveries INDEXED BY deliveries_replayed
+         WHERE replay
+           AND event BETWEEN :first AND :last
+           AND endpoint = :endpoint
+           AND status IN ({QUEUED}, {DISCARDED})
+         LIMIT :limit"
+    );
+    let params = named_params! {
+        ":endpoint": endpoint.id,
+        ":workspace": endpoint.workspace_id,
+        ":first": events.first(),
+        ":last": events.last(),
+        ":span": DELIVERY_SPAN,
+        ":limit": events.len(),
+    };
+    let found = db.values(sql, params)?;
+    if found.len() < events.len() {
+        return Ok(found.into_iter().collect());
+    }
     // With a long queue it is quicker to ask for each after all.
-    Ok(HashSet::from_iter(if found.len() < events.len() { found } else { events.to_vec() }))
+    Ok(events.iter().copied().collect())
 }
 
 enum Plan {
@@ -75,12 +102,12 @@ enum Plan {
 
 /// Nothing for an event that is on its way already, or was discarded.
 fn plan(db: &Db, endpoint: EndpointId, event: EventKey) -> Result<Option<Plan>> {
-    Ok(match super::of_event(db, event)?.iter().rfind(|brief| brief.endpoint == endpoint) {
-        Some(brief) if matches!(brief.status, Status::Failed | Status::Skipped | Status::Filtered) => {
-            Some(Plan::Again(brief.id))
-        }
-        Some(brief) if brief.status != Status::Succeeded => None,
-        _ => Some(Plan::New),
+    let deliveries = super::of_event(db, event)?;
+    let Some(latest) = deliveries.iter().rfind(|brief| brief.endpoint == endpoint) else { return Ok(Some(Plan::New)) };
+    Ok(match latest.status {
+        Status::Failed | Status::Skipped | Status::Filtered => Some(Plan::Again(latest.id)),
+        Status::Succeeded => Some(Plan::New),
+        Status::Pending | Status::Retrying | Status::Discarded => None,
     })
 }
 
@@ -96,8 +123,9 @@ pub fn queue(tx: &mut Tx, send: BulkId, endpoint: EndpointId, (event, verdict): 
             }
             if let Err(cause) = &verdict {
                 filtering::fail(tx, &queue::get_state(tx, id)?, cause)?;
+                return Ok(None);
             }
-            Ok(verdict.is_ok().then_some(id))
+            Ok(Some(id))
         }
     }
 }
@@ -105,17 +133,22 @@ pub fn queue(tx: &mut Tx, send: BulkId, endpoint: EndpointId, (event, verdict): 
 /// For one that was taken back while its attempt was in flight: the log must show that it was sent.
 /// It does nothing if the event has expired meanwhile.
 pub fn bring_back(tx: &mut Tx, id: DeliveryId, endpoint: EndpointId, event: EventKey) -> Result<()> {
-    insert(tx, id, endpoint, event, None).map(drop)
+    insert(tx, id, endpoint, event, None)?;
+    Ok(())
 }
 
-/// Without a send, nothing more is to come of it. Returns false if the event is gone or erased.
+/// Adds a replay: queued if it is part of a `send`, and otherwise failed. Returns false if the event is gone or erased.
 fn insert(tx: &mut Tx, id: DeliveryId, endpoint: EndpointId, event: EventKey, send: Option<BulkId>) -> Result<bool> {
     let now = Timestamp::now();
     let status = if send.is_some() { Status::Pending } else { Status::Failed };
-    let sql = "INSERT INTO deliveries (id, endpoint, event, type, status, status_at, created_at, origin, replay,
-                                       attempts, series_attempts, bulk, before_bulk)
-               SELECT ?1, ?2, id, type, ?3, ?4, ?4, origin, true, 0, 0, ?5, ?6 FROM events WHERE id = ?7 AND origin = 0";
-    let added = tx.run(sql, params![id, endpoint, status, now, send, send.map(|_| Before::Absent), event])?;
+    let sql = formatcp!(
+        "INSERT INTO deliveries (id, endpoint, event, type, status, status_at, created_at, origin, replay,
+                                 attempts, series_attempts, bulk, before_bulk)
+         SELECT ?1, ?2, id, type, ?3, ?4, ?4, origin, true, 0, 0, ?5, ?6
+         FROM events
+         WHERE id = ?7 AND origin = {PUBLISHED}"
+    );
+    let added = tx.run_and_count(sql, params![id, endpoint, status, now, send, send.map(|_| Before::Absent), event])?;
     tx.state.tallies.count(endpoint, now, status, added as i64);
     Ok(added == 1)
 }

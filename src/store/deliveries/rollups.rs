@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use const_format::formatcp;
 use rusqlite::params;
 
 use crate::domain::deliveries::attempt::Attempt;
 use crate::domain::deliveries::delivery::Status;
 use crate::domain::deliveries::figures::Figures;
 use crate::domain::id::EndpointId;
+use crate::store::engine::codes::ANY_STATUS;
 use crate::store::{Db, Result, Tx};
 
 pub fn count_response_time(tx: &mut Tx, endpoint: EndpointId, attempt: &Attempt) {
@@ -29,26 +31,85 @@ pub fn total(db: &Db, endpoint: EndpointId, statuses: &[Status]) -> Result<i64> 
 
 /// What it has in these statuses among the deliveries of these hours.
 pub fn total_in(db: &Db, endpoint: EndpointId, statuses: &[Status], hours: Range<i64>) -> Result<i64> {
-    let sql = "SELECT coalesce(sum(count), 0) FROM delivery_counts WHERE endpoint = ? AND status = ? AND hour >= ? AND hour < ?";
+    let sql = "SELECT coalesce(sum(count), 0)
+               FROM delivery_counts
+               WHERE endpoint = ? AND status = ? AND hour >= ? AND hour < ?";
     statuses.iter().map(|status| db.value::<i64>(sql, params![endpoint, status, hours.start, hours.end])).sum()
 }
 
 /// Adds an endpoint's deliveries to `figures`.
 pub fn add_to(db: &Db, endpoint: EndpointId, figures: &mut Figures) -> Result<()> {
-    let from = params![endpoint, figures.first_hour()];
-    let sql = "SELECT hour, status, count FROM delivery_counts WHERE endpoint = ? AND status IN (0, 1, 2, 3, 4, 5, 6) AND hour >= ?";
-    let counts = db.all(sql, from, |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))?;
-    counts.into_iter().for_each(|(hour, status, count)| figures.add(hour, status, count));
+    let sql = formatcp!(
+        "SELECT hour, status, count
+         FROM delivery_counts
+         WHERE endpoint = ? AND status IN ({ANY_STATUS}) AND hour >= ?"
+    );
+    let counts = db.all(sql, params![endpoint, figures.first_hour()], |row| {
+        Ok((row.get("hour")?, row.get("status")?, row.get("count")?))
+    })?;
+    for (hour, status, count) in counts {
+        figures.add(hour, status, count);
+    }
     Ok(())
 }
 
 /// The time within which 95 of 100 replies came, since `first_hour`.
 pub fn response_p95(db: &Db, endpoint: EndpointId, first_hour: i64) -> Result<Option<i64>> {
-    let sql = "SELECT up_to_ms, sum(count) FROM response_times WHERE endpoint = ? AND hour >= ? GROUP BY 1 ORDER BY 1";
-    let buckets = db.all(sql, params![endpoint, first_hour], |row| Ok((row.get(0)?, row.get::<_, i64>(1)?)))?;
-    let (all, mut so_far) = (buckets.iter().map(|(_, count)| count).sum::<i64>(), 0);
-    Ok(buckets.into_iter().find_map(|(up_to_ms, count)| {
-        so_far += count;
-        (so_far * 100 >= all * 95).then_some(up_to_ms)
-    }))
+    let sql = "SELECT up_to_ms, sum(count) AS replies
+               FROM response_times
+               WHERE endpoint = ? AND hour >= ?
+               GROUP BY up_to_ms
+               ORDER BY up_to_ms";
+    let buckets = db.all(sql, params![endpoint, first_hour], |row| Ok((row.get("up_to_ms")?, row.get("replies")?)))?;
+    Ok(p95(&buckets))
+}
+
+/// Takes each bucket's upper bound and how many replies it holds, fastest first.
+fn p95(buckets: &[(i64, i64)]) -> Option<i64> {
+    let all: i64 = buckets.iter().map(|(_, replies)| replies).sum();
+    let mut so_far = 0;
+    for &(up_to_ms, replies) in buckets {
+        so_far += replies;
+        if so_far * 100 >= all * 95 {
+            return Some(up_to_ms);
+        }
+    }
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn short_times_are_kept_exactly_and_none_is_zero() {
+        assert_eq!(bucket(0), 1);
+        for duration_ms in 1..=16 {
+            assert_eq!(bucket(duration_ms), duration_ms);
+        }
+    }
+
+    #[test]
+    fn a_time_is_rounded_up_by_at_most_an_eighth() {
+        for duration_ms in 1..=120_000 {
+            let up_to_ms = bucket(duration_ms);
+            assert!((duration_ms..=duration_ms + duration_ms / 8).contains(&up_to_ms), "{duration_ms}: {up_to_ms}");
+            assert_eq!(bucket(up_to_ms), up_to_ms);
+        }
+    }
+
+    #[test]
+    fn each_doubling_of_the_time_takes_eight_buckets() {
+        let buckets: BTreeSet<_> = (1_025..=2_048).map(bucket).collect();
+        assert_eq!(Vec::from_iter(buckets), [1_152, 1_280, 1_408, 1_536, 1_664, 1_792, 1_920, 2_048]);
+    }
+
+    #[test]
+    fn the_95th_percentile_leaves_out_the_slowest_five_in_a_hundred() {
+        assert_eq!(p95(&[(10, 95), (900, 5)]), Some(10));
+        assert_eq!(p95(&[(10, 94), (900, 6)]), Some(900));
+        assert_eq!(p95(&[]), None);
+    }
 }

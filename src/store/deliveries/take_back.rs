@@ -13,13 +13,13 @@ use crate::store::{Db, Result, Tx, events};
 /// How many deliveries one write takes back, so that other writes get their turn.
 const BATCH: usize = 1_000;
 
-/// Makes some of what a send has queued what it was before. Returns whether more may remain.
+/// Puts a batch of the deliveries that `send` queued back as they were before it. Returns whether more may remain.
 /// One that was owed takes `debt`, if its endpoint still takes any.
 pub fn some(tx: &mut Tx, endpoint: EndpointId, send: BulkId, debt: Option<&Debt>) -> Result<bool> {
     let mut later_sends = bulk::under_way(tx, endpoint)?;
     later_sends.retain(|later| later.id > send);
     let sql = "SELECT id, before_bulk FROM deliveries WHERE bulk = ? AND resend IS NULL LIMIT ?";
-    let queued = tx.all(sql, params![send, BATCH], |row| <(DeliveryId, Before)>::try_from(row))?;
+    let queued = tx.all(sql, params![send, BATCH], |row| Ok((row.get("id")?, row.get("before_bulk")?)))?;
     for &(id, before) in &queued {
         let state = queue::get_state(tx, id)?;
         match heir(tx, &later_sends, &state, before)? {
@@ -41,7 +41,7 @@ fn heir(db: &Db, sends: &[BulkSend], delivery: &DeliveryState, before: Before) -
             }
             BulkKind::Replay => {
                 let (event, _) = events::glance(db, delivery.event)?;
-                let is_of_its_types = types.iter().all(|types| types.matches(&event.event_type));
+                let is_of_its_types = types.as_ref().is_none_or(|types| types.matches(&event.event_type));
                 is_of_its_types && delivery.event.key() <= send.cursor && period.contains(event.created_at)
             }
         };
@@ -54,7 +54,7 @@ fn heir(db: &Db, sends: &[BulkSend], delivery: &DeliveryState, before: Before) -
 
 fn hand_over(tx: &Tx, delivery: DeliveryId, heir: BulkId) -> Result<()> {
     tx.run("UPDATE deliveries SET bulk = ? WHERE id = ?", params![heir, delivery])?;
-    tx.run("UPDATE bulk_sends SET queued = queued + 1, total = total + 1 WHERE id = ?", [heir]).map(drop)
+    tx.run("UPDATE bulk_sends SET queued = queued + 1, total = total + 1 WHERE id = ?", [heir])
 }
 
 /// One that has been tried meanwhile is a failure, whatever it was before.
@@ -67,8 +67,10 @@ fn restore(tx: &mut Tx, delivery: &DeliveryState, before: Before, debt: Option<&
         _ => Progress::Failed,
     };
     queue::advance(tx, delivery, progress)?;
-    match debt {
-        Some(debt) if before == Before::Owed => owed::save(tx, delivery.id, debt),
-        _ => Ok(()),
+    if let Some(debt) = debt
+        && before == Before::Owed
+    {
+        owed::save(tx, delivery.id, debt)?;
     }
+    Ok(())
 }

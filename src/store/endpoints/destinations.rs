@@ -16,7 +16,7 @@ pub fn current(db: &Db, endpoint: EndpointId) -> Result<Option<DestinationKey>> 
     db.value("SELECT max(id) FROM destinations WHERE endpoint = ?", [endpoint])
 }
 
-/// `url` is the whole of the one that the endpoint has from now on.
+/// Notes the URL that the endpoint has from now on. `url` is all of it, with nothing masked.
 pub fn add(tx: &mut Tx, keyring: &Keyring, endpoint: &Endpoint, url: &str) -> Result<()> {
     let key = tx.value("INSERT INTO destinations (endpoint, url) VALUES (?, '') RETURNING id", [endpoint.id])?;
     set_url(tx, keyring, endpoint, key, url)
@@ -40,7 +40,9 @@ pub(in crate::store) fn set_url(
 /// For an endpoint whose URL has just been marked as secret: the key may be in its earlier ones too.
 pub fn hide_all(tx: &mut Tx, keyring: &Keyring, endpoint: &Endpoint) -> Result<()> {
     let sql = "SELECT id, url FROM destinations WHERE endpoint = ?";
-    for (key, shown) in tx.all(sql, [endpoint.id], |row| <(DestinationKey, String)>::try_from(row))? {
+    let urls: Vec<(DestinationKey, String)> =
+        tx.all(sql, [endpoint.id], |row| Ok((row.get("id")?, row.get("url")?)))?;
+    for (key, shown) in urls {
         let whole = secrets::open(tx, keyring, Slot::Destination(endpoint.id, key))?;
         set_url(tx, keyring, endpoint, key, whole.as_ref().map_or(&shown, Secret::expose))?;
     }
@@ -53,6 +55,8 @@ pub(in crate::store) fn forget_unused(tx: &Tx, before: Timestamp) -> Result<()> 
                WHERE id < (SELECT max(id) FROM destinations newer WHERE newer.endpoint = destinations.endpoint)
                  AND endpoint IN (SELECT id FROM endpoints WHERE updated_at < ?)
                RETURNING endpoint, id";
-    let forgotten = tx.all(sql, [before], |row| <(EndpointId, DestinationKey)>::try_from(row))?;
-    forgotten.into_iter().try_for_each(|(endpoint, key)| secrets::clear(tx, Slot::Destination(endpoint, key)))
+    for (endpoint, key) in tx.all(sql, [before], |row| Ok((row.get("endpoint")?, row.get("id")?)))? {
+        secrets::clear(tx, Slot::Destination(endpoint, key))?;
+    }
+    Ok(())
 }

@@ -3,7 +3,7 @@
 pub mod destinations;
 pub mod templates;
 
-use rusqlite::{Row, params};
+use rusqlite::{Row, named_params, params};
 
 use super::deliveries::{bulk, owed, queue};
 use super::{Db, LaneSignal, Result, Tx};
@@ -50,11 +50,8 @@ pub fn list_all(db: &Db, workspace: WorkspaceId) -> Result<Vec<Endpoint>> {
 }
 
 pub fn find(db: &Db, workspace: WorkspaceId, id: EndpointId) -> Result<Option<Endpoint>> {
-    db.optional(
-        "SELECT * FROM endpoints WHERE workspace = ? AND id = ? AND NOT removed",
-        params![workspace, id],
-        endpoint,
-    )
+    let sql = "SELECT * FROM endpoints WHERE workspace = ? AND id = ? AND NOT removed";
+    db.optional(sql, params![workspace, id], endpoint)
 }
 
 /// For the dispatcher, which serves every workspace, and removed endpoints too.
@@ -64,50 +61,51 @@ pub fn get(db: &Db, id: EndpointId) -> Result<Endpoint> {
 
 /// Also has its lane read it again, and [ends](stop_sending) what it no longer takes.
 pub fn save(tx: &mut Tx, endpoint: &Endpoint) -> Result<()> {
-    let Endpoint { id, workspace_id, url, description, events, secret_hint, disabled_at, disabled_reason, .. } =
-        endpoint;
-    let Endpoint { hold_until, fresh_since, removed, updated_at, created_by_id, created_at, options, template, .. } =
-        endpoint;
-    let sql = "INSERT INTO endpoints (id, workspace, created_by, created_at, url, description, events, secret_hint, disabled_at,
-                                      disabled_reason, hold_until, fresh_since, removed, updated_at, options, template)
-               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16)
-               ON CONFLICT DO UPDATE SET (url, description, events, secret_hint, disabled_at, disabled_reason, hold_until, fresh_since,
-                                          removed, updated_at, options, template) = (?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16)";
-    tx.run(
-        sql,
-        params![
-            id,
-            workspace_id,
-            created_by_id,
-            created_at,
-            url,
-            description,
-            events,
-            secret_hint,
-            disabled_at,
-            disabled_reason,
-            hold_until,
-            fresh_since,
-            removed,
-            updated_at,
-            options,
-            template
-        ],
-    )?;
+    let sql = "INSERT INTO endpoints (id, workspace, created_by, created_at, url, description, events, secret_hint,
+                                      disabled_at, disabled_reason, hold_until, fresh_since, removed, updated_at,
+                                      options, template)
+               VALUES (:id, :workspace, :created_by, :created_at, :url, :description, :events, :secret_hint,
+                       :disabled_at, :disabled_reason, :hold_until, :fresh_since, :removed, :updated_at,
+                       :options, :template)
+               ON CONFLICT DO UPDATE
+               SET url = :url, description = :description, events = :events, secret_hint = :secret_hint,
+                   disabled_at = :disabled_at, disabled_reason = :disabled_reason, hold_until = :hold_until,
+                   fresh_since = :fresh_since, removed = :removed, updated_at = :updated_at,
+                   options = :options, template = :template";
+    let params = named_params! {
+        ":id": endpoint.id,
+        ":workspace": endpoint.workspace_id,
+        ":created_by": endpoint.created_by_id,
+        ":created_at": endpoint.created_at,
+        ":url": endpoint.url,
+        ":description": endpoint.description,
+        ":events": endpoint.events,
+        ":secret_hint": endpoint.secret_hint,
+        ":disabled_at": endpoint.disabled_at,
+        ":disabled_reason": endpoint.disabled_reason,
+        ":hold_until": endpoint.hold_until,
+        ":fresh_since": endpoint.fresh_since,
+        ":removed": endpoint.removed,
+        ":updated_at": endpoint.updated_at,
+        ":options": endpoint.options,
+        ":template": endpoint.template,
+    };
+    tx.run(sql, params)?;
     tx.state.recipient_cache.clear();
-    tx.signal_lane(*id, LaneSignal::Changed);
+    tx.signal_lane(endpoint.id, LaneSignal::Changed);
     tx.wake_alerts();
     save_health(tx, endpoint)?;
-    stop_sending(tx, endpoint).map(drop)
+    stop_sending(tx, endpoint)?;
+    Ok(())
 }
 
 pub fn save_health(tx: &mut Tx, endpoint: &Endpoint) -> Result<()> {
     let Endpoint { id, failing_since, last_success_at, last_failure_at, last_failure, health, .. } = endpoint;
     tx.signal_lane(*id, LaneSignal::Health(*health));
-    let sql =
-        "UPDATE endpoints SET (failing_since, last_success_at, last_failure_at, last_failure, health) = (?, ?, ?, ?, ?)
+    let sql = "UPDATE endpoints
+               SET failing_since = ?, last_success_at = ?, last_failure_at = ?, last_failure = ?, health = ?
                WHERE id = ?";
-    tx.run(sql, params![failing_since, last_success_at, last_failure_at, last_failure, health, id]).map(drop)
+    tx.run(sql, params![failing_since, last_success_at, last_failure_at, last_failure, health, id])
 }
 
 /// Ends the sending to an endpoint that is off, and the owing to one that takes no debts.

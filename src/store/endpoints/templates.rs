@@ -6,7 +6,7 @@ use crate::domain::id::{EndpointId, TemplateId};
 use crate::store::{Db, Result, Tx};
 
 pub fn insert(tx: &Tx, id: TemplateId, endpoint: EndpointId, source: &str) -> Result<()> {
-    tx.run("INSERT INTO templates VALUES (?, ?, ?)", params![id, endpoint, source]).map(drop)
+    tx.run("INSERT INTO templates (id, endpoint, source) VALUES (?, ?, ?)", params![id, endpoint, source])
 }
 
 pub fn source(db: &Db, id: TemplateId) -> Result<String> {

@@ -46,7 +46,8 @@ impl<K: Hash + Eq, V: Clone + Send + 'static> Cache<K, V> {
         let known = self.entries.read().get(&key).cloned();
         let outdated = match known {
             Some(entry) if entry.revision == revision && entry.read_at.elapsed() < CACHE_TIME => return Ok(entry.value),
-            other => other.map(|entry| entry.value),
+            Some(entry) => Some(entry.value),
+            None => None,
         };
         let read_at = Instant::now();
         let loaded = store.read(move |db| load(db, outdated)).await;

@@ -6,11 +6,13 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use const_format::formatcp;
 use parking_lot::Mutex;
 use rusqlite::params;
 
 use crate::domain::id::EndpointId;
 use crate::domain::time::Timestamp;
+use crate::store::engine::codes::RETRYING;
 use crate::store::{Db, LaneSignal, Result, Tx, endpoints};
 
 /// A smaller step delays nothing that anyone would notice.
@@ -43,7 +45,8 @@ impl ClockWatch {
     pub fn step_back(&self, now: Reading) -> Option<Duration> {
         let last = *self.0.as_ref()?.lock();
         let expected = last.wall + now.steady.saturating_duration_since(last.steady);
-        Some(expected.since(now.wall)).filter(|step| *step >= SMALLEST_STEP)
+        let step = expected.since(now.wall);
+        (step >= SMALLEST_STEP).then_some(step)
     }
 
     /// Keeps the reading for the next start. It changes the row at most once a second.
@@ -54,7 +57,7 @@ impl ClockWatch {
         Ok(())
     }
 
-    /// Once the waits that agree with `reading` are committed.
+    /// Makes `reading` the one to compare with. Call it once the waits that agree with it are committed.
     pub fn accept(&self, reading: Reading) {
         if let Some(last) = &self.0 {
             *last.lock() = reading;
@@ -66,13 +69,23 @@ pub(super) fn move_waits_back(tx: &mut Tx, step: Duration) -> Result<()> {
     tracing::warn!("the clock was set back by {} s; retries, probes and alerts keep their waits", step.as_secs());
     let millis = step.as_millis() as i64;
     for sql in [
-        "UPDATE deliveries INDEXED BY deliveries_by_due_time SET status_at = status_at - ?1 WHERE status = 2",
-        "UPDATE endpoints SET hold_until = hold_until - ?1, fresh_since = fresh_since - ?1,
-                              failing_since = failing_since - ?1, disabled_at = disabled_at - ?1",
-        "UPDATE watches SET told_at = told_at - ?1, lost_since = lost_since - ?1, digested_at = digested_at - ?1",
-        "UPDATE alert_messages INDEXED BY alert_messages_waiting SET due_at = due_at - ?1 WHERE due_at IS NOT NULL",
-        "UPDATE installation SET expiry_warned_at = expiry_warned_at - ?1, expiry_due_at = expiry_due_at - ?1",
-        "UPDATE bulk_sends SET ended_at = ended_at - ?1",
+        formatcp!(
+            "UPDATE deliveries INDEXED BY deliveries_by_due_time
+             SET status_at = status_at - ?1
+             WHERE status = {RETRYING}"
+        ),
+        "UPDATE endpoints
+         SET hold_until = hold_until - ?1, fresh_since = fresh_since - ?1,
+             failing_since = failing_since - ?1, disabled_at = disabled_at - ?1",
+        "UPDATE watches
+         SET told_at = told_at - ?1, lost_since = lost_since - ?1, digested_at = digested_at - ?1",
+        "UPDATE alert_messages INDEXED BY alert_messages_waiting
+         SET due_at = due_at - ?1
+         WHERE due_at IS NOT NULL",
+        "UPDATE installation
+         SET expiry_warned_at = expiry_warned_at - ?1, expiry_due_at = expiry_due_at - ?1",
+        "UPDATE bulk_sends
+         SET ended_at = ended_at - ?1",
     ] {
         tx.run(sql, [millis])?;
     }

@@ -23,6 +23,7 @@ use crate::domain::identity::audit::Action;
 use crate::domain::identity::token::TokenKind;
 use crate::domain::time::Timestamp;
 
+/// Takes a type, how to turn it into a column's value, and how to get it back: `None` if the value is not valid.
 macro_rules! column {
     ($type:ty, |$this:ident| $to:expr, |$value:ident| $from:expr) => {
         impl ToSql for $type {
@@ -48,11 +49,12 @@ macro_rules! names {
     ($($type:ty),+) => {$(column!($type, |variant| variant.name(), |value| Self::from_name(value.as_str()?));)+};
 }
 
-/// For the columns that every event or delivery has, where a name would waste space.
+/// For the columns that every event or delivery has, where a name would waste space. SQL gets these numbers from
+/// [`codes`](super::codes).
 macro_rules! numbers {
     ($type:ty { $($variant:ident = $number:literal),+ }) => {
         impl $type {
-            pub(in crate::store) fn number(self) -> u8 {
+            pub(in crate::store) const fn number(self) -> u8 {
                 match self { $(Self::$variant => $number,)+ }
             }
         }
@@ -84,9 +86,10 @@ names!(AlertKind, BulkKind, ChatService, Action, LinkPurpose, DisabledReason, Ro
 numbers!(Status { Pending = 0, Succeeded = 1, Retrying = 2, Failed = 3, Skipped = 4, Discarded = 5, Filtered = 6 });
 numbers!(Before { Absent = 0, Failed = 1, Owed = 2, Skipped = 3, Filtered = 4 });
 numbers!(AttemptKind { Automatic = 0, Manual = 1, Probe = 2, Late = 3 });
+numbers!(Origin { Published = 0, Ping = 1, Trigger = 2, Erased = 3 });
+
 column!(Options, |options| serde_json::json!(options).to_string(), |value| serde_json::from_str(value.as_str()?).ok());
 column!(Health, |health| serde_json::json!(health).to_string(), |value| serde_json::from_str(value.as_str()?).ok());
-numbers!(Origin { Published = 0, Ping = 1, Trigger = 2, Erased = 3 });
 
 column!(Timestamp, |time| time.millis(), |value| Some(Self::from_millis(value.as_i64()?)));
 column!(Language, |language| language.tag(), |value| Self::from_tag(value.as_str()?));

@@ -7,7 +7,7 @@ use rusqlite::{Connection, OptionalExtension, Params, Row};
 
 use crate::store::Result;
 
-/// A command run from the shell writes through a connection of its own.
+/// How long to wait for another process's write. A command run from the shell has a connection of its own.
 pub(in crate::store) const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub struct Db<'c> {
@@ -26,8 +26,14 @@ impl<'c> Db<'c> {
         self.connection.prepare_cached(sql)
     }
 
+    /// For a statement that returns no rows.
+    pub(in crate::store) fn run(&self, sql: &str, params: impl Params) -> Result<()> {
+        self.run_and_count(sql, params)?;
+        Ok(())
+    }
+
     /// Returns how many rows changed.
-    pub(in crate::store) fn run(&self, sql: &str, params: impl Params) -> Result<usize> {
+    pub(in crate::store) fn run_and_count(&self, sql: &str, params: impl Params) -> Result<usize> {
         Ok(self.statement(sql)?.execute(params)?)
     }
 
@@ -40,6 +46,7 @@ impl<'c> Db<'c> {
         Ok(self.statement(sql)?.query_row(params, read)?)
     }
 
+    /// For a query of one column that always finds a row.
     pub(in crate::store) fn value<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<T> {
         self.one(sql, params, |row| row.get(0))
     }
@@ -62,7 +69,18 @@ impl<'c> Db<'c> {
         Ok(self.statement(sql)?.query_map(params, read)?.collect::<rusqlite::Result<_>>()?)
     }
 
+    /// For a query of one column that finds one row or none.
+    pub(in crate::store) fn optional_value<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<Option<T>> {
+        self.optional(sql, params, |row| row.get(0))
+    }
+
+    /// For a query of one column.
     pub(in crate::store) fn values<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<Vec<T>> {
         self.all(sql, params, |row| row.get(0))
     }
+}
+
+/// A list as one parameter, which a query unpacks with `json_each`. The SQL is then the same for any length.
+pub(in crate::store) fn json_array<T: Into<serde_json::Value>>(items: impl IntoIterator<Item = T>) -> String {
+    serde_json::Value::from_iter(items).to_string()
 }

@@ -2,7 +2,8 @@
 //!
 //! When rows are deleted or change size, SQLite evens out the pages around them, and leaves copies of the rows that it
 //! moved in the pages' unused gaps, where no later write finds them. Appending moves nothing, and neither does
-//! overwriting a value in place. So these columns are otherwise changed only through [`Column::with_neighbours_lifted`].
+//! overwriting a value in place. So these columns are otherwise changed only through
+//! [`Column::with_neighbours_lifted`].
 
 use rusqlite::blob::Blob;
 use rusqlite::{MAIN_DB, params};
@@ -34,6 +35,17 @@ impl Column {
         Ok(value.write_at(&vec![b' '; value.len()], 0)?)
     }
 
+    /// Deletes `rows`, given in rising order, and leaves no copy of their neighbours' values behind.
+    pub fn delete_rows(self, tx: &Tx, rows: &[i64]) -> Result<()> {
+        let sql = format!("DELETE FROM {} WHERE id = ?", self.table);
+        self.with_neighbours_lifted(tx, rows, || {
+            for row in rows {
+                tx.run(&sql, [row])?;
+            }
+            Ok(())
+        })
+    }
+
     /// Runs `change`, which may delete or resize `rows`, given in rising order. Meanwhile the rows that it could move
     /// are blank, so that what SQLite leaves behind of them is blank too.
     pub fn with_neighbours_lifted(self, tx: &Tx, rows: &[i64], change: impl FnOnce() -> Result<()>) -> Result<()> {
@@ -63,17 +75,18 @@ impl Column {
     }
 
     fn within_reach(self, tx: &Tx, direction: &str, from: i64) -> Result<Vec<i64>> {
-        let sql = format!("SELECT id, octet_length({}) FROM {} WHERE {direction}", self.name, self.table);
+        let sql = format!("SELECT id, octet_length({}) AS length FROM {} WHERE {direction}", self.name, self.table);
         let mut statement = tx.connection.prepare_cached(&sql)?;
         let mut rows = statement.query([from])?;
-        let (mut found, mut bytes) = (Vec::new(), 0);
+        let mut found = Vec::new();
+        let mut bytes = 0;
         while bytes < REACH_BYTES
             && let Some(row) = rows.next()?
         {
-            let (id, length) = <(i64, usize)>::try_from(row)?;
+            let length: usize = row.get("length")?;
             let may_spill = length > PAGE_BYTES - SPILLED_BYTES * 2;
             bytes += ROW_BYTES + if may_spill { SPILLED_BYTES } else { length };
-            found.push(id);
+            found.push(row.get("id")?);
         }
         Ok(found)
     }

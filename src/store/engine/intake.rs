@@ -16,7 +16,7 @@ const BATCH_TIME: Duration = Duration::from_millis(20);
 /// go with the next commit, or after as long again in one of their own.
 const GATHERING: Duration = Duration::from_millis(15);
 
-/// A commit that answers this many will soon bring as many back.
+/// When a commit answers this many callers or more, they are taken to be busy publishers who will soon send again.
 const CROWD: usize = 8;
 
 /// Called after the commit. Dropping it instead tells the caller that nothing was stored.
@@ -39,14 +39,17 @@ pub(super) enum Request {
 
 pub(super) struct Intake {
     requests: Receiver<Request>,
+    /// What this batch has yet to run.
     jobs: VecDeque<Job>,
+    /// Jobs that are in no hurry, kept for a later batch.
     gathered: Vec<Job>,
     gathering_since: Instant,
     pub wal_waiters: Vec<oneshot::Sender<bool>>,
     pub closing: Option<oneshot::Sender<()>>,
     began: Instant,
-    /// How many jobs in a hurry this batch has, and how many it hopes for.
+    /// How many urgent jobs this batch has taken.
     urgent: usize,
+    /// How many urgent jobs it is worth waiting a moment for, judging by the last batch.
     expected: usize,
     /// The last two, so that one checkpoint is not taken for a slow disk.
     commit_times: [Duration; 2],
@@ -54,18 +57,18 @@ pub(super) struct Intake {
 
 impl Intake {
     pub fn new(requests: Receiver<Request>) -> Self {
-        let (now, (jobs, gathered, wal_waiters, commit_times)) = (Instant::now(), Default::default());
+        let now = Instant::now();
         Self {
             requests,
-            jobs,
-            gathered,
+            jobs: VecDeque::new(),
+            gathered: Vec::new(),
             gathering_since: now,
-            wal_waiters,
+            wal_waiters: Vec::new(),
             closing: None,
             began: now,
             urgent: 0,
             expected: 0,
-            commit_times,
+            commit_times: [Duration::ZERO; 2],
         }
     }
 
@@ -74,12 +77,13 @@ impl Intake {
         while self.jobs.is_empty() && self.wal_waiters.is_empty() {
             let patience = (GATHERING * 2).saturating_sub(self.gathering_since.elapsed());
             let wait = if self.gathered.is_empty() { Duration::MAX } else { patience };
-            if self.closing.is_some() || !self.take_within(wait) {
-                if self.gathered.is_empty() {
-                    return false;
-                }
-                self.jobs.extend(self.gathered.drain(..));
+            if self.closing.is_none() && self.take_within(wait) {
+                continue;
             }
+            if self.gathered.is_empty() {
+                return false;
+            }
+            self.jobs.extend(self.gathered.drain(..));
         }
         if self.gathering_since.elapsed() >= GATHERING {
             self.jobs.extend(self.gathered.drain(..));
@@ -111,8 +115,14 @@ impl Intake {
         self.expected = if answered >= CROWD { answered + self.urgent } else { 0 };
     }
 
+    /// Takes one request, waiting up to `time` for it. Returns false if none came, or if the batch is full.
     fn take_within(&mut self, time: Duration) -> bool {
-        self.urgent < BATCH_JOBS && self.requests.recv_timeout(time).map(|request| self.take(request)).is_ok()
+        if self.urgent >= BATCH_JOBS {
+            return false;
+        }
+        let Ok(request) = self.requests.recv_timeout(time) else { return false };
+        self.take(request);
+        true
     }
 
     fn take(&mut self, request: Request) {

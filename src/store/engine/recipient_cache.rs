@@ -8,8 +8,10 @@ use crate::domain::endpoints::template::Filter;
 use crate::domain::events::event_type::EventType;
 use crate::domain::id::{EndpointId, WorkspaceId};
 
+/// An event type of one workspace, and the endpoints that subscribe to it.
 pub struct Recipients {
     pub workspace: WorkspaceId,
+    /// The type's row in the catalogue.
     pub(in crate::store) type_key: i64,
     /// As the catalogue spells it.
     pub event_type: EventType,

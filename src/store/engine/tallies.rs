@@ -32,20 +32,16 @@ impl Tallies {
 
     pub fn write(self, db: &Db) -> Result<()> {
         for ((endpoint, hour), changes) in self.deliveries {
-            for (status, change) in Status::ALL.iter().zip(changes).filter(|(_, change)| *change != 0) {
-                let sql =
-                    "INSERT INTO delivery_counts VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET count = count + ?4";
-                db.run(sql, params![endpoint, status, hour, change])?;
-                if change < 0 {
-                    db.run(
-                        "DELETE FROM delivery_counts WHERE (endpoint, status, hour, count) = (?, ?, ?, 0)",
-                        params![endpoint, status, hour],
-                    )?;
+            for (&status, change) in Status::ALL.iter().zip(changes) {
+                if change != 0 {
+                    add_to_count(db, endpoint, status, hour, change)?;
                 }
             }
         }
         for ((endpoint, hour, up_to_ms), count) in self.response_times {
-            let sql = "INSERT INTO response_times VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET count = count + ?4";
+            let sql = "INSERT INTO response_times (endpoint, hour, up_to_ms, count)
+                       VALUES (?1, ?2, ?3, ?4)
+                       ON CONFLICT DO UPDATE SET count = count + ?4";
             db.run(sql, params![endpoint, hour, up_to_ms, count])?;
         }
         if self.key_lead > USUAL_LEAD_MILLIS {
@@ -53,4 +49,17 @@ impl Tallies {
         }
         Ok(())
     }
+}
+
+/// A count that falls to zero loses its row.
+fn add_to_count(db: &Db, endpoint: EndpointId, status: Status, hour: i64, change: i64) -> Result<()> {
+    let sql = "INSERT INTO delivery_counts (endpoint, status, hour, count)
+               VALUES (?1, ?2, ?3, ?4)
+               ON CONFLICT DO UPDATE SET count = count + ?4";
+    db.run(sql, params![endpoint, status, hour, change])?;
+    if change < 0 {
+        let sql = "DELETE FROM delivery_counts WHERE (endpoint, status, hour, count) = (?, ?, ?, 0)";
+        db.run(sql, params![endpoint, status, hour])?;
+    }
+    Ok(())
 }

@@ -22,11 +22,13 @@ pub enum Signal {
 }
 
 pub enum LaneSignal {
+    /// A new delivery, for an event that was just published.
     Queued(Job),
     /// Put in the queue by a bulk send, to go when nothing newer is waiting.
     Requeued(Job),
     /// A bulk send's batch is stored.
     BatchQueued {
+        /// Whether any of the endpoint's bulk sends has more to queue.
         more: bool,
     },
     /// An attempt is on record.
@@ -36,7 +38,9 @@ pub enum LaneSignal {
         /// When it is worth looking for a late attempt, if the delivery is owed.
         late_at: Option<Timestamp>,
     },
+    /// The endpoint's health, as it was just saved.
     Health(Health),
+    /// A resend, test or probe waits on disk.
     ResendAsked(DeliveryId),
     /// The endpoint or its queue changed, and must be read again.
     Changed,
@@ -109,7 +113,7 @@ impl Tx<'_> {
         self.state.caches_are_stale = true;
     }
 
-    /// Has the endpoints looked over for alerts.
+    /// After the commit, wakes the task that looks for something to alert people of.
     pub fn wake_alerts(&mut self) {
         self.state.alerts_may_be_due = true;
     }
@@ -121,10 +125,10 @@ impl Tx<'_> {
     ) -> std::result::Result<T, E> {
         self.flush()?;
         self.run("SAVEPOINT job", [])?;
-        let signals = self.state.signals.len();
+        let signals_before = self.state.signals.len();
         let result = change(self);
         if result.is_err() {
-            self.state.signals.truncate(signals);
+            self.state.signals.truncate(signals_before);
             self.state.tallies = Tallies::default();
             self.state.recipient_cache.clear();
             self.or_abort_batch(|tx| tx.run("ROLLBACK TO job", []))?;
@@ -133,13 +137,13 @@ impl Tx<'_> {
         result
     }
 
-    /// Writes what was only counted so far.
+    /// Writes the running totals that were so far added up only in memory.
     pub(in crate::store) fn flush(&mut self) -> Result<()> {
         let tallies = std::mem::take(&mut self.state.tallies);
         self.or_abort_batch(|tx| tallies.write(tx))
     }
 
-    /// For steps after whose failure nothing of the batch may be committed.
+    /// Runs `step`. If it fails, the whole batch is rolled back, since what it had written cannot be undone alone.
     pub fn or_abort_batch<T>(&mut self, step: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         step(self).inspect_err(|error| {
             tracing::error!("a write failed: {error}");

@@ -74,23 +74,29 @@ struct Thread {
     data_version: i64,
 }
 
-/// What the writer rings after a commit, for whoever waits on the [`Store`](crate::store::Store).
+/// How the writer tells of a commit to whoever waits on the [`Store`](crate::store::Store).
 #[derive(Clone, Default)]
 pub(in crate::store) struct Notifiers {
-    /// Rises with every commit that includes a `write`.
+    /// Rises with every commit that makes the caches stale.
     pub revision: watch::Sender<u64>,
+    /// Changes with the revision, and with every commit that stores an event.
     pub news: watch::Sender<()>,
+    /// Changes when an alert may be due, and when a batch fails.
     pub trouble: watch::Sender<()>,
 }
 
 impl Thread {
     fn run(mut self, mut intake: Intake) {
         while intake.begin_batch() {
-            let committed = self.commit(&mut intake);
-            intake.end_batch(committed.as_ref().map_or(Duration::ZERO, |(_, time)| *time));
-            match committed {
-                Ok((replies, _)) => self.announce(replies),
-                Err(error) => self.abandon(&error),
+            match self.commit(&mut intake) {
+                Ok((replies, commit_time)) => {
+                    intake.end_batch(commit_time);
+                    self.announce(replies);
+                }
+                Err(error) => {
+                    intake.end_batch(Duration::ZERO);
+                    self.abandon(&error);
+                }
             }
             for waiter in intake.wal_waiters.drain(..) {
                 waiter.send(self.empty_wal().unwrap_or(false)).ok();
@@ -109,13 +115,14 @@ impl Thread {
         Ok(!was_busy?)
     }
 
-    /// Also returns how long the commit itself took.
+    /// Runs one batch of jobs. Returns their replies, and how long the commit itself took.
     fn commit(&mut self, intake: &mut Intake) -> Result<(Vec<Reply>, Duration)> {
         let mut tx = Tx { db: Db::new(&self.connection), state: &mut self.state };
         tx.run("BEGIN IMMEDIATE", [])?;
         // SQLite raises this number whenever another process has committed.
         let data_version = tx.value("PRAGMA data_version", [])?;
-        if mem::replace(&mut self.data_version, data_version) != data_version {
+        if data_version != self.data_version {
+            self.data_version = data_version;
             tx.invalidate_caches();
             let last_key = installation::last_key(&tx)?;
             tx.state.keys.skip_past(last_key);
@@ -161,7 +168,9 @@ impl Thread {
             // Commands that only change the database have no dispatcher.
             self.signals.send(mem::take(&mut self.state.signals)).ok();
         }
-        replies.into_iter().for_each(|reply| reply());
+        for reply in replies {
+            reply();
+        }
     }
 
     fn abandon(&mut self, error: &Error) {

@@ -1,8 +1,11 @@
 //! Erases an event's data, and the replies that may repeat it.
 
+use const_format::formatcp;
+
 use crate::domain::deliveries::delivery::Status;
 use crate::domain::id::{EventKey, Id};
 use crate::store::deliveries::{self, queue, replies};
+use crate::store::engine::codes::ERASED;
 use crate::store::engine::erasable::EVENT_DATA;
 use crate::store::files::upgrade::{self, Step};
 use crate::store::{Db, Result, Store, Tx};
@@ -10,8 +13,8 @@ use crate::store::{Db, Result, Store, Tx};
 /// The old bytes are in the files until [`finish`] succeeds.
 pub fn erase(tx: &mut Tx, event: EventKey) -> Result<()> {
     EVENT_DATA.blank(tx, event.key())?;
-    let mark = || tx.run("UPDATE events SET data = '{}', origin = 3 WHERE id = ?", [event]).map(drop);
-    EVENT_DATA.with_neighbours_lifted(tx, &[event.key()], mark)?;
+    let sql = formatcp!("UPDATE events SET data = '{{}}', origin = {ERASED} WHERE id = ?");
+    EVENT_DATA.with_neighbours_lifted(tx, &[event.key()], || tx.run(sql, [event]))?;
     replies::blank_all(tx, event)?;
     for brief in deliveries::of_event(tx, event)? {
         match brief.status {
@@ -20,7 +23,7 @@ pub fn erase(tx: &mut Tx, event: EventKey) -> Result<()> {
         }
         tx.run("UPDATE attempts SET reply = NULL, location = NULL WHERE delivery = ?", [brief.id])?;
     }
-    tx.run("REPLACE INTO unfinished_erasures VALUES (?)", [event]).map(drop)
+    tx.run("REPLACE INTO unfinished_erasures VALUES (?)", [event])
 }
 
 pub fn unfinished(db: &Db) -> Result<Vec<EventKey>> {
@@ -39,7 +42,10 @@ pub async fn finish(store: &Store) -> Result<bool> {
         return Ok(false);
     }
     let forget = move |tx: &mut Tx| {
-        events.iter().try_for_each(|event| tx.run("DELETE FROM unfinished_erasures WHERE event = ?", [event]).map(drop))
+        for event in events {
+            tx.run("DELETE FROM unfinished_erasures WHERE event = ?", [event])?;
+        }
+        Result::Ok(())
     };
     store.transaction(forget).await?;
     Ok(true)

@@ -20,8 +20,10 @@ fn summary(row: &Row) -> rusqlite::Result<TypeSummary> {
 
 /// The company's own types come first, by module and name; then the starter types, in their order.
 pub fn list(db: &Db, workspace: WorkspaceId) -> Result<Vec<TypeSummary>> {
-    let sql = "SELECT name, module, description, english_description, starter, enforce_schema FROM event_types
-               WHERE workspace = ? AND listed ORDER BY starter, iif(starter, id, module), name";
+    let sql = "SELECT name, module, description, english_description, starter, enforce_schema
+               FROM event_types
+               WHERE workspace = ? AND listed
+               ORDER BY starter, iif(starter, id, module), name";
     db.all(sql, [workspace], summary)
 }
 
@@ -30,46 +32,49 @@ pub fn count(db: &Db, workspace: WorkspaceId) -> Result<usize> {
 }
 
 pub fn find(db: &Db, workspace: WorkspaceId, name: &EventType) -> Result<Option<TypeDefinition>> {
-    db.optional(
-        "SELECT * FROM event_types WHERE workspace = ? AND name = ? AND listed",
-        params![workspace, name],
-        |row| Ok(TypeDefinition { summary: summary(row)?, example: row.get("example")?, schema: row.get("schema")? }),
-    )
+    let sql = "SELECT * FROM event_types WHERE workspace = ? AND name = ? AND listed";
+    db.optional(sql, params![workspace, name], |row| {
+        Ok(TypeDefinition { summary: summary(row)?, example: row.get("example")?, schema: row.get("schema")? })
+    })
 }
 
 /// The types whose data is checked, with their schemas.
 pub fn enforced(db: &Db, workspace: WorkspaceId) -> Result<Vec<(EventType, String)>> {
     let sql = "SELECT name, schema FROM event_types WHERE workspace = ? AND listed AND enforce_schema";
-    db.all(sql, [workspace], |row| Ok((row.get(0)?, row.get(1)?)))
+    db.all(sql, [workspace], |row| Ok((row.get("name")?, row.get("schema")?)))
 }
 
 /// A name keeps its first spelling for good, since stored events are sent again under it.
 pub fn save(tx: &Tx, workspace: WorkspaceId, definition: &TypeDefinition) -> Result<()> {
     let TypeDefinition { summary, example, schema } = definition;
     let TypeSummary { name, module, description, english_description, starter, enforce_schema } = summary;
-    let sql = "INSERT INTO event_types (workspace, name, listed, starter, module, description, english_description, enforce_schema, example, schema)
+    let sql = "INSERT INTO event_types (workspace, name, listed, starter, module, description, english_description,
+                                        enforce_schema, example, schema)
                VALUES (?1, ?2, true, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
-               ON CONFLICT DO UPDATE SET (listed, starter, module, description, english_description, enforce_schema, example, schema)
-                   = (true, ?3, ?4, ?5, ?6, ?7, ?8, ?9)";
+               ON CONFLICT DO UPDATE
+               SET listed = true, starter = ?3, module = ?4, description = ?5, english_description = ?6,
+                   enforce_schema = ?7, example = ?8, schema = ?9";
     tx.run(
         sql,
         params![workspace, name, starter, module, description, english_description, enforce_schema, example, schema],
     )
-    .map(drop)
 }
 
+/// A type that some event has stays, unlisted.
 pub fn remove(tx: &Tx, workspace: WorkspaceId, name: &EventType) -> Result<()> {
-    tx.run(
-        "UPDATE event_types SET listed = false, example = NULL WHERE workspace = ?1 AND name = ?2",
-        params![workspace, name],
-    )?;
-    let unused = "DELETE FROM event_types WHERE workspace = ?1 AND name = ?2 AND NOT EXISTS (SELECT 1 FROM events WHERE type = event_types.id)";
-    tx.run(unused, params![workspace, name]).map(drop)
+    let unlist = "UPDATE event_types SET listed = false, example = NULL WHERE workspace = ? AND name = ?";
+    tx.run(unlist, params![workspace, name])?;
+    let delete_if_unused = "DELETE FROM event_types
+                            WHERE workspace = ? AND name = ?
+                              AND NOT EXISTS (SELECT 1 FROM events WHERE type = event_types.id)";
+    tx.run(delete_if_unused, params![workspace, name])
 }
 
 /// Starter types that were never published. Nobody can publish the reserved ones, so they are left out.
 pub fn unpublished_starters(db: &Db, workspace: WorkspaceId) -> Result<Vec<EventType>> {
-    let sql = "SELECT name FROM event_types t WHERE workspace = ? AND listed AND starter AND name NOT LIKE 'steel.%'
-               AND NOT EXISTS (SELECT 1 FROM events WHERE type = t.id)";
+    let sql = "SELECT name
+               FROM event_types t
+               WHERE workspace = ? AND listed AND starter AND name NOT LIKE 'steel.%'
+                 AND NOT EXISTS (SELECT 1 FROM events WHERE type = t.id)";
     db.values(sql, [workspace])
 }

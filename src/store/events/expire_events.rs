@@ -35,11 +35,13 @@ pub enum Next {
 
 /// Looks at the events after `cursor`.
 pub fn step(tx: &mut Tx, cursor: i64, before: Timestamp) -> Result<Next> {
-    let (started, claims) = (Instant::now(), Claims::load(tx)?);
+    let started = Instant::now();
+    let claims = Claims::load(tx)?;
     let mut expired = Vec::new();
     let mut next = Next::Done { frontier: i64::MAX };
     for event in oldest(tx, cursor)? {
-        // One from a time when the clock was ahead must not keep those after it.
+        // The first event that is not past its time ends the search. One dated in the future does not: the clock was
+        // ahead then, and older ones may follow it.
         if (before..=claims.now).contains(&event.created_at) {
             next = Next::Done { frontier: event.key.key() };
             break;
@@ -60,7 +62,12 @@ pub fn step(tx: &mut Tx, cursor: i64, before: Timestamp) -> Result<Next> {
 fn oldest(db: &Db, cursor: i64) -> Result<Vec<OldEvent>> {
     let sql = "SELECT id, workspace, origin, created_at FROM events WHERE id > ? ORDER BY id LIMIT ?";
     db.all(sql, params![cursor, EVENTS_PER_STEP], |row| {
-        Ok(OldEvent { key: row.get(0)?, workspace: row.get(1)?, origin: row.get(2)?, created_at: row.get(3)? })
+        Ok(OldEvent {
+            key: row.get("id")?,
+            workspace: row.get("workspace")?,
+            origin: row.get("origin")?,
+            created_at: row.get("created_at")?,
+        })
     })
 }
 
@@ -129,11 +136,10 @@ fn delete_events(tx: &Tx, events: &[OldEvent]) -> Result<()> {
         replies::blank_all(tx, event.key)?;
     }
     let keys: Vec<_> = events.iter().map(|event| event.key.key()).collect();
-    let delete = || keys.iter().try_for_each(|key| tx.run("DELETE FROM events WHERE id = ?", [key]).map(drop));
-    EVENT_DATA.with_neighbours_lifted(tx, &keys, delete)
+    EVENT_DATA.delete_rows(tx, &keys)
 }
 
-/// A feed's cursor from before these has expired.
+/// Notes the newest event that was deleted, so that a feed can tell when a cursor is too old to resume from.
 fn note_frontier(tx: &Tx, expired: &[OldEvent]) -> Result<()> {
     if let Some(newest) = expired.last() {
         tx.run("UPDATE installation SET expired_through = max(expired_through, ?)", [newest.key])?;

@@ -1,11 +1,14 @@
 //! Events in the order in which they were stored. One thread writes them, with rising keys, so a
 //! reader that remembers a key misses none.
 
-use rusqlite::params;
+use const_format::formatcp;
+use rusqlite::named_params;
 
 use crate::domain::events::event_type::EventType;
 use crate::domain::id::{EventKey, Id, WorkspaceId};
 use crate::domain::time::Period;
+use crate::store::engine::codes::{PUBLISHED, TRIGGER};
+use crate::store::engine::db::json_array;
 use crate::store::{Db, Result, installation};
 
 /// The place after which the next event will come.
@@ -32,25 +35,29 @@ pub struct Selection<'a> {
 /// Oldest first, and never a ping.
 pub fn after(db: &Db, selection: &Selection<'_>, after: EventKey, limit: usize) -> Result<Vec<EventKey>> {
     let Selection { workspace, wants, period, with_triggers } = selection;
-    let types = db.all("SELECT id, name FROM event_types WHERE workspace = ?", [workspace], |row| {
-        Ok((row.get::<_, i64>(0)?, row.get::<_, EventType>(1)?))
-    })?;
-    let wanted = types.into_iter().filter(|(_, name)| !name.is_reserved() && wants(name)).map(|(key, _)| key);
-    let sql = "SELECT id FROM events INDEXED BY events_by_type
-               WHERE type IN (SELECT value FROM json_each(?)) AND id BETWEEN ? AND ?
-                 AND created_at BETWEEN coalesce(?, 0) AND coalesce(?, created_at) AND (origin = 0 OR (origin = 2 AND ?))
-               ORDER BY id LIMIT ?";
-    let (types, keys) = (serde_json::Value::from_iter(wanted).to_string(), installation::keys_of(db, *period)?);
-    db.values(
-        sql,
-        params![
-            types,
-            (after.key() + 1).max(*keys.start()),
-            keys.end(),
-            period.since,
-            period.until,
-            with_triggers,
-            limit
-        ],
-    )
+    let sql = "SELECT id, name FROM event_types WHERE workspace = ?";
+    let mut types: Vec<(i64, EventType)> = db.all(sql, [workspace], |row| Ok((row.get("id")?, row.get("name")?)))?;
+    types.retain(|(_, name)| !name.is_reserved() && wants(name));
+    let keys = installation::keys_of(db, *period)?;
+
+    let sql = formatcp!(
+        "SELECT id
+         FROM events INDEXED BY events_by_type
+         WHERE type IN (SELECT value FROM json_each(:types))
+           AND id BETWEEN :first AND :last
+           AND created_at BETWEEN coalesce(:since, 0) AND coalesce(:until, created_at)
+           AND (origin = {PUBLISHED} OR (origin = {TRIGGER} AND :with_triggers))
+         ORDER BY id
+         LIMIT :limit"
+    );
+    let params = named_params! {
+        ":types": json_array(types.iter().map(|(key, _)| *key)),
+        ":first": (after.key() + 1).max(*keys.start()),
+        ":last": keys.end(),
+        ":since": period.since,
+        ":until": period.until,
+        ":with_triggers": with_triggers,
+        ":limit": limit,
+    };
+    db.values(sql, params)
 }

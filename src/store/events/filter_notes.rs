@@ -16,11 +16,12 @@ pub struct FilterNote {
 }
 
 pub fn insert(tx: &Tx, event: EventKey, note: &FilterNote) -> Result<()> {
-    tx.run("INSERT INTO filter_notes VALUES (?, ?, ?)", params![event, note.endpoint_id, note.error]).map(drop)
+    let sql = "INSERT INTO filter_notes (event, endpoint, error) VALUES (?, ?, ?)";
+    tx.run(sql, params![event, note.endpoint_id, note.error])
 }
 
 pub fn of_event(db: &Db, event: EventKey) -> Result<Vec<FilterNote>> {
     db.all("SELECT endpoint, error FROM filter_notes WHERE event = ?", [event], |row| {
-        Ok(FilterNote { endpoint_id: row.get(0)?, error: row.get(1)? })
+        Ok(FilterNote { endpoint_id: row.get("endpoint")?, error: row.get("error")? })
     })
 }

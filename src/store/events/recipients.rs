@@ -6,8 +6,7 @@ use rusqlite::params;
 
 use crate::domain::events::event_type::EventType;
 use crate::domain::id::WorkspaceId;
-use crate::store::{Recipients, Subscriber};
-use crate::store::{Result, Tx, endpoints};
+use crate::store::{Db, Recipients, Result, Subscriber, Tx, endpoints};
 
 /// Each way of capitalising a name takes an entry, so their number needs a bound of its own.
 const REMEMBERED: usize = 4_096;
@@ -15,27 +14,29 @@ const REMEMBERED: usize = 4_096;
 /// `None` if the type is not in the catalogue.
 pub fn find(tx: &mut Tx, workspace: WorkspaceId, name: &EventType) -> Result<Option<Rc<Recipients>>> {
     let key = (workspace, name.clone());
-    if let Some(recipients) = tx.state.recipient_cache.get(&key) {
-        return Ok(Some(recipients.clone()));
+    if let Some(cached) = tx.state.recipient_cache.get(&key) {
+        return Ok(Some(cached.clone()));
     }
+    let Some(found) = read(tx, workspace, name)? else { return Ok(None) };
+    let found = Rc::new(found);
+    let cache = &mut tx.state.recipient_cache;
+    if cache.len() >= REMEMBERED {
+        cache.clear();
+    }
+    cache.insert(key, found.clone());
+    Ok(Some(found))
+}
+
+fn read(db: &Db, workspace: WorkspaceId, name: &EventType) -> Result<Option<Recipients>> {
     let sql = "SELECT id, name FROM event_types WHERE workspace = ? AND name = ? AND listed";
-    let Some((type_key, event_type)) =
-        tx.optional(sql, params![workspace, name], |row| Ok((row.get(0)?, row.get(1)?)))?
-    else {
-        return Ok(None);
-    };
-    let subscribed = endpoints::list(tx, workspace)?.into_iter().filter(|endpoint| endpoint.events.matches(name));
-    let subscribers = subscribed
-        .map(|endpoint| Subscriber {
-            endpoint: endpoint.id,
-            off: endpoint.off(),
-            filter: endpoint.options.compiled_filter(),
-        })
-        .collect();
-    let recipients = Rc::new(Recipients { workspace, type_key, event_type, subscribers });
-    if tx.state.recipient_cache.len() >= REMEMBERED {
-        tx.state.recipient_cache.clear();
+    let listed = db.optional(sql, params![workspace, name], |row| Ok((row.get("id")?, row.get("name")?)))?;
+    let Some((type_key, event_type)) = listed else { return Ok(None) };
+    let mut subscribers = Vec::new();
+    for endpoint in endpoints::list(db, workspace)? {
+        if endpoint.events.matches(name) {
+            let filter = endpoint.options.compiled_filter();
+            subscribers.push(Subscriber { endpoint: endpoint.id, off: endpoint.off(), filter });
+        }
     }
-    tx.state.recipient_cache.insert(key, recipients.clone());
-    Ok(Some(recipients))
+    Ok(Some(Recipients { workspace, type_key, event_type, subscribers }))
 }

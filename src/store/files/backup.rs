@@ -37,7 +37,8 @@ impl NoRoom {
 
 /// Leaves `floor` bytes free on the data folder's disk. `progress` goes from 0 to 1, and then the file is verified.
 pub fn take(folder: &Folder, destination: &Path, floor: u64, progress: impl Fn(f64)) -> anyhow::Result<u64> {
-    let (source, parent) = (Inspection::of_folder(folder)?, folder_of(destination)?);
+    let source = Inspection::of_folder(folder)?;
+    let parent = folder_of(destination)?;
     ensure!(
         may_write(folder, destination),
         "{} is taken by something that is not a backup; choose a new file's name",
@@ -45,6 +46,7 @@ pub fn take(folder: &Folder, destination: &Path, floor: u64, progress: impl Fn(f
     );
 
     let snapshot = source.0.unchecked_transaction()?;
+    // A transaction takes its snapshot at its first read.
     source.db().value::<i64>("SELECT count(*) FROM sqlite_schema", [])?;
     let bytes: u64 = source.db().value("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size", [])?;
     let draft = tempfile::Builder::new()
@@ -52,7 +54,8 @@ pub fn take(folder: &Folder, destination: &Path, floor: u64, progress: impl Fn(f
         .tempfile_in(&parent)
         .with_context(|| format!("cannot write in {}", parent.display()))?;
     let is_same_disk = parent.metadata()?.dev() == folder.path().metadata()?.dev();
-    let (needed, free) = (bytes + if is_same_disk { floor } else { 0 }, fs4::available_space(&parent)?);
+    let needed = if is_same_disk { bytes + floor } else { bytes };
+    let free = fs4::available_space(&parent)?;
     ensure!(needed <= free, NoRoom { needed: ByteSize(needed), free: ByteSize(free) });
 
     copy(&source.0, &draft, progress)?;
@@ -82,15 +85,19 @@ fn may_write(folder: &Folder, destination: &Path) -> bool {
 
 /// Whether `file` is a backup of the installation that `folder` holds now. One that cannot be read is not.
 pub fn belongs_to(folder: &Folder, file: &Path) -> bool {
-    let compare = || Inspection::of_folder(folder)?.is_same_installation(&Inspection::of_file(file)?);
-    compare().unwrap_or(false)
+    let Ok(database) = Inspection::of_folder(folder) else { return false };
+    let Ok(backup) = Inspection::of_file(file) else { return false };
+    database.is_same_installation(&backup).unwrap_or(false)
 }
 
 /// What a process that was killed while copying left in `folder`.
 pub fn remove_drafts(folder: &Path) -> io::Result<()> {
-    let drafts =
-        fs::read_dir(folder)?.flatten().filter(|entry| entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX));
-    drafts.map(|entry| entry.path()).try_for_each(fs::remove_file)
+    for entry in fs::read_dir(folder)?.flatten() {
+        if entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX) {
+            fs::remove_file(entry.path())?;
+        }
+    }
+    Ok(())
 }
 
 fn copy(source: &Connection, draft: &tempfile::NamedTempFile, progress: impl Fn(f64)) -> anyhow::Result<()> {
@@ -106,20 +113,22 @@ fn copy(source: &Connection, draft: &tempfile::NamedTempFile, progress: impl Fn(
 }
 
 fn checksum(file: impl Read) -> io::Result<[u8; 32]> {
-    let (mut reader, mut hash) = (BufReader::with_capacity(1 << 20, file), Sha256::new());
-    while let chunk @ [_, ..] = reader.fill_buf()? {
+    let mut reader = BufReader::with_capacity(1 << 20, file);
+    let mut hash = Sha256::new();
+    loop {
+        let chunk = reader.fill_buf()?;
+        if chunk.is_empty() {
+            return Ok(hash.finalize().into());
+        }
         hash.update(chunk);
         let length = chunk.len();
         reader.consume(length);
     }
-    Ok(hash.finalize().into())
 }
 
 fn stated_checksum(file: &File) -> io::Result<Option<Vec<u8>>> {
-    let (Some(start), mut trailer) = (file.metadata()?.len().checked_sub(TRAILER_BYTES), [0; TRAILER_BYTES as usize])
-    else {
-        return Ok(None);
-    };
+    let Some(start) = file.metadata()?.len().checked_sub(TRAILER_BYTES) else { return Ok(None) };
+    let mut trailer = [0; TRAILER_BYTES as usize];
     file.read_exact_at(&mut trailer, start)?;
     Ok(trailer.strip_prefix(MARK).map(<[u8]>::to_vec))
 }
@@ -127,8 +136,8 @@ fn stated_checksum(file: &File) -> io::Result<Option<Vec<u8>>> {
 /// Returns the length of the database in it. A plain database, as Litestream restores one, has no checksum to compare.
 pub(super) fn verify(path: &Path) -> anyhow::Result<(Inspection, u64)> {
     let file = File::open(path)?;
-    let (stated, mut length) = (stated_checksum(&file)?, file.metadata()?.len());
-    if let Some(stated) = stated {
+    let mut length = file.metadata()?.len();
+    if let Some(stated) = stated_checksum(&file)? {
         length -= TRAILER_BYTES;
         ensure!(checksum(file.take(length))?[..] == stated, "it is damaged: its checksum does not match");
     }
@@ -138,11 +147,13 @@ pub(super) fn verify(path: &Path) -> anyhow::Result<(Inspection, u64)> {
         "part of it is in {wal}; make one file of the two with `steel backup`"
     );
     let inspection = Inspection::of_file(path)?;
-    let whole = || {
-        ensure!(length % 512 == 0, "its last page is incomplete");
-        inspection.check_integrity(true)
-    };
-    whole().context("it is cut short, damaged, or not a backup")?;
+    check_whole(&inspection, length).context("it is cut short, damaged, or not a backup")?;
     inspection.check_format()?;
     Ok((inspection, length))
+}
+
+fn check_whole(inspection: &Inspection, length: u64) -> anyhow::Result<()> {
+    // Every page size that SQLite allows is a multiple of this.
+    ensure!(length.is_multiple_of(512), "its last page is incomplete");
+    inspection.check_integrity(true)
 }

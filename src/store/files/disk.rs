@@ -51,17 +51,20 @@ impl Disk {
         self.floor.saturating_mul(WARNING_FACTOR)
     }
 
-    /// What the ballast freed is not for new events.
+    /// The free space below which events are refused. It rises once the ballast is dropped, because that space is for
+    /// cleaning up and not for new events.
     fn floor_now(&self, state: &State) -> u64 {
         self.floor.max(if state.ballast.is_some() { CRUMBS } else { state.ballast_bytes * 2 })
     }
 
     /// Whether to take events of this size. They count twice, for the WAL, until the disk is read again.
     pub fn admits(&self, bytes: usize) -> bool {
-        let (mut state, needed) = (self.state.lock(), bytes as u64 * 2);
+        let needed = bytes as u64 * 2;
+        let mut state = self.state.lock();
         let fits = |state: &State| state.free >= self.floor_now(state).saturating_add(needed);
         if !fits(&state) || state.read_at.is_none_or(|at| at.elapsed() > READING_LASTS) {
-            (state.free, state.read_at) = (self.free(), Some(Instant::now()));
+            state.free = self.free();
+            state.read_at = Some(Instant::now());
         }
         let fits = fits(&state);
         state.free = state.free.saturating_sub(needed);
@@ -78,7 +81,8 @@ impl Disk {
 
     /// Drops the ballast if the disk is full, and takes it up when there is room again.
     pub fn tend_ballast(&self) {
-        let (mut state, free) = (self.state.lock(), self.free());
+        let mut state = self.state.lock();
+        let free = self.free();
         if free < CRUMBS {
             state.ballast = None;
         } else if state.ballast.is_none() && free > state.ballast_bytes * 4 {

@@ -27,7 +27,8 @@ pub enum OpenError {
     #[error("{} is not a master key file: {cause}. {KEY_REMEDY}", path.display())]
     KeyMalformed { path: PathBuf, cause: KeyFileError },
     #[error(
-        "the database was written by a newer version of steel. Run that version or a later one, or restore the copy that it left in the backups folder."
+        "the database was written by a newer version of steel. \
+         Run that version or a later one, or restore the copy that it left in the backups folder."
     )]
     TooNew,
     #[error("cannot copy the database before migrating it: {0:#}")]
@@ -40,5 +41,6 @@ pub enum OpenError {
     Thread(io::Error),
 }
 
-const KEY_REMEDY: &str = "Put back the master.key that this database was created with, or point STEEL_MASTER_KEY_FILE at it. \
+const KEY_REMEDY: &str = "Put back the master.key that this database was created with, \
+     or point STEEL_MASTER_KEY_FILE at it. \
      If it is lost for good, `steel admin reset-master-key` keeps all but the secrets.";

@@ -28,6 +28,7 @@ impl Drop for Lock {
     }
 }
 
+/// For `map_err`: names the file that an error is about.
 pub(in crate::store) fn about(path: &Path) -> impl FnOnce(io::Error) -> OpenError {
     move |cause| OpenError::File { path: path.into(), cause }
 }
@@ -45,7 +46,7 @@ impl Folder {
         Self { path: path.into(), key_file: key_file.map_or_else(|| path.join("master.key"), Path::to_owned) }
     }
 
-    /// If need be, and for its owner's eyes only.
+    /// Creates the folder if it is missing, readable by its owner alone.
     pub fn create(&self) -> Result<(), OpenError> {
         let create = || {
             DirBuilder::new().recursive(true).mode(0o700).create(&self.path)?;
@@ -82,9 +83,12 @@ impl Folder {
         Ok(())
     }
 
-    /// What root makes here under `sudo` must still open for the service's user. For anyone else it is theirs already.
+    /// Gives `path` to the folder's owner, since what root makes here under `sudo` must still open for the service's
+    /// user. Only root may do that, and only root needs to, so a failure is ignored.
     pub(in crate::store) fn hand_over(&self, path: &Path) {
-        fs::metadata(&self.path).and_then(|folder| lchown(path, Some(folder.uid()), Some(folder.gid()))).ok();
+        if let Ok(folder) = fs::metadata(&self.path) {
+            lchown(path, Some(folder.uid()), Some(folder.gid())).ok();
+        }
     }
 
     pub fn database(&self) -> PathBuf {
@@ -135,7 +139,9 @@ impl Folder {
 
     /// Makes `serve` and `init`, started together on a new folder, take turns.
     pub(super) fn lock_for_setup(&self) -> Result<Lock, OpenError> {
-        File::open(&self.path).and_then(|folder| folder.lock().map(|()| Lock(folder))).map_err(about(&self.path))
+        let folder = File::open(&self.path).map_err(about(&self.path))?;
+        folder.lock().map_err(about(&self.path))?;
+        Ok(Lock(folder))
     }
 
     /// SQLite would make it readable by all; its WAL takes the same mode.
@@ -162,5 +168,6 @@ pub(super) fn sync_folder_of(file: &Path) -> io::Result<()> {
 }
 
 pub fn modified(path: &Path) -> Option<Timestamp> {
-    Some(jiff::Timestamp::try_from(path.metadata().ok()?.modified().ok()?).ok()?.into())
+    let modified = path.metadata().ok()?.modified().ok()?;
+    jiff::Timestamp::try_from(modified).ok().map(Timestamp::from)
 }

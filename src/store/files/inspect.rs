@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use rusqlite::{Connection, OpenFlags};
+use rusqlite::{Connection, OpenFlags, Row};
 
 use super::folder::Folder;
 use super::key_check::matching_key;
@@ -58,9 +58,11 @@ impl Inspection {
 
     /// Whether both are of one installation: made at the same moment, and first claimed by the same person.
     pub(super) fn is_same_installation(&self, other: &Self) -> anyhow::Result<bool> {
-        let sql = "SELECT created_at, (SELECT min(id) FROM users) FROM installation";
-        let origin = |file: &Self| file.db().one(sql, [], |row| <(i64, Option<i64>)>::try_from(row));
-        Ok(origin(self)? == origin(other)?)
+        let sql = "SELECT created_at, (SELECT min(id) FROM users) AS first_user FROM installation";
+        let read = |row: &Row| -> rusqlite::Result<(i64, Option<i64>)> {
+            Ok((row.get("created_at")?, row.get("first_user")?))
+        };
+        Ok(self.db().one(sql, [], read)? == other.db().one(sql, [], read)?)
     }
 
     pub fn key(&self, folder: &Folder) -> Result<Keyring, OpenError> {

@@ -11,7 +11,10 @@ pub(super) fn checked_keyring(folder: &Folder, db: &Db) -> Result<Keyring, OpenE
     if secrets::key_check(db)?.is_some() {
         return matching_key(folder, db);
     }
-    let keyring = folder.read_key()?.map_or_else(|| folder.save_key(Keyring::generate()), Ok)?;
+    let keyring = match folder.read_key()? {
+        Some(keyring) => keyring,
+        None => folder.save_key(Keyring::generate())?,
+    };
     secrets::insert_key_check(db, &keyring)?;
     Ok(keyring)
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, fchown};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::folder::{Folder, about, folder_of, sync_folder_of};
 use crate::domain::installation::keyring::Keyring;
@@ -16,13 +16,11 @@ const LARGEST_KEY_FILE: u64 = 64 * 1024;
 impl Folder {
     /// The files that may hold a master key: the small ones in the data folder, and beside the key that is set.
     pub(super) fn possible_key_files(&self) -> Vec<PathBuf> {
-        let folders = [Ok(self.path().to_owned()), folder_of(self.key_file())];
-        let entries = folders.into_iter().flatten().flat_map(fs::read_dir).flatten().flatten();
-        // The database's files are never opened as plain files: closing one would drop this process's locks.
-        let others = entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with("steel.db"));
-        let is_small =
-            |path: &PathBuf| path.metadata().is_ok_and(|file| file.is_file() && file.len() < LARGEST_KEY_FILE);
-        others.map(|entry| entry.path()).filter(is_small).collect()
+        let mut files = small_files_in(self.path());
+        if let Ok(key_folder) = folder_of(self.key_file()) {
+            files.extend(small_files_in(&key_folder));
+        }
+        files
     }
 
     pub(super) fn read_key(&self) -> Result<Option<Keyring>, OpenError> {
@@ -57,11 +55,28 @@ impl Folder {
 
     /// It does not fit this database, but may be some other's only key.
     pub(super) fn set_key_aside(&self) -> Result<(), OpenError> {
-        let (key, now) = (self.key_file(), Timestamp::now().millis());
-        if key.exists() {
-            fs::rename(key, key.with_added_extension(format!("unused-{now}"))).map_err(about(key))
-        } else {
-            Ok(())
+        let key = self.key_file();
+        if !key.exists() {
+            return Ok(());
+        }
+        let aside = key.with_added_extension(format!("unused-{}", Timestamp::now().millis()));
+        fs::rename(key, aside).map_err(about(key))
+    }
+}
+
+/// What cannot be read is left out.
+fn small_files_in(folder: &Path) -> Vec<PathBuf> {
+    let Ok(entries) = fs::read_dir(folder) else { return Vec::new() };
+    let mut files = Vec::new();
+    for entry in entries.flatten() {
+        // The database's files are never opened as plain files: closing one would drop this process's locks.
+        if entry.file_name().to_string_lossy().starts_with("steel.db") {
+            continue;
+        }
+        let path = entry.path();
+        if path.metadata().is_ok_and(|file| file.is_file() && file.len() < LARGEST_KEY_FILE) {
+            files.push(path);
         }
     }
+    files
 }

@@ -26,7 +26,7 @@ pub(in crate::store) fn migrate(
         folder.check_held_no_installation()?;
     }
     let is_upgrade = (1..scripts.len()).contains(&pending);
-    let _no_server = (is_upgrade && lock.is_none()).then(|| lock_for_upgrade(folder)).transpose()?;
+    let _no_server = if is_upgrade && lock.is_none() { Some(lock_for_upgrade(folder)?) } else { None };
     if is_upgrade {
         copy_first(folder, scripts.len()).map_err(OpenError::CopyFirst)?;
     }
@@ -39,7 +39,8 @@ pub(in crate::store) fn migrate(
 
 fn copy_first(folder: &Folder, format: usize) -> anyhow::Result<()> {
     let copy = folder.backups()?.join(format!("before-format-{format}.db"));
-    backup::take(folder, &copy, 0, |_| {}).map(drop)
+    backup::take(folder, &copy, 0, |_| {})?;
+    Ok(())
 }
 
 fn set(connection: &Connection, settings: &str) -> crate::store::Result<()> {

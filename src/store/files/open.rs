@@ -56,7 +56,8 @@ pub fn open_with(folder: &Folder, lock: Option<&Lock>, migrations: &[&str]) -> R
 /// With a new key, which the caller must make the database's own.
 pub fn open_despite_lost_key(folder: &Folder, lock: &Lock) -> Result<Opened, OpenError> {
     start(folder, Some(lock), MIGRATIONS, |_| {
-        folder.set_key_aside().and_then(|()| folder.save_key(Keyring::generate()))
+        folder.set_key_aside()?;
+        folder.save_key(Keyring::generate())
     })
 }
 
@@ -70,41 +71,42 @@ fn start(
     folder.check_database_is_not_lost()?;
     let mut connection = connect_writer(folder)?;
     let was_upgraded = migrate(folder, lock, &mut connection, migrations)?;
-    let keyring = Arc::new(keyring(&Db::new(&connection))?);
+    let db = Db::new(&connection);
+    let keyring = Arc::new(keyring(&db)?);
     // A full disk must not stop the start.
     folder.mark_as_installed().ok();
-    let mut state = WriterState::new(KeySequence::after(installation::last_key(&Db::new(&connection))?));
+    let mut state = WriterState::new(KeySequence::after(installation::last_key(&db)?));
     // A key that stands in for a lost one seals nothing until it is the database's own.
-    if matching_key(folder, &Db::new(&connection)).is_ok() {
+    if matching_key(folder, &db).is_ok() {
         upgrade::seal_urls(&mut Tx { db: Db::new(&connection), state: &mut state }, &keyring)?;
     }
-    // A server that is running would stand still meanwhile.
+    // Only when no other server can be running, since it would stand still meanwhile.
     if was_upgraded || lock.is_some() {
-        upgrade::rewrite_file(&Db::new(&connection))?;
+        upgrade::rewrite_file(&db)?;
     }
 
+    let (signal_sender, signals) = mpsc::unbounded_channel();
+    let notifiers = Notifiers::default();
+    let clock = if lock.is_some() { ClockWatch::start(&db)? } else { ClockWatch::default() };
+    let writer = Writer::start(connection, state.keys, signal_sender, notifiers.clone(), clock.clone())
+        .map_err(OpenError::Thread)?;
+    let turns_to_read = Arc::new(Semaphore::new(READERS as usize));
+    let store = Store { writer, readers: reader_pool(folder), turns_to_read, notifiers, clock };
+    Ok(Opened { store, keyring, signals })
+}
+
+/// Connections are made when needed and never expire, so the pool has no timer.
+fn reader_pool(folder: &Folder) -> r2d2::Pool<SqliteConnectionManager> {
     let manager = SqliteConnectionManager::file(folder.database())
         .with_flags(OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)
         .with_init(|connection| configure(connection, READER_SETTINGS));
-    // Connections are made when needed and never expire, so the pool has no timer.
-    let pool = r2d2::Pool::builder()
+    r2d2::Pool::builder()
         .max_size(READERS)
         .min_idle(Some(0))
         .idle_timeout(None)
         .max_lifetime(None)
-        .test_on_check_out(false);
-    let (signal_sender, signals) = mpsc::unbounded_channel();
-    let notifiers = Notifiers::default();
-    let clock = if lock.is_some() { ClockWatch::start(&Db::new(&connection))? } else { ClockWatch::default() };
-    let store = Store {
-        writer: Writer::start(connection, state.keys, signal_sender, notifiers.clone(), clock.clone())
-            .map_err(OpenError::Thread)?,
-        readers: pool.build_unchecked(manager),
-        turns_to_read: Arc::new(Semaphore::new(READERS as usize)),
-        notifiers,
-        clock,
-    };
-    Ok(Opened { store, keyring, signals })
+        .test_on_check_out(false)
+        .build_unchecked(manager)
 }
 
 fn connect_writer(folder: &Folder) -> Result<Connection, OpenError> {

@@ -38,17 +38,19 @@ pub fn restore(file: &Path, folder: &Folder, replace: bool, has_key: bool) -> an
 
     // A WAL that was left behind would be applied to the new database.
     let aside = folder.path().join(format!("replaced-{}", Timestamp::now().millis()));
-    for name in
-        ["steel.db", "steel.db-wal", "steel.db-shm"].into_iter().filter(|name| folder.path().join(name).exists())
-    {
-        fs::create_dir_all(&aside)?;
-        fs::rename(folder.path().join(name), aside.join(name))?;
+    for name in ["steel.db", "steel.db-wal", "steel.db-shm"] {
+        let old = folder.path().join(name);
+        if old.exists() {
+            fs::create_dir_all(&aside)?;
+            fs::rename(old, aside.join(name))?;
+        }
     }
     draft.persist(&database)?;
     sync_folder_of(&database)?;
     Ok(aside.exists().then_some(aside))
 }
 
+/// Keeps a server from sending or cleaning up on this database until someone releases it.
 fn hold(database: &Path) -> anyhow::Result<()> {
     let connection = Connection::open(database)?;
     let db = Db::new(&connection);
@@ -56,9 +58,9 @@ fn hold(database: &Path) -> anyhow::Result<()> {
     for sql in ["UPDATE installation SET held = true", "DELETE FROM sessions", "DELETE FROM links"] {
         db.run(sql, [])?;
     }
-    db.run(
-        "INSERT INTO dropped_history VALUES (?, ?)",
-        [feed::head(&db)?.key() + 1, jiff::Timestamp::now().as_microsecond()],
-    )?;
+    // Events after the backup are lost, so a feed's cursor among them must be refused.
+    let first = feed::head(&db)?.key() + 1;
+    let last = jiff::Timestamp::now().as_microsecond();
+    db.run("INSERT INTO dropped_history (first, last) VALUES (?, ?)", [first, last])?;
     Ok(())
 }

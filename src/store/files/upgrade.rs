@@ -1,5 +1,6 @@
 //! What a migration leaves to do that SQL alone cannot. Each step stays on record until it is done.
 
+use const_format::formatcp;
 use rusqlite::params;
 
 use crate::domain::endpoints::credentials::Mask;
@@ -10,6 +11,7 @@ use crate::domain::installation::keyring::Keyring;
 use crate::domain::named_enum;
 use crate::domain::secret::MASK;
 use crate::store::endpoints::{self, destinations};
+use crate::store::engine::codes::ANY_STATUS;
 use crate::store::installation::secrets;
 use crate::store::{Db, Result, Tx};
 
@@ -29,7 +31,7 @@ pub fn is_pending(db: &Db, step: Step) -> Result<bool> {
 }
 
 pub fn mark_done(db: &Db, step: Step) -> Result<()> {
-    db.run("DELETE FROM upgrade_steps WHERE name = ?", [step.name()]).map(drop)
+    db.run("DELETE FROM upgrade_steps WHERE name = ?", [step.name()])
 }
 
 pub(super) fn seal_urls(tx: &mut Tx, keyring: &Keyring) -> Result<()> {
@@ -73,16 +75,29 @@ fn seal_urls_of(tx: &mut Tx, keyring: &Keyring, mut endpoint: Endpoint) -> Resul
 
 /// An error page often repeats the address that was asked for.
 fn mask_replies(tx: &Tx, endpoint: EndpointId, mask: &Mask) -> Result<()> {
-    let sql = "UPDATE replies SET body = replace(body, ?1, ?2) WHERE instr(body, ?1) AND id IN (
-                   SELECT reply FROM deliveries d CROSS JOIN attempts ON delivery = d.id
-                   WHERE status IN (0, 1, 2, 3, 4, 5) AND endpoint = ?3)";
-    mask.secrets().iter().try_for_each(|secret| tx.run(sql, params![secret, MASK, endpoint]).map(drop))
+    let sql = formatcp!(
+        "UPDATE replies
+         SET body = replace(body, ?1, ?2)
+         WHERE instr(body, ?1)
+           AND id IN (SELECT reply
+                      FROM deliveries d
+                      CROSS JOIN attempts ON delivery = d.id
+                      WHERE status IN ({ANY_STATUS}) AND endpoint = ?3)"
+    );
+    for secret in mask.secrets() {
+        tx.run(sql, params![secret, MASK, endpoint])?;
+    }
+    Ok(())
 }
 
 /// Those URLs were not kept, so whatever looks like a query is masked.
 fn mask_replies_from_earlier_urls(tx: &Tx, endpoint: EndpointId) -> Result<()> {
-    let sql = "SELECT DISTINCT reply FROM deliveries d CROSS JOIN attempts ON delivery = d.id
-               WHERE status IN (0, 1, 2, 3, 4, 5) AND endpoint = ? AND destination IS NULL AND reply IS NOT NULL";
+    let sql = formatcp!(
+        "SELECT DISTINCT reply
+         FROM deliveries d
+         CROSS JOIN attempts ON delivery = d.id
+         WHERE status IN ({ANY_STATUS}) AND endpoint = ? AND destination IS NULL AND reply IS NOT NULL"
+    );
     for reply in tx.values::<i64>(sql, [endpoint])? {
         let body: String = tx.value("SELECT body FROM replies WHERE id = ?", [reply])?;
         let masked = url_secrets::mask_queries_in(&body);

@@ -66,25 +66,25 @@ pub fn record(tx: &mut Tx, author: impl Into<Author>, action: Action, subject: S
     let sql = "INSERT INTO audit_entries (id, workspace, user, token_name, action, target, label, detail, created_at)
                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
     tx.run(sql, params![id, workspace, user, token_name, action, subject.key, subject.label, subject.detail, now])
-        .map(drop)
 }
 
 /// For what happens to an account, which each of its workspaces should know of.
 pub fn record_about(tx: &mut Tx, author: Option<UserId>, action: Action, user: &User) -> Result<()> {
-    workspaces::of_user(tx, user.id)?.into_iter().try_for_each(|(workspace, _)| {
-        record(
-            tx,
-            Author { workspace: workspace.id, user: author, token_name: None },
-            action,
-            Subject::new(user.id, &user.email),
-        )
-    })
+    for (workspace, _) in workspaces::of_user(tx, user.id)? {
+        let author = Author { workspace: workspace.id, user: author, token_name: None };
+        record(tx, author, action, Subject::new(user.id, &user.email))?;
+    }
+    Ok(())
 }
 
 /// Newest first.
 pub fn list(db: &Db, workspace: WorkspaceId, before: Option<AuditId>, limit: usize) -> Result<Vec<Entry>> {
-    let sql = "SELECT a.*, u.email FROM audit_entries a LEFT JOIN users u ON u.id = a.user
-               WHERE a.workspace = ? AND a.id < ? ORDER BY a.id DESC LIMIT ?";
+    let sql = "SELECT a.*, u.email
+               FROM audit_entries a
+               LEFT JOIN users u ON u.id = a.user
+               WHERE a.workspace = ? AND a.id < ?
+               ORDER BY a.id DESC
+               LIMIT ?";
     db.all(sql, params![workspace, before.map_or(i64::MAX, Id::key), limit], |row| {
         Ok(Entry {
             id: row.get("id")?,
@@ -100,24 +100,31 @@ pub fn list(db: &Db, workspace: WorkspaceId, before: Option<AuditId>, limit: usi
 
 /// Who has seen each secret and key that still works, if only through an overlap.
 pub fn exposures(db: &Db, workspace: WorkspaceId) -> Result<Vec<Exposure>> {
-    let sql = "SELECT DISTINCT u.id, u.email, p.id, coalesce(p.description, p.url), iif(s.expires_at, '…', p.secret_hint)
+    // An entry is about the signing secret that was the newest when it was written, which the order of ids shows.
+    let sql = "SELECT DISTINCT u.id AS user_id, u.email AS email, p.id AS endpoint,
+                               coalesce(p.description, p.url) AS exposed, iif(s.expires_at, '…', p.secret_hint) AS hint
                FROM endpoints p
-               JOIN secrets s ON s.owner = p.id AND s.purpose = 'signing' AND (s.expires_at IS NULL OR s.expires_at > ?2)
-               CROSS JOIN audit_entries a ON a.target = p.id AND a.target != 0 AND a.id > s.id
-                 AND NOT EXISTS (SELECT 1 FROM secrets WHERE owner = p.id AND purpose = 'signing' AND id BETWEEN s.id + 1 AND a.id)
+               JOIN secrets s
+                 ON s.owner = p.id AND s.purpose = 'signing' AND (s.expires_at IS NULL OR s.expires_at > ?2)
+               CROSS JOIN audit_entries a
+                 ON a.target = p.id AND a.target != 0 AND a.id > s.id
+                AND NOT EXISTS (SELECT 1 FROM secrets
+                                WHERE owner = p.id AND purpose = 'signing' AND id BETWEEN s.id + 1 AND a.id)
                JOIN users u ON u.id = a.user
                WHERE p.workspace = ?1 AND a.action IN ('endpoint.created', 'secret.revealed', 'secret.rotated')
                UNION ALL
                SELECT u.id, u.email, NULL, t.name, t.hint
-               FROM tokens t CROSS JOIN audit_entries a ON a.target = t.id AND a.target != 0 JOIN users u ON u.id = a.user
+               FROM tokens t
+               CROSS JOIN audit_entries a ON a.target = t.id AND a.target != 0
+               JOIN users u ON u.id = a.user
                WHERE t.workspace = ?1 AND t.user IS NULL AND a.action = 'token.created'";
     db.all(sql, params![workspace, Timestamp::now()], |row| {
         Ok(Exposure {
-            user: row.get(0)?,
-            email: row.get(1)?,
-            endpoint: row.get(2)?,
-            label: row.get(3)?,
-            hint: row.get(4)?,
+            user: row.get("user_id")?,
+            email: row.get("email")?,
+            endpoint: row.get("endpoint")?,
+            label: row.get("exposed")?,
+            hint: row.get("hint")?,
         })
     })
 }

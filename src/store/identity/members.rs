@@ -13,27 +13,24 @@ fn member(row: &Row) -> rusqlite::Result<Member> {
 }
 
 pub fn find(db: &Db, workspace: WorkspaceId, user: UserId) -> Result<Option<Member>> {
-    db.optional(
-        "SELECT id, name, email, role FROM members JOIN users ON id = user WHERE workspace = ? AND user = ?",
-        params![workspace, user],
-        member,
-    )
+    let sql = "SELECT id, name, email, role FROM members JOIN users ON id = user WHERE workspace = ? AND user = ?";
+    db.optional(sql, params![workspace, user], member)
 }
 
 pub fn list(db: &Db, workspace: WorkspaceId) -> Result<Vec<Member>> {
-    db.all(
-        "SELECT id, name, email, role FROM members JOIN users ON id = user WHERE workspace = ? ORDER BY created_at",
-        [workspace],
-        member,
-    )
+    let sql =
+        "SELECT id, name, email, role FROM members JOIN users ON id = user WHERE workspace = ? ORDER BY created_at";
+    db.all(sql, [workspace], member)
 }
 
 pub fn save(tx: &Tx, workspace: WorkspaceId, user: UserId, role: Role) -> Result<()> {
-    let sql = "INSERT INTO members (workspace, user, role, created_at) VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET role = ?3";
-    tx.run(sql, params![workspace, user, role, Timestamp::now()]).map(drop)
+    let sql = "INSERT INTO members (workspace, user, role, created_at)
+               VALUES (?1, ?2, ?3, ?4)
+               ON CONFLICT DO UPDATE SET role = ?3";
+    tx.run(sql, params![workspace, user, role, Timestamp::now()])
 }
 
 /// Her sessions and tokens in that workspace go with the row.
 pub fn delete(tx: &Tx, workspace: WorkspaceId, user: UserId) -> Result<()> {
-    tx.run("DELETE FROM members WHERE workspace = ? AND user = ?", params![workspace, user]).map(drop)
+    tx.run("DELETE FROM members WHERE workspace = ? AND user = ?", params![workspace, user])
 }

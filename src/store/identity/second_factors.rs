@@ -10,8 +10,10 @@ use crate::store::{Db, Result, Tx};
 
 /// How many recovery codes she has left, if she has a second factor.
 pub fn codes_left(db: &Db, user: UserId) -> Result<Option<usize>> {
-    let sql = "SELECT (SELECT count(*) FROM recovery_codes WHERE user = ?1) FROM users WHERE id = ?1 AND code_step IS NOT NULL";
-    db.optional(sql, [user], |row| row.get(0))
+    let sql = "SELECT (SELECT count(*) FROM recovery_codes WHERE user = ?1)
+               FROM users
+               WHERE id = ?1 AND code_step IS NOT NULL";
+    db.optional_value(sql, [user])
 }
 
 pub fn enable(
@@ -25,20 +27,23 @@ pub fn enable(
     remove(tx, user)?;
     secrets::set(tx, keyring, Slot::SecondFactor(user), Some(authenticator))?;
     tx.run("UPDATE users SET code_step = ? WHERE id = ?", params![step, user])?;
-    codes.iter().try_for_each(|hash| tx.run("INSERT INTO recovery_codes VALUES (?, ?)", params![user, hash]).map(drop))
+    for hash in codes {
+        tx.run("INSERT INTO recovery_codes (user, hash) VALUES (?, ?)", params![user, hash])?;
+    }
+    Ok(())
 }
 
 pub fn remove(tx: &Tx, user: UserId) -> Result<()> {
     tx.run("UPDATE users SET code_step = NULL WHERE id = ?", [user])?;
     secrets::clear(tx, Slot::SecondFactor(user))?;
-    tx.run("DELETE FROM recovery_codes WHERE user = ?", [user]).map(drop)
+    tx.run("DELETE FROM recovery_codes WHERE user = ?", [user])
 }
 
 /// Returns false if a code of this step, or a later one, was used already.
 pub fn use_step(tx: &Tx, user: UserId, step: i64) -> Result<bool> {
-    Ok(tx.run("UPDATE users SET code_step = ?1 WHERE id = ?2 AND code_step < ?1", params![step, user])? == 1)
+    Ok(tx.run_and_count("UPDATE users SET code_step = ?1 WHERE id = ?2 AND code_step < ?1", params![step, user])? == 1)
 }
 
 pub fn use_recovery_code(tx: &Tx, user: UserId, hash: &SecretHash) -> Result<bool> {
-    Ok(tx.run("DELETE FROM recovery_codes WHERE user = ? AND hash = ?", params![user, hash])? == 1)
+    Ok(tx.run_and_count("DELETE FROM recovery_codes WHERE user = ? AND hash = ?", params![user, hash])? == 1)
 }

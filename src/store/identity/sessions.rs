@@ -25,41 +25,36 @@ pub fn by_hash(db: &Db, hash: &SecretHash) -> Result<Option<Session>> {
 }
 
 pub fn of_user(db: &Db, user: UserId) -> Result<Vec<Session>> {
-    db.all(
-        "SELECT * FROM sessions WHERE user = ? AND expires_at > ? ORDER BY last_seen_at DESC",
-        params![user, Timestamp::now()],
-        session,
-    )
+    let sql = "SELECT * FROM sessions WHERE user = ? AND expires_at > ? ORDER BY last_seen_at DESC";
+    db.all(sql, params![user, Timestamp::now()], session)
 }
 
 pub fn insert(tx: &Tx, session: &Session, hash: &SecretHash) -> Result<()> {
     let Session { id, workspace, user, user_agent, address, created_at, last_seen_at } = session;
-    let sql =
-        "INSERT INTO sessions (id, hash, workspace, user, user_agent, address, created_at, last_seen_at, expires_at)
+    let expires_at = *created_at + SESSION_TIME;
+    let sql = "INSERT INTO sessions (id, hash, workspace, user, user_agent, address, created_at, last_seen_at,
+                                     expires_at)
                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
-    tx.run(
-        sql,
-        params![id, hash, workspace, user, user_agent, address, created_at, last_seen_at, *created_at + SESSION_TIME],
-    )
-    .map(drop)
+    tx.run(sql, params![id, hash, workspace, user, user_agent, address, created_at, last_seen_at, expires_at])
 }
 
 pub fn touch(tx: &Tx, id: SessionId) -> Result<()> {
-    tx.run("UPDATE sessions SET last_seen_at = ? WHERE id = ?", params![Timestamp::now(), id]).map(drop)
+    tx.run("UPDATE sessions SET last_seen_at = ? WHERE id = ?", params![Timestamp::now(), id])
 }
 
 /// Returns whether she is a member there.
 pub fn move_to(tx: &Tx, id: SessionId, workspace: WorkspaceId) -> Result<bool> {
-    let sql =
-        "UPDATE sessions SET workspace = ?2 WHERE id = ?1 AND user IN (SELECT user FROM members WHERE workspace = ?2)";
-    Ok(tx.run(sql, params![id, workspace])? == 1)
+    let sql = "UPDATE sessions
+               SET workspace = ?2
+               WHERE id = ?1 AND user IN (SELECT user FROM members WHERE workspace = ?2)";
+    Ok(tx.run_and_count(sql, params![id, workspace])? == 1)
 }
 
 /// Returns whether she had it.
 pub fn delete(tx: &Tx, user: UserId, id: SessionId) -> Result<bool> {
-    Ok(tx.run("DELETE FROM sessions WHERE user = ? AND id = ?", params![user, id])? == 1)
+    Ok(tx.run_and_count("DELETE FROM sessions WHERE user = ? AND id = ?", params![user, id])? == 1)
 }
 
 pub fn delete_others(tx: &Tx, user: UserId, kept: SessionId) -> Result<()> {
-    tx.run("DELETE FROM sessions WHERE user = ? AND id != ?", params![user, kept]).map(drop)
+    tx.run("DELETE FROM sessions WHERE user = ? AND id != ?", params![user, kept])
 }

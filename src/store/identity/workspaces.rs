@@ -16,8 +16,11 @@ pub fn get(db: &Db, id: WorkspaceId) -> Result<Workspace> {
 
 /// Hers, in the order in which she joined them.
 pub fn of_user(db: &Db, user: UserId) -> Result<Vec<(Workspace, Role)>> {
-    let sql =
-        "SELECT w.*, role FROM members JOIN workspaces w ON w.id = workspace WHERE user = ? ORDER BY created_at, w.id";
+    let sql = "SELECT w.*, role
+               FROM members
+               JOIN workspaces w ON w.id = workspace
+               WHERE user = ?
+               ORDER BY created_at, w.id";
     db.all(sql, [user], |row| Ok((workspace(row)?, row.get("role")?)))
 }
 
@@ -27,7 +30,7 @@ pub fn slug_taken(db: &Db, slug: &str) -> Result<bool> {
 
 pub fn save(tx: &Tx, workspace: &Workspace) -> Result<()> {
     let sql = "INSERT INTO workspaces (id, slug, name) VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET name = ?3";
-    tx.run(sql, params![workspace.id, workspace.slug, workspace.name]).map(drop)
+    tx.run(sql, params![workspace.id, workspace.slug, workspace.name])
 }
 
 pub fn all(db: &Db) -> Result<Vec<WorkspaceId>> {

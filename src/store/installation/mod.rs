@@ -6,16 +6,18 @@ pub mod secrets;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
+use const_format::formatcp;
 use rusqlite::params;
 
 use super::{Db, Result, Tx};
 use crate::domain::alerts::alert::AlertKind;
 use crate::domain::id;
 use crate::domain::time::{Period, Timestamp};
+use crate::store::engine::codes::{QUEUED, UNDELIVERED};
 
 /// Writes something, but at most once a second however often it is asked.
 pub fn probe(tx: &Tx, now: Timestamp) -> Result<()> {
-    tx.run("UPDATE installation SET probed_at = ?1 WHERE abs(probed_at - ?1) >= 1000", [now]).map(drop)
+    tx.run("UPDATE installation SET probed_at = ?1 WHERE abs(probed_at - ?1) >= 1000", [now])
 }
 
 /// The highest key that was ever given out. After the clock is set back, new keys go on from here.
@@ -46,8 +48,9 @@ pub(super) fn last_key(db: &Db) -> Result<i64> {
 
 /// The keys that rows created in `period` can have.
 pub(super) fn keys_of(db: &Db, period: Period) -> Result<RangeInclusive<i64>> {
-    let lead = period.until.map(|_| db.value("SELECT key_lead FROM installation", [])).transpose()?;
-    Ok(id::keys_of(period, lead.unwrap_or(0)))
+    // The lead of keys over the clock matters only at the end of a period.
+    let lead = if period.until.is_some() { db.value("SELECT key_lead FROM installation", [])? } else { 0 };
+    Ok(id::keys_of(period, lead))
 }
 
 #[derive(Clone, Copy)]
@@ -59,17 +62,21 @@ pub struct Installation {
 
 pub fn get(db: &Db) -> Result<Installation> {
     db.one("SELECT created_at, held, saved_key FROM installation", [], |row| {
-        Ok(Installation { created_at: row.get(0)?, is_held: row.get(1)?, saved_key: row.get(2)? })
+        Ok(Installation {
+            created_at: row.get("created_at")?,
+            is_held: row.get("held")?,
+            saved_key: row.get("saved_key")?,
+        })
     })
 }
 
 /// Returns whether it was held.
 pub fn release(tx: &Tx) -> Result<bool> {
-    Ok(tx.run("UPDATE installation SET held = false WHERE held", [])? == 1)
+    Ok(tx.run_and_count("UPDATE installation SET held = false WHERE held", [])? == 1)
 }
 
 pub fn set_saved_key(tx: &Tx, version: u32) -> Result<()> {
-    tx.run("UPDATE installation SET saved_key = ?", [version]).map(drop)
+    tx.run("UPDATE installation SET saved_key = ?", [version])
 }
 
 /// Returns the one that was noted before.
@@ -81,18 +88,19 @@ pub fn note_retention(tx: &Tx, retention: Duration) -> Result<Option<Duration>> 
 }
 
 pub fn troubles(db: &Db) -> Result<Vec<(AlertKind, String)>> {
-    db.all("SELECT kind, detail FROM troubles", [], |row| Ok((row.get(0)?, row.get(1)?)))
+    db.all("SELECT kind, detail FROM troubles", [], |row| Ok((row.get("kind")?, row.get("detail")?)))
 }
 
 /// Returns whether it is new.
 pub fn add_trouble(tx: &Tx, kind: AlertKind, detail: &str) -> Result<bool> {
     let is_new = !end_trouble(tx, kind)?;
-    tx.run("INSERT INTO troubles VALUES (?, ?)", params![kind, detail]).map(|_| is_new)
+    tx.run("INSERT INTO troubles (kind, detail) VALUES (?, ?)", params![kind, detail])?;
+    Ok(is_new)
 }
 
 /// Returns whether there was one.
 pub fn end_trouble(tx: &Tx, kind: AlertKind) -> Result<bool> {
-    Ok(tx.run("DELETE FROM troubles WHERE kind = ?", [kind])? == 1)
+    Ok(tx.run_and_count("DELETE FROM troubles WHERE kind = ?", [kind])? == 1)
 }
 
 /// Across all workspaces.
@@ -107,23 +115,40 @@ pub struct Workload {
 }
 
 pub fn workload(db: &Db) -> Result<Workload> {
-    let sql = "SELECT (SELECT total(count) FROM delivery_counts WHERE endpoint IN (SELECT id FROM endpoints) AND status IN (0, 2)),
-                      (SELECT total(count) FROM delivery_counts WHERE endpoint IN (SELECT id FROM endpoints WHERE NOT removed) AND status IN (3, 4)),
-                      (SELECT min((SELECT id FROM deliveries INDEXED BY deliveries_by_status
-                                   WHERE status IN (0, 2) AND endpoint = e.id AND type IN (SELECT id FROM event_types WHERE workspace = e.workspace)
-                                   ORDER BY id LIMIT 1)) / 1000
-                       FROM endpoints e WHERE EXISTS (SELECT 1 FROM deliveries WHERE status IN (0, 2) AND endpoint = e.id)),
-                      count(*), count(iif(disabled_at, NULL, failing_since)), count(disabled_at)
-               FROM endpoints WHERE NOT removed";
+    // An id is a time in microseconds, so the lowest id that is queued also tells since when.
+    let sql = formatcp!(
+        "SELECT (SELECT coalesce(sum(count), 0)
+                 FROM delivery_counts
+                 WHERE endpoint IN (SELECT id FROM endpoints) AND status IN ({QUEUED})
+                ) AS queued,
+                (SELECT coalesce(sum(count), 0)
+                 FROM delivery_counts
+                 WHERE endpoint IN (SELECT id FROM endpoints WHERE NOT removed) AND status IN ({UNDELIVERED})
+                ) AS undelivered,
+                (SELECT min((SELECT id
+                             FROM deliveries INDEXED BY deliveries_by_status
+                             WHERE status IN ({QUEUED})
+                               AND endpoint = e.id
+                               AND type IN (SELECT id FROM event_types WHERE workspace = e.workspace)
+                             ORDER BY id
+                             LIMIT 1)) / 1000
+                 FROM endpoints e
+                 WHERE EXISTS (SELECT 1 FROM deliveries WHERE status IN ({QUEUED}) AND endpoint = e.id)
+                ) AS oldest_queued,
+                count(*) AS endpoints,
+                count(iif(disabled_at, NULL, failing_since)) AS failing,
+                count(disabled_at) AS disabled
+         FROM endpoints
+         WHERE NOT removed"
+    );
     db.one(sql, [], |row| {
-        let (queued, undelivered) = (row.get::<_, f64>(0)? as i64, row.get::<_, f64>(1)? as i64);
         Ok(Workload {
-            queued,
-            undelivered,
-            oldest_queued: row.get(2)?,
-            endpoints: row.get(3)?,
-            failing: row.get(4)?,
-            disabled: row.get(5)?,
+            queued: row.get("queued")?,
+            undelivered: row.get("undelivered")?,
+            oldest_queued: row.get("oldest_queued")?,
+            endpoints: row.get("endpoints")?,
+            failing: row.get("failing")?,
+            disabled: row.get("disabled")?,
         })
     })
 }

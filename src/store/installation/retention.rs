@@ -2,11 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use rusqlite::{named_params, params};
+use const_format::formatcp;
+use rusqlite::params;
 
 use crate::domain::time::{DAY, MINUTE, Timestamp};
 use crate::store::deliveries::{bulk, expiry};
 use crate::store::endpoints::destinations;
+use crate::store::engine::codes::ANY_STATUS;
 use crate::store::{Db, Result, Tx};
 
 /// How long one step may keep other writes waiting.
@@ -18,16 +20,8 @@ const AUDIT_TIME: Duration = DAY.saturating_mul(365);
 /// The tables that grow, besides [the events'](crate::store::events::expire_events). Returns whether there may be more.
 pub fn expire_the_rest(tx: &mut Tx, before: Timestamp) -> Result<bool> {
     let now = Timestamp::now();
-    // An entry that tells who has seen a secret stays for as long as that secret does.
-    let audit = "DELETE FROM audit_entries WHERE id IN (
-                     SELECT id FROM audit_entries WHERE id < ? * 1000 AND NOT (
-                         action IN ('endpoint.created', 'secret.revealed', 'secret.rotated', 'token.created')
-                         AND (target IN (SELECT owner FROM secrets) OR target IN (SELECT id FROM tokens))) LIMIT ?)";
-    let alerts = "DELETE FROM alerts WHERE id IN (
-                      SELECT id FROM alerts WHERE id < ? * 1000 AND NOT EXISTS (SELECT 1 FROM alert_messages WHERE alert = alerts.id AND due_at IS NOT NULL) LIMIT ?)";
-    let most = tx
-        .run(audit, params![before.min(now - AUDIT_TIME), ROWS_PER_STEP])?
-        .max(tx.run(alerts, params![before, ROWS_PER_STEP])?);
+    let audit_entries = expire_audit_entries(tx, before.min(now - AUDIT_TIME))?;
+    let alerts = expire_alerts(tx, before)?;
 
     for sql in [
         "DELETE FROM sessions WHERE expires_at <= ?",
@@ -45,14 +39,44 @@ pub fn expire_the_rest(tx: &mut Tx, before: Timestamp) -> Result<bool> {
     expiry::record_expired(tx)?;
     bulk::forget_ended(tx)?;
     forget_unused(tx, before.min(now - MINUTE))?;
-    Ok(most == ROWS_PER_STEP)
+    Ok(audit_entries == ROWS_PER_STEP || alerts == ROWS_PER_STEP)
 }
 
-/// What was kept only because the log named it.
+/// Returns how many it deleted. An entry that tells who has seen a secret stays for as long as that secret does.
+fn expire_audit_entries(tx: &Tx, before: Timestamp) -> Result<usize> {
+    let sql = "DELETE FROM audit_entries
+               WHERE id IN (
+                   SELECT id
+                   FROM audit_entries
+                   WHERE id < ? * 1000
+                     AND NOT (action IN ('endpoint.created', 'secret.revealed', 'secret.rotated', 'token.created')
+                              AND (target IN (SELECT owner FROM secrets) OR target IN (SELECT id FROM tokens)))
+                   LIMIT ?)";
+    tx.run_and_count(sql, params![before, ROWS_PER_STEP])
+}
+
+/// Returns how many it deleted. An alert stays while any of its messages waits to be sent.
+fn expire_alerts(tx: &Tx, before: Timestamp) -> Result<usize> {
+    let sql = "DELETE FROM alerts
+               WHERE id IN (
+                   SELECT id
+                   FROM alerts
+                   WHERE id < ? * 1000
+                     AND NOT EXISTS (SELECT 1 FROM alert_messages WHERE alert = alerts.id AND due_at IS NOT NULL)
+                   LIMIT ?)";
+    tx.run_and_count(sql, params![before, ROWS_PER_STEP])
+}
+
+/// Deletes the endpoints, templates, URLs and event types that were kept only because the log named them.
 fn forget_unused(tx: &mut Tx, before: Timestamp) -> Result<()> {
-    let sql = "SELECT id FROM endpoints e WHERE removed AND updated_at < :before
-               AND NOT EXISTS (SELECT 1 FROM deliveries WHERE status IN (0, 1, 2, 3, 4, 5, 6) AND endpoint = e.id)";
-    for endpoint in tx.values::<i64>(sql, named_params! { ":before": before })? {
+    let sql = formatcp!(
+        "SELECT id
+         FROM endpoints e
+         WHERE removed
+           AND updated_at < ?
+           AND NOT EXISTS (SELECT 1 FROM deliveries WHERE status IN ({ANY_STATUS}) AND endpoint = e.id)"
+    );
+    for endpoint in tx.values::<i64>(sql, [before])? {
         for table in ["watches", "bulk_sends", "templates", "destinations", "delivery_counts", "response_times"] {
             tx.run(&format!("DELETE FROM {table} WHERE endpoint = ?"), [endpoint])?;
         }
@@ -65,11 +89,9 @@ fn forget_unused(tx: &mut Tx, before: Timestamp) -> Result<()> {
                          WHERE e.id = templates.endpoint AND e.template IS NOT templates.id AND e.updated_at < ?)";
     tx.run(templates, [log_begins])?;
     destinations::forget_unused(tx, log_begins)?;
-    tx.run(
-        "DELETE FROM event_types WHERE NOT listed AND NOT EXISTS (SELECT 1 FROM events WHERE type = event_types.id)",
-        [],
-    )
-    .map(drop)
+    let types = "DELETE FROM event_types
+                 WHERE NOT listed AND NOT EXISTS (SELECT 1 FROM events WHERE type = event_types.id)";
+    tx.run(types, [])
 }
 
 /// Moving pages is work, and new events would fill the gaps anyway, so a few are left.

@@ -18,7 +18,7 @@ fn sealed(row: &Row) -> rusqlite::Result<Sealed> {
 
 fn insert(db: &Db, owner: i64, purpose: &str, sealed: &Sealed) -> Result<()> {
     let sql = "INSERT INTO secrets (id, owner, purpose, key_version, sealed) VALUES (?, ?, ?, ?, ?)";
-    db.run(sql, params![sealed.id, owner, purpose, sealed.key_version, sealed.bytes]).map(drop)
+    db.run(sql, params![sealed.id, owner, purpose, sealed.key_version, sealed.bytes])
 }
 
 /// A value that only the database's own master key opens.
@@ -47,14 +47,18 @@ pub fn add_signing(tx: &mut Tx, keyring: &Keyring, endpoint: EndpointId, secret:
 
 /// Lets the current secret sign until `until`, and erases the ones that are over or too many.
 pub fn retire_signing(tx: &Tx, endpoint: EndpointId, now: Timestamp, until: Timestamp) -> Result<()> {
-    tx.run(
-        "UPDATE secrets SET expires_at = ? WHERE owner = ? AND purpose = 'signing' AND expires_at IS NULL",
-        params![until, endpoint],
-    )?;
-    let sql = "DELETE FROM secrets WHERE owner = ?1 AND purpose = 'signing' AND id NOT IN (
-                   SELECT id FROM secrets WHERE owner = ?1 AND purpose = 'signing' AND expires_at > ?2 ORDER BY id DESC LIMIT ?3)";
+    let sql = "UPDATE secrets SET expires_at = ? WHERE owner = ? AND purpose = 'signing' AND expires_at IS NULL";
+    tx.run(sql, params![until, endpoint])?;
+    let sql = "DELETE FROM secrets
+               WHERE owner = ?1
+                 AND purpose = 'signing'
+                 AND id NOT IN (SELECT id
+                                FROM secrets
+                                WHERE owner = ?1 AND purpose = 'signing' AND expires_at > ?2
+                                ORDER BY id DESC
+                                LIMIT ?3)";
     let kept = if until > now { limits::OVERLAPPING_SECRETS } else { 0 };
-    tx.run(sql, params![endpoint, now, kept]).map(drop)
+    tx.run(sql, params![endpoint, now, kept])
 }
 
 /// A secret of which its owner has at most one.
@@ -72,6 +76,7 @@ pub enum Slot {
 }
 
 impl Slot {
+    /// Its `owner` and `purpose` in the table.
     fn place(self) -> (i64, String) {
         match self {
             Self::Listener(user, workspace) => (user.key(), format!("listener {workspace}")),
@@ -109,29 +114,31 @@ pub fn set_credentials(tx: &mut Tx, keyring: &Keyring, endpoint: &Endpoint, cred
 /// With no secret, it empties the slot.
 pub fn set(tx: &mut Tx, keyring: &Keyring, slot: Slot, secret: Option<&Secret>) -> Result<()> {
     clear(tx, slot)?;
-    let ((owner, purpose), (id, _)) = (slot.place(), tx.new_id());
-    secret.map_or(Ok(()), |secret| insert(tx, owner, &purpose, &keyring.seal(id, secret)))
+    let Some(secret) = secret else { return Ok(()) };
+    let (owner, purpose) = slot.place();
+    let (id, _) = tx.new_id();
+    insert(tx, owner, &purpose, &keyring.seal(id, secret))
 }
 
 pub fn clear(tx: &Tx, slot: Slot) -> Result<()> {
-    tx.run("DELETE FROM secrets WHERE owner = ? AND purpose = ?", slot.place()).map(drop)
+    tx.run("DELETE FROM secrets WHERE owner = ? AND purpose = ?", slot.place())
 }
 
 pub fn erase_all(tx: &Tx, owner: impl Id) -> Result<()> {
-    tx.run("DELETE FROM secrets WHERE owner = ?", [owner.key()]).map(drop)
+    tx.run("DELETE FROM secrets WHERE owner = ?", [owner.key()])
 }
 
 /// Encrypts everything anew with the newest key. Returns how many it could not open, and left as they were.
 pub fn reseal_all(tx: &Tx, keyring: &Keyring) -> Result<usize> {
     let mut unreadable = 0;
     for old in tx.all("SELECT * FROM secrets", [], sealed)? {
-        match keyring.open(&old).map(|secret| keyring.seal(old.id, &secret)) {
-            Some(new) => drop(tx.run(
-                "UPDATE secrets SET key_version = ?, sealed = ? WHERE id = ?",
-                params![new.key_version, new.bytes, new.id],
-            )?),
-            None => unreadable += 1,
-        }
+        let Some(secret) = keyring.open(&old) else {
+            unreadable += 1;
+            continue;
+        };
+        let new = keyring.seal(old.id, &secret);
+        let sql = "UPDATE secrets SET key_version = ?, sealed = ? WHERE id = ?";
+        tx.run(sql, params![new.key_version, new.bytes, new.id])?;
     }
     Ok(unreadable)
 }

@@ -24,9 +24,9 @@ pub fn failure(error: reqwest::Error, is_proxied: bool) -> Failure {
 /// `io::Error::source` skips the error that it wraps, which is where TLS errors are.
 fn inner<'e>(error: &'e (dyn Error + 'static)) -> Option<&'e (dyn Error + 'static)> {
     match error.downcast_ref::<io::Error>() {
-        Some(wrapper) => {
-            wrapper.get_ref().map(|inner| inner as _).filter(|_| wrapper.kind() != io::ErrorKind::UnexpectedEof)
-        }
+        // Its kind says more than whatever it wraps.
+        Some(wrapper) if wrapper.kind() == io::ErrorKind::UnexpectedEof => None,
+        Some(wrapper) => Some(wrapper.get_ref()?),
         None => error.source(),
     }
 }
@@ -45,9 +45,8 @@ fn network_cause(root: &(dyn Error + 'static)) -> NetworkCause {
             _ => NetworkCause::CertificateInvalid,
         };
     }
-    if root
-        .downcast_ref::<hyper::Error>()
-        .is_some_and(|error| error.is_incomplete_message() || error.is_canceled() || error.is_closed())
+    if let Some(error) = root.downcast_ref::<hyper::Error>()
+        && (error.is_incomplete_message() || error.is_canceled() || error.is_closed())
     {
         return NetworkCause::Closed;
     }

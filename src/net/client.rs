@@ -77,11 +77,11 @@ impl Client {
 
     fn build(&self, idle_connections: usize) -> reqwest::Client {
         let Self { network, target, .. } = self;
-        let builder = reqwest::Client::builder().no_proxy();
-        network
-            .proxy
-            .iter()
-            .fold(builder, |builder, proxy| builder.proxy(proxy.by_way_of_resolver()))
+        let mut builder = reqwest::Client::builder().no_proxy();
+        if let Some(proxy) = &network.proxy {
+            builder = builder.proxy(proxy.by_way_of_resolver());
+        }
+        builder
             .tls_backend_preconfigured(network.tls.clone())
             .dns_resolver(Resolver {
                 guard: network.guard.clone(),
@@ -108,29 +108,42 @@ impl Client {
         body: &Bytes,
         allowance: Allowance,
     ) -> Result<Reply, Failure> {
-        let (started, Allowance { deadline, reply_bytes }) = (Instant::now(), allowance);
-        let explain = |error| cause::failure(error, self.network.proxy.is_some());
-        let send = |client: &reqwest::Client| {
-            let mut request = Request::new(Method::POST, self.target.url.clone());
-            *request.headers_mut() = headers();
-            *request.body_mut() = Some(body.clone().into());
-            dialler::watched(client.execute(request))
-        };
-        let exchange = async {
-            let failure = match send(self.pooled.get_or_init(|| self.build(usize::MAX))).await {
-                (Err(error), false) if !error.is_connect() => explain(error),
-                (sent, _) => return sent.map_err(explain),
-            };
-            match failure {
-                // The receiver closed a waiting connection just as we took it, which is nobody's failure.
-                Failure::Network(NetworkCause::Closed, _) if started.elapsed() < STALE_CONNECTION_SHOWS => {
-                    send(self.unpooled.get_or_init(|| self.build(0))).await.0.map_err(explain)
-                }
-                _ => Err(failure),
-            }
-        };
-        let response = timeout_at(deadline, exchange).await.map_err(|_| Failure::Timeout)??;
+        let Allowance { deadline, reply_bytes } = allowance;
+        let response = timeout_at(deadline, self.send(headers, body)).await.map_err(|_| Failure::Timeout)??;
         Ok(read_reply(response, deadline.min(Instant::now() + DRAIN_TIME), reply_bytes).await)
+    }
+
+    /// A receiver may close a waiting connection just as we take it. That is nobody's failure, so the request goes
+    /// once more, on a new connection.
+    async fn send(&self, headers: impl Fn() -> HeaderMap, body: &Bytes) -> Result<Response, Failure> {
+        let started = Instant::now();
+        let pooled = self.pooled.get_or_init(|| self.build(usize::MAX));
+        let (sent, has_dialled) = dialler::watched(pooled.execute(self.request(headers(), body))).await;
+        let error = match sent {
+            Ok(response) => return Ok(response),
+            Err(error) => error,
+        };
+        let was_reused = !has_dialled && !error.is_connect();
+        let failure = self.explain(error);
+        let was_closed = matches!(failure, Failure::Network(NetworkCause::Closed, _));
+        let was_stale = was_reused && was_closed && started.elapsed() < STALE_CONNECTION_SHOWS;
+        if !was_stale {
+            return Err(failure);
+        }
+        let unpooled = self.unpooled.get_or_init(|| self.build(0));
+        let (sent, _) = dialler::watched(unpooled.execute(self.request(headers(), body))).await;
+        sent.map_err(|error| self.explain(error))
+    }
+
+    fn request(&self, headers: HeaderMap, body: &Bytes) -> Request {
+        let mut request = Request::new(Method::POST, self.target.url.clone());
+        *request.headers_mut() = headers;
+        *request.body_mut() = Some(body.clone().into());
+        request
+    }
+
+    fn explain(&self, error: reqwest::Error) -> Failure {
+        cause::failure(error, self.network.proxy.is_some())
     }
 }
 
@@ -139,7 +152,8 @@ async fn read_reply(mut response: Response, deadline: Instant, most: usize) -> R
     let status = response.status().as_u16();
     let retry_after = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()).map(str::to_owned);
     let location = redirect_target(&response);
-    let (mut kept, mut drained) = (Vec::new(), 0);
+    let mut kept = Vec::new();
+    let mut drained = 0;
     while drained < DRAINED_BYTES
         && let Ok(Ok(Some(chunk))) = timeout_at(deadline, response.chunk()).await
     {
@@ -152,8 +166,13 @@ async fn read_reply(mut response: Response, deadline: Instant, most: usize) -> R
 }
 
 fn redirect_target(response: &Response) -> Option<String> {
-    let header = response.headers().get(LOCATION).filter(|_| response.status().is_redirection())?;
+    if !response.status().is_redirection() {
+        return None;
+    }
+    let header = response.headers().get(LOCATION)?;
     let mut target = response.url().join(&String::from_utf8_lossy(header.as_bytes())).ok()?;
-    target.set_username("").and(target.set_password(None)).ok()?;
-    Some(String::from(target)).filter(|target| target.len() <= limits::URL_CHARS)
+    target.set_username("").ok()?;
+    target.set_password(None).ok()?;
+    let target = String::from(target);
+    (target.len() <= limits::URL_CHARS).then_some(target)
 }

@@ -16,13 +16,13 @@ use tower::{BoxError, Service, ServiceExt};
 
 /// How long a request waits for spares before it dials anyway.
 const SPARE_WAIT: Duration = Duration::from_millis(500);
-/// No request's time limit covers a spare.
+/// How long a spare may take to connect, since no request's time limit covers it.
 const SPARE_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 struct Request {
     has_dialled: Cell<bool>,
-    /// Dropped with the request, which tells its dial.
+    /// Dropped when the request ends, which is how its dial learns that it has become a spare.
     alive: Cell<Option<oneshot::Sender<()>>>,
 }
 
@@ -30,11 +30,14 @@ tokio::task_local! {
     static REQUEST: Request;
 }
 
-/// Also returns whether it went out on a connection made for it.
+/// Runs `request`, and also returns whether it went out on a connection made for it.
 pub async fn watched<T>(request: impl Future<Output = T>) -> (T, bool) {
-    REQUEST
-        .scope(Request::default(), async { (request.await, REQUEST.with(|request| request.has_dialled.get())) })
-        .await
+    let watch = async {
+        let result = request.await;
+        let has_dialled = REQUEST.with(|request| request.has_dialled.get());
+        (result, has_dialled)
+    };
+    REQUEST.scope(Request::default(), watch).await
 }
 
 #[derive(Clone)]
@@ -63,7 +66,8 @@ where
     }
 
     fn call(&mut self, destination: Destination) -> Self::Future {
-        let (Self { connector, spares }, (alive, mut ended)) = (self.clone(), oneshot::channel());
+        let Self { connector, spares } = self.clone();
+        let (alive, mut ended) = oneshot::channel();
         REQUEST.try_with(|request| request.alive.set(Some(alive))).ok();
         Box::pin(async move {
             tokio::select! {

@@ -58,10 +58,9 @@ impl Guard {
         if addresses.is_empty() {
             return Err(Unusable::Unresolved("the name has no address".to_owned()));
         }
-        addresses
-            .iter()
-            .try_for_each(|address| self.policy.check_address(scheme, *address))
-            .map_err(Unusable::Refused)?;
+        for &address in &addresses {
+            self.policy.check_address(scheme, address).map_err(Unusable::Refused)?;
+        }
         Ok(addresses)
     }
 
@@ -76,14 +75,21 @@ impl Guard {
             return lookup.subscribe();
         }
         let (sender, receiver) = broadcast::channel(1);
-        let (guard, name) = (self.clone(), host.to_owned());
+        let guard = self.clone();
+        let name = host.to_owned();
         let thread = std::thread::Builder::new().name("dns".to_owned()).spawn(move || {
             let answer = (guard.lookup)(&name).map_err(|error| error.to_string());
-            guard.under_way.lock().remove(&name).map(|waiting| waiting.send(answer));
+            if let Some(waiting) = guard.under_way.lock().remove(&name) {
+                waiting.send(answer).ok();
+            }
         });
         match thread {
-            Ok(_) => drop(under_way.insert(host.to_owned(), sender)),
-            Err(error) => drop(sender.send(Err(error.to_string()))),
+            Ok(_) => {
+                under_way.insert(host.to_owned(), sender);
+            }
+            Err(error) => {
+                sender.send(Err(error.to_string())).ok();
+            }
         }
         receiver
     }

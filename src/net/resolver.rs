@@ -42,7 +42,9 @@ pub(super) struct Resolver {
 
 impl reqwest::dns::Resolve for Resolver {
     fn resolve(&self, _: reqwest::dns::Name) -> reqwest::dns::Resolving {
-        let (guard, Target { url, scheme }, proxy) = (self.guard.clone(), self.target.clone(), self.proxy.clone());
+        let guard = self.guard.clone();
+        let Target { url, scheme } = self.target.clone();
+        let proxy = self.proxy.clone();
         Box::pin(async move {
             // An address that is written in the URL was judged with the URL.
             let mut addresses = match url.domain() {

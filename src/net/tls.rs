@@ -20,9 +20,7 @@ pub fn client_config(ca_file: Option<&Path>) -> anyhow::Result<ClientConfig> {
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
     if let Some(path) = ca_file {
-        let added =
-            read_certificates(path).and_then(|found| Ok(found.into_iter().try_for_each(|root| roots.add(root))?));
-        added.with_context(|| format!("cannot use STEEL_CA_FILE {}", path.display()))?;
+        add_roots(&mut roots, path).with_context(|| format!("cannot use STEEL_CA_FILE {}", path.display()))?;
     }
     if roots.is_empty() {
         tracing::warn!(
@@ -30,6 +28,13 @@ pub fn client_config(ca_file: Option<&Path>) -> anyhow::Result<ClientConfig> {
         );
     }
     trusting(roots)
+}
+
+fn add_roots(roots: &mut RootCertStore, path: &Path) -> anyhow::Result<()> {
+    for certificate in read_certificates(path)? {
+        roots.add(certificate)?;
+    }
+    Ok(())
 }
 
 pub fn trusting(roots: RootCertStore) -> anyhow::Result<ClientConfig> {
@@ -44,7 +49,7 @@ pub fn read_certificates(path: &Path) -> anyhow::Result<Vec<CertificateDer<'stat
     Ok(certificates)
 }
 
-/// PEM as it is after being pasted or indented.
+/// Removes the byte order mark and the indentation that PEM picks up when it is pasted.
 pub fn tidy(pem: &str) -> String {
     pem.trim_start_matches('\u{feff}').lines().map(str::trim).collect::<Vec<_>>().join("\n")
 }

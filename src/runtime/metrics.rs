@@ -36,21 +36,25 @@ impl Metrics {
             self.failed.inc();
         } else {
             self.succeeded.inc();
-            self.delivery_time
-                .observe(attempt.ended_at().since(Timestamp::from_millis(delivery.key() / 1_000)).as_secs_f64());
+            // An id is the time of its making, in microseconds.
+            let queued_at = Timestamp::from_millis(delivery.key() / 1_000);
+            self.delivery_time.observe(attempt.ended_at().since(queued_at).as_secs_f64());
         }
     }
 
     /// In OpenMetrics' text form, with `gauges` given as name, help and value.
     pub fn encode(&self, gauges: impl IntoIterator<Item = (&'static str, &'static str, i64)>) -> String {
-        let (mut registry, mut text) = (Registry::with_prefix("steel"), String::new());
+        let mut registry = Registry::with_prefix("steel");
         registry.register("events_published", "Events stored", self.published.clone());
         registry.register("publishes_refused", "Requests to publish that got a 503", self.refused.clone());
         registry.register("attempts_succeeded", "Attempts that got a 2xx", self.succeeded.clone());
         registry.register("attempts_failed", "Attempts that did not", self.failed.clone());
         registry.register("attempt_duration_seconds", "How long receivers take", self.attempt_time.clone());
         registry.register("delivery_latency_seconds", "From being queued to arriving", self.delivery_time.clone());
-        gauges.into_iter().for_each(|(name, help, value)| registry.register(name, help, ConstGauge::new(value)));
+        for (name, help, value) in gauges {
+            registry.register(name, help, ConstGauge::new(value));
+        }
+        let mut text = String::new();
         prometheus_client::encoding::text::encode(&mut text, &registry).expect("a string takes any text");
         text
     }

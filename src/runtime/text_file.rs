@@ -5,5 +5,7 @@ use std::path::Path;
 
 /// Without its byte order mark, and with `\n` for every line end.
 pub fn read(path: impl AsRef<Path>) -> io::Result<String> {
-    Ok(encoding_rs::UTF_8.decode(&std::fs::read(path)?).0.replace("\r\n", "\n").replace('\r', "\n"))
+    let bytes = std::fs::read(path)?;
+    let (text, _encoding, _had_errors) = encoding_rs::UTF_8.decode(&bytes);
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }

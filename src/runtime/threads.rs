@@ -4,7 +4,7 @@ use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::thread::{Builder, JoinHandle};
 
-use tokio::task::JoinError;
+use tokio::task::{JoinError, JoinSet};
 
 /// `EX_SOFTWARE` of `sysexits.h`.
 pub const EXIT_CODE: i32 = 70;
@@ -23,6 +23,13 @@ pub fn spawn(name: &'static str, work: impl FnOnce() + Send + 'static) -> io::Re
 /// A task's result. Its panic goes on in the caller.
 pub fn joined<T>(result: Result<T, JoinError>) -> T {
     result.unwrap_or_else(|failure| std::panic::resume_unwind(failure.into_panic()))
+}
+
+/// Clears away the tasks that have ended. A panic of theirs goes on in the caller.
+pub fn reap(tasks: &mut JoinSet<()>) {
+    while let Some(result) = tasks.try_join_next() {
+        joined(result);
+    }
 }
 
 /// Runs `work` off the async threads.

@@ -38,7 +38,7 @@ pub struct Tokens {
 #[derive(Default)]
 struct State {
     token: Option<Arc<Token>>,
-    /// With when it came, for those who were waiting for that same fetch.
+    /// How the last fetch failed, and when. Those who were waiting for it get the same failure.
     failure: Option<(Failure, Instant)>,
     secret_in_body: bool,
 }
@@ -61,18 +61,20 @@ impl Tokens {
     ) -> Result<Arc<Token>, Failure> {
         let asked_at = Instant::now();
         let mut state = timeout_at(deadline, self.state.lock()).await.map_err(|_| failed(Failure::Timeout))?;
-        let is_good = |token: &&Arc<Token>| {
-            token.renew_at > Timestamp::steady() && refused.is_none_or(|refused| !Arc::ptr_eq(refused, token))
-        };
-        if let Some(token) = state.token.as_ref().filter(is_good) {
-            return Ok(token.clone());
+        if let Some(token) = &state.token {
+            let was_refused = refused.is_some_and(|refused| Arc::ptr_eq(refused, token));
+            if !was_refused && token.renew_at > Timestamp::steady() {
+                return Ok(token.clone());
+            }
         }
-        if let Some((failure, _)) = state.failure.as_ref().filter(|(_, at)| *at > asked_at) {
+        if let Some((failure, failed_at)) = &state.failure
+            && *failed_at > asked_at
+        {
             return Err(failure.clone());
         }
         let fetched = self.fetch(server, &mut state.secret_in_body, deadline).await.map(Arc::new);
-        (state.token, state.failure) =
-            (fetched.clone().ok(), fetched.clone().err().map(|failure| (failure, Instant::now())));
+        state.token = fetched.as_ref().ok().cloned();
+        state.failure = fetched.as_ref().err().map(|failure| (failure.clone(), Instant::now()));
         fetched
     }
 
@@ -81,13 +83,14 @@ impl Tokens {
         let mut reply = self.ask(server, *secret_in_body, deadline).await?;
         if matches!(reply.status, 400 | 401 | 403) {
             reply = self.ask(server, !*secret_in_body, deadline).await?;
-            *secret_in_body ^= reply.failure().is_none();
+            if reply.failure().is_none() {
+                *secret_in_body = !*secret_in_body;
+            }
         }
         let answer: Value = serde_json::from_str(&reply.body).unwrap_or_default();
         if let Some(failure) = reply.failure() {
-            let error = Mask::default()
-                .with(self.secret.expose())
-                .apply(answer["error"].as_str().unwrap_or_default().to_owned());
+            let error = answer["error"].as_str().unwrap_or_default();
+            let error = Mask::default().with(self.secret.expose()).apply(error.to_owned());
             return Err(failed(format!("{failure} {error}").trim_end()));
         }
         let secret = answer["access_token"]
@@ -98,30 +101,45 @@ impl Tokens {
             .map_err(|_| failed("the access_token is not plain text"))?;
         let seconds = answer["expires_in"].as_u64().or_else(|| answer["expires_in"].as_str()?.parse().ok());
         let lifetime = seconds.map_or(HOUR, Duration::from_secs).min(DAY);
-        let renew_at = Timestamp::steady() + (lifetime - (lifetime / 10).min(Duration::from_secs(30)));
+        // Renewed a little early, so that it does not run out on its way to the receiver.
+        let margin = (lifetime / 10).min(Duration::from_secs(30));
+        let renew_at = Timestamp::steady() + (lifetime - margin);
         Ok(Token { header, secret: Secret::new(secret), fetched_at: Instant::now(), renew_at })
     }
 
     async fn ask(&self, server: &Client, secret_in_body: bool, deadline: Instant) -> Result<Reply, Failure> {
-        let OAuth2Client { client_id, scope, .. } = &self.client;
-        let identity = [("client_id", client_id.as_str()), ("client_secret", self.secret.expose())];
-        let fields =
-            [("grant_type", "client_credentials")].into_iter().chain(scope.as_deref().map(|scope| ("scope", scope)));
-        let form = form_urlencoded::Serializer::new(String::new())
-            .extend_pairs(fields.chain(identity.into_iter().filter(|_| secret_in_body)))
-            .finish();
-
         let mut headers = HeaderMap::new();
         headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/x-www-form-urlencoded"));
         headers.insert(ACCEPT, HeaderValue::from_static("application/json"));
         if !secret_in_body {
-            let [user, password] =
-                identity.map(|(_, value)| form_urlencoded::byte_serialize(value.as_bytes()).collect::<String>());
-            let basic = format!("Basic {}", BASE64_STANDARD.encode(format!("{user}:{password}")));
-            headers.insert(AUTHORIZATION, basic.try_into().expect("base 64 is plain ASCII"));
+            headers.insert(AUTHORIZATION, self.basic_authorization());
         }
-        let reply =
-            server.post(|| headers.clone(), &form.into(), Allowance { deadline, reply_bytes: REPLY_BYTES }).await;
-        reply.map_err(|failure| if matches!(failure, Failure::UrlNotAllowed(_)) { failure } else { failed(failure) })
+        let form = self.form(secret_in_body).into();
+        match server.post(|| headers.clone(), &form, Allowance { deadline, reply_bytes: REPLY_BYTES }).await {
+            Ok(reply) => Ok(reply),
+            Err(refusal @ Failure::UrlNotAllowed(_)) => Err(refusal),
+            Err(failure) => Err(failed(failure)),
+        }
+    }
+
+    fn form(&self, with_secret: bool) -> String {
+        let mut form = form_urlencoded::Serializer::new(String::new());
+        form.append_pair("grant_type", "client_credentials");
+        if let Some(scope) = &self.client.scope {
+            form.append_pair("scope", scope);
+        }
+        if with_secret {
+            form.append_pair("client_id", &self.client.client_id);
+            form.append_pair("client_secret", self.secret.expose());
+        }
+        form.finish()
+    }
+
+    /// Both parts are form-encoded first (RFC 6749, section 2.3.1).
+    fn basic_authorization(&self) -> HeaderValue {
+        let user: String = form_urlencoded::byte_serialize(self.client.client_id.as_bytes()).collect();
+        let password: String = form_urlencoded::byte_serialize(self.secret.expose().as_bytes()).collect();
+        let encoded = BASE64_STANDARD.encode(format!("{user}:{password}"));
+        format!("Basic {encoded}").try_into().expect("base 64 is plain ASCII")
     }
 }

@@ -16,7 +16,7 @@ use crate::domain::deliveries::delivery::Job;
 use crate::domain::deliveries::retry;
 use crate::domain::endpoints::credentials::{Credentials, Mask};
 use crate::domain::endpoints::endpoint::Endpoint;
-use crate::domain::endpoints::options::{ClientCertificate, OAuth2Client};
+use crate::domain::endpoints::options::{ClientCertificate, OAuth2Client, Options};
 use crate::domain::endpoints::signature::{Scheme, Signer};
 use crate::domain::endpoints::template::Template;
 use crate::domain::endpoints::url_secrets;
@@ -40,6 +40,7 @@ pub struct Sender {
     destination: Option<DestinationKey>,
 }
 
+/// All that attempts need, decrypted, checked and compiled once.
 struct Setup {
     client: Arc<Client>,
     certificate: Option<ClientCertificate>,
@@ -47,7 +48,7 @@ struct Setup {
     template: Option<Arc<Template>>,
     /// With the client for its token URL.
     oauth2: Option<(Arc<Tokens>, Client)>,
-    /// Those that waited for one token would otherwise all go at once.
+    /// Applies the rate limit again after the token. Attempts that waited for one token would otherwise go at once.
     pace_after_token: Option<Mutex<Pace>>,
     signer: Signer,
     scheme: Option<Scheme>,
@@ -94,9 +95,13 @@ impl Sender {
     }
 
     pub async fn attempt(&self, job: Job) -> Outcome {
-        let busy = || tokio::runtime::Handle::current().metrics().worker_total_busy_duration(0);
-        let (started_at, clock, busy_before) = (Timestamp::now(), Instant::now(), busy());
-        let sent = async { self.setup.as_ref().map_err(Failure::clone)?.send(&job.payload, started_at).await }.await;
+        let started_at = Timestamp::now();
+        let clock = Instant::now();
+        let busy_before = dispatcher_busy_time();
+        let sent = match &self.setup {
+            Ok(setup) => setup.send(&job.payload, started_at).await,
+            Err(failure) => Err(failure.clone()),
+        };
         let mut attempt = Attempt {
             started_at,
             duration_ms: u32::try_from(clock.elapsed().as_millis()).unwrap_or(u32::MAX),
@@ -117,7 +122,11 @@ impl Sender {
                 attempt.location = location;
                 // The clock may have been set back during the attempt.
                 let ended_at = attempt.ended_at().min(Timestamp::now());
-                hold_until = retry_after.and_then(|value| retry::hold_until(status, &value, ended_at));
+                if let Some(retry_after) = retry_after
+                    && !job.payload.origin.is_test()
+                {
+                    hold_until = retry::hold_until(status, &retry_after, ended_at);
+                }
                 attempt.response_status = Some(status);
                 attempt.response_body = Some(body).filter(|body| !body.is_empty());
             }
@@ -130,9 +139,9 @@ impl Sender {
             origin,
             resend,
             attempt,
-            hold_until: hold_until.filter(|_| !origin.is_test()),
+            hold_until,
             sent_bytes: body.len(),
-            busy: busy() - busy_before,
+            busy: dispatcher_busy_time() - busy_before,
         }
     }
 }
@@ -148,52 +157,33 @@ impl Setup {
         let credentials = settings.credentials.as_ref().ok_or(Failure::SecretUnreadable)?;
         let judge = |url: &str| context.network.guard.policy.check_url(url).map_err(Failure::UrlNotAllowed);
         let target = judge(credentials.whole_url(&settings.endpoint).ok_or(Failure::SecretUnreadable)?)?;
-        let secrets: Vec<_> = settings
-            .secrets
-            .iter()
-            .filter_map(|(sealed, until)| Some((context.keyring.open(sealed)?, *until)))
-            .collect();
-        if secrets.iter().all(|(_, until)| until.is_some()) {
-            return Err(Failure::SecretUnreadable);
-        }
-
-        let tls =
-            credentials.certificate.as_ref().map(|certificate| tls::presenting(&context.network.tls, certificate));
-        let network = Network {
-            tls: tls.unwrap_or_else(|| Ok(context.network.tls.clone())).map_err(|_| Failure::SecretUnreadable)?,
-            ..context.network.clone()
+        let signer = signer(context, settings)?;
+        let network = network_for(context, credentials)?;
+        let client = match previous {
+            Some(previous) if previous.client.target == target && previous.certificate == credentials.certificate => {
+                previous.client.clone()
+            }
+            _ => Arc::new(Client::new(&network, target)),
         };
-        let reusable =
-            previous.filter(|setup| setup.client.target == target && setup.certificate == credentials.certificate);
-        let with_whole_url = |client: &OAuth2Client| OAuth2Client {
-            token_url: credentials.whole_token_url(client).to_owned(),
-            ..client.clone()
+        *tokens = tokens_for(options, credentials, tokens.take());
+        let template = match &options.template {
+            Some(source) => Some(compile(source)?),
+            None => None,
         };
-        *tokens = options.oauth2.as_ref().map(with_whole_url).zip(credentials.client_secret.clone()).map(
-            |(client, secret)| {
-                tokens
-                    .take()
-                    .filter(|kept| kept.client == client && kept.secret == secret)
-                    .unwrap_or_else(|| Arc::new(Tokens::new(client, secret)))
-            },
-        );
-        let oauth2 =
-            tokens.clone().map(|tokens| Ok((tokens.clone(), Client::new(&network, judge(&tokens.client.token_url)?))));
-        let template = options.template.as_deref().map(|source| Template::compile(source).map(Arc::new));
+        let oauth2 = match tokens {
+            Some(tokens) => Some((tokens.clone(), Client::new(&network, judge(&tokens.client.token_url)?))),
+            None => None,
+        };
         Ok(Self {
-            client: reusable.map_or_else(|| Arc::new(Client::new(&network, target)), |setup| setup.client.clone()),
+            client,
             certificate: credentials.certificate.clone(),
             timeout: options.timeout(),
-            template: template.transpose().map_err(|problem| Failure::Template(problem.code.to_owned()))?,
-            oauth2: oauth2.transpose()?,
+            template,
+            oauth2,
             pace_after_token: options.spacing().map(|_| Mutex::new(Pace::of(options))),
-            signer: Signer::new(secrets),
+            signer,
             scheme: options.signature,
-            fixed_headers: credentials
-                .headers
-                .iter()
-                .filter_map(|(name, value)| name.parse().ok().zip(value.expose().parse().ok()))
-                .collect(),
+            fixed_headers: fixed_headers(credentials),
             mask: credentials.mask(options.url_is_secret),
             url_is_secret: options.url_is_secret,
         })
@@ -217,7 +207,8 @@ impl Setup {
         now: Timestamp,
         allowance: Allowance,
     ) -> Result<Reply, Failure> {
-        let (began, token) = (Instant::now(), tokens.get(server, None, allowance.deadline).await?);
+        let began = Instant::now();
+        let token = tokens.get(server, None, allowance.deadline).await?;
         let post_with = async |token: &Token| {
             let Some(pace) = &self.pace_after_token else {
                 return self.post(payload, now, Some(token), allowance).await;
@@ -241,7 +232,8 @@ impl Setup {
         if let Some(body) = template.render_quickly(&payload.body, payload.origin) {
             return Ok(body.into());
         }
-        let (_turn, Payload { body, origin, .. }) = (TURN.acquire().await, payload.clone());
+        let _turn = TURN.acquire().await;
+        let Payload { body, origin, .. } = payload.clone();
         blocking(move || template.render(&body, origin)).await.map(Bytes::from).map_err(Failure::Template)
     }
 
@@ -252,25 +244,88 @@ impl Setup {
         token: Option<&Token>,
         allowance: Allowance,
     ) -> Result<Reply, Failure> {
-        let all_headers = || {
-            let mut all = headers(&self.signer, payload, now);
-            let more = self
-                .scheme
-                .into_iter()
-                .flat_map(|scheme| self.signer.headers_of(scheme, &payload.event.to_string(), now, &payload.body));
-            all.extend(more.map(|(name, value)| (HeaderName::from_static(name), ascii(value))));
-            all.extend(self.fixed_headers.iter().map(|(name, value)| (name.clone(), value.clone())));
-            all.extend(token.map(|token| (AUTHORIZATION, token.header.clone())));
-            all
-        };
-        let mut reply = self.client.post(all_headers, &payload.body, allowance).await?;
+        let mut reply = self.client.post(|| self.all_headers(payload, now, token), &payload.body, allowance).await?;
         if !reply.body.is_empty() || reply.location.is_some() {
-            let mask = token.iter().fold(self.mask.clone(), |mask, token| mask.with(token.secret.expose()));
+            let mut mask = self.mask.clone();
+            if let Some(token) = token {
+                mask = mask.with(token.secret.expose());
+            }
             reply.body = mask.apply(reply.body);
             reply.location = reply.location.map(|url| mask.apply(url_secrets::shown(&url, self.url_is_secret)));
         }
         Ok(reply)
     }
+
+    fn all_headers(&self, payload: &Payload, now: Timestamp, token: Option<&Token>) -> HeaderMap {
+        let mut all = headers(&self.signer, payload, now);
+        if let Some(scheme) = self.scheme {
+            for (name, value) in self.signer.headers_of(scheme, &payload.event.to_string(), now, &payload.body) {
+                all.append(HeaderName::from_static(name), ascii(value));
+            }
+        }
+        for (name, value) in &self.fixed_headers {
+            all.append(name, value.clone());
+        }
+        if let Some(token) = token {
+            all.append(AUTHORIZATION, token.header.clone());
+        }
+        all
+    }
+}
+
+/// How long the dispatcher's one thread has been at work so far.
+fn dispatcher_busy_time() -> Duration {
+    tokio::runtime::Handle::current().metrics().worker_total_busy_duration(0)
+}
+
+/// It needs the current secret, which is the one without an end. Replaced ones that cannot be read are left out.
+fn signer(context: &Context, settings: &SendSettings) -> Result<Signer, Failure> {
+    let mut secrets = Vec::new();
+    for (sealed, until) in &settings.secrets {
+        if let Some(secret) = context.keyring.open(sealed) {
+            secrets.push((secret, *until));
+        }
+    }
+    if secrets.iter().all(|(_, until)| until.is_some()) {
+        return Err(Failure::SecretUnreadable);
+    }
+    Ok(Signer::new(secrets))
+}
+
+/// The server's, with the endpoint's client certificate if it has one.
+fn network_for(context: &Context, credentials: &Credentials) -> Result<Network, Failure> {
+    let mut network = context.network.clone();
+    if let Some(certificate) = &credentials.certificate {
+        network.tls = tls::presenting(&network.tls, certificate).map_err(|_| Failure::SecretUnreadable)?;
+    }
+    Ok(network)
+}
+
+/// `None` without OAuth2. The `kept` ones serve on if their client and secret are unchanged.
+fn tokens_for(options: &Options, credentials: &Credentials, kept: Option<Arc<Tokens>>) -> Option<Arc<Tokens>> {
+    let shown = options.oauth2.as_ref()?;
+    let secret = credentials.client_secret.clone()?;
+    let client = OAuth2Client { token_url: credentials.whole_token_url(shown).to_owned(), ..shown.clone() };
+    match kept {
+        Some(kept) if kept.client == client && kept.secret == secret => Some(kept),
+        _ => Some(Arc::new(Tokens::new(client, secret))),
+    }
+}
+
+fn compile(source: &str) -> Result<Arc<Template>, Failure> {
+    Template::compile(source).map(Arc::new).map_err(|problem| Failure::Template(problem.code.to_owned()))
+}
+
+fn fixed_headers(credentials: &Credentials) -> HeaderMap {
+    let mut headers = HeaderMap::new();
+    for (name, value) in &credentials.headers {
+        if let Ok(name) = name.parse::<HeaderName>()
+            && let Ok(value) = value.expose().parse()
+        {
+            headers.append(name, value);
+        }
+    }
+    headers
 }
 
 fn ascii(text: String) -> HeaderValue {

@@ -9,7 +9,8 @@ use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 
 use super::Context;
-use super::lane::{AtWork, Lane};
+use super::lane::Lane;
+use super::lane::at_work::LanesAtWork;
 use crate::domain::id::EndpointId;
 use crate::runtime::threads::joined;
 use crate::store::deliveries::queue;
@@ -27,7 +28,13 @@ impl Dispatcher {
         let (stop, stopping) = oneshot::channel();
         let (done, stopped) = oneshot::channel();
         crate::runtime::threads::spawn("dispatcher", move || {
-            let lanes = Lanes { context, at_work: AtWork::default(), inboxes: HashMap::new(), tasks: JoinSet::new() };
+            let lanes = Lanes {
+                context,
+                is_sending: false,
+                at_work: LanesAtWork::default(),
+                inboxes: HashMap::new(),
+                tasks: JoinSet::new(),
+            };
             runtime.block_on(lanes.run(signals, stopping));
             done.send(()).ok();
         })?;
@@ -43,26 +50,24 @@ impl Dispatcher {
 
 struct Lanes {
     context: Arc<Context>,
-    at_work: AtWork,
+    /// False while the hold after a restore lasts.
+    is_sending: bool,
+    at_work: LanesAtWork,
     inboxes: HashMap<EndpointId, UnboundedSender<LaneSignal>>,
     tasks: JoinSet<()>,
 }
 
 impl Lanes {
     async fn run(mut self, mut signals: Signals, mut stopping: oneshot::Receiver<()>) {
-        let (store, mut is_sending) = (self.context.store.clone(), false);
+        let store = self.context.store.clone();
         let mut released = pin!(store.until_released());
         loop {
             tokio::select! {
-                () = &mut released, if !is_sending => {
-                    // No signal is taken meanwhile, so each one that was dropped is about something that this finds on disk.
-                    for endpoint in store.read(queue::endpoints_with_work).await.expect("a dispatcher that cannot read cannot go on") {
-                        self.inbox(endpoint);
-                    }
-                    is_sending = true;
-                }
+                () = &mut released, if !self.is_sending => self.start_sending().await,
                 Some(batch) = signals.recv() => {
-                    batch.into_iter().filter(|signal| is_sending || matches!(signal, Signal::Probe(_))).for_each(|signal| self.pass(signal));
+                    for signal in batch {
+                        self.pass(signal);
+                    }
                 }
                 // A lane ends early only by a panic, which must end the process.
                 Some(ended) = self.tasks.join_next() => joined(ended),
@@ -73,17 +78,34 @@ impl Lanes {
         self.tasks.join_all().await;
     }
 
-    fn pass(&mut self, signal: Signal) {
-        match signal {
-            Signal::Lane(endpoint, signal) => self.inbox(endpoint).send(signal).ok(),
-            Signal::Probe(alive) => alive.send(()).ok(),
-        };
+    /// Starts a lane for each endpoint that has work on disk. That covers every signal that was dropped until now,
+    /// and those that come during the reading stay in the channel.
+    async fn start_sending(&mut self) {
+        let endpoints = self.context.store.read(queue::endpoints_with_work).await;
+        for endpoint in endpoints.expect("a dispatcher that cannot read cannot go on") {
+            self.inbox(endpoint);
+        }
+        self.is_sending = true;
     }
 
+    fn pass(&mut self, signal: Signal) {
+        match signal {
+            Signal::Lane(endpoint, signal) => {
+                if self.is_sending {
+                    self.inbox(endpoint).send(signal).ok();
+                }
+            }
+            Signal::Probe(alive) => {
+                alive.send(()).ok();
+            }
+        }
+    }
+
+    /// Starts the endpoint's lane if it has none.
     fn inbox(&mut self, endpoint: EndpointId) -> &UnboundedSender<LaneSignal> {
         self.inboxes.entry(endpoint).or_insert_with(|| {
             let (sender, inbox) = mpsc::unbounded_channel();
-            self.tasks.spawn(Lane::new(endpoint, self.context.clone(), &self.at_work).run(inbox));
+            self.tasks.spawn(Lane::new(endpoint, self.context.clone(), self.at_work.clone()).run(inbox));
             sender
         })
     }

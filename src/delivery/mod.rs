@@ -22,3 +22,8 @@ pub struct Context {
     pub network: client::Network,
     pub policy: RetryPolicy,
 }
+
+/// The sooner of two times or waits, where `None` means never.
+fn earliest<T: Ord>(one: Option<T>, other: Option<T>) -> Option<T> {
+    one.into_iter().chain(other).min()
+}

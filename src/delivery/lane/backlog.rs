@@ -1,12 +1,18 @@
-//! A lane's view of its queue. The table is the queue; this is a window on it, bounded in rows and bytes.
+//! The part of an endpoint's queue that its lane holds in memory, bounded in rows and bytes. The `deliveries` table
+//! is the queue itself, so anything here can be forgotten and read again.
 //!
-//! New deliveries come straight from the writer while there is room. Once one is left behind, all
-//! are read from disk, in order, until the lane has caught up.
+//! New deliveries come straight from the writer while there is room. Once one does not fit, the lane is *behind*: it
+//! ignores what the writer offers and reads from disk, in order, until it has caught up.
+//!
+//! An ordered endpoint holds one delivery at a time. It is always read from disk, once the last one is on record.
 
+use std::cmp::Reverse;
 use std::collections::{HashSet, VecDeque};
+use std::mem;
 
-use super::load::Load;
+use super::load::{Load, Room};
 use super::turn::{self, Turn};
+use crate::delivery::earliest;
 use crate::domain::deliveries::delivery::Job;
 use crate::domain::endpoints::endpoint::Endpoint;
 use crate::domain::endpoints::health::Health;
@@ -24,30 +30,39 @@ const AT_ONCE: Option<Timestamp> = Some(Timestamp::from_millis(0));
 const RESENDS_AT_ONCE: usize = 16;
 
 pub struct Backlog {
+    /// Resends, tests and probes, the most urgent last. They go before all else.
+    resends: Vec<Job>,
+    /// First attempts and due retries.
     ready: VecDeque<Job>,
-    /// Owed, and due for a late attempt: these let new events pass.
+    /// Owed deliveries that are due for a late attempt. They go when nothing is ready.
     late: VecDeque<Job>,
+    /// Deliveries of a bulk send. They go last.
+    bulk: VecDeque<Job>,
+
+    /// Every delivery that is in those four, in flight or being recorded, and so must not be loaded again.
+    taken: HashSet<DeliveryId>,
+    /// The size of the bodies that are in those four or in flight.
+    bytes: usize,
+
+    /// The newest delivery whose first attempt has been loaded. Reading from disk goes on after it.
+    cursor: DeliveryId,
+    /// Whether the disk may hold something due that is not here.
+    is_behind: bool,
+    /// When the first retry that is still on disk is due.
+    retry_at: Option<Timestamp>,
+    /// When the first late attempt that is still on disk is due.
     late_at: Option<Timestamp>,
     allows_late: bool,
-    /// From a bulk send: these go when nothing else is ready.
-    bulk: VecDeque<Job>,
-    /// Ready, in flight or being recorded, and so not to be loaded again.
-    taken: HashSet<DeliveryId>,
-    /// Of the bodies that are ready or in flight.
-    bytes: usize,
-    /// The newest first attempt that has been seen.
-    cursor: DeliveryId,
-    is_behind: bool,
-    retry_at: Option<Timestamp>,
+
+    /// Whether the disk may hold a resend that could start.
     resends_asked: bool,
     /// When one of these settles, another resend may be free to start.
     resends_seen: HashSet<DeliveryId>,
-    /// Loaded, and waiting for their turn.
-    resends: Vec<Job>,
-    /// An ordered endpoint holds one delivery at a time, read from disk once the last is on record.
+
     is_ordered: bool,
     /// An ordered endpoint cannot go on without this bulk send's next batch.
     needs_batch: Option<BulkId>,
+    /// At an ordered endpoint, whether it is the replays' turn or the line's.
     replays_first: bool,
 }
 
@@ -77,28 +92,37 @@ impl Default for Backlog {
 
 impl Backlog {
     pub fn set_ordered(&mut self, is_ordered: bool) {
-        if std::mem::replace(&mut self.is_ordered, is_ordered) != is_ordered {
+        if self.is_ordered != is_ordered {
+            self.is_ordered = is_ordered;
             self.rewind();
         }
     }
 
-    /// Has an ordered endpoint's line looked at again.
+    /// Has an ordered endpoint read again whose turn it is.
     pub fn recheck_line(&mut self) {
-        self.is_behind |= self.is_ordered;
+        if self.is_ordered {
+            self.is_behind = true;
+        }
         self.needs_batch = None;
     }
 
+    /// Takes a new delivery from the writer, or leaves it to be read from disk in its turn.
     pub fn offer(&mut self, job: Job, budget: usize) {
-        self.is_behind |= self.is_ordered;
-        if job.delivery <= self.cursor || self.taken.contains(&job.delivery) {
+        if self.is_ordered {
+            self.is_behind = true;
             return;
         }
-        self.is_behind |= self.ready.len() >= READY_ROWS || self.bytes >= budget;
-        if !self.is_behind {
-            self.cursor = job.delivery;
-            self.take(&job);
-            self.ready.push_back(job);
+        let was_read_from_disk = job.delivery <= self.cursor || self.taken.contains(&job.delivery);
+        if was_read_from_disk {
+            return;
         }
+        if self.is_behind || self.ready.len() >= READY_ROWS || self.bytes >= budget {
+            self.is_behind = true;
+            return;
+        }
+        self.cursor = job.delivery;
+        self.take(&job);
+        self.ready.push_back(job);
     }
 
     pub fn offer_from_bulk(&mut self, job: Job) {
@@ -108,40 +132,44 @@ impl Backlog {
         }
     }
 
-    /// How many of a bulk send's are still to start, if there is room in memory for more.
+    /// How many deliveries are still to start before a bulk send's next batch. `None` if no batch is wanted now.
     pub fn bulk_left(&self, budget: usize) -> Option<usize> {
         if self.is_ordered {
-            return self.needs_batch.map(|_| 0);
+            return if self.needs_batch.is_some() { Some(0) } else { None };
         }
-        // After a rewind, the last batch is among those on disk or ready.
-        (self.bytes <= budget / 4 && !self.is_behind).then_some(self.ready.len() + self.bulk.len())
+        // After a rewind, the last batch is on disk or in `ready`, so those count too.
+        if self.is_behind || self.bytes > budget / 4 {
+            return None;
+        }
+        Some(self.ready.len() + self.bulk.len())
     }
 
     pub fn needed_send(&self) -> Option<BulkId> {
         self.needs_batch
     }
 
-    pub fn next(&mut self) -> Option<Job> {
-        let unrecorded = self.taken.len() - self.in_memory() - self.resends.len();
-        if unrecorded >= UNRECORDED_ROWS {
+    /// The job to start next. Unless the lane `takes_automatic` ones, that can only be a resend.
+    pub fn next(&mut self, takes_automatic: bool) -> Option<Job> {
+        if let Some(resend) = self.resends.pop() {
+            return Some(resend);
+        }
+        let unrecorded = self.taken.len() - self.in_memory();
+        if !takes_automatic || unrecorded >= UNRECORDED_ROWS {
             return None;
         }
         self.ready.pop_front().or_else(|| self.late.pop_front()).or_else(|| self.bulk.pop_front())
     }
 
+    /// How many automatic attempts are loaded and have not started.
     fn in_memory(&self) -> usize {
         self.ready.len() + self.late.len() + self.bulk.len()
-    }
-
-    pub fn next_resend(&mut self) -> Option<Job> {
-        self.resends.pop()
     }
 
     pub fn has_resend(&self) -> bool {
         !self.resends.is_empty()
     }
 
-    /// Those on disk count as a full window.
+    /// How many automatic attempts wait to start. Nobody counts those on disk, so they are taken to be many.
     pub fn waiting(&self) -> usize {
         if self.is_behind { READY_ROWS } else { self.in_memory() }
     }
@@ -150,35 +178,48 @@ impl Backlog {
         self.taken.is_empty()
     }
 
+    /// An attempt has ended, and its body has left memory.
     pub fn sent(&mut self, bytes: usize) {
         self.bytes -= bytes;
     }
 
+    /// An attempt is on record, so its delivery may be loaded again when it is due.
     pub fn settled(&mut self, delivery: DeliveryId, retry_at: Option<Timestamp>, late_at: Option<Timestamp>) {
-        self.late_at = self.late_at.into_iter().chain(late_at).min();
         self.taken.remove(&delivery);
+        self.retry_at = earliest(self.retry_at, retry_at);
+        self.late_at = earliest(self.late_at, late_at);
+        if self.resends_seen.remove(&delivery) {
+            self.resends_asked = true;
+        }
         self.recheck_line();
-        self.retry_at = self.retry_at.into_iter().chain(retry_at).min();
-        self.resends_asked |= self.resends_seen.remove(&delivery);
     }
 
     /// The resend takes the place of the automatic attempt that was ready, and the series goes on from it.
     pub fn expect_resend(&mut self, delivery: DeliveryId) {
-        let remove = |jobs: &mut VecDeque<Job>| {
-            jobs.iter().position(|job| job.delivery == delivery).and_then(|at| jobs.remove(at))
-        };
-        let replaced = [&mut self.ready, &mut self.late, &mut self.bulk].into_iter().find_map(remove);
-        if let Some(job) = replaced {
-            self.release(&job);
+        if let Some(replaced) = self.remove_automatic(delivery) {
+            self.release(&replaced);
         }
         self.resends_asked = true;
     }
 
-    /// Forgets what is ready, since its rows may have changed.
+    fn remove_automatic(&mut self, delivery: DeliveryId) -> Option<Job> {
+        for jobs in [&mut self.ready, &mut self.late, &mut self.bulk] {
+            if let Some(position) = jobs.iter().position(|job| job.delivery == delivery) {
+                return jobs.remove(position);
+            }
+        }
+        None
+    }
+
+    /// Forgets all that has not started, since its rows may have changed.
     pub fn rewind(&mut self) {
-        let queues = [&mut self.ready, &mut self.late, &mut self.bulk].map(std::mem::take);
-        let resends = std::mem::take(&mut self.resends);
-        queues.iter().flatten().chain(&resends).for_each(|job| self.release(job));
+        let mut forgotten = mem::take(&mut self.resends);
+        forgotten.extend(mem::take(&mut self.ready));
+        forgotten.extend(mem::take(&mut self.late));
+        forgotten.extend(mem::take(&mut self.bulk));
+        for job in &forgotten {
+            self.release(job);
+        }
         self.late_at = AT_ONCE;
         self.cursor = DeliveryId::from_key(0);
         self.is_behind = true;
@@ -195,8 +236,9 @@ impl Backlog {
 
     /// When the next retry or late attempt is due. What is overdue waits for room, which a signal announces.
     pub fn wake_at(&self, now: Timestamp) -> Option<Timestamp> {
+        let retry_at = if self.is_behind { None } else { self.retry_at };
         let late_at = self.late_at.filter(|due| self.allows_late && *due > now);
-        self.retry_at.filter(|_| !self.is_behind).into_iter().chain(late_at).min()
+        earliest(retry_at, late_at)
     }
 
     /// Late attempts go only while the endpoint works.
@@ -211,9 +253,14 @@ impl Backlog {
     }
 
     pub fn wants_late(&self, now: Timestamp, budget: usize) -> bool {
-        let has_room = self.late.len() <= LATE_ROWS / 4 && self.bytes <= budget / 4;
         let is_due = self.allows_late && self.late_at.is_some_and(|due| due <= now);
-        is_due && if self.is_ordered { self.is_idle() } else { has_room }
+        if !is_due {
+            return false;
+        }
+        if self.is_ordered {
+            return self.is_idle();
+        }
+        self.late.len() <= LATE_ROWS / 4 && self.bytes <= budget / 4
     }
 
     pub async fn load_late(
@@ -223,14 +270,14 @@ impl Backlog {
         health: Health,
         budget: usize,
     ) -> store::Result<()> {
-        let rows = if self.is_ordered { 1 } else { LATE_ROWS };
+        let room = Room { rows: if self.is_ordered { 1 } else { LATE_ROWS }, bytes: (budget / 4).max(1) };
         let mut load = Load::besides(self.taken.clone());
         let read = move |db: &Db| -> store::Result<_> {
-            let late_at = load.due_late(db, endpoint, &health, rows, (budget / 4).max(1))?;
+            let late_at = load.due_late(db, endpoint, &health, room)?;
             Ok((load.jobs, late_at))
         };
-        let jobs;
-        (jobs, self.late_at) = store.read(read).await?;
+        let (jobs, late_at) = store.read(read).await?;
+        self.late_at = late_at;
         for job in jobs {
             self.take(&job);
             self.late.push_back(Job { is_late: true, ..job });
@@ -238,11 +285,21 @@ impl Backlog {
         Ok(())
     }
 
-    pub fn wants_refill(&mut self, now: Timestamp, budget: usize) -> bool {
-        // Due retries stop the flow of new deliveries, which would otherwise keep them waiting.
-        self.is_behind |= self.retry_at.is_some_and(|due| due <= now);
-        let has_room = self.ready.len() <= READY_ROWS / 4 && self.bytes <= budget / 2;
-        self.is_behind && if self.is_ordered { self.is_idle() } else { has_room }
+    /// A retry that is due puts the lane behind. A steady flow of new deliveries would otherwise keep it waiting.
+    pub fn note_due_retries(&mut self, now: Timestamp) {
+        if self.retry_at.is_some_and(|due| due <= now) {
+            self.is_behind = true;
+        }
+    }
+
+    pub fn wants_refill(&self, budget: usize) -> bool {
+        if !self.is_behind {
+            return false;
+        }
+        if self.is_ordered {
+            return self.is_idle();
+        }
+        self.ready.len() <= READY_ROWS / 4 && self.bytes <= budget / 2
     }
 
     /// Loads due retries into half of the room, and first attempts into the rest.
@@ -250,28 +307,37 @@ impl Backlog {
         if self.is_ordered {
             return self.refill_in_order(store, endpoint.clone()).await;
         }
-        let (rows, bytes) = (READY_ROWS - self.ready.len(), budget.saturating_sub(self.bytes).max(2));
+        let room = Room { rows: READY_ROWS - self.ready.len(), bytes: budget.saturating_sub(self.bytes).max(2) };
+        let endpoint = endpoint.clone();
+        let mut cursor = self.cursor;
         let mut load = Load::besides(self.taken.clone());
-        let (endpoint, mut cursor) = (endpoint.clone(), self.cursor);
         let read = move |db: &Db| -> store::Result<_> {
-            let retry_at = load.due_retries(db, &endpoint, rows / 2, bytes / 2)?;
-            let is_behind = load.first_attempts(db, &endpoint, &mut cursor, rows, bytes)?;
+            let retry_at = load.due_retries(db, endpoint.id, room.half())?;
+            let is_behind = load.first_attempts(db, &endpoint, &mut cursor, room)?;
             Ok((load.jobs, retry_at, is_behind, cursor))
         };
-        let jobs;
-        (jobs, self.retry_at, self.is_behind, self.cursor) = store.read(read).await?;
-        jobs.iter().for_each(|job| self.take(job));
-        self.ready.extend(jobs);
+        let (jobs, retry_at, is_behind, cursor) = store.read(read).await?;
+        self.retry_at = retry_at;
+        self.is_behind = is_behind;
+        self.cursor = cursor;
+        for job in jobs {
+            self.take(&job);
+            self.ready.push_back(job);
+        }
         Ok(())
     }
 
     async fn refill_in_order(&mut self, store: &Store, endpoint: Endpoint) -> store::Result<()> {
         let replays_first = self.replays_first;
         let Turn { job, wake_at, needs_batch } = store.read(move |db| turn::next(db, &endpoint, replays_first)).await?;
-        self.replays_first ^= job.is_some();
-        (self.is_behind, self.retry_at, self.needs_batch) = (false, wake_at, needs_batch);
-        job.iter().for_each(|job| self.take(job));
-        self.ready.extend(job);
+        self.is_behind = false;
+        self.retry_at = wake_at;
+        self.needs_batch = needs_batch;
+        if let Some(job) = job {
+            self.replays_first = !replays_first;
+            self.take(&job);
+            self.ready.push_back(job);
+        }
         Ok(())
     }
 
@@ -279,26 +345,30 @@ impl Backlog {
         self.resends_asked
     }
 
-    /// Loads the resends that can start now, and returns whether there are any. One whose delivery is in flight waits for that attempt to settle.
-    pub async fn load_resends(&mut self, store: &Store, endpoint: &Endpoint) -> store::Result<bool> {
-        let (endpoint, taken) = (endpoint.id, self.taken.clone());
-        let read = move |db: &Db| -> store::Result<(_, Vec<Job>)> {
+    /// Loads the resends that can start now, and returns whether there are any. One whose delivery is in flight waits
+    /// for that attempt to settle.
+    pub async fn load_resends(&mut self, store: &Store, endpoint: EndpointId) -> store::Result<bool> {
+        let taken = self.taken.clone();
+        let read = move |db: &Db| -> store::Result<_> {
             let asked = queue::resends(db, endpoint, RESENDS_AT_ONCE)?;
-            let jobs = asked
-                .iter()
-                .filter(|id| !taken.contains(id))
-                .map(|id| queue::job(db, *id))
-                .collect::<Result<_, _>>()?;
+            let mut jobs = Vec::new();
+            for &id in &asked {
+                if !taken.contains(&id) {
+                    jobs.push(queue::job(db, id)?);
+                }
+            }
             Ok((asked, jobs))
         };
         let (asked, jobs) = store.read(read).await?;
         self.resends_asked = false;
         self.resends_seen.extend(asked);
-        jobs.iter().for_each(|job| self.take(job));
-        let any = !jobs.is_empty();
-        self.resends.extend(jobs);
-        self.resends.sort_by_key(|job| std::cmp::Reverse(job.resend));
-        Ok(any)
+        let found_some = !jobs.is_empty();
+        for job in jobs {
+            self.take(&job);
+            self.resends.push(job);
+        }
+        self.resends.sort_by_key(|job| Reverse(job.resend));
+        Ok(found_some)
     }
 
     fn release(&mut self, job: &Job) {

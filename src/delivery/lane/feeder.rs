@@ -11,7 +11,7 @@ use crate::domain::endpoints::template::Verdict;
 use crate::domain::events::event::Payload;
 use crate::domain::id::{BulkId, DeliveryId, EndpointId, EventKey, Id};
 use crate::store::deliveries::{bulk, filtering, queue, replay};
-use crate::store::{self, Db, LaneSignal, Tx, Urgency, endpoints, events};
+use crate::store::{self, Db, LaneSignal, Store, Tx, Urgency, endpoints, events};
 
 const FEWEST_ROWS: usize = 8;
 const MOST_ROWS: usize = 512;
@@ -19,8 +19,11 @@ const MOST_ROWS: usize = 512;
 const BATCH_TIME: Duration = Duration::from_secs(1);
 
 pub struct Feeder {
+    /// Whether some bulk send has more to queue.
     pub has_work: bool,
+    /// Whether a batch has been ordered and is not queued yet.
     is_busy: bool,
+    /// The size of the last batch. It doubles while the lane gets through them quickly, and otherwise halves.
     rows: usize,
     ordered_at: Instant,
 }
@@ -46,20 +49,23 @@ impl Feeder {
         if !self.has_work || self.is_busy || left > self.rows / 2 {
             return None;
         }
-        let is_quick = std::mem::replace(&mut self.ordered_at, Instant::now()).elapsed() < BATCH_TIME;
-        self.rows = if is_quick { self.rows * 2 } else { self.rows / 2 }.clamp(FEWEST_ROWS, MOST_ROWS);
+        let rows = if self.ordered_at.elapsed() < BATCH_TIME { self.rows * 2 } else { self.rows / 2 };
+        self.rows = rows.clamp(FEWEST_ROWS, MOST_ROWS);
+        self.ordered_at = Instant::now();
         self.is_busy = true;
         Some(Order { rows: self.rows, bytes, send })
     }
 
     pub fn batch_queued(&mut self, more: bool) {
-        (self.is_busy, self.has_work) = (false, more);
+        self.is_busy = false;
+        self.has_work = more;
         if !more {
             self.rows = FEWEST_ROWS;
         }
     }
 }
 
+/// A recovery goes through deliveries, and a replay through events.
 #[derive(Clone, Copy)]
 enum Item {
     Delivery(DeliveryId),
@@ -74,36 +80,37 @@ struct Batch {
     cursor: Option<i64>,
 }
 
-/// Ends with a [`LaneSignal::BatchQueued`], unless the lane is gone first.
+/// Queues one batch, trying until the disk takes it. The lane then gets a [`LaneSignal::BatchQueued`].
 pub async fn feed(context: Arc<Context>, endpoint: EndpointId, order: Order) {
-    let once = async || {
-        let batch = context.store.read(move |db| read(db, endpoint, order)).await?;
-        let write = move |tx: &mut Tx| {
-            batch.map_or(Ok(()), |batch| store(tx, endpoint, batch))?;
-            let more = !bulk::to_feed(tx, endpoint)?.is_empty();
-            tx.signal_lane(endpoint, LaneSignal::BatchQueued { more });
-            Ok(())
-        };
-        context.store.write_or_abort_batch(Urgency::Now, write).await
-    };
-    while let Err(error) = once().await {
+    while let Err(error) = try_to_feed(&context.store, endpoint, order).await {
         tracing::error!(%endpoint, "cannot go on with a bulk send: {error}");
         tokio::time::sleep(PAUSE_AFTER_STORE_ERROR).await;
     }
 }
 
-fn read(db: &Db, id: EndpointId, order: Order) -> store::Result<Option<Batch>> {
+async fn try_to_feed(store: &Store, endpoint: EndpointId, order: Order) -> store::Result<()> {
+    let batch = store.read(move |db| read_batch(db, endpoint, order)).await?;
+    let write = move |tx: &mut Tx| {
+        if let Some(batch) = batch {
+            queue_batch(tx, endpoint, batch)?;
+        }
+        let more = !bulk::to_feed(tx, endpoint)?.is_empty();
+        tx.signal_lane(endpoint, LaneSignal::BatchQueued { more });
+        Ok(())
+    };
+    store.write_or_abort_batch(Urgency::Now, write).await
+}
+
+fn read_batch(db: &Db, id: EndpointId, order: Order) -> store::Result<Option<Batch>> {
     let is_wanted = |send: &BulkSend| order.send.is_none_or(|wanted| wanted == send.id);
     let Some(send) = bulk::to_feed(db, id)?.into_iter().find(is_wanted) else { return Ok(None) };
     let endpoint = endpoints::get(db, id)?;
     let (selected, mut cursor) = match send.kind {
         BulkKind::Recover => to_recover(db, &endpoint, &send, order.rows)?,
-        BulkKind::Replay => {
-            let (chosen, cursor) = replay::select(db, &endpoint, &send.selection, send.cursor, send.last, order.rows)?;
-            (chosen.into_iter().map(|(key, verdict)| (Item::Event(key), verdict)).collect(), cursor)
-        }
+        BulkKind::Replay => to_replay(db, &endpoint, &send, order.rows)?,
     };
-    let (mut items, mut bytes) = (Vec::new(), 0);
+    let mut items = Vec::new();
+    let mut bytes = 0;
     for (item, verdict) in selected {
         let (key, payload) = match item {
             Item::Delivery(id) => (id.key(), queue::job(db, id)?.payload),
@@ -122,24 +129,32 @@ fn read(db: &Db, id: EndpointId, order: Order) -> store::Result<Option<Batch>> {
 /// Items with their filter's verdicts, and where to go on if there may be more.
 type Selected = (Vec<(Item, Verdict)>, Option<i64>);
 
+fn to_replay(db: &Db, endpoint: &Endpoint, send: &BulkSend, rows: usize) -> store::Result<Selected> {
+    let (chosen, cursor) = replay::select(db, endpoint, &send.selection, send.cursor, send.last, rows)?;
+    let items = chosen.into_iter().map(|(key, verdict)| (Item::Event(key), verdict)).collect();
+    Ok((items, cursor))
+}
+
 /// The filter is asked only about those on which it erred: the others have passed it.
 fn to_recover(db: &Db, endpoint: &Endpoint, send: &BulkSend, rows: usize) -> store::Result<Selected> {
     let ids = bulk::undelivered(db, endpoint, send, rows)?;
-    let cursor = ids.last().filter(|_| ids.len() == rows).map(|id| id.key());
+    let cursor = if ids.len() == rows { ids.last().map(|id| id.key()) } else { None };
     let filter = endpoint.options.compiled_filter();
     let mut items = Vec::new();
     for id in ids {
         let mut verdict = Ok(true);
         if filter.is_some() {
-            let state = queue::get_state(db, id)?;
-            verdict = filtering::ask(db, filter.as_ref().filter(|_| state.awaits_filter), state.event)?;
+            let delivery = queue::get_state(db, id)?;
+            if delivery.awaits_filter {
+                verdict = filtering::ask(db, filter.as_ref(), delivery.event)?;
+            }
         }
         items.push((Item::Delivery(id), verdict));
     }
     Ok((items, cursor))
 }
 
-fn store(tx: &mut Tx, endpoint: EndpointId, batch: Batch) -> store::Result<()> {
+fn queue_batch(tx: &mut Tx, endpoint: EndpointId, batch: Batch) -> store::Result<()> {
     let Batch { send, items, cursor } = batch;
     let was_cancelled = bulk::to_feed(tx, endpoint)?.iter().all(|current| current.id != send.id);
     if was_cancelled {

@@ -1,5 +1,7 @@
-//! Sees to what is [owed](crate::domain::deliveries::owing): when owing begins and ends, and the probes of a failing endpoint.
+//! Sees to what is [owed](crate::domain::deliveries::owing): when owing begins and ends, and the probes of a failing
+//! endpoint.
 
+use crate::delivery::earliest;
 use crate::delivery::send::sender::Outcome;
 use crate::domain::deliveries::attempt::AttemptKind;
 use crate::domain::deliveries::owing::Debt;
@@ -9,8 +11,7 @@ use crate::domain::endpoints::health::{Health, Probing};
 use crate::domain::id::EndpointId;
 use crate::domain::time::Timestamp;
 use crate::store::alerts::watches;
-use crate::store::deliveries::owed;
-use crate::store::deliveries::probes;
+use crate::store::deliveries::{owed, probes};
 use crate::store::{self, Tx, endpoints};
 
 /// For a delivery that has just run out of attempts, or is owed and has failed again.
@@ -54,16 +55,23 @@ pub fn follow_up_probe(health: &mut Health, now: Timestamp) {
 
 /// When [`run_timers`] has something to do.
 pub fn next_timer(policy: &RetryPolicy, health: &Health, may_probe: bool) -> Option<Timestamp> {
-    let probe_at = health.probing.filter(|_| may_probe).map(|probing| probing.at);
-    health.review_at(policy.recent).into_iter().chain(probe_at).min()
+    let review_at = health.review_at(policy.recent);
+    match health.probing {
+        Some(probing) if may_probe => earliest(review_at, Some(probing.at)),
+        _ => review_at,
+    }
 }
 
 /// Does what time alone calls for. Returns the endpoint's health after that.
 pub fn run_timers(tx: &mut Tx, policy: &RetryPolicy, id: EndpointId, may_probe: bool) -> store::Result<Health> {
-    let (mut endpoint, now) = (endpoints::get(tx, id)?, Timestamp::now());
+    let mut endpoint = endpoints::get(tx, id)?;
+    let now = Timestamp::now();
     endpoint.health.review(now, policy.recent);
     probes::start(tx, &mut endpoint, now + policy.probe_interval)?;
-    if let Some(probing) = endpoint.health.probing.filter(|probing| may_probe && probing.at <= now) {
+    if may_probe
+        && let Some(probing) = endpoint.health.probing
+        && probing.at <= now
+    {
         endpoint.health.probing = probe(tx, policy, &endpoint, probing, now)?;
     }
     tx.wake_alerts();

@@ -10,6 +10,19 @@ use crate::domain::time::Timestamp;
 use crate::store::deliveries::{owed, queue};
 use crate::store::{self, Db};
 
+/// How much a [`Load`] may hold in all.
+#[derive(Clone, Copy)]
+pub struct Room {
+    pub rows: usize,
+    pub bytes: usize,
+}
+
+impl Room {
+    pub fn half(self) -> Self {
+        Self { rows: self.rows / 2, bytes: self.bytes / 2 }
+    }
+}
+
 pub struct Load {
     pub jobs: Vec<Job>,
     bytes: usize,
@@ -22,69 +35,81 @@ impl Load {
         Self { jobs: Vec::new(), bytes: 0, taken }
     }
 
-    /// Returns when the first late attempt that it left is due.
+    /// Loads the late attempts that are due. Returns when the first one that it left is.
     pub fn due_late(
         &mut self,
         db: &Db,
         endpoint: EndpointId,
         health: &Health,
-        rows: usize,
-        bytes: usize,
+        room: Room,
     ) -> store::Result<Option<Timestamp>> {
         let now = Timestamp::now();
-        for (id, debt) in owed::by_due_time(db, endpoint, self.taken.len() + rows + 1)? {
-            let due = debt.late_at(health, now);
-            if !self.taken.contains(&id) && (due > now || !self.add(db, id, rows, bytes)?) {
-                return Ok(Some(due));
-            }
-        }
-        Ok(None)
+        let debts = owed::by_due_time(db, endpoint, self.rows_to_read(room))?;
+        let due_times = debts.into_iter().map(|(id, debt)| (id, debt.late_at(health, now)));
+        self.add_due(db, due_times, now, room)
     }
 
-    /// Returns when the first retry that it left is due.
-    pub fn due_retries(
-        &mut self,
-        db: &Db,
-        endpoint: &Endpoint,
-        rows: usize,
-        bytes: usize,
-    ) -> store::Result<Option<Timestamp>> {
+    /// Loads the retries that are due. Returns when the first one that it left is.
+    pub fn due_retries(&mut self, db: &Db, endpoint: EndpointId, room: Room) -> store::Result<Option<Timestamp>> {
         let now = Timestamp::now();
-        for (id, due) in queue::retrying(db, endpoint.id, self.taken.len() + rows + 1)? {
-            if !self.taken.contains(&id) && (due > now || !self.add(db, id, rows, bytes)?) {
-                return Ok(Some(due));
-            }
-        }
-        Ok(None)
+        let due_times = queue::retrying(db, endpoint, self.rows_to_read(room))?;
+        self.add_due(db, due_times, now, room)
     }
 
-    /// Returns whether it left any.
+    /// Loads the first attempts after `cursor`, and moves it past them. Returns whether it may have left any.
     pub fn first_attempts(
         &mut self,
         db: &Db,
         endpoint: &Endpoint,
         cursor: &mut DeliveryId,
-        rows: usize,
-        bytes: usize,
+        room: Room,
     ) -> store::Result<bool> {
-        let pending = queue::pending(db, endpoint, *cursor, rows)?;
+        let pending = queue::pending(db, endpoint, *cursor, room.rows)?;
         for &id in &pending {
-            if !self.taken.contains(&id) && !self.add(db, id, rows, bytes)? {
-                return Ok(true);
+            if !self.taken.contains(&id) {
+                if self.fills(room) {
+                    return Ok(true);
+                }
+                self.add(db, id)?;
             }
             *cursor = id;
         }
-        Ok(pending.len() == rows)
+        Ok(pending.len() == room.rows)
     }
 
-    /// Returns whether there was room.
-    fn add(&mut self, db: &Db, id: DeliveryId, rows: usize, bytes: usize) -> store::Result<bool> {
-        let has_room = self.jobs.len() < rows && self.bytes < bytes;
-        if has_room {
-            let job = queue::job(db, id)?;
-            self.bytes += job.payload.body.len();
-            self.jobs.push(job);
+    /// Enough to get past all that are taken, fill the room, and see when the next one is due.
+    fn rows_to_read(&self, room: Room) -> usize {
+        self.taken.len() + room.rows + 1
+    }
+
+    /// `due_times` come soonest first. Returns that of the first delivery that it left.
+    fn add_due(
+        &mut self,
+        db: &Db,
+        due_times: impl IntoIterator<Item = (DeliveryId, Timestamp)>,
+        now: Timestamp,
+        room: Room,
+    ) -> store::Result<Option<Timestamp>> {
+        for (id, due) in due_times {
+            if self.taken.contains(&id) {
+                continue;
+            }
+            if due > now || self.fills(room) {
+                return Ok(Some(due));
+            }
+            self.add(db, id)?;
         }
-        Ok(has_room)
+        Ok(None)
+    }
+
+    fn fills(&self, room: Room) -> bool {
+        self.jobs.len() >= room.rows || self.bytes >= room.bytes
+    }
+
+    fn add(&mut self, db: &Db, id: DeliveryId) -> store::Result<()> {
+        let job = queue::job(db, id)?;
+        self.bytes += job.payload.body.len();
+        self.jobs.push(job);
+        Ok(())
     }
 }

@@ -1,7 +1,7 @@
-//! Takes a lane's outcomes to the writer. One lot is on its way at a time, and the rest gather behind it.
+//! Takes a lane's outcomes to the writer. One batch is on its way at a time, and the next gathers meanwhile.
 
+use std::mem;
 use std::sync::Arc;
-use std::{iter, mem};
 
 use tokio::task::JoinSet;
 
@@ -9,14 +9,14 @@ use super::settle::settle;
 use crate::delivery::send::sender::Outcome;
 use crate::delivery::{Context, PAUSE_AFTER_STORE_ERROR};
 use crate::domain::id::{DeliveryId, EndpointId};
-use crate::runtime::threads::joined;
+use crate::runtime::threads::reap;
 use crate::store::{Tx, Urgency};
 
 pub struct Recorder {
     context: Arc<Context>,
     endpoint: EndpointId,
     waiting: Vec<Outcome>,
-    /// The last delivery of the lot that is on its way.
+    /// The last delivery of the batch that is on its way. Once it has settled, all have.
     awaited: Option<DeliveryId>,
     tasks: JoinSet<()>,
 }
@@ -31,18 +31,27 @@ impl Recorder {
     }
 
     pub fn settled(&mut self, delivery: DeliveryId) {
-        self.awaited.take_if(|awaited| *awaited == delivery);
+        if self.awaited == Some(delivery) {
+            self.awaited = None;
+        }
     }
 
-    /// Nothing waits for a plain success to be on record, unless the next delivery does.
-    pub fn flush(&mut self, holds_up_the_next: bool) {
-        let Some(last) = self.waiting.last().filter(|_| self.awaited.is_none()) else { return };
+    /// Sends what has gathered to the writer, unless the last batch is still on its way.
+    ///
+    /// Plain successes may wait for a later commit. They go at once if the `next_delivery_waits` for them, as at an
+    /// ordered endpoint. So do failures, which schedule a retry, and resends, which a person is watching.
+    pub fn flush(&mut self, next_delivery_waits: bool) {
+        if self.awaited.is_some() {
+            return;
+        }
+        let Some(last) = self.waiting.last() else { return };
         self.awaited = Some(last.delivery);
-        let is_plain = |outcome: &Outcome| outcome.attempt.failure.is_none() && outcome.resend.is_none();
-        let urgency =
-            if !holds_up_the_next && self.waiting.iter().all(is_plain) { Urgency::Soon } else { Urgency::Now };
-        iter::from_fn(|| self.tasks.try_join_next()).for_each(joined);
-        self.tasks.spawn(record(self.context.clone(), self.endpoint, mem::take(&mut self.waiting), urgency));
+        let outcomes = mem::take(&mut self.waiting);
+        let is_plain_success = |outcome: &Outcome| outcome.attempt.failure.is_none() && outcome.resend.is_none();
+        let can_wait = !next_delivery_waits && outcomes.iter().all(is_plain_success);
+        let urgency = if can_wait { Urgency::Soon } else { Urgency::Now };
+        reap(&mut self.tasks);
+        self.tasks.spawn(record(self.context.clone(), self.endpoint, outcomes, urgency));
     }
 
     pub async fn finish(self) {
@@ -57,9 +66,10 @@ impl Recorder {
 async fn record(context: Arc<Context>, endpoint: EndpointId, outcomes: Vec<Outcome>, urgency: Urgency) {
     let outcomes = Arc::new(outcomes);
     loop {
-        let (shared, outcomes) = (context.clone(), outcomes.clone());
-        let all = move |tx: &mut Tx| settle(tx, &shared.policy, endpoint, &outcomes);
-        if context.store.write_or_abort_batch(urgency, all).await.is_ok() {
+        let shared = context.clone();
+        let outcomes = outcomes.clone();
+        let write = move |tx: &mut Tx| settle(tx, &shared.policy, endpoint, &outcomes);
+        if context.store.write_or_abort_batch(urgency, write).await.is_ok() {
             return;
         }
         tokio::time::sleep(PAUSE_AFTER_STORE_ERROR).await;

@@ -9,28 +9,30 @@ use crate::domain::endpoints::endpoint::{DisabledReason, Endpoint};
 use crate::domain::id::EndpointId;
 use crate::domain::identity::audit::Action;
 use crate::domain::time::Timestamp;
-use crate::store::deliveries::probes;
 use crate::store::deliveries::queue::{self, DeliveryState};
-use crate::store::deliveries::{replay, rollups};
+use crate::store::deliveries::{probes, replay, rollups};
 use crate::store::identity::audit::{self, Author, Subject};
 use crate::store::{self, LaneSignal, Tx, endpoints};
 
-/// Reads and saves the endpoint once for the whole lot.
+/// Reads and saves the endpoint once for all of `outcomes`.
 pub fn settle(tx: &mut Tx, policy: &RetryPolicy, id: EndpointId, outcomes: &[Outcome]) -> store::Result<()> {
     let endpoint = endpoints::get(tx, id)?;
-    let (was_active, held_until) = (endpoint.active, endpoint.hold_until);
+    let was_active = endpoint.active;
+    let was_held_until = endpoint.hold_until;
     let mut recording = Recording { policy, endpoint, now: Timestamp::now() };
     let signals: Vec<_> = outcomes.iter().map(|outcome| recording.record(tx, outcome)).collect::<Result<_, _>>()?;
 
     let Recording { mut endpoint, now, .. } = recording;
     probes::start(tx, &mut endpoint, now + policy.probe_interval)?;
-    if (endpoint.active, endpoint.hold_until) == (was_active, held_until) {
+    if endpoint.active == was_active && endpoint.hold_until == was_held_until {
         endpoints::save_health(tx, &endpoint)?;
     } else {
         endpoints::save(tx, &endpoint)?;
     }
     // Last, so that the lane knows of a hold or a change of health before it goes on.
-    signals.into_iter().for_each(|signal| tx.signal_lane(id, signal));
+    for signal in signals {
+        tx.signal_lane(id, signal);
+    }
     Ok(())
 }
 
@@ -81,6 +83,7 @@ impl Recording<'_> {
         Ok(LaneSignal::Settled { delivery, retry_at: after.retry_at(), late_at })
     }
 
+    /// A replay that was stopped may have lost its row while its attempt was in flight. `None` if the event is gone.
     fn find_or_bring_back(&self, tx: &mut Tx, outcome: &Outcome) -> store::Result<Option<DeliveryState>> {
         if let Some(state) = queue::find_state(tx, outcome.delivery)? {
             return Ok(Some(state));
@@ -116,7 +119,8 @@ impl Recording<'_> {
         if let Some(failure) = &attempt.failure {
             endpoint.last_failure_at = Some(ended_at);
             endpoint.last_failure = Some(failure.clone());
-            // One refused event would otherwise get an endpoint that works, and is merely quiet, disabled.
+            // A late attempt does not start the count towards disabling. Otherwise one event that is always refused
+            // would disable an endpoint that works but gets little else.
             if attempt.kind != AttemptKind::Late {
                 endpoint.failing_since.get_or_insert(ended_at);
             }

@@ -1,4 +1,4 @@
-//! The shape of the code: imports that run one way, and small folders.
+//! The shape of the code: imports that run one way, small folders and short lines.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -12,6 +12,7 @@ use syn::{ItemMod, ItemUse, Macro, UseTree, Visibility};
 use crate::support::program::project_file;
 
 const MOST_FILES: usize = 16;
+const MOST_COLUMNS: usize = 120;
 const CRATES: [&str; 3] = ["src", "tests/suite", "benches/steel"];
 
 fn files_under(folder: impl AsRef<Path>) -> Vec<PathBuf> {
@@ -40,6 +41,19 @@ fn no_folder_has_too_many_files() {
     let mut crowded = files.iter().map(|file| file.parent().unwrap()).counts();
     crowded.retain(|_, count| *count > MOST_FILES);
     assert!(crowded.is_empty(), "more than {MOST_FILES} files: {crowded:#?}");
+}
+
+#[test]
+fn no_line_is_too_long() {
+    let mut long = Vec::new();
+    for file in [CRATES.map(rust_files_under).concat(), files_under(project_file("templates"))].concat() {
+        for (number, line) in (1..).zip(fs::read_to_string(&file).unwrap().lines()) {
+            if line.chars().count() > MOST_COLUMNS {
+                long.push(format!("{}:{number}", file.display()));
+            }
+        }
+    }
+    assert!(long.is_empty(), "more than {MOST_COLUMNS} columns:\n{}", long.join("\n"));
 }
 
 #[test]

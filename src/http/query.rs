@@ -20,7 +20,7 @@ use crate::domain::time::{Period, Timestamp};
 /// The values stay text until they are asked for, since serde could report a bad one only in English.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
-#[schemars(with = "String", inline)]
+#[schemars(with = "String", inline, description = "")]
 pub struct Param(Vec<String>);
 
 impl Param {

@@ -60,12 +60,6 @@ impl Params {
         self
     }
 
-    pub fn encode(&self) -> String {
-        url::form_urlencoded::Serializer::new(String::new())
-            .extend_pairs(self.0.iter().filter(|(_, value)| !value.is_empty()))
-            .finish()
-    }
-
     pub fn paging<I: Id>(&self) -> Result<Paging<I>> {
         Ok(self.read::<PageQuery>().paging()?)
     }

@@ -138,6 +138,6 @@ async fn an_event_with_more_deliveries_than_fit_says_where_the_rest_are() {
     assert!(page.contains("as 100 entregas mais recentes") && !page.contains(&oldest));
     let query = page.split_once("/atividade/entregas?eventId=").unwrap().1.split('"').next().unwrap();
     assert!(
-        owner.get(&format!("/atividade/entregas?eventId={}", query.replace("&amp;", "&"))).await.text.contains(&oldest)
+        owner.get(&format!("/atividade/entregas?eventId={}", query.replace("&#38;", "&"))).await.text.contains(&oldest)
     );
 }

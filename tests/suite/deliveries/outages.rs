@@ -82,7 +82,9 @@ async fn a_receiver_that_takes_one_request_in_fifty_is_failing_and_gets_everythi
 
 #[tokio::test]
 async fn a_refused_type_neither_blocks_the_others_nor_makes_the_endpoint_fail_and_ends_in_a_digest() {
-    let settings = [QUICK_RETRIES, QUICK_PROBES, ("STEEL_ALERT_AFTER", "90ms"), ("STEEL_DISABLE_AFTER", "6s")];
+    // All must run out of attempts well within STEEL_DISABLE_AFTER, on a busy machine too.
+    let settings =
+        [("STEEL_RETRY_SCHEDULE", "1ms"), QUICK_PROBES, ("STEEL_ALERT_AFTER", "90ms"), ("STEEL_DISABLE_AFTER", "15s")];
     let server = Server::with(&settings);
     let receiver = Recorder::answering(503).await;
     let accepted = Arc::default();
@@ -102,7 +104,7 @@ async fn a_refused_type_neither_blocks_the_others_nor_makes_the_endpoint_fail_an
     let most_late = server.column::<u32>(&format!(
         "SELECT max(n) FROM (SELECT count(*) n FROM attempts WHERE kind = {LATE} GROUP BY delivery)"
     ));
-    assert!((2..=9).contains(&most_late[0]), "30 ms doubles to 6 s in eight waits, not {most_late:?}");
+    assert!((2..=10).contains(&most_late[0]), "30 ms doubles to 15 s in nine waits, not {most_late:?}");
     assert!(server.get(&endpoint.path).await.data(200)["failingSince"].is_null());
     assert!(server.deliveries("status=FAILED").await.iter().all(|delivery| delivery["owed"] == false));
 }

@@ -17,7 +17,7 @@ use crate::domain::deliveries::retry;
 use crate::domain::endpoints::credentials::{Credentials, Mask};
 use crate::domain::endpoints::endpoint::Endpoint;
 use crate::domain::endpoints::options::{ClientCertificate, OAuth2Client, Options};
-use crate::domain::endpoints::signature::{Scheme, Signer};
+use crate::domain::endpoints::signature::Signer;
 use crate::domain::endpoints::template::Template;
 use crate::domain::endpoints::url_secrets;
 use crate::domain::events::event::{Origin, Payload};
@@ -44,17 +44,15 @@ pub struct Sender {
 struct Setup {
     client: Arc<Client>,
     certificate: Option<ClientCertificate>,
-    timeout: Duration,
+    options: Options,
     template: Option<Arc<Template>>,
     /// With the client for its token URL.
     oauth2: Option<(Arc<Tokens>, Client)>,
     /// Applies the rate limit again after the token. Attempts that waited for one token would otherwise go at once.
     pace_after_token: Option<Mutex<Pace>>,
     signer: Signer,
-    scheme: Option<Scheme>,
     fixed_headers: HeaderMap,
     mask: Mask,
-    url_is_secret: bool,
 }
 
 /// What a lane reads for its sender.
@@ -177,21 +175,19 @@ impl Setup {
         Ok(Self {
             client,
             certificate: credentials.certificate.clone(),
-            timeout: options.timeout(),
+            options: options.clone(),
             template,
             oauth2,
             pace_after_token: options.spacing().map(|_| Mutex::new(Pace::of(options))),
             signer,
-            scheme: options.signature,
             fixed_headers: fixed_headers(credentials),
             mask: credentials.mask(options.url_is_secret),
-            url_is_secret: options.url_is_secret,
         })
     }
 
     async fn send(&self, payload: &Payload, now: Timestamp) -> Result<Reply, Failure> {
         let payload = Payload { body: self.shape(payload).await?, ..*payload };
-        let allowance = Allowance::of(self.timeout);
+        let allowance = Allowance::of(self.options.timeout());
         match &self.oauth2 {
             None => self.post(&payload, now, None, allowance).await,
             // Boxed, so that the task of every other attempt stays small.
@@ -214,7 +210,7 @@ impl Setup {
                 return self.post(payload, now, Some(token), allowance).await;
             };
             Pace::take_turn(pace).await;
-            self.post(payload, Timestamp::now(), Some(token), Allowance::of(self.timeout)).await
+            self.post(payload, Timestamp::now(), Some(token), Allowance::of(self.options.timeout())).await
         };
         let reply = post_with(&token).await?;
         // A token from before this attempt may have been revoked, which is no fault of the delivery.
@@ -251,14 +247,15 @@ impl Setup {
                 mask = mask.with(token.secret.expose());
             }
             reply.body = mask.apply(reply.body);
-            reply.location = reply.location.map(|url| mask.apply(url_secrets::shown(&url, self.url_is_secret)));
+            reply.location = reply.location.map(|url| mask.apply(url_secrets::shown(&url, self.options.url_is_secret)));
         }
         Ok(reply)
     }
 
+    /// With what the endpoint's options and credentials add to the [`headers`] that `steel listen` sends too.
     fn all_headers(&self, payload: &Payload, now: Timestamp, token: Option<&Token>) -> HeaderMap {
         let mut all = headers(&self.signer, payload, now);
-        if let Some(scheme) = self.scheme {
+        if let Some(scheme) = self.options.signature {
             for (name, value) in self.signer.headers_of(scheme, &payload.event.to_string(), now, &payload.body) {
                 all.append(HeaderName::from_static(name), ascii(value));
             }
@@ -329,7 +326,7 @@ fn fixed_headers(credentials: &Credentials) -> HeaderMap {
 }
 
 fn ascii(text: String) -> HeaderValue {
-    HeaderValue::try_from(text).expect("ids and signatures are plain ASCII")
+    HeaderValue::try_from(text).expect("our own headers are plain ASCII")
 }
 
 /// All that every receiver gets besides the body.

@@ -4,7 +4,7 @@
 UPDATE deliveries SET status = 3 WHERE status = 2 AND origin = 2;
 UPDATE deliveries SET resend = coalesce(resend, 0) WHERE status = 0 AND origin = 2;
 
--- How an endpoint has been doing lately. JSON: src/domain/health.rs.
+-- How an endpoint has been doing lately. JSON: src/domain/endpoints/health.rs.
 ALTER TABLE endpoints ADD COLUMN health TEXT NOT NULL DEFAULT '{}';
 UPDATE endpoints SET health = json_object(
     'failures', 1,
@@ -14,7 +14,7 @@ UPDATE endpoints SET health = json_object(
     'probing', json_object('at', strftime('%FT%H:%M:%fZ')))
 WHERE failing_since IS NOT NULL AND last_failure_at IS NOT NULL;
 
--- FAILED deliveries that will be tried again without anyone asking: src/domain/owing.rs.
+-- FAILED deliveries that will be tried again without anyone asking: src/domain/deliveries/owing.rs.
 CREATE TABLE owed_deliveries (
     delivery INTEGER PRIMARY KEY,
     endpoint INTEGER NOT NULL,
@@ -65,7 +65,7 @@ CREATE TABLE new_deliveries (
     origin INTEGER NOT NULL,
     replay INTEGER NOT NULL,
     created_at INTEGER NOT NULL,
-    -- While it is queued by a bulk send: which, and what it was before. See `Before` in src/domain/bulk.rs.
+    -- While it is queued by a bulk send: which, and what it was before. See `Before` in src/domain/deliveries/bulk.rs.
     bulk INTEGER,
     before_bulk INTEGER,
     -- Why its endpoint's filter could not decide. It stays until an attempt is made.
@@ -90,7 +90,7 @@ CREATE INDEX deliveries_replaying ON deliveries (endpoint) WHERE replay AND stat
 -- What the clock said at about the last write, which shows if it was set back while the server was stopped.
 ALTER TABLE installation ADD COLUMN clock_at INTEGER NOT NULL DEFAULT 0;
 
--- The latest warning that undelivered deliveries are about to expire: src/store/expiry.rs.
+-- The latest warning that undelivered deliveries are about to expire: src/store/deliveries/expiry.rs.
 ALTER TABLE installation ADD COLUMN expiry_warned_at INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE installation ADD COLUMN expiry_covers INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE installation ADD COLUMN expiry_due_at INTEGER NOT NULL DEFAULT 0;
@@ -100,7 +100,7 @@ ALTER TABLE endpoints ADD COLUMN expired INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE installation ADD COLUMN retention INTEGER;
 
 -- What receivers said, once for each event. Rows are only appended, so that erasure can find every byte of them:
--- see src/store/erasable.rs.
+-- see src/store/engine/erasable.rs.
 CREATE TABLE replies (
     id INTEGER PRIMARY KEY,
     event INTEGER NOT NULL,
@@ -162,7 +162,7 @@ ALTER TABLE new_attempts RENAME TO attempts;
 -- Erased events whose old bytes may still be in the WAL, or in the pages that it has not replaced yet.
 CREATE TABLE unfinished_erasures (event INTEGER PRIMARY KEY) STRICT;
 
--- What an upgrade leaves to do that SQL alone cannot: src/store/upgrade.rs.
+-- What an upgrade leaves to do that SQL alone cannot: src/store/files/upgrade.rs.
 CREATE TABLE upgrade_steps (name TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 INSERT INTO upgrade_steps SELECT column1 FROM (VALUES ('seal-urls'), ('rewrite-file'), ('announce-formats'))
 WHERE EXISTS (SELECT 1 FROM workspaces);

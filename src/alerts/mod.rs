@@ -1,4 +1,5 @@
-//! Tells people when something needs them. One task raises alerts, and another sends their messages.
+//! Tells people when something needs them. One task watches endpoints and publishers. Another sends the
+//! messages of every alert, those that `upkeep` raises about the server included.
 
 pub mod mail;
 mod outbox;

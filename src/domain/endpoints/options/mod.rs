@@ -1,7 +1,8 @@
 //! An endpoint's options. One that has none behaves as `docs/delivery.md` says.
 //!
 //! Each is defined once, in the table below. The stored form, the API's field, its check, the OpenAPI document and the
-//! command line's flag all follow from that. `docs/architecture.md` says how to add one.
+//! command line's flag all follow from that. A new one also needs its field in the form, its texts, its use and its
+//! row in the manual: `docs/architecture.md` has the steps.
 
 mod authentication;
 mod generate;

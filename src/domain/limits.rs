@@ -1,4 +1,4 @@
-//! Every limit that a user can meet. `docs/api.md` lists them.
+//! Every limit that a user can meet. `docs/api.md` lists them, and `docs/options.md` those of an endpoint's options.
 
 use std::ops::RangeInclusive;
 use std::time::Duration;

@@ -20,8 +20,9 @@ async fn the_quick_start_gets_a_signed_event_to_the_receiver() {
     let host = own_loopback_address();
     let port = free_port().to_string();
     let script = format!("({serve}) &\nuntil curl -s 127.0.0.1:8080/healthz; do sleep 0.1; done\n{rest}")
-        .replace("cargo run --", BINARY)
+        // First, since the binary's own path ends in this.
         .replace("target/debug/steel", BINARY)
+        .replace("cargo run --", BINARY)
         .replace("docs/", concat!(env!("CARGO_MANIFEST_DIR"), "/docs/"))
         .replace("127.0.0.1:8080", &format!("{host}:8080"))
         .replace("sleep 2", "until (: </dev/tcp/127.0.0.1/3001) 2>/dev/null; do sleep 0.1; done")

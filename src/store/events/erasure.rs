@@ -38,6 +38,9 @@ pub fn is_unfinished(db: &Db, event: EventKey) -> Result<bool> {
 /// backup, or if an upgrade has yet to rewrite the file.
 pub async fn finish(store: &Store) -> Result<bool> {
     let events = store.read(unfinished).await?;
+    if events.is_empty() {
+        return Ok(true);
+    }
     if store.read(|db| upgrade::is_pending(db, Step::RewriteFile)).await? || !store.empty_wal().await {
         return Ok(false);
     }

@@ -12,7 +12,7 @@ use super::folder::{Folder, Lock};
 use super::formats::MIGRATIONS;
 use super::key_check::{checked_keyring, matching_key};
 use super::migrate::migrate;
-use super::upgrade;
+use super::upgrade::{self, Step};
 use crate::domain::id::KeySequence;
 use crate::domain::installation::keyring::Keyring;
 use crate::store::engine::clock::ClockWatch;
@@ -77,7 +77,7 @@ fn start(
     folder.mark_as_installed().ok();
     let mut state = WriterState::new(KeySequence::after(installation::last_key(&db)?));
     // A key that stands in for a lost one seals nothing until it is the database's own.
-    if matching_key(folder, &db).is_ok() {
+    if upgrade::is_pending(&db, Step::SealUrls)? && matching_key(folder, &db).is_ok() {
         upgrade::seal_urls(&mut Tx { db: Db::new(&connection), state: &mut state }, &keyring)?;
     }
     // Only when no other server can be running, since it would stand still meanwhile.

@@ -35,9 +35,6 @@ pub fn mark_done(db: &Db, step: Step) -> Result<()> {
 }
 
 pub(super) fn seal_urls(tx: &mut Tx, keyring: &Keyring) -> Result<()> {
-    if !is_pending(tx, Step::SealUrls)? {
-        return Ok(());
-    }
     let transaction = tx.db.connection.unchecked_transaction()?;
     for id in tx.values("SELECT id FROM endpoints", [])? {
         seal_urls_of(tx, keyring, endpoints::get(tx, id)?)?;

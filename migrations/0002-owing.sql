@@ -41,6 +41,9 @@ DELETE FROM bulk_sends WHERE kind = 'autoRecover';
 DROP TABLE outages;
 ALTER TABLE endpoints DROP COLUMN outage_round;
 
+-- When she last turned to this workspace. A login starts in the latest.
+ALTER TABLE members ADD COLUMN used_at INTEGER NOT NULL DEFAULT 0;
+
 -- Why the last of the deliveries in `lost` failed.
 ALTER TABLE watches ADD COLUMN lost_failure TEXT;
 UPDATE watches SET lost_failure = (SELECT last_failure FROM endpoints WHERE id = endpoint) WHERE lost > 0;

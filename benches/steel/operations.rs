@@ -11,6 +11,8 @@ use crate::median;
 use crate::subject::Connection;
 use crate::support::process::{EMAIL, PASSWORD};
 
+/// Where the pages of the workspace that `Process::init` makes are.
+const WORKSPACE: &str = "/w/acme-ltda";
 const ROUNDS: usize = 7;
 const INTERFACES: [&str; 3] = ["API", "page", "CLI"];
 
@@ -61,7 +63,8 @@ impl<'a> User<'a> {
         let mut connection = Connection::open(&history.subject).await;
         let (head, _) = connection.send("POST", "/entrar", &format!("email={EMAIL}&password={PASSWORD}")).await;
         connection.headers += &format!("Cookie: steel_session={}\r\n", between(&head, "steel_session=", ';'));
-        let form_token = between(&connection.send("GET", "/conta/senha", "").await.1, r#"name="csrf" value=""#, '"');
+        let (_, page) = connection.send("GET", &format!("{WORKSPACE}/conta/senha"), "").await;
+        let form_token = between(&page, r#"name="csrf" value=""#, '"');
         Self { history, connection, form_token }
     }
 
@@ -80,8 +83,8 @@ impl<'a> User<'a> {
             let (method, rest) = line.split_once(' ').unwrap_or(("GET", &line));
             let (path, body) = match (interface, rest.split_once(' ').unwrap_or((rest, ""))) {
                 ("API", (path, body)) => (format!("/api/v1{path}"), body.to_owned()),
-                (_, (path, _)) if method == "GET" => (path.to_owned(), String::new()),
-                (_, (path, body)) => (path.to_owned(), format!("{body}&csrf={}", self.form_token)),
+                (_, (path, _)) if method == "GET" => (format!("{WORKSPACE}{path}"), String::new()),
+                (_, (path, body)) => (format!("{WORKSPACE}{path}"), format!("{body}&csrf={}", self.form_token)),
             };
             let (head, _) = self.connection.send(method, &path, &body).await;
             let form_was_taken = method == "POST" && head.starts_with("HTTP/1.1 303") && !head.contains("/entrar");
@@ -114,10 +117,8 @@ impl<'a> User<'a> {
     }
 
     async fn first_load(&self) -> usize {
-        let mut bytes = 0;
-        for path in
-            ["/ajustes/webhooks", "/static/steel.css", "/static/steel.js", "/static/htmx.js", "/static/icon.svg"]
-        {
+        let mut bytes = self.connection.transferred(&format!("{WORKSPACE}/ajustes/webhooks")).await;
+        for path in ["/static/steel.css", "/static/steel.js", "/static/htmx.js", "/static/icon.svg"] {
             bytes += self.connection.transferred(path).await;
         }
         bytes

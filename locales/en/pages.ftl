@@ -72,7 +72,7 @@ offline = No answer from the server. Check the connection and try again.
 error-title = That could not be done
 error-not-found = Not found
 form-from-elsewhere = This form came from another site, and was refused.
-form-outdated = This page is out of date, perhaps because another tab switched workspace. Reload it and try again.
+form-outdated = This page is out of date, perhaps because you logged in again in another tab. Reload it and try again.
 
 ## Getting in
 
@@ -375,8 +375,8 @@ invitation-link = Invitation link
 invitation-advice = Send this link to { $email } alone. It works once, for 7 days, and is not shown again.
 reset-link = Password reset link
 reset-advice = Send this link to that person alone. It works once, for 24 hours.
-remove-member-consequence = This person's sessions and tokens in this workspace stop at once.
-remove-member-with-secrets = This person's sessions and tokens in this workspace stop at once. They have seen these secrets and keys, which go on working until you replace them:
+remove-member-consequence = This person's access and tokens in this workspace stop at once.
+remove-member-with-secrets = This person's access and tokens in this workspace stop at once. They have seen these secrets and keys, which go on working until you replace them:
 exposed-title = Secrets seen by people who have left
 exposed-help = They still work. Rotate each secret, and replace and revoke each key.
 

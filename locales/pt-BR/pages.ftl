@@ -72,7 +72,7 @@ offline = Sem resposta do servidor. Confira a conexão e tente de novo.
 error-title = Não foi possível continuar
 error-not-found = Não encontrado
 form-from-elsewhere = Este formulário veio de outro site e foi recusado.
-form-outdated = Esta página ficou desatualizada, talvez por uma troca de workspace em outra aba. Recarregue e tente de novo.
+form-outdated = Esta página ficou desatualizada, talvez porque você entrou de novo em outra aba. Recarregue e tente de novo.
 
 ## Getting in
 
@@ -379,8 +379,8 @@ invitation-link = Link do convite
 invitation-advice = Envie este link só para { $email }. Ele vale uma vez, por 7 dias, e não aparece de novo.
 reset-link = Link de nova senha
 reset-advice = Envie este link só para a própria pessoa. Ele vale uma vez, por 24 horas.
-remove-member-consequence = As sessões e os tokens desta pessoa neste workspace param na hora.
-remove-member-with-secrets = As sessões e os tokens desta pessoa neste workspace param na hora. Ela já viu estes segredos e chaves, que continuam valendo até você trocá-los:
+remove-member-consequence = O acesso e os tokens desta pessoa neste workspace param na hora.
+remove-member-with-secrets = O acesso e os tokens desta pessoa neste workspace param na hora. Ela já viu estes segredos e chaves, que continuam valendo até você trocá-los:
 exposed-title = Segredos vistos por quem já saiu
 exposed-help = Eles continuam valendo. Troque cada segredo, e substitua e revogue cada chave.
 

@@ -18,6 +18,7 @@ mod snippets;
 mod ui;
 mod visit;
 
+use actix_web::Scope;
 use actix_web::middleware::{Compress, DefaultHeaders};
 use actix_web::web::{self, ServiceConfig};
 
@@ -38,15 +39,23 @@ pub fn configure(config: &mut ServiceConfig) {
         .add(("X-Content-Type-Options", "nosniff"))
         // One-time links have their secret in the URL.
         .add(("Referrer-Policy", "same-origin"));
-    let mut scope = web::scope("").route(urls::ASSET.pattern(), web::get().to(assets::serve));
-    for (path, routes) in grouped(routes(), |route| route.path) {
+    let in_workspace = web::scope(urls::WORKSPACE.pattern()).service(web::resource("").route(routes::home()));
+    let in_workspace = with_pages(in_workspace, |route| urls::lacks_workspace(route.path));
+    let all = web::scope("").route(urls::ASSET.pattern(), web::get().to(assets::serve)).service(in_workspace);
+    // A workspace's pages are served without their workspace too, only to lead into one.
+    config.service(with_pages(all, |_| true).wrap(headers).wrap(Compress::default()));
+}
+
+fn with_pages(mut scope: Scope, is_wanted: impl Fn(&PageRoute) -> bool) -> Scope {
+    let wanted = routes().into_iter().filter(is_wanted).collect();
+    for (path, routes) in grouped(wanted, |route| route.path) {
         let mut resource = web::resource(path).default_service(routes::not_found());
         for route in routes {
             resource = resource.route(route.handler);
         }
         scope = scope.service(resource);
     }
-    config.service(scope.default_service(routes::not_found()).wrap(headers).wrap(Compress::default()));
+    scope.default_service(routes::not_found())
 }
 
 /// Makes the OpenAPI document for a server's URL. The server hands it to the pages, which know nothing else of the API.

@@ -188,12 +188,14 @@ impl Visit {
 
     /// After logging in, the visitor is back at the page that she asked for.
     pub fn to_login(&self) -> HttpResponse {
-        let next = if self.is_post() { "" } else { self.ui.here.without_prefix() };
+        let requested = self.ui.requested();
+        let next = if self.is_post() { "" } else { requested.without_prefix() };
         self.redirect(urls::LOGIN.url().with("next", next), self.is_htmx())
     }
 
     fn redirect(&self, page: impl ToUrl, leave_htmx: bool) -> HttpResponse {
-        let location = self.ui.href(page);
+        // A page outside the workspaces, such as an invitation, may have just replaced the session that it came with.
+        let location = self.ui.href_in(self.ui.named_workspace.as_deref(), page);
         if leave_htmx {
             HttpResponse::Ok().insert_header(("HX-Redirect", location)).finish()
         } else {

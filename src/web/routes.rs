@@ -13,6 +13,7 @@ use super::pages::identity::{account, audit, device, links, login, members, seco
 use super::pages::installation::{setup, status};
 use super::pages::{alerts, help};
 use super::visit::Visit;
+use crate::app::identity::sessions::{self, Visitor};
 use crate::app::{App, Code, Error, Result};
 use crate::domain::identity::access::{Grant, Permission};
 use crate::domain::installation::page_url::PagePath;
@@ -131,12 +132,20 @@ pub fn routes() -> Vec<PageRoute> {
         page(POST, urls::NEW_WORKSPACE, workspaces::create),
         page(GET, urls::RENAME_WORKSPACE, workspaces::rename_form),
         page(POST, urls::RENAME_WORKSPACE, workspaces::rename),
-        page(POST, urls::OPEN_WORKSPACE, workspaces::switch),
     ]
 }
 
+/// For a workspace's address with no slash at its end.
+pub(super) fn home() -> actix_web::Route {
+    page(GET, urls::HOME, login::home).handler
+}
+
 pub(super) fn not_found() -> actix_web::Route {
-    serve(async |_: &Visit| Err(Error::new(Code::NotFound, msg!("no-such-page"))))
+    serve(async |_: &Visit| Err(no_such_page()))
+}
+
+fn no_such_page() -> Error {
+    Error::new(Code::NotFound, msg!("no-such-page"))
 }
 
 /// For someone who is logged in. A form must carry her token, which another site cannot know.
@@ -148,9 +157,31 @@ fn page<T, P: Permission>(
     open(method, path, async move |visit: &Visit| {
         let Some(visitor) = &visit.visitor else { return Ok(visit.to_login()) };
         crate::http::connections::note_useful(&visit.request);
+        if let Some(elsewhere) = settle_workspace(visit, visitor).await? {
+            return Ok(elsewhere);
+        }
         visit.check_form_token()?;
         handler(visit, visitor.actor.may()?).await
     })
+}
+
+/// Lets a request into the workspace that its address names. One that names none is answered here, with a redirect.
+async fn settle_workspace(visit: &Visit, visitor: &Visitor) -> Result<Option<HttpResponse>> {
+    match &visit.ui.named_workspace {
+        // To someone who is not in it, a workspace looks like one that does not exist.
+        Some(slug) if *slug != visitor.actor.workspace.slug => Err(no_such_page()),
+        Some(_) => {
+            // A page that refreshes itself in another tab is no sign of where she works.
+            if visit.is_post() || !visit.is_htmx() {
+                sessions::note_workspace(&visit.app, visitor).await;
+            }
+            Ok(None)
+        }
+        None if !urls::lacks_workspace(visit.ui.path.without_prefix()) => Ok(None),
+        // A guess is good enough to show a page, but not to act on one.
+        None if visit.is_post() => Err(Error::new(Code::Forbidden, msg!("form-outdated"))),
+        None => workspaces::lead_into_one(visit, visitor).await.map(Some),
+    }
 }
 
 fn open<T>(

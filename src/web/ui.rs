@@ -14,6 +14,7 @@ use crate::domain::identity::access::{Administer, Own};
 use crate::domain::identity::account::Preferences;
 use crate::domain::installation::page_url::{PageUrl, ToUrl};
 use crate::domain::installation::site::Site;
+use crate::domain::installation::urls;
 use crate::domain::secret::Secret;
 use crate::domain::time::{DAY, Timestamp};
 use crate::http;
@@ -25,7 +26,11 @@ pub struct Ui {
     pub now: Timestamp,
     /// What every link starts with. Only [`Self::href`] adds it.
     base: String,
-    /// This page's address without its query.
+    /// The slug in this page's address.
+    pub named_workspace: Option<String>,
+    /// The slug of the workspace that the page is drawn in, which its links stay in.
+    workspace: Option<String>,
+    /// This page's address without its workspace and its query.
     pub path: PageUrl,
     /// This page's address with its query.
     pub here: PageUrl,
@@ -105,11 +110,14 @@ impl Ui {
             Some(rest) if rest.starts_with('/') => rest,
             _ => request.path(),
         };
+        let (slug, path) = urls::split_workspace(path);
         Self {
             language: http::language(request),
             zone: Preferences::default().zone(),
             now: Timestamp::now(),
             base: site.base().to_owned(),
+            named_workspace: slug.map(str::to_owned),
+            workspace: None,
             path: PageUrl::requested(path, ""),
             here: PageUrl::requested(path, request.query_string()),
             csrf: String::new(),
@@ -123,8 +131,9 @@ impl Ui {
         self.zone = visitor.preferences.zone();
         self.is_admin = visitor.actor.may::<Administer>().is_ok();
         self.is_owner = visitor.actor.may::<Own>().is_ok();
-        // With the workspace in it, a form left open in another tab cannot act on the wrong one.
-        let seed = Secret::new(format!("{} {}", session.expose(), visitor.session.workspace));
+        self.workspace = Some(visitor.actor.workspace.slug.clone());
+        // Not the hash of the session's secret alone, which the database holds.
+        let seed = Secret::new(format!("{} form", session.expose()));
         self.csrf = const_hex::encode(&seed.hash()[..16]);
     }
 
@@ -146,9 +155,25 @@ impl Ui {
         items.split_at(items.len().min(most.whole() as usize))
     }
 
-    /// What a link, a form or a redirect says in order to reach `page`.
+    /// What a link or a form says in order to reach `page`.
     pub fn href(&self, page: impl ToUrl) -> String {
-        format!("{}{}", self.base, page.url().without_prefix())
+        self.href_in(self.workspace.as_deref(), page)
+    }
+
+    pub fn href_in(&self, workspace: Option<&str>, page: impl ToUrl) -> String {
+        let page = match workspace {
+            Some(slug) => urls::in_workspace(slug, page),
+            None => page.url(),
+        };
+        format!("{}{}", self.base, page.without_prefix())
+    }
+
+    /// This page's address as it was asked for, workspace and all.
+    pub fn requested(&self) -> PageUrl {
+        match &self.named_workspace {
+            Some(slug) => urls::in_workspace(slug, &self.here),
+            None => self.here.clone(),
+        }
     }
 
     pub fn is_at(&self, page: impl ToUrl) -> bool {

@@ -38,7 +38,7 @@ impl Visit {
     /// Finds out who it is, and reads the form if there is one.
     pub async fn receive(&mut self, payload: web::Payload) -> Result<()> {
         if let Some(secret) = cookies::read(&self.request, cookies::SESSION) {
-            self.visitor = sessions::recognise(&self.app, &secret).await?;
+            self.visitor = sessions::recognise(&self.app, &secret, self.ui.named_workspace.clone()).await?;
             if let Some(visitor) = &self.visitor {
                 self.ui.personalise(visitor, &secret);
             }
@@ -72,16 +72,7 @@ impl Visit {
     pub fn check_form_token(&self) -> Result<()> {
         // Compared as hashes, so that the time taken tells nothing.
         let is_right = Secret::new(self.fields.raw("csrf")).hash() == Secret::new(&self.ui.csrf).hash();
-        // A page left open while another tab switched workspace must not fetch the new one's forms.
-        let is_current = match self.header("steel-workspace").and_then(Id::parse) {
-            Some(shown) => self.visitor().is_ok_and(|visitor| visitor.session.workspace == shown),
-            None => true,
-        };
-        if is_current && (is_right || !self.is_post()) {
-            Ok(())
-        } else {
-            Err(Error::new(Code::Forbidden, msg!("form-outdated")))
-        }
+        if is_right || !self.is_post() { Ok(()) } else { Err(Error::new(Code::Forbidden, msg!("form-outdated"))) }
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {

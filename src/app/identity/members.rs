@@ -53,7 +53,7 @@ pub async fn change_role(app: &App, grant: Grant<Administer>, user: UserId, role
     app.store.transaction(write).await
 }
 
-/// Her sessions and tokens in this workspace stop at once.
+/// She loses its pages and her tokens in it at once.
 pub async fn remove(app: &App, grant: Grant<Administer>, user: UserId) -> Result<()> {
     let write = move |tx: &mut Tx| {
         let member = find(tx, &grant, user)?;

@@ -75,7 +75,7 @@ pub(in crate::app) fn open(tx: &mut Tx, email: &str, workspace: Option<Workspace
     Ok(Entry::NeedsCode(ticket))
 }
 
-/// Starts in `workspace`, or else in the first that she joined.
+/// Starts in `workspace`, or else in the one that she used last.
 pub(super) fn open_verified(
     tx: &mut Tx,
     email: &str,
@@ -86,7 +86,7 @@ pub(super) fn open_verified(
     let hers: Vec<_> = workspaces::of_user(tx, user.id)?.iter().map(|(workspace, _)| workspace.id).collect();
     let workspace = workspace
         .filter(|id| hers.contains(id))
-        .or(hers.first().copied())
+        .or(members::last_used(tx, user.id)?)
         .ok_or_else(|| Error::new(Code::Forbidden, msg!("no-workspace")))?;
     let (id, now) = tx.new_id();
     let session = Session {
@@ -100,17 +100,24 @@ pub(super) fn open_verified(
     };
     let secret = Secret::random("");
     sessions::insert(tx, &session, &secret.hash())?;
+    members::note_use(tx, workspace, user.id)?;
     Ok(Entry::In { session: secret, device: device_cookie(&password_hash, &id.to_string()) })
 }
 
 /// Read anew for every page, so that a removal or a reset from the shell holds at once.
-pub async fn recognise(app: &App, secret: &Secret) -> Result<Option<Visitor>> {
+///
+/// She is in the workspace with this slug if it is one of hers, and otherwise in the one that she used last.
+pub async fn recognise(app: &App, secret: &Secret, slug: Option<String>) -> Result<Option<Visitor>> {
     let hash = secret.hash();
     let key_version = app.keyring.version();
     let read = move |db: &Db| -> Result<_> {
         let Some(session) = sessions::by_hash(db, &hash)? else { return Ok(None) };
-        let Some(member) = members::find(db, session.workspace, session.user)? else { return Ok(None) };
-        let workspace = workspaces::get(db, session.workspace)?;
+        let hers = workspaces::of_user(db, session.user)?;
+        let workspace = match hers.iter().find(|(workspace, _)| Some(&workspace.slug) == slug.as_ref()) {
+            Some((named, _)) => named.clone(),
+            None => workspaces::get(db, session.workspace)?,
+        };
+        let Some(member) = members::find(db, workspace.id, session.user)? else { return Ok(None) };
         let actor = Arc::new(Actor { workspace, member: Some(member), token: None });
         let installation = installation::get(db)?;
         Ok(Some(Visitor {
@@ -118,7 +125,7 @@ pub async fn recognise(app: &App, secret: &Secret) -> Result<Option<Visitor>> {
             is_key_saved: installation.saved_key == key_version,
             actor,
             preferences: users::preferences(db, session.user)?,
-            workspaces: workspaces::of_user(db, session.user)?,
+            workspaces: hers,
             session,
         }))
     };
@@ -143,8 +150,21 @@ pub async fn end(app: &App, grant: Grant<Personal>, id: SessionId) -> Result<()>
     if was_found { Ok(()) } else { Err(Error::not_found()) }
 }
 
-pub async fn switch_workspace(app: &App, visitor: &Visitor, workspace: WorkspaceId) -> Result<()> {
-    let id = visitor.session.id;
-    let is_member = app.store.transaction(move |tx| sessions::move_to(tx, id, workspace)).await?;
-    if is_member { Ok(()) } else { Err(Error::not_found()) }
+/// Remembers the workspace that she is in, for addresses that name none.
+pub async fn note_workspace(app: &App, visitor: &Visitor) {
+    let workspace = visitor.actor.workspace.id;
+    if workspace != visitor.session.workspace {
+        // The page is shown even if this cannot be written, as on a full disk.
+        move_to(app, visitor, workspace).await.ok();
+    }
+}
+
+/// Makes this workspace the one that she used last.
+pub async fn move_to(app: &App, visitor: &Visitor, workspace: WorkspaceId) -> Result<()> {
+    let Session { id, user, .. } = visitor.session;
+    let write = move |tx: &mut Tx| {
+        sessions::move_to(tx, id, workspace)?;
+        members::note_use(tx, workspace, user)
+    };
+    Ok(app.store.transaction(write).await?)
 }

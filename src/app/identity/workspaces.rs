@@ -1,9 +1,10 @@
 //! Creating and renaming a workspace, and reading its audit log.
 
+use super::sessions::Visitor;
 use crate::app::page::{Page, Paging};
 use crate::app::{App, Result};
 use crate::domain::events::catalogue;
-use crate::domain::id::{AuditId, UserId};
+use crate::domain::id::{AuditId, DeliveryId, EndpointId, EventId, Id, UserId};
 use crate::domain::identity::access::{Administer, Grant, Own, Role, Workspace};
 use crate::domain::identity::audit::{Action, Entry};
 use crate::domain::problem::At;
@@ -19,6 +20,7 @@ pub async fn create(app: &App, grant: Grant<Own>, name: &str) -> Result<Workspac
     Ok(app.store.transaction(move |tx| found(tx, owner, name)).await?)
 }
 
+/// The slug stays, so that bookmarks and the links in alerts go on working.
 pub async fn rename(app: &App, grant: Grant<Administer>, name: &str) -> Result<()> {
     let name = text::required(name, limits::NAME_CHARS).at("name")?.to_owned();
     let write = move |tx: &mut Tx| {
@@ -27,6 +29,18 @@ pub async fn rename(app: &App, grant: Grant<Administer>, name: &str) -> Result<(
         audit::record(tx, &grant, Action::WorkspaceRenamed, Subject::new(workspace.id, workspace.name))
     };
     Ok(app.store.transaction(write).await?)
+}
+
+/// The one among her workspaces that has the endpoint, event or delivery with this id.
+pub async fn holding<'a>(app: &App, visitor: &'a Visitor, id: &str) -> Result<Option<&'a Workspace>> {
+    let key = EndpointId::parse(id)
+        .map(Id::key)
+        .or(DeliveryId::parse(id).map(Id::key))
+        .or(EventId::parse(id).map(|event| event.key.key()));
+    let Some(key) = key else { return Ok(None) };
+    let holder = app.store.read(move |db| workspaces::holding(db, key)).await?;
+    let mut hers = visitor.workspaces.iter().map(|(workspace, _)| workspace);
+    Ok(hers.find(|workspace| Some(workspace.id) == holder))
 }
 
 pub async fn audit_log(app: &App, grant: Grant<Administer>, paging: Paging<AuditId>) -> Result<Page<Entry>> {

@@ -16,6 +16,7 @@ pub const DEFAULT_TIME_ZONE: &str = "America/Sao_Paulo";
 #[derive(Clone, Debug)]
 pub struct Session {
     pub id: SessionId,
+    /// The last one used. It only says where an address with no workspace leads.
     pub workspace: WorkspaceId,
     pub user: UserId,
     pub user_agent: String,

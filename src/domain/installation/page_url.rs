@@ -19,7 +19,7 @@ impl<T: ?Sized> PagePath<T> {
     }
 
     /// As the router takes it: `/ajustes/webhooks/{id}`.
-    pub fn pattern(&self) -> &'static str {
+    pub const fn pattern(&self) -> &'static str {
         self.pattern
     }
 }
@@ -35,8 +35,8 @@ impl<T: Display + ?Sized> PagePath<T> {
 
 /// A page's path and query, without the prefix that the installation may be served under.
 ///
-/// It has no `Display`, so that a template cannot print it and forget the prefix. `Ui::href` makes a link of it for a
-/// page, and `Site::link` a full address for anywhere else.
+/// It has no `Display`, so that a template cannot print it and forget the prefix or the workspace. `Ui::href` makes a
+/// link of it for a page, and `Site::link` a full address for anywhere else.
 #[derive(Clone)]
 pub struct PageUrl(String);
 
@@ -104,6 +104,10 @@ impl PageUrl {
     /// Adds the secret of a one-time link.
     pub fn with_token(&self, secret: &Secret) -> Self {
         self.with("token", secret.expose())
+    }
+
+    pub(super) fn join(&self, rest: &Self) -> Self {
+        Self(format!("{}{}", self.0, rest.0))
     }
 
     /// Scrolls to an element. It goes after every parameter.

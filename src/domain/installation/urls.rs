@@ -2,10 +2,12 @@
 //!
 //! `web/routes.rs` gives each its handler. A template links to one with `ui.href(urls::ENDPOINT.of(endpoint.id))`,
 //! and mail, chat and the terminal get a full address from `Site::link`.
+//!
+//! Nearly all pages belong to a workspace, and are served under `/w/{slug}`. They are written here without that.
 
 use super::page_url::{PagePath, PageUrl, ToUrl};
 use crate::domain::events::event_type::EventType;
-use crate::domain::id::{DeliveryId, EndpointId, EventId, LinkId, SessionId, TokenId, UserId, WorkspaceId};
+use crate::domain::id::{DeliveryId, EndpointId, EventId, LinkId, SessionId, TokenId, UserId};
 use crate::domain::identity::token::TokenKind;
 
 // Before logging in
@@ -29,9 +31,9 @@ pub const ADD_SECOND_FACTOR: PagePath = PagePath::new("/conta/segundo-fator");
 pub const REMOVE_SECOND_FACTOR: PagePath = PagePath::new("/conta/segundo-fator/desligar");
 
 // Workspaces
+pub const WORKSPACE: PagePath<str> = PagePath::new("/w/{workspace}");
 pub const NEW_WORKSPACE: PagePath = PagePath::new("/workspaces/novo");
 pub const RENAME_WORKSPACE: PagePath = PagePath::new("/workspaces/renomear");
-pub const OPEN_WORKSPACE: PagePath<WorkspaceId> = PagePath::new("/workspaces/{id}/abrir");
 
 // Activity
 pub const OVERVIEW: PagePath = PagePath::new("/atividade");
@@ -99,6 +101,44 @@ pub const PUBLISHING_GUIDE: PagePath = PagePath::new("/ajuda/publicar");
 pub const SIGNATURE_CHECKER: PagePath = PagePath::new("/ajuda/assinatura");
 pub const API_REFERENCE: PagePath = PagePath::new("/ajuda/api");
 
+/// The pages that belong to no workspace, with all that are below them.
+const OUTSIDE_WORKSPACES: [&str; 9] = [
+    SETUP.pattern(),
+    LOGIN.pattern(),
+    FORGOT_PASSWORD.pattern(),
+    RESET_PASSWORD.pattern(),
+    INVITATION.pattern(),
+    DEMO.pattern(),
+    ASSET.pattern(),
+    LOGOUT.pattern(),
+    DEVICE.pattern(),
+];
+
+/// Whether this is the path of a workspace's page, with the workspace left out.
+pub fn lacks_workspace(path: &str) -> bool {
+    let is_outside = OUTSIDE_WORKSPACES.iter().any(|outside| first_segment(outside) == first_segment(path));
+    !is_outside && split_workspace(path).0.is_none()
+}
+
+/// A page as it is reached in one workspace. One that belongs to none, or names its own, stays as it is.
+pub fn in_workspace(slug: &str, page: impl ToUrl) -> PageUrl {
+    let page = page.url();
+    if lacks_workspace(page.without_prefix()) { WORKSPACE.of(slug).join(&page) } else { page }
+}
+
+/// The slug that a path starts with, if any, and the rest of the path.
+pub fn split_workspace(path: &str) -> (Option<&str>, &str) {
+    let Some(rest) = path.strip_prefix("/w/") else { return (None, path) };
+    match rest.find('/') {
+        Some(end) => (Some(&rest[..end]), &rest[end..]),
+        None => (Some(rest), HOME.pattern()),
+    }
+}
+
+fn first_segment(path: &str) -> Option<&str> {
+    path.split(['/', '?', '#']).nth(1)
+}
+
 /// The page that approves `steel login`, with the code filled in.
 pub fn device_with_code(code: &str) -> PageUrl {
     DEVICE.url().with("code", code)
@@ -131,4 +171,26 @@ pub fn resend_outcome(delivery: &DeliveryId) -> PageUrl {
 /// A page that shows `endpoint`, scrolled to it and telling how its test ended.
 pub fn test_outcome(page: &PageUrl, endpoint: &EndpointId, test: &DeliveryId) -> PageUrl {
     page.with("teste", &test.to_string()).with_fragment(endpoint)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_workspace_is_added_only_to_a_page_that_lacks_one() {
+        let in_alfa = |path| in_workspace("alfa", PageUrl::requested(path, "a=1")).without_prefix().to_owned();
+        assert_eq!(in_alfa("/"), "/w/alfa/?a=1");
+        assert_eq!(in_alfa("/ajustes/webhooks"), "/w/alfa/ajustes/webhooks?a=1");
+        for path in ["/w/beta/conta", "/w/beta", "/entrar", "/entrar/codigo", "/static/steel.js"] {
+            assert_eq!(in_alfa(path), format!("{path}?a=1"));
+        }
+    }
+
+    #[test]
+    fn a_path_is_split_after_its_slug() {
+        assert_eq!(split_workspace("/w/alfa/conta/senha"), (Some("alfa"), "/conta/senha"));
+        assert_eq!(split_workspace("/w/alfa"), (Some("alfa"), "/"));
+        assert_eq!(split_workspace("/workspaces/novo"), (None, "/workspaces/novo"));
+    }
 }

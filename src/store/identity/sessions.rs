@@ -42,12 +42,12 @@ pub fn touch(tx: &Tx, id: SessionId) -> Result<()> {
     tx.run("UPDATE sessions SET last_seen_at = ? WHERE id = ?", params![Timestamp::now(), id])
 }
 
-/// Returns whether she is a member there.
-pub fn move_to(tx: &Tx, id: SessionId, workspace: WorkspaceId) -> Result<bool> {
+/// Does nothing unless she is a member there.
+pub fn move_to(tx: &Tx, id: SessionId, workspace: WorkspaceId) -> Result<()> {
     let sql = "UPDATE sessions
                SET workspace = ?2
                WHERE id = ?1 AND user IN (SELECT user FROM members WHERE workspace = ?2)";
-    Ok(tx.run_and_count(sql, params![id, workspace])? == 1)
+    tx.run(sql, params![id, workspace])
 }
 
 /// Returns whether she had it.

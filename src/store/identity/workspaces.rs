@@ -24,6 +24,14 @@ pub fn of_user(db: &Db, user: UserId) -> Result<Vec<(Workspace, Role)>> {
     db.all(sql, [user], |row| Ok((workspace(row)?, row.get("role")?)))
 }
 
+/// The workspace of the endpoint, event or delivery with this key. No two rows share one, in whichever table.
+pub fn holding(db: &Db, key: i64) -> Result<Option<WorkspaceId>> {
+    let sql = "SELECT workspace FROM endpoints WHERE id IN (?1, (SELECT endpoint FROM deliveries WHERE id = ?1))
+               UNION ALL
+               SELECT workspace FROM events WHERE id = ?1";
+    db.optional_value(sql, [key])
+}
+
 pub fn slug_taken(db: &Db, slug: &str) -> Result<bool> {
     db.value("SELECT EXISTS (SELECT 1 FROM workspaces WHERE slug = ?)", [slug])
 }

@@ -5,3 +5,4 @@ mod accounts;
 mod login;
 mod page_access;
 mod second_factor;
+mod workspace_addresses;

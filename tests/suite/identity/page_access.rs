@@ -83,7 +83,6 @@ const PAGES: &[(&str, &str, Needs)] = &[
     ("POST", "/conta/sessoes/{id}/encerrar", Member),
     ("GET POST", "/workspaces/novo", Owner),
     ("GET POST", "/workspaces/renomear", Admin),
-    ("POST", "/workspaces/{id}/abrir", Member),
     ("POST", "/sair", Member),
 ];
 
@@ -123,7 +122,6 @@ async fn every_page_refuses_a_stranger_a_member_another_workspace_and_a_cross_si
         ("/ajustes/membros/convites", id_on("/ajustes/membros", r"(lnk_\w+)").await),
         ("/ajustes/membros", find(r"(usr_\w+)", &owner.member("target@example.com").await)),
         ("/conta", id_on("/conta", r"(ses_\w+)").await),
-        ("/workspaces", text(&server.credentials["workspaceId"]).to_owned()),
         ("/", "private.thing".to_owned()),
     ];
 

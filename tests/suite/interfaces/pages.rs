@@ -65,15 +65,6 @@ async fn counts_plurals_and_numbers_follow_the_language_and_the_button_is_disabl
 }
 
 #[tokio::test]
-async fn a_form_left_open_does_not_act_on_the_workspace_that_another_tab_switched_to() {
-    let server = Server::start();
-    let owner = Person::owner(&server.origin).await;
-    let csrf = owner.csrf().await;
-    owner.post("/workspaces/novo", &[("name", "Outra")]).await;
-    assert_eq!(owner.send(owner.form("/ajustes/catalogo/limpar", &[("csrf", &csrf)])).await.status, 403);
-}
-
-#[tokio::test]
 #[ignore = "needs curl and openssl"]
 async fn the_copied_curl_repeats_the_delivery_and_runs_none_of_its_text() {
     let server = Server::start();

@@ -1,6 +1,10 @@
 //! Someone who uses the pages over plain HTTP, with her own cookies.
+//!
+//! A test may leave `/w/{slug}` out of a path. She then asks in the workspace that she used last, and the answer's
+//! links leave it out too. With a path that has it, nothing is added or taken away.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
 use parking_lot::Mutex;
 use regex::Regex;
@@ -55,6 +59,38 @@ impl Person {
     }
 
     pub async fn send(&self, request: RequestBuilder) -> Answer {
+        static LACKS_WORKSPACE: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new("^(/[a-z]+)??(/(?:ajustes|atividade|ajuda|conta|workspaces).*)").unwrap());
+        let (client, request) = request.build_split();
+        let mut request = request.unwrap();
+        let path = request.url().path().to_owned();
+        let Some(parts) = LACKS_WORKSPACE.captures(&path) else {
+            return self.send_as_it_is(RequestBuilder::from_parts(client, request)).await;
+        };
+        let prefix = parts.get(1).map_or("", |prefix| prefix.as_str());
+        let home = request.url().join(&format!("{prefix}/")).unwrap();
+        let workspace = self.last_workspace(home.as_str()).await;
+        request.url_mut().set_path(&format!("{prefix}{workspace}{}", &parts[2]));
+
+        let mut answer = self.send_as_it_is(RequestBuilder::from_parts(client, request)).await;
+        let shorten = |text: &str| text.replace(&format!("{workspace}/"), "/");
+        answer.text = shorten(&answer.text);
+        for name in ["location", "hx-redirect"] {
+            if let Some(value) = answer.headers.get_mut(name) {
+                *value = shorten(value.to_str().unwrap()).parse().unwrap();
+            }
+        }
+        answer
+    }
+
+    /// Like `/w/acme-ltda`, or empty if she is not logged in.
+    async fn last_workspace(&self, home: &str) -> String {
+        let answer = self.send_as_it_is(self.request(Method::GET, home)).await;
+        let slug = answer.header("location").split_once("/w/").map(|(_, rest)| rest.trim_end_matches('/'));
+        slug.map(|slug| format!("/w/{slug}")).unwrap_or_default()
+    }
+
+    pub async fn send_as_it_is(&self, request: RequestBuilder) -> Answer {
         let answer = Answer::to(request).await;
         for cookie in answer.headers.get_all("set-cookie") {
             let (name, value) = cookie.to_str().unwrap().split(';').next().unwrap().split_once('=').unwrap();

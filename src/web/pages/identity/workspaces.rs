@@ -1,6 +1,7 @@
-//! The workspace switcher's actions.
+//! The workspace switcher's actions, and the way into a workspace.
 
-use crate::app::identity::{sessions, workspaces};
+use crate::app::identity::sessions::{self, Visitor};
+use crate::app::identity::workspaces;
 use crate::domain::i18n::Message;
 use crate::web::pages::prelude::*;
 
@@ -22,8 +23,8 @@ pub async fn new(visit: &Visit, _: Grant<Own>) -> Result<HttpResponse> {
 pub async fn create(visit: &Visit, grant: Grant<Own>) -> Result<HttpResponse> {
     match workspaces::create(&visit.app, grant, &visit.field("name")).await {
         Ok(workspace) => {
-            sessions::switch_workspace(&visit.app, visit.visitor()?, workspace.id).await?;
-            Ok(visit.go(urls::HOME))
+            sessions::move_to(&visit.app, visit.visitor()?, workspace.id).await?;
+            Ok(visit.go(urls::in_workspace(&workspace.slug, urls::HOME)))
         }
         Err(error) => render(visit, msg!("new-workspace"), &visit.refused(error)?),
     }
@@ -41,7 +42,10 @@ pub async fn rename(visit: &Visit, grant: Grant<Administer>) -> Result<HttpRespo
     }
 }
 
-pub async fn switch(visit: &Visit, _: Grant<Personal>) -> Result<HttpResponse> {
-    sessions::switch_workspace(&visit.app, visit.visitor()?, visit.id()?).await?;
-    Ok(visit.go(urls::HOME))
+/// An address with no workspace leads to the last one used, unless it is about something in another of hers.
+pub async fn lead_into_one(visit: &Visit, visitor: &Visitor) -> Result<HttpResponse> {
+    let id = visit.query.get("endpointId").or(visit.query.get("eventId")).unwrap_or(visit.segment("id"));
+    let holder = workspaces::holding(&visit.app, visitor, id).await?;
+    let workspace = holder.unwrap_or(&visitor.actor.workspace);
+    Ok(visit.go(urls::in_workspace(&workspace.slug, &visit.ui.here)))
 }

@@ -5,7 +5,7 @@ use crate::support::{Recorder, Server, json, text};
 
 #[tokio::test]
 #[ignore = "needs Chromium"]
-async fn a_double_click_acts_once_a_refresh_closes_nothing_and_a_stale_tab_is_told_so() {
+async fn a_double_click_acts_once_and_a_refresh_closes_nothing() {
     let server = Server::start();
     let receiver = Recorder::answering(500).await;
     let browser = log_in(&server).await;
@@ -26,16 +26,6 @@ async fn a_double_click_acts_once_a_refresh_closes_nothing_and_a_stale_tab_is_to
     browser.evaluate("document.querySelector('.attempt').open = true").await;
     server.resend(&delivery).await;
     assert!(browser.sees("manual").await.contains("http_500"));
-
-    let switch = "fetch('/workspaces/novo', {
-        method: 'POST',
-        body: new URLSearchParams({ name: 'Outra', csrf: document.querySelector('[name=csrf]').value }),
-    })";
-    browser.click("Webhooks").await;
-    browser.sees("Novo webhook").await;
-    browser.evaluate(switch).await;
-    browser.click("Novo webhook").await;
-    browser.sees("ficou desatualizada").await;
 }
 
 #[tokio::test]

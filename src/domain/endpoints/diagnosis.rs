@@ -51,6 +51,10 @@ pub enum Finding {
     },
     MangledSignature,
     ChangedBody,
+    /// Spaces or line ends were added at its start or end.
+    PaddedBody,
+    /// It lost the line end that it was signed with.
+    TrimmedBody,
     Stale(Duration),
 }
 
@@ -107,15 +111,20 @@ impl Sample {
 
     /// Each with what it would mean if that is the one that was signed.
     fn likely_bodies(&self, sent: Option<&str>) -> Vec<(String, Option<Finding>)> {
-        // A form turns line ends into CRLF, and pasting adds some: neither is the receiver's doing.
-        let pasted = self.body.trim();
+        // A form turns every line end into CRLF, which is not the receiver's doing.
+        let with_line_feeds = |text: &str| text.replace("\r\n", "\n");
+        let pasted = with_line_feeds(&self.body);
         let mut bodies = vec![
-            (pasted.to_owned(), None),
-            (pasted.replace("\r\n", "\n"), None),
+            (self.body.clone(), None),
+            (pasted.clone(), None),
+            (self.body.trim().to_owned(), Some(Finding::PaddedBody)),
+            (pasted.trim().to_owned(), Some(Finding::PaddedBody)),
+            (format!("{pasted}\n"), Some(Finding::TrimmedBody)),
             (json::tokens(&self.body).collect(), Some(Finding::ChangedBody)),
         ];
         if let Some(sent) = sent {
-            bodies.push((sent.to_owned(), Some(Finding::ChangedBody)));
+            let has_changed = with_line_feeds(sent) != pasted;
+            bodies.push((sent.to_owned(), has_changed.then_some(Finding::ChangedBody)));
         }
         bodies
     }

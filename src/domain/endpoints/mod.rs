@@ -7,6 +7,7 @@ pub mod diagnosis;
 pub mod endpoint;
 pub mod health;
 pub mod options;
+pub mod pasted_headers;
 pub mod signature;
 pub mod template;
 pub mod url_secrets;

@@ -1,6 +1,6 @@
 //! The signature checker.
 
-use crate::support::person::Person;
+use crate::support::person::{Person, find};
 use crate::support::receiver::Request;
 use crate::support::{Recorder, Server, Value, json, text};
 
@@ -12,7 +12,11 @@ async fn check(person: &Person, secret: &str, request: &Request, body: &str) -> 
         ("signature", header("Steel-Signature")),
         ("body", body),
     ];
-    let page = person.post("/ajuda/assinatura", &fields).await.text;
+    banners(person, &fields).await
+}
+
+async fn banners(person: &Person, fields: &[(&str, &str)]) -> String {
+    let page = person.post("/ajuda/assinatura", fields).await.text;
     page.split("class=\"banner").skip(1).map(|banner| banner.split("</p>").next().unwrap()).collect()
 }
 
@@ -30,7 +34,8 @@ async fn the_checker_says_why_a_signature_does_not_match() {
     let reserialised = serde_json::from_str::<Value>(&request.body).unwrap().to_string();
 
     for (secret, body, said) in [
-        (secret, request.body.replace('\n', "\r\n") + "\r\n", &["A assinatura bate"][..]),
+        (secret, request.body.replace('\n', "\r\n"), &["A assinatura bate"][..]),
+        (secret, request.body.replace('\n', "\r\n") + "\r\n", &["quebra de linha ou um espaço a mais"]),
         (&endpoint.secret, request.body.clone(), &["foi trocado", hint]),
         ("whsec_another", request.body.clone(), &["não é o que assinou", hint]),
         (&format!("\"{}\" ", &secret[6..]), request.body.clone(), &["copiado com defeito"]),
@@ -51,5 +56,56 @@ async fn the_checker_says_why_a_signature_does_not_match() {
     assert!(check(&owner, secret, &shouting, &request.body).await.contains("cabeçalho foi alterado"));
 
     let member = owner.welcome("member@example.com", "MEMBER").await;
-    assert!(!check(&member, "whsec_another", &request, &request.body).await.contains(hint));
+    let hers = check(&member, "whsec_another", &request, &request.body).await;
+    assert!(!hers.contains(hint) && hers.contains("de um administrador diria mais"), "{hers}");
+    assert!(!check(&owner, secret, &request, "{}").await.contains("diria mais"));
+}
+
+#[tokio::test]
+async fn headers_are_read_as_they_were_pasted() {
+    let server = Server::start();
+    let owner = Person::owner(&server.origin).await;
+    for (scheme, name) in [
+        ("standard-webhooks", "webhook-signature"),
+        ("x-signature", "X-Signature"),
+        ("x-signature-timestamped", "X-Signature"),
+    ] {
+        let receiver = Recorder::answering(204).await;
+        let endpoint = server.endpoint_having(&receiver.url, json!({ "signature": scheme })).await;
+        server.publish().await;
+        let request = receiver.request(1).await;
+        let line = |name: &str| find(&format!(r"(?im)^({name}: [^\r]+)"), &request.head);
+        let time = if name == "X-Signature" { String::new() } else { line("webhook-timestamp") };
+        for (signature, timestamp, matches) in [
+            (line("Steel-Signature"), line("Steel-Webhook-Timestamp"), 1),
+            (line(name), time, 1),
+            (request.head.clone(), String::new(), 2),
+        ] {
+            let fields = [
+                ("secret", &*endpoint.secret),
+                ("signature", &signature),
+                ("timestamp", &timestamp),
+                ("body", &request.body),
+            ];
+            let said = banners(&owner, &fields).await;
+            assert_eq!(said.matches("A assinatura bate").count(), matches, "{signature}: {said}");
+        }
+    }
+    let others = [("secret", "whsec_a"), ("signature", "Host: example.com"), ("body", "{}")];
+    assert!(owner.post("/ajuda/assinatura", &others).await.text.contains("Não há uma assinatura aqui"));
+}
+
+#[tokio::test]
+async fn each_signature_in_a_block_of_headers_gets_its_own_answer() {
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
+    let endpoint = server.endpoint_having(&receiver.url, json!({ "signature": "x-signature" })).await;
+    let rotated = server.post(&format!("{}/secret", endpoint.path), "").await.data(200);
+    server.publish().await;
+    let request = receiver.request(1).await;
+
+    let fields = [("secret", text(&rotated["secret"])), ("signature", &request.head), ("body", &request.body)];
+    let page = Person::owner(&server.origin).await.post("/ajuda/assinatura", &fields).await.text;
+    let (ours, plain) = page.split_once("<h2>X-Signature</h2>").unwrap();
+    assert!(ours.contains("A assinatura bate") && plain.contains("não é o que assinou"), "{page}");
 }

@@ -3,6 +3,7 @@
 mod browser;
 mod cli;
 mod examples;
+mod help;
 mod messages;
 mod openapi;
 mod pages;

@@ -4,6 +4,7 @@ token-missing = Send the token in the header Authorization: Bearer <token>.
 token-unknown = This token does not exist or was revoked. Check that it was copied whole.
 token-expired = This token has expired. Make another; to publish, use a publish key, which never expires.
 forbidden = Only the workspace's owner or an admin can do this.
+forbidden-to-admins = Only an owner of the workspace can do this.
 scope-required = This token lacks the scope { $scope }. Use one that has it.
 already-set-up = This installation already has an owner.
 

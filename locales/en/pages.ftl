@@ -318,6 +318,8 @@ token-kind-publish = Publish
 token-name-help = Something that tells where it is used.
 token-read-help = Looks at webhooks, events and deliveries.
 token-write-help = Also changes webhooks, reveals secrets and publishes events.
+token-member-help = With the role of Member, this access only reads the event catalogue. Seeing webhooks and events, or using steel listen, takes an admin.
+token-catalogue-only = Catalogue only
 token-days = Days until it expires
 token-days-help = At most 365.
 token-created = Credential for “{ $name }”
@@ -377,8 +379,10 @@ reset-link = Password reset link
 reset-advice = Send this link to that person alone. It works once, for 24 hours.
 remove-member-consequence = This person's access and tokens in this workspace stop at once.
 remove-member-with-secrets = This person's access and tokens in this workspace stop at once. They have seen these secrets and keys, which go on working until you replace them:
-exposed-title = Secrets seen by people who have left
+exposed-title = Secrets seen by people who have left or are no longer admins
 exposed-help = They still work. Rotate each secret, and replace and revoke each key.
+exposed-until = replaced already, but still signs until { $time }
+role-with-secrets = This person has seen these secrets and keys. Even with the role of Member, they go on working until you replace them:
 
 ## Audit log
 
@@ -697,6 +701,7 @@ endpoint-states = { $count } in all; failing: { $failing }; disabled: { $disable
 doctor-hint = For a full check, run this on the server:
 held-title = Sending is on hold.
 held-text = This server was restored from a backup. Resume only if it replaces the original; in a drill, leave it so.
+held-until-owner = This server was restored from a backup, and only an owner can resume it.
 resume = Resume
 key-title = Keep the master key away from this server.
 key-text = It is the file master.key. Without it, no backup brings the secrets back.

@@ -4,6 +4,7 @@ token-missing = Envie o token no cabeçalho Authorization: Bearer <token>.
 token-unknown = Este token não existe ou foi revogado. Confira se ele foi copiado inteiro.
 token-expired = Este token expirou. Crie outro; para publicar, use uma chave de publicação, que não expira.
 forbidden = Só o dono ou um administrador do workspace pode fazer isso.
+forbidden-to-admins = Só um dono do workspace pode fazer isso.
 scope-required = Este token não tem o escopo { $scope }. Use um que tenha.
 already-set-up = Esta instalação já tem um dono.
 

@@ -322,6 +322,8 @@ token-kind-publish = Publicação
 token-name-help = Algo que lembre onde ele é usado.
 token-read-help = Consulta webhooks, eventos e entregas.
 token-write-help = Também altera webhooks, revela segredos e publica eventos.
+token-member-help = Com o papel de Membro, este acesso só consulta o catálogo de eventos. Para ver webhooks e eventos, ou usar steel listen, é preciso ser administrador.
+token-catalogue-only = Só o catálogo
 token-days = Validade, em dias
 token-days-help = No máximo 365.
 token-created = Credencial de “{ $name }”
@@ -381,8 +383,10 @@ reset-link = Link de nova senha
 reset-advice = Envie este link só para a própria pessoa. Ele vale uma vez, por 24 horas.
 remove-member-consequence = O acesso e os tokens desta pessoa neste workspace param na hora.
 remove-member-with-secrets = O acesso e os tokens desta pessoa neste workspace param na hora. Ela já viu estes segredos e chaves, que continuam valendo até você trocá-los:
-exposed-title = Segredos vistos por quem já saiu
+exposed-title = Segredos vistos por quem saiu ou deixou de ser administrador
 exposed-help = Eles continuam valendo. Troque cada segredo, e substitua e revogue cada chave.
+exposed-until = já foi trocado, mas ainda assina até { $time }
+role-with-secrets = Esta pessoa já viu estes segredos e chaves. Mesmo com o papel de Membro, eles continuam valendo até você trocá-los:
 
 ## Audit log
 
@@ -701,6 +705,7 @@ endpoint-states = { $count } no total; falhando: { $failing }; desativados: { $d
 doctor-hint = Para um exame completo, rode no servidor:
 held-title = Os envios estão suspensos.
 held-text = Este servidor foi restaurado de um backup. Retome só se ele substitui o original; num ensaio, deixe assim.
+held-until-owner = Este servidor foi restaurado de um backup, e só um dono pode retomá-los.
 resume = Retomar
 key-title = Guarde a chave mestra fora deste servidor.
 key-text = É o arquivo master.key. Sem ele, nenhum backup recupera os segredos.

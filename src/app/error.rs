@@ -142,6 +142,7 @@ impl From<Denial> for Error {
     fn from(denial: Denial) -> Self {
         match denial {
             Denial::Role => Self::new(Code::Forbidden, msg!("forbidden")),
+            Denial::NotOwner => Self::new(Code::Forbidden, msg!("forbidden-to-admins")),
             Denial::Scope(scope) => Self::new(Code::ScopeRequired, msg!("scope-required", scope = scope.name())),
         }
     }

@@ -2,26 +2,51 @@
 
 use crate::app::{App, Code, Error, Result};
 use crate::domain::id::UserId;
-use crate::domain::identity::access::{Administer, Grant, Member, Role};
+use crate::domain::identity::access::{Administer, Grant, Member, Role, Workspace};
 use crate::domain::identity::account::{Exposure, Link};
 use crate::domain::identity::audit::Action;
 use crate::msg;
 use crate::store::identity::audit::{self, Subject};
-use crate::store::identity::{links, members};
-use crate::store::{Db, Tx};
+use crate::store::identity::{links, members, workspaces};
+use crate::store::{self, Db, Tx};
 
 pub struct Team {
     pub members: Vec<Member>,
     pub invitations: Vec<Link>,
     /// Those of former members too.
     pub exposures: Vec<Exposure>,
+    /// Those for whom the asker may make a reset link.
+    pub resettable: Vec<UserId>,
+}
+
+impl Team {
+    /// What was seen by people who could not see it now, having left or become plain members.
+    pub fn exposed(&self) -> Vec<&Exposure> {
+        let is_admin = |user| self.members.iter().any(|member| member.user.id == user && member.role >= Role::Admin);
+        self.exposures.iter().filter(|exposure| !is_admin(exposure.user)).collect()
+    }
+
+    /// A workspace keeps an owner, so the only one can be neither removed nor given another role.
+    pub fn is_only_owner(&self, member: &Member) -> bool {
+        let owners = self.members.iter().filter(|member| member.role == Role::Owner).count();
+        member.role == Role::Owner && owners == 1
+    }
 }
 
 pub async fn team(app: &App, grant: Grant<Administer>) -> Result<Team> {
     let workspace = grant.workspace();
+    let asker = grant.member()?.user.id;
     let read = move |db: &Db| {
+        let members = members::list(db, workspace)?;
+        let mut resettable = Vec::new();
+        for member in &members {
+            if may_reset(db, asker, member.user.id)? {
+                resettable.push(member.user.id);
+            }
+        }
         Ok(Team {
-            members: members::list(db, workspace)?,
+            members,
+            resettable,
             invitations: links::invitations(db, workspace)?,
             exposures: audit::exposures(db, workspace)?,
         })
@@ -38,6 +63,16 @@ pub(super) fn check_manages(grant: &Grant<Administer>, role: Role) -> Result<()>
         return Err(Error::new(Code::Forbidden, msg!("owners-only")));
     }
     Ok(())
+}
+
+/// A password opens all of a person's workspaces, so the issuer must outrank her in every one.
+pub(super) fn may_reset(db: &Db, issuer: UserId, user: UserId) -> store::Result<bool> {
+    let issuers_roles = workspaces::of_user(db, issuer)?;
+    let users_roles = workspaces::of_user(db, user)?;
+    let is_outranked = |(workspace, role): &(Workspace, Role)| {
+        issuers_roles.iter().any(|(shared, issuers_role)| shared.id == workspace.id && issuers_role.may_reset(*role))
+    };
+    Ok(issuer != user && !users_roles.is_empty() && users_roles.iter().all(is_outranked))
 }
 
 pub async fn change_role(app: &App, grant: Grant<Administer>, user: UserId, role: Role) -> Result<()> {

@@ -1,10 +1,11 @@
 //! Choosing a new password by link.
 
+use super::members::may_reset;
 use super::sessions::{self, Client, Entry};
 use super::{links, members, passwords};
 use crate::app::{App, Code, Error, Result};
 use crate::domain::id::UserId;
-use crate::domain::identity::access::{Administer, Grant, Role, User, Workspace};
+use crate::domain::identity::access::{Administer, Grant, User};
 use crate::domain::identity::account::LinkPurpose;
 use crate::domain::identity::audit::Action;
 use crate::domain::secret::Secret;
@@ -12,16 +13,6 @@ use crate::msg;
 use crate::store::identity::audit::{self, Subject};
 use crate::store::identity::{users, workspaces};
 use crate::store::{self, Db, Tx};
-
-/// A password opens all of a person's workspaces, so the issuer must outrank her in every one.
-fn may_reset(db: &Db, issuer: UserId, user: UserId) -> store::Result<bool> {
-    let issuers_roles = workspaces::of_user(db, issuer)?;
-    let users_roles = workspaces::of_user(db, user)?;
-    let is_outranked = |(workspace, role): &(Workspace, Role)| {
-        issuers_roles.iter().any(|(shared, issuers_role)| shared.id == workspace.id && issuers_role.may_reset(*role))
-    };
-    Ok(issuer != user && !users_roles.is_empty() && users_roles.iter().all(is_outranked))
-}
 
 pub async fn create(app: &App, grant: Grant<Administer>, user: UserId) -> Result<Secret> {
     let write = move |tx: &mut Tx| {

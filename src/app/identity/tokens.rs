@@ -9,7 +9,7 @@ use crate::app::{App, Code, Error, Result};
 use crate::domain::events::event_type::Subscriptions;
 use crate::domain::i18n::Language;
 use crate::domain::id::{TokenId, UserId};
-use crate::domain::identity::access::{Actor, Administer, Browse, Grant, Personal, Workspace};
+use crate::domain::identity::access::{Actor, Administer, Browse, Grant, Personal, Role, Workspace};
 use crate::domain::identity::audit::Action;
 use crate::domain::identity::token::{self, Token, TokenKind, Usage};
 use crate::domain::problem::At;
@@ -87,10 +87,15 @@ impl NewToken {
 }
 
 /// Anyone may have personal tokens, since they can do no more than she can. Keys take an admin.
-pub async fn create(app: &App, grant: Grant<Personal>, new: NewToken) -> Result<(Token, Secret)> {
-    if !new.kind.is_personal() {
+pub fn check_may_create(grant: &Grant<Personal>, kind: TokenKind) -> Result<()> {
+    if !kind.is_personal() {
         grant.also::<Administer>()?;
     }
+    Ok(())
+}
+
+pub async fn create(app: &App, grant: Grant<Personal>, new: NewToken) -> Result<(Token, Secret)> {
+    check_may_create(&grant, new.kind)?;
     let user = grant.member()?.user.id;
     app.store.transaction(move |tx| mint(tx, Author::from(&grant), user, &new)).await
 }
@@ -122,6 +127,8 @@ pub struct Listed {
     pub usage: Usage,
     /// The address of a personal token's user.
     pub email: Option<String>,
+    /// Whatever its kind, it then reads only the catalogue.
+    pub is_of_plain_member: bool,
 }
 
 /// An admin sees every token and key of the workspace, and anyone else her own.
@@ -137,7 +144,8 @@ pub async fn list(app: &App, grant: Grant<Personal>, language: Language) -> Resu
             if is_visible(&grant, &token) {
                 let holder = members.iter().find(|member| Some(member.user.id) == token.user);
                 let email = holder.map(|member| member.user.email.clone());
-                listed.push(Listed { token, usage, email });
+                let is_of_plain_member = holder.is_some_and(|member| member.role == Role::Member);
+                listed.push(Listed { token, usage, email, is_of_plain_member });
             }
         }
         Ok(listed)

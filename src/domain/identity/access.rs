@@ -65,6 +65,8 @@ pub struct Actor {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Denial {
     Role,
+    /// Being an admin would not be enough.
+    NotOwner,
     Scope(Scope),
 }
 
@@ -109,7 +111,7 @@ permissions! {
 impl Actor {
     pub fn may<P: Permission>(self: &Arc<Self>) -> Result<Grant<P>, Denial> {
         if self.member.as_ref().is_some_and(|member| member.role < P::ROLE) {
-            return Err(Denial::Role);
+            return Err(if P::ROLE == Role::Owner { Denial::NotOwner } else { Denial::Role });
         }
         if let Some(token) = &self.token
             && !P::SCOPES.iter().any(|scope| token.kind.scopes().contains(scope))

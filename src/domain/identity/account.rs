@@ -81,4 +81,6 @@ pub struct Exposure {
     pub endpoint: Option<EndpointId>,
     pub label: String,
     pub hint: String,
+    /// When it stops working, for a secret that has been replaced.
+    pub until: Option<Timestamp>,
 }

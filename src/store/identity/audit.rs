@@ -102,7 +102,8 @@ pub fn list(db: &Db, workspace: WorkspaceId, before: Option<AuditId>, limit: usi
 pub fn exposures(db: &Db, workspace: WorkspaceId) -> Result<Vec<Exposure>> {
     // An entry is about the signing secret that was the newest when it was written, which the order of ids shows.
     let sql = "SELECT DISTINCT u.id AS user_id, u.email AS email, p.id AS endpoint,
-                               coalesce(p.description, p.url) AS exposed, iif(s.expires_at, '…', p.secret_hint) AS hint
+                               coalesce(p.description, p.url) AS exposed, s.expires_at AS until,
+                               iif(s.expires_at, '…', p.secret_hint) AS hint
                FROM endpoints p
                JOIN secrets s
                  ON s.owner = p.id AND s.purpose = 'signing' AND (s.expires_at IS NULL OR s.expires_at > ?2)
@@ -113,7 +114,7 @@ pub fn exposures(db: &Db, workspace: WorkspaceId) -> Result<Vec<Exposure>> {
                JOIN users u ON u.id = a.user
                WHERE p.workspace = ?1 AND a.action IN ('endpoint.created', 'secret.revealed', 'secret.rotated')
                UNION ALL
-               SELECT u.id, u.email, NULL, t.name, t.hint
+               SELECT u.id, u.email, NULL, t.name, NULL, t.hint
                FROM tokens t
                CROSS JOIN audit_entries a ON a.target = t.id AND a.target != 0
                JOIN users u ON u.id = a.user
@@ -125,6 +126,7 @@ pub fn exposures(db: &Db, workspace: WorkspaceId) -> Result<Vec<Exposure>> {
             endpoint: row.get("endpoint")?,
             label: row.get("exposed")?,
             hint: row.get("hint")?,
+            until: row.get("until")?,
         })
     })
 }

@@ -12,6 +12,11 @@ fn printed(process: &Process, arguments: &[&str], input: &str) -> String {
     String::from_utf8(output.stdout).unwrap().trim().to_owned()
 }
 
+/// The page offers none on the only owner.
+async fn actions_of_owner(server: &Server) -> String {
+    format!("/ajustes/membros/{}", server.get("/me").await.data(200)["user"]["id"].as_str().unwrap())
+}
+
 #[tokio::test]
 async fn only_the_newest_unexpired_setup_link_claims_the_installation_and_only_once() {
     let mut process = Process::new(&[]);
@@ -106,8 +111,11 @@ async fn no_link_gives_a_higher_role_or_another_workspace() {
     let thief = Person::new(&server.origin);
     let admin = owner.welcome("admin@example.com", "ADMIN").await;
     owner.welcome("member@example.com", "MEMBER").await;
-    let [of_owner, of_admin, of_member] =
-        [owner.member(EMAIL).await, owner.member("admin@example.com").await, owner.member("member@example.com").await];
+    let [of_owner, of_admin, of_member] = [
+        actions_of_owner(&server).await,
+        owner.member("admin@example.com").await,
+        owner.member("member@example.com").await,
+    ];
     assert_eq!(
         admin.post("/ajustes/membros/convidar", &[("email", "x@example.com"), ("role", "OWNER")]).await.status,
         403
@@ -148,7 +156,7 @@ async fn a_removed_member_is_cut_off_at_once_and_what_she_saw_is_listed_until_re
     for action in ["remover", "papel"] {
         assert!(
             owner
-                .post(&format!("{}/{action}", owner.member(EMAIL).await), &[("role", "ADMIN")])
+                .post(&format!("{}/{action}", actions_of_owner(&server).await), &[("role", "ADMIN")])
                 .await
                 .text
                 .contains("pelo menos um dono")

@@ -3,6 +3,7 @@
 mod access;
 mod accounts;
 mod login;
+mod offers;
 mod page_access;
 mod second_factor;
 mod workspace_addresses;

@@ -130,7 +130,7 @@ impl Person {
         person
     }
 
-    /// The path of a member's actions.
+    /// The path of a member's actions. The only owner has none.
     pub async fn member(&self, email: &str) -> String {
         find(
             &format!(r"(?s)<small>{email}</small>\s*</td>.*?(/ajustes/membros/usr_\w+)"),

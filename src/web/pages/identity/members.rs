@@ -16,7 +16,6 @@ struct MemberList<'a> {
     ui: &'a Ui,
     me: &'a Member,
     team: &'a Team,
-    /// Seen by people who have left.
     exposed: Vec<&'a Exposure>,
 }
 
@@ -27,17 +26,13 @@ struct RoleForm<'a> {
     ui: &'a Ui,
     form: &'a Form,
     is_invitation: bool,
+    /// The secrets and keys that she would go on knowing as a plain member.
+    seen: &'a [Exposure],
 }
 
 pub async fn list(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {
     let team = &members::team(&visit.app, grant.clone()).await?;
-    let has_left = |exposure: &&Exposure| team.members.iter().all(|member| member.user.id != exposure.user);
-    let content = MemberList {
-        ui: &visit.ui,
-        me: grant.member()?,
-        team,
-        exposed: team.exposures.iter().filter(has_left).collect(),
-    };
+    let content = MemberList { ui: &visit.ui, me: grant.member()?, team, exposed: team.exposed() };
     visit.page(msg!("members"), content)
 }
 
@@ -55,7 +50,7 @@ async fn member(visit: &Visit, grant: Grant<Administer>) -> Result<(Member, Vec<
 }
 
 fn render_invitation(visit: &Visit, form: &Form) -> Result<HttpResponse> {
-    visit.form_dialog(msg!("invite"), form, RoleForm { ui: &visit.ui, form, is_invitation: true })
+    visit.form_dialog(msg!("invite"), form, RoleForm { ui: &visit.ui, form, is_invitation: true, seen: &[] })
 }
 
 pub async fn invitation_form(visit: &Visit, _: Grant<Administer>) -> Result<HttpResponse> {
@@ -80,22 +75,22 @@ pub async fn revoke_invitation(visit: &Visit, grant: Grant<Administer>) -> Resul
     visit.done(urls::MEMBERS, Notice::Revoked)
 }
 
-fn render_role(visit: &Visit, member: Member, form: &Form) -> Result<HttpResponse> {
-    let content = RoleForm { ui: &visit.ui, form, is_invitation: false };
+fn render_role(visit: &Visit, member: Member, seen: &[Exposure], form: &Form) -> Result<HttpResponse> {
+    let content = RoleForm { ui: &visit.ui, form, is_invitation: false, seen };
     visit.form_dialog(msg!("role-of", name = member.user.name), form, content)
 }
 
 pub async fn role_form(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {
-    let (member, _) = member(visit, grant).await?;
+    let (member, seen) = member(visit, grant).await?;
     let form = Form::filled(Params::default().with("role", member.role.name()));
-    render_role(visit, member, &form)
+    render_role(visit, member, &seen, &form)
 }
 
 pub async fn change_role(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {
-    let (member, _) = member(visit, grant.clone()).await?;
+    let (member, seen) = member(visit, grant.clone()).await?;
     let changed = async { members::change_role(&visit.app, grant.clone(), member.user.id, role(visit)?).await };
     if let Err(error) = changed.await {
-        return render_role(visit, member, &visit.refused(error)?);
+        return render_role(visit, member, &seen, &visit.refused(error)?);
     }
     // An admin who has demoted herself may no longer see the list.
     let has_demoted_herself = role(visit)? == Role::Member && grant.user() == Some(member.user.id);

@@ -37,8 +37,10 @@ fn render(visit: &Visit, form: &Form) -> Result<HttpResponse> {
     visit.form_dialog(if kind.is_personal() { msg!("new-token") } else { msg!("new-key") }, form, content)
 }
 
-pub async fn form(visit: &Visit, _: Grant<Personal>) -> Result<HttpResponse> {
-    let values = Params::default().with("kind", kind(&visit.query).name()).with("days", DEFAULT_DAYS.to_string());
+pub async fn form(visit: &Visit, grant: Grant<Personal>) -> Result<HttpResponse> {
+    let kind = kind(&visit.query);
+    tokens::check_may_create(&grant, kind)?;
+    let values = Params::default().with("kind", kind.name()).with("days", DEFAULT_DAYS.to_string());
     render(visit, &Form::filled(values))
 }
 

@@ -86,6 +86,8 @@ labels! {
         SendingResumed => msg!("audit-resumed"),
         SecondFactorOn => msg!("audit-second-factor-on"),
         SecondFactorOff => msg!("audit-second-factor-off"),
+        RecoveryCodesRenewed => msg!("audit-codes-renewed"),
+        RecoveryCodeUsed => msg!("audit-code-used"),
         AlertsChanged => msg!("audit-alerts-changed"),
         SecretRevealed => msg!("audit-secret-revealed"),
         SecretRotated => msg!("audit-secret-rotated"),

@@ -12,6 +12,8 @@ named_enum! {
         SwitchedOn = "on",
         SwitchedOff = "off",
         PasswordChanged = "password",
+        PasswordChangedCodeNext = "password-then-code",
+        CodeTooLate = "code-too-late",
         SessionEnded = "session",
         Triggered = "triggered",
         BulkStarted = "sending",
@@ -39,6 +41,8 @@ impl Notice {
             Self::SwitchedOn => msg!("notice-switched-on"),
             Self::SwitchedOff => msg!("notice-switched-off"),
             Self::PasswordChanged => msg!("notice-password-changed"),
+            Self::PasswordChangedCodeNext => msg!("notice-password-then-code"),
+            Self::CodeTooLate => msg!("notice-code-too-late"),
             Self::SessionEnded => msg!("notice-session-ended"),
         }
     }

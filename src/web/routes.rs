@@ -126,6 +126,8 @@ pub fn routes() -> Vec<PageRoute> {
         page(POST, urls::END_SESSION, account::end_session),
         page(GET, urls::ADD_SECOND_FACTOR, second_factor::new),
         page(POST, urls::ADD_SECOND_FACTOR, second_factor::enable),
+        page(GET, urls::RENEW_RECOVERY_CODES, second_factor::confirm_renewal),
+        page(POST, urls::RENEW_RECOVERY_CODES, second_factor::renew_codes),
         page(GET, urls::REMOVE_SECOND_FACTOR, second_factor::confirm_remove),
         page(POST, urls::REMOVE_SECOND_FACTOR, second_factor::remove),
         page(GET, urls::NEW_WORKSPACE, workspaces::new),

@@ -4,10 +4,10 @@ use super::guessing::{Guesser, confirm_password};
 use super::links;
 use super::resets::user_by_email;
 use super::sessions::{self, Client, Entry};
-use crate::app::{App, Error, Result};
+use crate::app::{App, Code, Error, Result};
 use crate::domain::id::{Id, SessionId, UserId};
 use crate::domain::identity::access::{Grant, Personal, User};
-use crate::domain::identity::account::LinkPurpose;
+use crate::domain::identity::account::{Link, LinkPurpose};
 use crate::domain::identity::audit::Action;
 use crate::domain::identity::second_factor::{self, Authenticator};
 use crate::domain::identity::throttle::Allowance;
@@ -49,14 +49,33 @@ pub async fn enable(app: &App, grant: Grant<Personal>, enrolment: Enrolment, cli
     let step = authenticator.check(&code, Timestamp::now()).ok_or_else(wrong_code)?;
     confirm_password(app, &user.email, password, &client, "password").await?;
     let write = move |tx: &mut Tx| {
-        let codes = second_factor::recovery_codes();
-        let hashes: Vec<_> = codes.iter().map(|code| second_factor::recovery_hash(code)).collect();
-        second_factors::enable(tx, &keyring, user.id, &authenticator.url(), step, &hashes)?;
+        second_factors::enable(tx, &keyring, user.id, &authenticator.url(), step)?;
         store::identity::sessions::delete_others(tx, user.id, session)?;
         audit::record_about(tx, Some(user.id), Action::SecondFactorOn, &user)?;
-        Ok(codes)
+        issue_codes(tx, user.id)
     };
     app.store.transaction(write).await
+}
+
+/// Returns new recovery codes. The old ones stop working.
+pub async fn renew_codes(app: &App, grant: Grant<Personal>, password: Secret, client: Client) -> Result<Vec<String>> {
+    let user = grant.member()?.user.clone();
+    confirm_password(app, &user.email, password, &client, "password").await?;
+    let write = move |tx: &mut Tx| {
+        if second_factors::codes_left(tx, user.id)?.is_none() {
+            return Err(Error::new(Code::Validation, msg!("second-factor-is-off")));
+        }
+        audit::record_about(tx, Some(user.id), Action::RecoveryCodesRenewed, &user)?;
+        issue_codes(tx, user.id)
+    };
+    app.store.transaction(write).await
+}
+
+fn issue_codes(tx: &Tx, user: UserId) -> Result<Vec<String>> {
+    let codes = second_factor::recovery_codes();
+    let hashes: Vec<_> = codes.iter().map(|code| second_factor::recovery_hash(code)).collect();
+    second_factors::set_recovery_codes(tx, user, &hashes)?;
+    Ok(codes)
 }
 
 fn remove_from(tx: &mut Tx, author: Option<UserId>, user: &User) -> Result<()> {
@@ -74,22 +93,29 @@ pub async fn remove_as_operator(app: &App, email: String) -> Result<()> {
     app.store.transaction(move |tx| remove_from(tx, None, &user_by_email(tx, &email)?)).await
 }
 
+/// The login that a ticket of [`Entry::NeedsCode`] stands for.
+fn find_login(db: &Db, ticket: &Secret) -> Result<(User, Link)> {
+    let secret = ticket.expose().split('.').next().unwrap_or_default();
+    let link = links::find(db, LinkPurpose::SecondFactor, &Secret::new(secret))?;
+    Ok((user_by_email(db, &link.email)?, link))
+}
+
+/// Whose code is awaited. It is not found once the ticket has expired, or a newer login has replaced it.
+pub async fn awaited(app: &App, ticket: Secret) -> Result<User> {
+    let (user, _) = app.store.read(move |db| find_login(db, &ticket)).await?;
+    Ok(user)
+}
+
 /// Finishes a login that [`Entry::NeedsCode`] interrupted, with the app's code or a recovery code.
 pub async fn complete(app: &App, ticket: Secret, code: String, client: Client) -> Result<Entry> {
-    let (secret, workspace) = ticket.expose().split_once('.').unwrap_or((ticket.expose(), ""));
-    let secret = Secret::new(secret);
-    let workspace = Id::parse(workspace);
-    let find = move |db: &Db| {
-        let link = links::find(db, LinkPurpose::SecondFactor, &secret)?;
-        Result::Ok((user_by_email(db, &link.email)?, link))
-    };
-    let (user, _) = app.store.read(find.clone()).await?;
+    let workspace = ticket.expose().split_once('.').and_then(|(_, workspace)| Id::parse(workspace));
+    let user = awaited(app, ticket.clone()).await?;
     let guesser = [(Guesser::Codes(user.id), CODE_TRIES)];
     app.logins.lock().take(&guesser, Timestamp::steady()).map_err(Error::rate_limited)?;
     let keyring = app.keyring.clone();
     let write = move |tx: &mut Tx| {
-        let (user, link) = find(tx)?;
-        if !use_code(tx, &keyring, user.id, &code)? {
+        let (user, link) = find_login(tx, &ticket)?;
+        if !use_code(tx, &keyring, &user, &code)? {
             return Err(wrong_code());
         }
         store::identity::links::delete(tx, link.id)?;
@@ -101,12 +127,16 @@ pub async fn complete(app: &App, ticket: Secret, code: String, client: Client) -
 }
 
 /// Whether it is the app's present code or a recovery code. Either works only once.
-fn use_code(tx: &mut Tx, keyring: &Keyring, user: UserId, code: &str) -> store::Result<bool> {
-    if let Some(url) = secrets::open(tx, keyring, Slot::SecondFactor(user))?
+fn use_code(tx: &mut Tx, keyring: &Keyring, user: &User, code: &str) -> store::Result<bool> {
+    if let Some(url) = secrets::open(tx, keyring, Slot::SecondFactor(user.id))?
         && let Some(authenticator) = Authenticator::parse(&url)
         && let Some(step) = authenticator.check(code, Timestamp::now())
     {
-        return second_factors::use_step(tx, user, step);
+        return second_factors::use_step(tx, user.id, step);
     }
-    second_factors::use_recovery_code(tx, user, &second_factor::recovery_hash(code))
+    let is_recovery_code = second_factors::use_recovery_code(tx, user.id, &second_factor::recovery_hash(code))?;
+    if is_recovery_code {
+        audit::record_about(tx, Some(user.id), Action::RecoveryCodeUsed, user)?;
+    }
+    Ok(is_recovery_code)
 }

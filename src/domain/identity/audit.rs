@@ -40,6 +40,8 @@ named_enum! {
         SendingResumed = "sending.resumed",
         SecondFactorOn = "second_factor.enabled",
         SecondFactorOff = "second_factor.removed",
+        RecoveryCodesRenewed = "second_factor.codes_renewed",
+        RecoveryCodeUsed = "second_factor.recovery_code_used",
         AlertsChanged = "alerts.changed",
         SecretRevealed = "secret.revealed",
         SecretRotated = "secret.rotated",

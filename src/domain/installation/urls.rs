@@ -28,6 +28,7 @@ pub const ACCOUNT: PagePath = PagePath::new("/conta");
 pub const CHANGE_PASSWORD: PagePath = PagePath::new("/conta/senha");
 pub const END_SESSION: PagePath<SessionId> = PagePath::new("/conta/sessoes/{id}/encerrar");
 pub const ADD_SECOND_FACTOR: PagePath = PagePath::new("/conta/segundo-fator");
+pub const RENEW_RECOVERY_CODES: PagePath = PagePath::new("/conta/segundo-fator/codigos");
 pub const REMOVE_SECOND_FACTOR: PagePath = PagePath::new("/conta/segundo-fator/desligar");
 
 // Workspaces

@@ -16,17 +16,15 @@ pub fn codes_left(db: &Db, user: UserId) -> Result<Option<usize>> {
     db.optional_value(sql, [user])
 }
 
-pub fn enable(
-    tx: &mut Tx,
-    keyring: &Keyring,
-    user: UserId,
-    authenticator: &Secret,
-    step: i64,
-    codes: &[SecretHash],
-) -> Result<()> {
+pub fn enable(tx: &mut Tx, keyring: &Keyring, user: UserId, authenticator: &Secret, step: i64) -> Result<()> {
     remove(tx, user)?;
     secrets::set(tx, keyring, Slot::SecondFactor(user), Some(authenticator))?;
-    tx.run("UPDATE users SET code_step = ? WHERE id = ?", params![step, user])?;
+    tx.run("UPDATE users SET code_step = ? WHERE id = ?", params![step, user])
+}
+
+/// Any earlier ones stop working.
+pub fn set_recovery_codes(tx: &Tx, user: UserId, codes: &[SecretHash]) -> Result<()> {
+    tx.run("DELETE FROM recovery_codes WHERE user = ?", [user])?;
     for hash in codes {
         tx.run("INSERT INTO recovery_codes (user, hash) VALUES (?, ?)", params![user, hash])?;
     }

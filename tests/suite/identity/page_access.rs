@@ -77,6 +77,7 @@ const PAGES: &[(&str, &str, Needs)] = &[
     ("POST", "/ajustes/servidor/retomar", Owner),
     ("POST", "/ajustes/servidor/chave", Owner),
     ("GET POST", "/conta/segundo-fator", Member),
+    ("GET POST", "/conta/segundo-fator/codigos", Member),
     ("GET POST", "/conta/segundo-fator/desligar", Member),
     ("GET POST", "/conta", Member),
     ("GET POST", "/conta/senha", Member),

@@ -62,3 +62,57 @@ async fn an_invitee_with_a_second_factor_starts_in_the_workspace_that_invited_he
     browser.post(asked.header("location"), &[("code", recovery.lines().next().unwrap())]).await;
     assert_eq!(browser.get("/ajustes/webhooks").await.status, 200, "only there is she an admin");
 }
+
+/// Where her password leads.
+async fn code_page(person: &Person, login: &str) -> String {
+    person.post(login, &[("email", EMAIL), ("password", PASSWORD)]).await.header("location").to_owned()
+}
+
+#[tokio::test]
+async fn an_expired_code_page_says_so_and_keeps_where_she_was_going() {
+    let server = Server::start();
+    Person::owner(&server.origin).await.add_second_factor().await;
+    let person = Person::new(&server.origin);
+    let page = code_page(&person, "/entrar?next=/conta").await;
+    assert!(person.get(&page).await.text.contains(&format!("reset-second-factor --email {EMAIL}")));
+
+    server.database().execute("UPDATE links SET expires_at = 0", []).unwrap();
+    for request in [person.request(reqwest::Method::GET, &page), person.form(&page, &[("code", "123456")])] {
+        let login = person.send(request).await.header("location").to_owned();
+        assert!(login.starts_with("/entrar?next=") && login.ends_with("conta"), "{login}");
+        assert!(person.get(&login).await.text.contains("O pedido do código venceu"));
+    }
+}
+
+#[tokio::test]
+async fn a_reset_says_that_the_password_has_changed_and_still_asks_for_the_code() {
+    let server = Server::start();
+    let codes = Person::owner(&server.origin).await.add_second_factor().await;
+    let printed = server.process.says(&["admin", "reset-password", "--email", EMAIL], true);
+    let person = Person::new(&server.origin);
+    let reset = person.post(&find(r"(http://\S+)", &printed), &[("password", "another password")]).await;
+    assert!(person.get(reset.header("location")).await.text.contains("Senha alterada"));
+    assert!(!person.is_logged_in().await);
+    person.post(reset.header("location"), &[("code", &codes[0])]).await;
+    assert!(person.is_logged_in().await);
+}
+
+#[tokio::test]
+async fn new_recovery_codes_take_her_password_and_end_the_old_ones() {
+    let server = Server::start();
+    let owner = Person::owner(&server.origin).await;
+    let renew = async |password| owner.post("/conta/segundo-fator/codigos", &[("password", password)]).await;
+    assert!(renew(PASSWORD).await.text.contains("está desligado"));
+    let old = owner.add_second_factor().await;
+    assert_eq!(renew("a wrong password").await.status, 422);
+    let new = handover(&renew(PASSWORD).await);
+
+    for (code, gets_in) in [(old[0].as_str(), false), (new.lines().next().unwrap(), true)] {
+        let person = Person::new(&server.origin);
+        person.post(&code_page(&person, "/entrar").await, &[("code", code)]).await;
+        assert_eq!(person.is_logged_in().await, gets_in);
+    }
+    assert!(owner.get("/conta").await.text.contains("Restam 9"));
+    let audit = owner.get("/ajustes/auditoria").await.text;
+    assert!(audit.contains("Gerou novos códigos") && audit.contains("Entrou com um código de recuperação"));
+}

@@ -119,6 +119,14 @@ impl Person {
         self.send(self.form(path, &[fields, &[("csrf", &self.csrf().await)]].concat())).await
     }
 
+    /// Returns her recovery codes.
+    pub async fn add_second_factor(&self) -> Vec<String> {
+        let url = format!("otpauth://totp/someone?secret={}", "A".repeat(32));
+        let code = totp_rs::Totp::from_url(&url).unwrap().generate_current().to_string();
+        let fields = [("authenticator", &*url), ("code", &code), ("password", PASSWORD)];
+        handover(&self.post("/conta/segundo-fator", &fields).await).lines().map(str::to_owned).collect()
+    }
+
     pub async fn invitation(&self, email: &str, role: &str) -> String {
         handover(&self.post("/ajustes/membros/convidar", &[("email", email), ("role", role)]).await)
     }

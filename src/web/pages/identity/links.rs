@@ -2,6 +2,7 @@
 
 use crate::app::identity::invitations::{self, Invitation};
 use crate::app::identity::resets;
+use crate::app::identity::sessions::Entry;
 use crate::web::pages::installation::setup::new_account;
 use crate::web::pages::prelude::*;
 
@@ -49,6 +50,9 @@ pub async fn reset(visit: &Visit) -> Result<HttpResponse> {
 
 pub async fn choose_password(visit: &Visit) -> Result<HttpResponse> {
     match resets::complete(&visit.app, visit.link_token(), visit.secret_field("password"), visit.client()).await {
+        Ok(Some(Entry::NeedsCode(ticket))) => {
+            visit.done(urls::LOGIN_CODE.url().with_token(&ticket), Notice::PasswordChangedCodeNext)
+        }
         Ok(Some(entry)) => Ok(visit.enter(visit.done(urls::HOME, Notice::PasswordChanged)?, &entry)),
         Ok(None) => visit.done(urls::LOGIN, Notice::PasswordChanged),
         Err(error) => reset_form(visit, &visit.refused(error)?).await,

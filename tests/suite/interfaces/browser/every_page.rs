@@ -3,7 +3,7 @@
 use super::{inspect, log_in};
 use crate::support::certificates::Certificate;
 use crate::support::person::{Person, find};
-use crate::support::process::{EMAIL, Process};
+use crate::support::process::{EMAIL, PASSWORD, Process};
 use crate::support::{Action, Recorder, Server, eventually, json, text};
 
 const MARKUP: &str = r#"<img src=x onerror=alert(1)><b id="injected">"#;
@@ -12,7 +12,9 @@ const MARKUP: &str = r#"<img src=x onerror=alert(1)><b id="injected">"#;
 fn every_page(ids: &[(&str, &str)]) -> Vec<(String, String)> {
     let routes = steel_webhooks::web::routes();
     let has_own_test = |path: &str| {
-        ["/", "/instalar", "/entrar", "/convite", "/nova-senha", "/demo"].contains(&path) || path.ends_with("/corpo")
+        ["/", "/instalar", "/entrar", "/convite", "/nova-senha", "/demo"].contains(&path)
+            || path == "/entrar/codigo"
+            || path.ends_with("/corpo")
     };
     let page = |pattern: &str| {
         let id = if pattern.contains('{') { ids.iter().find(|(prefix, _)| pattern.starts_with(prefix))?.1 } else { "" };
@@ -70,11 +72,14 @@ async fn empty_pages_and_those_before_logging_in_are_accessible_and_fit_a_phone(
     let reset =
         String::from_utf8(server.process.run(&["admin", "reset-password", "--email", EMAIL], b"").stdout).unwrap();
     let invitation = Person::owner(&server.origin).await.invitation("ana@example.com", "ADMIN").await;
+    Person::owner(&server.origin).await.add_second_factor().await;
+    let asked_for_code = Person::new(&server.origin).log_in(EMAIL, PASSWORD).await;
     let setup = find(r"(http://\S+/instalar\S+)", &fresh.log());
     for (name, link) in [
         ("entrar", "/entrar"),
         ("nova-senha", reset.trim()),
         ("convite", &invitation),
+        ("codigo", asked_for_code.header("location")),
         ("instalar", &setup),
         ("404", "/nada"),
     ] {

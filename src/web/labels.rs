@@ -71,6 +71,7 @@ labels! {
         RoleChanged => msg!("audit-role-changed"),
         MemberRemoved => msg!("audit-member-removed"),
         PasswordReset => msg!("audit-password-reset"),
+        PasswordChanged => msg!("audit-password-changed"),
         ResetLinkCreated => msg!("audit-reset-link-created"),
         EndpointCreated => msg!("audit-endpoint-created"),
         EndpointUpdated => msg!("audit-endpoint-updated"),
@@ -108,24 +109,6 @@ pub fn module(ui: &Ui, module: &str) -> String {
         "PLATFORM" => ui.say(msg!("module-platform")),
         own => own.to_owned(),
     }
-}
-
-/// An audit entry's detail: a count, a role, the fields that changed, or a hint of a token.
-pub fn audit_detail(ui: &Ui, action: &Action, detail: &str) -> String {
-    if matches!(action, Action::DeliveriesExpired | Action::Recovered | Action::Replayed)
-        && let Ok(count) = detail.parse::<i64>()
-    {
-        return ui.say(msg!("audit-deliveries", count = count));
-    }
-    let word = |word| match word {
-        "url" => "URL".to_owned(),
-        "description" => ui.say(msg!("description")),
-        "events" => ui.say(msg!("events")),
-        "auto" => ui.say(msg!("audit-automatic")),
-        _ if let Some(role) = Role::from_name(word) => ui.say(role),
-        _ => word.to_owned(),
-    };
-    detail.split(", ").map(word).collect::<Vec<_>>().join(", ")
 }
 
 /// `Firefox, Windows`: enough for someone to recognise her own session.

@@ -8,11 +8,12 @@ use super::sessions::{self, Client, Entry};
 use crate::app::{App, Result};
 use crate::domain::identity::access::{Grant, Personal, User};
 use crate::domain::identity::account::Preferences;
+use crate::domain::identity::audit::Action;
 use crate::domain::problem::{At, Problem};
 use crate::domain::secret::Secret;
 use crate::domain::{limits, text};
 use crate::msg;
-use crate::store::identity::{second_factors, users};
+use crate::store::identity::{audit, second_factors, users};
 use crate::store::{self, Tx};
 
 pub struct NewAccount {
@@ -81,7 +82,9 @@ pub async fn change_password(
     let proof = confirm_password(app, &email, current, &client, "current").await?;
     let password_hash = passwords::hash(new).await?;
     let write = move |tx: &mut Tx| {
-        users::set_password(tx, &proof.still_valid(tx)?, &password_hash)?;
+        let user = proof.still_valid(tx)?;
+        users::set_password(tx, &user, &password_hash)?;
+        audit::record_about(tx, Some(user.id), Action::PasswordChanged, &user)?;
         sessions::open_verified(tx, &email, Some(grant.workspace()), &client)
     };
     app.store.transaction(write).await

@@ -67,7 +67,8 @@ pub fn mint(tx: &mut Tx, author: Author, user: UserId, new: &NewToken) -> Result
         expires_at: kind.is_personal().then(|| now + DAY * days as u32),
     };
     tokens::insert(tx, &token, &secret.hash())?;
-    audit::record(tx, author, Action::TokenCreated, subject(&token))?;
+    let subject = subject(tx, &token)?;
+    audit::record(tx, author, Action::TokenCreated, subject)?;
     Ok((token, secret))
 }
 
@@ -167,10 +168,18 @@ fn delete<P>(tx: &mut Tx, grant: &Grant<P>, id: TokenId) -> Result<()> {
     let token = tokens::find(tx, grant.workspace(), id)?
         .filter(|token| is_visible(grant, token))
         .ok_or_else(Error::not_found)?;
+    let subject = subject(tx, &token)?;
     tokens::delete(tx, &token)?;
-    Ok(audit::record(tx, grant, Action::TokenRevoked, subject(&token))?)
+    Ok(audit::record(tx, grant, Action::TokenRevoked, subject)?)
 }
 
-fn subject(token: &Token) -> Subject {
-    Subject::new(token.id, &token.name).with_detail(&token.hint)
+/// Its detail is the token's hint and, for a personal one, its holder's address.
+fn subject(db: &Db, token: &Token) -> Result<Subject> {
+    let mut detail = token.hint.clone();
+    if let Some(user) = token.user
+        && let Some(holder) = members::find(db, token.workspace, user)?
+    {
+        detail = format!("{detail}, {}", holder.user.email);
+    }
+    Ok(Subject::new(token.id, &token.name).with_detail(detail))
 }

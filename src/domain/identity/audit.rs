@@ -26,6 +26,7 @@ named_enum! {
         MemberRemoved = "member.removed",
         ResetLinkCreated = "member.reset_link_created",
         PasswordReset = "member.password_reset",
+        PasswordChanged = "member.password_changed",
         EndpointCreated = "endpoint.created",
         EndpointUpdated = "endpoint.updated",
         EndpointEnabled = "endpoint.enabled",

@@ -2,6 +2,7 @@
 
 mod access;
 mod accounts;
+mod audit;
 mod login;
 mod offers;
 mod page_access;

@@ -4,7 +4,7 @@ pub mod checker;
 pub mod endpoint_actions;
 pub mod endpoint_form;
 pub(super) mod endpoint_options;
-mod option_fields;
+pub(super) mod option_fields;
 
 use super::deliveries::Log;
 use super::period;

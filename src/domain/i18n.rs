@@ -74,6 +74,8 @@ pub enum Argument {
     Text(String),
     /// Shown with separators. One named `count` also sets `$n`, which selects the plural.
     Number(i64),
+    /// Shown in the same language.
+    Message(Message),
 }
 
 impl Message {
@@ -95,6 +97,7 @@ impl Message {
         for (name, argument) in &self.arguments {
             match argument {
                 Argument::Text(text) => arguments.set(*name, text.as_str()),
+                Argument::Message(message) => arguments.set(*name, message.text(language)),
                 Argument::Number(number) => {
                     arguments.set(*name, language.number(*number));
                     if *name == "count" {
@@ -110,6 +113,12 @@ impl Message {
 impl From<String> for Argument {
     fn from(text: String) -> Self {
         Self::Text(text)
+    }
+}
+
+impl From<Message> for Argument {
+    fn from(message: Message) -> Self {
+        Self::Message(message)
     }
 }
 

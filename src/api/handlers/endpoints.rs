@@ -70,5 +70,5 @@ pub async fn rotate(mut call: Call, grant: Grant<Manage>) -> Result<Data<Endpoin
 
 pub async fn preview(mut call: Call, grant: Grant<Manage>) -> Result<Data<Preview>> {
     let trial = call.input().await?;
-    Ok(Data(preview::run(&call.app, grant, trial).await?))
+    Ok(Data(preview::run(&call.app, grant, trial, call.language()).await?))
 }

@@ -8,6 +8,7 @@ use crate::domain::endpoints::options::{EndpointFields, Options};
 use crate::domain::endpoints::template::{Envelope, Template};
 use crate::domain::events::event::{Event, Origin};
 use crate::domain::events::event_type::{EventType, Subscriptions};
+use crate::domain::i18n::Language;
 use crate::domain::id::{EventId, Id, WorkspaceId};
 use crate::domain::identity::access::{Grant, Manage};
 use crate::domain::problem::At;
@@ -40,7 +41,7 @@ pub struct Preview {
     pub template_error: Option<String>,
 }
 
-pub async fn run(app: &App, grant: Grant<Manage>, trial: Trial) -> Result<Preview> {
+pub async fn run(app: &App, grant: Grant<Manage>, trial: Trial, language: Language) -> Result<Preview> {
     let types = Subscriptions::parse_list(trial.events.iter().map(String::as_str)).at("events")?;
     let id = trial.event_id.map(|id| EventId::parse(&id).ok_or_else(Error::not_found)).transpose()?;
     let (event, data, is_stored) = app.store.read(move |db| sample(db, grant.workspace(), id, types.as_ref())).await?;
@@ -63,8 +64,8 @@ pub async fn run(app: &App, grant: Grant<Manage>, trial: Trial) -> Result<Previe
             event_type: event.event_type,
             event_id: is_stored.then_some(event.id),
             passes: verdict == Ok(true),
-            filter_error: verdict.err(),
-            template_error: body.as_ref().err().cloned(),
+            filter_error: verdict.err().map(|fault| fault.message().text(language)),
+            template_error: body.as_ref().err().map(|fault| fault.message().text(language)),
             body: body.ok(),
         })
     })

@@ -18,7 +18,7 @@ use crate::domain::endpoints::credentials::{Credentials, Mask};
 use crate::domain::endpoints::endpoint::Endpoint;
 use crate::domain::endpoints::options::{ClientCertificate, OAuth2Client, Options};
 use crate::domain::endpoints::signature::Signer;
-use crate::domain::endpoints::template::Template;
+use crate::domain::endpoints::template::{Cause, Template};
 use crate::domain::endpoints::url_secrets;
 use crate::domain::events::event::{Origin, Payload};
 use crate::domain::id::{DeliveryId, EventKey, TemplateId};
@@ -310,7 +310,7 @@ fn tokens_for(options: &Options, credentials: &Credentials, kept: Option<Arc<Tok
 }
 
 fn compile(source: &str) -> Result<Arc<Template>, Failure> {
-    Template::compile(source).map(Arc::new).map_err(|problem| Failure::Template(problem.code.to_owned()))
+    Template::compile(source).map(Arc::new).map_err(|_| Failure::Template(Cause::DoesNotCompile.into()))
 }
 
 fn fixed_headers(credentials: &Credentials) -> HeaderMap {

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::endpoints::address::Refusal;
+use crate::domain::endpoints::template::Fault;
 use crate::domain::id::TemplateId;
 use crate::domain::named_enum;
 use crate::domain::time::Timestamp;
@@ -73,9 +74,9 @@ pub enum Failure {
     Network(NetworkCause, String),
     UrlNotAllowed(Refusal),
     SecretUnreadable,
-    Template(String),
+    Template(Fault),
     /// No attempt is made at all.
-    Filter(String),
+    Filter(Fault),
 }
 
 named_enum! {
@@ -103,8 +104,8 @@ impl Failure {
                 let (cause, detail) = cause.split_once(": ")?;
                 Some(Self::Network(NetworkCause::from_name(cause)?, detail.to_owned()))
             }
-            Some(("template_error", cause)) => Some(Self::Template(cause.to_owned())),
-            Some(("filter_error", cause)) => Some(Self::Filter(cause.to_owned())),
+            Some(("template_error", cause)) => Some(Self::Template(Fault::parse(cause))),
+            Some(("filter_error", cause)) => Some(Self::Filter(Fault::parse(cause))),
             _ if text == "timeout" => Some(Self::Timeout),
             _ if text == "secret_unreadable" => Some(Self::SecretUnreadable),
             _ => text.strip_prefix("http_")?.parse().ok().map(Self::Http),

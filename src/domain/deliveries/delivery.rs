@@ -1,6 +1,7 @@
 //! One event on its way to one endpoint.
 
 use super::attempt::{Attempt, AttemptKind, Failure};
+use crate::domain::endpoints::template::Fault;
 use crate::domain::events::event::{Event, Origin, Payload};
 use crate::domain::id::{DeliveryId, EndpointId, TemplateId};
 use crate::domain::named_enum;
@@ -91,7 +92,7 @@ pub struct Delivery {
     pub attempts: u32,
     pub last_attempt: Option<Attempt>,
     /// Why its endpoint's filter could not decide, if no attempt has been made since.
-    pub filter_error: Option<String>,
+    pub filter_error: Option<Fault>,
     pub resend_waiting: bool,
     /// Whether, having failed, it will be tried again without anyone asking.
     pub is_owed: bool,

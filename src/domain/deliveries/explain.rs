@@ -42,8 +42,8 @@ pub fn failure(failure: &Failure) -> Explanation {
         Failure::Timeout => (msg!("why-timeout"), msg!("fix-timeout")),
         Failure::Network(cause, _) => network(*cause),
         Failure::UrlNotAllowed(refusal) => (msg!("why-blocked"), refusal.hint().unwrap_or(refusal.message())),
-        Failure::Template(_) => (msg!("why-template"), msg!("fix-template")),
-        Failure::Filter(_) => (msg!("why-filter"), msg!("fix-filter")),
+        Failure::Template(fault) => (msg!("why-template"), msg!("fix-template", fault = fault.message())),
+        Failure::Filter(fault) => (msg!("why-filter"), msg!("fix-filter", fault = fault.message())),
         Failure::SecretUnreadable => (msg!("why-secret"), msg!("secret-unreadable")),
     };
     Explanation { cause, remedy }
@@ -63,7 +63,7 @@ fn http(status: u16) -> (Message, Message) {
     (cause.with("status", status), remedy)
 }
 
-fn network(cause: NetworkCause) -> (Message, Message) {
+pub fn network(cause: NetworkCause) -> (Message, Message) {
     match cause {
         NetworkCause::Dns => (msg!("why-dns"), msg!("fix-dns")),
         NetworkCause::Refused => (msg!("why-refused"), msg!("fix-refused")),

@@ -131,6 +131,7 @@ mod tests {
     use super::*;
     use crate::domain::deliveries::attempt::AttemptKind;
     use crate::domain::endpoints::address::Refusal;
+    use crate::domain::endpoints::template::Cause;
     use crate::domain::time::MINUTE;
 
     /// Sunday, 18 October 2026, at noon.
@@ -229,8 +230,8 @@ mod tests {
         for failure in [
             Failure::UrlNotAllowed(Refusal::PrivateHost),
             Failure::SecretUnreadable,
-            Failure::Template("undefined value".to_owned()),
-            Failure::Filter("undefined value".to_owned()),
+            Failure::Template(Cause::Undefined.into()),
+            Failure::Filter(Cause::Undefined.into()),
         ] {
             let attempt = attempt(AttemptKind::Automatic, Some(failure));
             assert_eq!(policy().next(&first(&attempt, &options("{}"))), Progress::Failed, "{attempt:?}");

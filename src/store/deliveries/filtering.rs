@@ -6,7 +6,7 @@ use super::owed;
 use super::queue::{self, DeliveryState};
 use crate::domain::deliveries::attempt::Failure;
 use crate::domain::deliveries::delivery::Progress;
-use crate::domain::endpoints::template::{Envelope, Filter, Verdict};
+use crate::domain::endpoints::template::{Envelope, Fault, Filter, Verdict};
 use crate::domain::id::EventKey;
 use crate::store::alerts::watches;
 use crate::store::{Db, Result, Tx, events};
@@ -29,12 +29,12 @@ pub fn obey(tx: &mut Tx, state: &DeliveryState, verdict: &Verdict) -> Result<boo
 }
 
 /// It is final, and says nothing of the endpoint's health. People hear of it in the digest.
-pub fn fail(tx: &mut Tx, state: &DeliveryState, cause: &str) -> Result<()> {
+pub fn fail(tx: &mut Tx, state: &DeliveryState, cause: &Fault) -> Result<()> {
     queue::advance(tx, state, Progress::Failed)?;
     owed::end(tx, state.id)?;
     tx.run("UPDATE deliveries SET filter_error = ? WHERE id = ?", params![cause, state.id])?;
     if !state.awaits_filter {
-        watches::note_losses(tx, state.endpoint, 1, Some(&Failure::Filter(cause.to_owned())))?;
+        watches::note_losses(tx, state.endpoint, 1, Some(&Failure::Filter(cause.clone())))?;
     }
     Ok(())
 }

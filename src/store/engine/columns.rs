@@ -10,6 +10,7 @@ use crate::domain::endpoints::chat::ChatService;
 use crate::domain::endpoints::endpoint::DisabledReason;
 use crate::domain::endpoints::health::Health;
 use crate::domain::endpoints::options::Options;
+use crate::domain::endpoints::template::Fault;
 use crate::domain::events::event::Origin;
 use crate::domain::events::event_type::{EventType, Subscription, Subscriptions};
 use crate::domain::i18n::Language;
@@ -94,6 +95,7 @@ column!(Health, |health| serde_json::json!(health).to_string(), |value| serde_js
 column!(Timestamp, |time| time.millis(), |value| Some(Self::from_millis(value.as_i64()?)));
 column!(Language, |language| language.tag(), |value| Self::from_tag(value.as_str()?));
 column!(Failure, |failure| failure.to_string(), |value| Self::parse(value.as_str()?));
+column!(Fault, |fault| fault.to_string(), |value| Some(Self::parse(value.as_str()?)));
 column!(EventType, |name| name.as_str(), |value| Self::parse(value.as_str()?).ok());
 column!(
     Subscriptions,

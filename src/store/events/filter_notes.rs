@@ -4,6 +4,7 @@ use rusqlite::params;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::domain::endpoints::template::Fault;
 use crate::domain::id::{EndpointId, EventKey};
 use crate::store::{Db, Result, Tx};
 
@@ -12,7 +13,8 @@ use crate::store::{Db, Result, Tx};
 #[serde(rename_all = "camelCase")]
 pub struct FilterNote {
     pub endpoint_id: EndpointId,
-    pub error: Option<String>,
+    #[schemars(with = "Option<String>")]
+    pub error: Option<Fault>,
 }
 
 pub fn insert(tx: &Tx, event: EventKey, note: &FilterNote) -> Result<()> {

@@ -98,7 +98,7 @@ async fn the_page_says_what_came_of_a_resend() {
         owner.get(answer.header("location")).await.text
     };
     let page = resend().await;
-    assert!(page.contains("Nada foi reenviado") && page.contains("cannot compare"));
+    assert!(page.contains("Nada foi reenviado") && page.contains("comparar um número com um texto"));
     server.patch(&endpoint.path, json!({ "filter": MENDED })).await.data(200);
     let page = resend().await;
     assert!(page.contains("Reenvio entregue") && !page.contains("deu erro"));

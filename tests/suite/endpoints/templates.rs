@@ -80,7 +80,7 @@ fn slices_and_searches_pay_for_what_they_walk() {
     let body = json!({ "data": { "zeros": vec![0; 50_000], "map": map, "maps": vec![json!({}); 5_000] } }).to_string();
     let error =
         Filter::compile("data.map in data.maps").unwrap().passes(&Envelope::new(body.clone().into())).unwrap_err();
-    assert!(error.contains("too much"), "{error}");
+    assert!(error.to_string().contains("too much"), "{error}");
     // The slice is walked once, so this ends.
     let source =
         "{% set last = data.zeros[49999:] %}{% for i in data.maps %}{% if last %}{% endif %}{% endfor %}{{ last }}";
@@ -104,7 +104,7 @@ async fn a_mistake_is_refused_with_its_place() {
         ("filter", "data.a == 1 and\n  status == paid", "Linha 2, coluna 3"),
         ("template", "{\n\"a\": {{ data.a | sort }} }", "“sort”"),
         ("template", "{\n\"a\": \"Pedido {{ data.id }}\" }", "aspas"),
-        ("template", "{a: 1}", "not JSON"),
+        ("template", "{a: 1}", "não é JSON"),
         ("template", "{% include 'x' %}", "linha 1"),
     ] {
         let refusal = server.patch(&endpoint.path, json!({ field: source })).await;
@@ -188,7 +188,7 @@ async fn a_filter_keeps_events_out_of_deliveries_and_replays_and_says_so() {
     let endpoint = server.endpoint_having(&receiver.url, json!({ "filter": "data.total > 1000" })).await;
     let owner = Person::owner(&server.origin).await;
     for (total, deliveries, said) in
-        [(json!(5), 0, "não deixou"), (json!(1500), 1, "Entregue"), (json!("5"), 1, "cannot compare")]
+        [(json!(5), 0, "não deixou"), (json!(1500), 1, "Entregue"), (json!("5"), 1, "comparar um número com um texto")]
     {
         let receipt =
             server.post("/events", json!({ "type": "order.paid", "data": { "total": total } })).await.data(202);

@@ -4,6 +4,7 @@ mod browser;
 mod cli;
 mod examples;
 mod help;
+mod languages;
 mod messages;
 mod openapi;
 mod pages;

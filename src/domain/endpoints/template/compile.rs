@@ -52,10 +52,19 @@ fn generate(source: &str, kind: Kind) -> Result<Instructions<'_>, Problem> {
     Ok(generator.finish().0)
 }
 
+/// The library says what it expected only in English, so this goes by the place where it stopped.
 fn syntax_problem(error: &minijinja::Error, source: &str) -> Problem {
-    let cause = text::excerpt(error.detail().unwrap_or_default());
-    let offset = error.range().map_or(source.len(), |range| range.start);
-    at(msg!("template-syntax", cause = cause), source, offset)
+    let place = error.range().unwrap_or(source.len()..source.len());
+    let start = source.floor_char_boundary(place.start);
+    let end = source.ceil_char_boundary(place.end).max(start);
+    let near = text::excerpt(&text::one_line(&source[start..end]));
+    let message = match near.as_str() {
+        "" => msg!("template-syntax-unfinished"),
+        "=" | "!" | "&" | "|" => msg!("template-syntax-operator", near = near),
+        _ if end == source.len() => msg!("template-syntax-at-end", near = near),
+        _ => msg!("template-syntax", near = near),
+    };
+    at(message, source, start)
 }
 
 /// Constants are computed while compiling, where nothing is metered, and `[1] * 30000000` is one.

@@ -4,8 +4,9 @@
 use std::cmp::Ordering;
 
 use minijinja::value::ValueKind;
-use minijinja::{Environment, Error, ErrorKind, State, UndefinedBehavior, Value, tests};
+use minijinja::{Environment, Error, State, UndefinedBehavior, Value, tests};
 
+use super::fault::{Cause, Sort};
 use super::value::{self, plain};
 use crate::domain::endpoints::chat::ChatService;
 use crate::domain::{json, limits};
@@ -92,10 +93,6 @@ pub fn environment(fuel: u64, undefined: UndefinedBehavior) -> Environment<'stat
     environment
 }
 
-fn invalid(cause: impl Into<String>) -> Error {
-    Error::new(ErrorKind::InvalidOperation, cause.into())
-}
-
 fn pay(state: &State, bytes: usize) -> Result<(), Error> {
     state.consume_fuel((bytes / BYTES_PER_FUEL) as u64)
 }
@@ -108,7 +105,7 @@ fn weigh(state: &State, value: &Value, depth: usize) -> Result<(), Error> {
         return Ok(());
     }
     if depth > DEEPEST_VALUE {
-        return Err(invalid("a value is nested too deeply"));
+        return Err(Cause::TooDeep.into());
     }
     for item in value.try_iter().into_iter().flatten() {
         state.consume_fuel(1)?;
@@ -128,7 +125,7 @@ fn list(value: Value) -> Result<Value, Error> {
 fn number(value: Value) -> Result<Value, Error> {
     match plain(value) {
         value if value.is_number() => Ok(value),
-        value => Err(invalid(format!("expected a number, and got {}", value.kind()))),
+        value => Err(Cause::NotANumber(Sort::of(&value)).into()),
     }
 }
 
@@ -141,7 +138,7 @@ fn order(left: Value, right: Value) -> Result<Option<Ordering>, Error> {
         return Ok(None);
     }
     if left.kind() != right.kind() {
-        return Err(invalid(format!("cannot compare {} with {}", left.kind(), right.kind())));
+        return Err(Cause::Incomparable(Sort::of(&left), Sort::of(&right)).into());
     }
     Ok(Some(left.cmp(&right)))
 }

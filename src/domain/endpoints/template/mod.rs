@@ -2,6 +2,7 @@
 //! pay in fuel for the bytes that it handles, so fuel bounds time and memory alike.
 
 pub mod compile;
+mod fault;
 pub mod functions;
 pub mod value;
 
@@ -14,6 +15,7 @@ use minijinja::{AutoEscape, Environment, ErrorKind, UndefinedBehavior};
 use serde_json::value::RawValue;
 
 use self::compile::{Kind, Program};
+pub use self::fault::{Cause, Fault};
 pub use self::value::Envelope;
 use crate::domain::events::event::Origin;
 use crate::domain::problem::Problem;
@@ -55,20 +57,8 @@ fn run(
     Ok(result.is_some_and(|value| value.is_true()))
 }
 
-/// For the log, in English like the other raw errors. It quotes no data.
-fn describe(error: &minijinja::Error) -> String {
-    let cause = match error.kind() {
-        ErrorKind::OutOfFuel => "it takes too much time or memory".to_owned(),
-        kind => text::excerpt(&error.detail().map_or_else(|| kind.to_string(), str::to_owned)),
-    };
-    match error.line() {
-        Some(line) => format!("line {line}: {cause}"),
-        None => cause,
-    }
-}
-
 /// Whether an event passes, or why that cannot be told.
-pub type Verdict = Result<bool, String>;
+pub type Verdict = Result<bool, Fault>;
 
 /// It has no program if its source does not compile.
 pub struct Filter(Option<Program>);
@@ -85,8 +75,8 @@ impl Filter {
     }
 
     pub fn passes(&self, envelope: &Envelope) -> Verdict {
-        let program = self.0.as_ref().ok_or("the filter does not compile")?;
-        run(program, &FOR_FILTERS, envelope, &mut String::new()).map_err(|error| describe(&error))
+        let program = self.0.as_ref().ok_or(Cause::DoesNotCompile)?;
+        run(program, &FOR_FILTERS, envelope, &mut String::new()).map_err(Fault::from)
     }
 }
 
@@ -103,12 +93,12 @@ impl Template {
         template.check_quotes()?;
         let empty = r#"{"id":"evt_0","type":"steel.ping","createdAt":"","workspaceId":"","data":{}}"#;
         let mut output = String::new();
-        let cause = match run(&template.0, &FOR_PINGS, &Envelope::new(empty.into()), &mut output) {
+        let fault = match run(&template.0, &FOR_PINGS, &Envelope::new(empty.into()), &mut output) {
             Ok(_) => finish(output).err(),
-            Err(error) => (error.kind() == ErrorKind::OutOfFuel).then(|| describe(&error)),
+            Err(error) => (error.kind() == ErrorKind::OutOfFuel).then(|| error.into()),
         };
-        match cause {
-            Some(cause) => Err(Problem::new("invalid_template", msg!("template-fails", cause = cause))),
+        match fault {
+            Some(fault) => Err(Problem::new("invalid_template", msg!("template-fails", cause = fault.message()))),
             None => Ok(template),
         }
     }
@@ -141,19 +131,19 @@ impl Template {
         finish(output).ok()
     }
 
-    pub fn render(&self, body: &Bytes, origin: Origin) -> Result<String, String> {
+    pub fn render(&self, body: &Bytes, origin: Origin) -> Result<String, Fault> {
         let environment = if origin == Origin::Ping { &FOR_PINGS } else { &FULL };
         let mut output = String::new();
-        run(&self.0, environment, &Envelope::new(body.clone()), &mut output).map_err(|error| describe(&error))?;
+        run(&self.0, environment, &Envelope::new(body.clone()), &mut output)?;
         finish(output)
     }
 }
 
-fn finish(output: String) -> Result<String, String> {
+fn finish(output: String) -> Result<String, Fault> {
     if output.len() > limits::RENDERED_BYTES {
-        return Err("the body is larger than 2 MiB".to_owned());
+        return Err(Cause::BodyTooLarge.into());
     }
-    let invalid = |error| format!("the body is not JSON: {error}");
+    let invalid = |error: serde_json::Error| Cause::BodyNotJson { line: error.line(), column: error.column() };
     serde_json::from_str::<&RawValue>(&output).map_err(invalid)?;
     Ok(output)
 }

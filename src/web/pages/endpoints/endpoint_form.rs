@@ -112,7 +112,7 @@ pub async fn preview(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse
         events: events(visit),
         event_id: None,
     };
-    let preview = preview::run(&visit.app, grant, trial).await;
+    let preview = preview::run(&visit.app, grant, trial, visit.ui.language).await;
     visit.fragment(msg!("preview"), PreviewText { ui: &visit.ui, preview })
 }
 

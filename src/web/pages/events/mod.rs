@@ -9,6 +9,7 @@ use super::prelude::*;
 use crate::app::events::search::{self, EventFilter, Findings, Search};
 use crate::app::events::{self, EventDetail};
 use crate::domain::deliveries::delivery::Status;
+use crate::domain::endpoints::template::Fault;
 use crate::domain::events::catalogue::TypeSummary;
 use crate::domain::events::event::Origin;
 use crate::domain::events::event_type::EventType;
@@ -34,7 +35,7 @@ struct EventPage<'a> {
     detail: &'a EventDetail,
     rows: Rows<'a>,
     /// The endpoints whose filter held the event back or failed on it: each one's name, and the error if any.
-    notes: Vec<(String, &'a Option<String>)>,
+    notes: Vec<(String, &'a Option<Fault>)>,
     /// The text, and whether that is all of it.
     body: (String, bool),
 }

@@ -1,0 +1,78 @@
+//! Errors that come from libraries are wholly in the reader's language, even those that were stored.
+
+use reqwest::Method;
+
+use crate::support::api::Answer;
+use crate::support::person::Person;
+use crate::support::{Recorder, Server, Value, json, text};
+
+const LANGUAGES: [&str; 2] = ["pt-BR", "en"];
+
+async fn call(server: &Server, language: &str, method: Method, path: &str, body: &Value) -> Answer {
+    Answer::to(server.request(method, path).header("Accept-Language", language).body(body.to_string())).await
+}
+
+/// `said` is in Portuguese and in English.
+async fn assert_page_says(person: &Person, path: &str, said: [&str; 2]) {
+    for (language, words) in LANGUAGES.into_iter().zip(said) {
+        let page = person.send(person.request(Method::GET, path).header("Accept-Language", language)).await.text;
+        assert!(page.contains(words), "no {words} in {page}");
+    }
+}
+
+async fn assert_refusal_ends_with(server: &Server, method: Method, path: &str, body: Value, said: [&str; 2]) {
+    for (language, words) in LANGUAGES.into_iter().zip(said) {
+        let refusal = call(server, language, method.clone(), path, &body).await;
+        assert!(refusal.message().ends_with(words), "{body}: {}", refusal.text);
+    }
+}
+
+#[tokio::test]
+async fn a_filter_or_template_is_refused_in_the_readers_language() {
+    let server = Server::start();
+    let endpoint = server.endpoint("http://127.0.0.1:1/").await;
+    let operators = ["com and, or e not.", "with and, or and not."];
+    let left_open = ["fechar um parêntese ou um bloco.", "a bracket or a block is left open."];
+    for (change, said) in [
+        (json!({ "filter": "data.a > > 1" }), ["“>” não era esperado aqui.", "“>” was not expected here."]),
+        (json!({ "filter": "data.a = 1" }), operators),
+        (json!({ "filter": "data.a && data.b" }), operators),
+        (json!({ "filter": "data.a >" }), left_open),
+        (json!({ "filter": "data.a == 'ação" }), ["aspas, um parêntese ou um bloco.", "a block are left open."]),
+        (json!({ "template": "{% if data.a %}1" }), left_open),
+        (json!({ "template": "{a: 1}" }), ["não é JSON (linha 1, coluna 2 dele).", "(at its line 1, column 2)."]),
+    ] {
+        assert_refusal_ends_with(&server, Method::PATCH, &endpoint.path, change, said).await;
+    }
+}
+
+#[tokio::test]
+async fn what_a_filter_or_template_met_in_an_event_is_shown_in_the_readers_language() {
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
+    let owner = Person::owner(&server.origin).await;
+    let endpoint = server.endpoint(&receiver.url).await;
+    for (filter, template, said) in [
+        (Some("data.total > 1"), None, ["comparar um número com um texto", "a number cannot be compared with a text"]),
+        (None, Some("{{ data.total * 2 }}"), ["um número, e recebeu um texto", "a number, and got a text"]),
+        (None, Some("{{ data.a.b }}"), ["na linha 1, é usado um valor", "at line 1, a value is used"]),
+        (None, Some("{{ data.secret // 0 }}"), ["dividir por zero", "dividing by zero"]),
+    ] {
+        let options = json!({ "filter": filter, "template": template });
+        server.patch(&endpoint.path, &options).await.data(200);
+        let event = server.publish_as("order.paid", r#"{"total":"5","secret":98765}"#).await;
+        let delivery = server.delivery_when(&event, "FAILED", template.is_some().into()).await;
+        assert!(!text(&delivery["error"]).contains("98765"), "an error outlives the erasure of its data");
+
+        let page = format!("/atividade/entregas/{}", text(&delivery["id"]));
+        assert_page_says(&owner, &page, said).await;
+        assert!(!owner.get(&page).await.text.contains("line 1"));
+        if filter.is_some() {
+            assert_page_says(&owner, &format!("/atividade/eventos/{event}"), said).await;
+        }
+        for (language, words) in LANGUAGES.into_iter().zip(said) {
+            let preview = call(&server, language, Method::POST, "/webhooks/preview", &options).await;
+            assert!(preview.text.contains(words), "{}", preview.text);
+        }
+    }
+}

@@ -74,9 +74,10 @@ invalid-event-type = “{ $name }” is not a valid type name. Use dot-separated
 reserved-event-type = The steel.* types are reserved.
 unknown-event-type = The type { $name } is not in the catalogue. Check the name, or add the type first.
 type-limit = The catalogue already has { $max } types, which is the limit. Remove the unused ones.
-invalid-schema = The JSON Schema is invalid: { $cause }
+invalid-schema = The JSON Schema is invalid: { $cause }.
+invalid-schema-at = The JSON Schema is invalid at { $place }: { $cause }.
 schema-required = To check data, the type needs a schema.
-schema-mismatch = The data does not follow the type's schema: { $cause }
+schema-mismatch = The data does not follow the type's schema: { $cause }.
 schema-mismatch-here = The data does not follow the type's schema, in this field or inside it.
 schema-too-costly = Checking this data against the type's schema would take too long. Simplify the schema or its patterns, or stop enforcing it.
 idempotency-conflict = This key was already used, with other content, for the event { $event }. Use one key for each event.
@@ -84,6 +85,46 @@ idempotency-keys-differ = The Idempotency-Key header has another key. Send only 
 idempotency-header-in-batch = A batch does not take the Idempotency-Key header. Give each event its own idempotencyKey.
 header-not-utf8 = The Idempotency-Key header must be UTF-8.
 schema-too-complex = The schema is over the limit of { $max } references and combinators ($ref, allOf, if…).
+rule-type = the value must be { $sort }
+rule-required = the field { $name } is missing
+rule-constant = the value must be { $value }
+rule-enum = the value must be one of { $values }
+rule-format = the value must be in the format “{ $format }”
+rule-pattern = the value must match the pattern “{ $pattern }”
+rule-minimum = the value must be at least { $limit }
+rule-maximum = the value must be at most { $limit }
+rule-above = the value must be greater than { $limit }
+rule-below = the value must be less than { $limit }
+rule-multiple = the value must be a multiple of { $factor }
+rule-at-least = the value must have at least { $amount }
+rule-at-most = the value may have at most { $amount }
+count-characters = { $n ->
+        [1] { $count } character
+       *[other] { $count } characters
+    }
+count-items = { $n ->
+        [1] { $count } item
+       *[other] { $count } items
+    }
+count-fields = { $n ->
+        [1] { $count } field
+       *[other] { $count } fields
+    }
+rule-unexpected = { $n ->
+        [1] the field { $names } is not allowed
+       *[other] the fields { $names } are not allowed
+    }
+rule-unique = the list must not repeat an item
+rule-names = a field's name is not accepted, since { $rule }
+rule-no-branch = the value fits none of the options of “{ $keyword }”
+rule-several-branches = the value fits more than one of the options of “oneOf”
+rule-nothing = no value is allowed here
+rule-other = the value breaks the rule “{ $keyword }”
+rule-outside = it depends on { $uri }, and only references into the schema itself work
+rule-nowhere = a reference points to “{ $target }”, which does not exist
+rule-draft = { $uri } is not a known version of JSON Schema
+rule-bad-reference = a reference or an identifier is malformed
+rule-bad-pattern = a regular expression is wrong, is too large, or uses something that is not supported, such as (?=…)
 
 ## Accounts
 

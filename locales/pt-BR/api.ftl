@@ -74,9 +74,10 @@ invalid-event-type = “{ $name }” não é um nome de tipo válido. Use partes
 reserved-event-type = Os tipos steel.* são reservados.
 unknown-event-type = O tipo { $name } não está no catálogo. Confira o nome, ou cadastre o tipo antes.
 type-limit = O catálogo já tem { $max } tipos, que é o limite. Remova os que não são usados.
-invalid-schema = O JSON Schema é inválido: { $cause }
+invalid-schema = O JSON Schema é inválido: { $cause }.
+invalid-schema-at = O JSON Schema é inválido em { $place }: { $cause }.
 schema-required = Para conferir os dados, o tipo precisa de um schema.
-schema-mismatch = Os dados não seguem o schema do tipo: { $cause }
+schema-mismatch = Os dados não seguem o schema do tipo: { $cause }.
 schema-mismatch-here = Os dados não seguem o schema do tipo, neste campo ou dentro dele.
 schema-too-costly = Conferir estes dados com o schema do tipo demoraria demais. Simplifique o schema ou os padrões dele, ou desligue a conferência.
 idempotency-conflict = Esta chave já foi usada, com outro conteúdo, no evento { $event }. Use uma chave para cada evento.
@@ -84,6 +85,46 @@ idempotency-keys-differ = O cabeçalho Idempotency-Key traz outra chave. Envie s
 idempotency-header-in-batch = Um lote não aceita o cabeçalho Idempotency-Key. Ponha um idempotencyKey em cada evento.
 header-not-utf8 = O cabeçalho Idempotency-Key precisa estar em UTF-8.
 schema-too-complex = O schema passa do limite de { $max } referências e combinações ($ref, allOf, if…).
+rule-type = o valor precisa ser { $sort }
+rule-required = falta o campo { $name }
+rule-constant = o valor precisa ser { $value }
+rule-enum = o valor precisa ser um de { $values }
+rule-format = o valor precisa estar no formato “{ $format }”
+rule-pattern = o valor precisa seguir o padrão “{ $pattern }”
+rule-minimum = o valor precisa ser no mínimo { $limit }
+rule-maximum = o valor pode ser no máximo { $limit }
+rule-above = o valor precisa ser maior que { $limit }
+rule-below = o valor precisa ser menor que { $limit }
+rule-multiple = o valor precisa ser múltiplo de { $factor }
+rule-at-least = o valor precisa ter pelo menos { $amount }
+rule-at-most = o valor pode ter no máximo { $amount }
+count-characters = { $n ->
+        [1] { $count } caractere
+       *[other] { $count } caracteres
+    }
+count-items = { $n ->
+        [1] { $count } item
+       *[other] { $count } itens
+    }
+count-fields = { $n ->
+        [1] { $count } campo
+       *[other] { $count } campos
+    }
+rule-unexpected = { $n ->
+        [1] o campo { $names } não é permitido
+       *[other] os campos { $names } não são permitidos
+    }
+rule-unique = a lista não pode ter itens repetidos
+rule-names = o nome de um campo não é aceito, pois { $rule }
+rule-no-branch = o valor não segue nenhuma das opções de “{ $keyword }”
+rule-several-branches = o valor segue mais de uma das opções de “oneOf”
+rule-nothing = nenhum valor é permitido aqui
+rule-other = o valor não cumpre a regra “{ $keyword }”
+rule-outside = ele depende de { $uri }, e só valem referências para dentro do próprio schema
+rule-nowhere = uma referência aponta para “{ $target }”, que não existe
+rule-draft = { $uri } não é uma versão conhecida do JSON Schema
+rule-bad-reference = uma referência ou um identificador está mal escrito
+rule-bad-pattern = uma expressão regular está errada, é grande demais ou usa um recurso que não aceitamos, como (?=…)
 
 ## Accounts
 

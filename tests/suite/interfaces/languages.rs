@@ -76,3 +76,40 @@ async fn what_a_filter_or_template_met_in_an_event_is_shown_in_the_readers_langu
         }
     }
 }
+
+#[tokio::test]
+async fn a_schema_refuses_data_in_the_readers_language() {
+    let server = Server::start();
+    for (rule, value, said) in [
+        (json!({ "type": ["string", "null"] }), json!(1), ["ser null ou um texto.", "be null or a text."]),
+        (json!({ "required": ["id"] }), json!({}), [r#"falta o campo "id"."#, r#"the field "id" is missing."#]),
+        (json!({ "minLength": 2 }), json!("a"), ["pelo menos 2 caracteres.", "at least 2 characters."]),
+        (json!({ "maxItems": 1 }), json!([1, 2]), ["no máximo 1 item.", "at most 1 item."]),
+        (json!({ "format": "email" }), json!("a"), ["no formato “email”.", "in the format “email”."]),
+        (json!({ "not": { "const": 1 } }), json!(1), ["não cumpre a regra “not”.", "breaks the rule “not”."]),
+        (
+            json!({ "properties": { "a": {} }, "additionalProperties": false }),
+            json!({ "b": 1 }),
+            [r#"o campo "b" não é permitido."#, r#"the field "b" is not allowed."#],
+        ),
+    ] {
+        let definition = json!({ "schema": { "properties": { "x": rule } }, "enforceSchema": true });
+        server.put("/webhooks/events/doc.saved", definition).await.data(200);
+        let event = json!({ "type": "doc.saved", "data": { "x": value } });
+        assert_refusal_ends_with(&server, Method::POST, "/events", event, said).await;
+    }
+}
+
+#[tokio::test]
+async fn a_schema_is_refused_in_the_readers_language() {
+    let server = Server::start();
+    for (schema, said) in [
+        (json!({ "required": "id" }), ["/required: o valor precisa ser uma lista.", "the value must be a list."]),
+        (json!({ "pattern": "(?=a)" }), ["não aceitamos, como (?=…).", "not supported, such as (?=…)."]),
+        (json!({ "$ref": "#/$defs/a" }), ["“/$defs/a”, que não existe.", "“/$defs/a”, which does not exist."]),
+        (json!({ "$ref": "urn:other" }), ["para dentro do próprio schema.", "into the schema itself work."]),
+    ] {
+        let path = "/webhooks/events/doc.saved";
+        assert_refusal_ends_with(&server, Method::PUT, path, json!({ "schema": schema }), said).await;
+    }
+}

@@ -8,6 +8,7 @@ use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind as Kind;
 use serde_json::Value;
 
+use super::rules;
 use crate::domain::problem::{Problem, Step};
 use crate::domain::text;
 use crate::msg;
@@ -15,10 +16,24 @@ use crate::msg;
 /// Names the place and the rule, but never repeats the data.
 pub fn from_error(error: &ValidationError<'_>) -> Problem {
     let error = innermost(error);
-    let cause = text::excerpt(&error.masked().to_string());
+    let cause = rules::broken(error.kind());
     let step = |step: String| step.parse().map_or(Step::Field(step), Step::Index);
     let path = error.instance_path().iter().map(|segment| step(segment.to_string())).collect();
     Problem { path, ..Problem::new("schema_mismatch", msg!("schema-mismatch", cause = cause)) }
+}
+
+/// For a schema that cannot be used. The place is one inside the schema, so it goes into the message.
+pub fn from_schema_error(error: &ValidationError<'_>) -> Problem {
+    let error = innermost(error);
+    let cause = match error.kind() {
+        Kind::Format { format } if format == "regex" => msg!("rule-bad-pattern"),
+        kind => rules::broken(kind),
+    };
+    let message = match error.instance_path().as_str() {
+        "" => msg!("invalid-schema", cause = cause),
+        place => msg!("invalid-schema-at", place = text::excerpt(place), cause = cause),
+    };
+    Problem::new("invalid_schema", message)
 }
 
 /// That a value fits no branch of a `oneOf` or `anyOf` says little. If only one branch was meant, its error says more.

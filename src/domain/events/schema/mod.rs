@@ -2,6 +2,7 @@
 
 pub mod blame;
 pub mod meter;
+mod rules;
 
 use std::time::Duration;
 
@@ -10,7 +11,7 @@ use serde_json::Value;
 
 use self::meter::{Limits, Metered, MeteredJson};
 use crate::domain::problem::Problem;
-use crate::domain::{json, limits, text};
+use crate::domain::{json, limits};
 use crate::msg;
 
 /// The keywords that apply another schema to the same value. The validator recurses through each
@@ -71,14 +72,14 @@ impl Schema {
             return Err(Problem::new("invalid_schema", msg!("schema-too-complex", max = limits::SCHEMA_COMBINERS)));
         }
         let memory_for_each_pattern = PATTERN_MEMORY / count_patterns(&schema).max(1);
-        let mut cause = String::new();
+        let mut refusal = None;
         for (pattern_bytes, longest_searched_text) in PATTERN_SIZES {
             match build(&schema, pattern_bytes.min(memory_for_each_pattern)) {
                 Ok(validator) => return Ok(Self { validator, source_bytes: source.len(), longest_searched_text }),
-                Err(error) => cause = error,
+                Err(problem) => refusal = Some(problem),
             }
         }
-        Err(Problem::new("invalid_schema", msg!("invalid-schema", cause = text::excerpt(&cause))))
+        Err(refusal.expect("there is a size to try"))
     }
 
     pub fn check(&self, text: &str, deadline: Deadline) -> Result<(), Problem> {
@@ -110,10 +111,10 @@ fn parse(text: &str) -> Result<Value, Problem> {
     serde_json::from_str(text).map_err(|error| json::syntax_problem(&error))
 }
 
-fn build(schema: &Value, pattern_bytes: usize) -> Result<Validator<MeteredJson>, String> {
+fn build(schema: &Value, pattern_bytes: usize) -> Result<Validator<MeteredJson>, Problem> {
     let patterns = PatternOptions::regex().size_limit(pattern_bytes).dfa_size_limit(pattern_bytes);
     let options = jsonschema::options_for().offline().should_validate_formats(true).with_pattern_options(patterns);
-    stacker::grow(STACK_BYTES, || options.build(schema)).map_err(|error| error.to_string())
+    stacker::grow(STACK_BYTES, || options.build(schema)).map_err(|error| blame::from_schema_error(&error))
 }
 
 /// Whether it uses a `format` that its own draft, from 2019 on, would take for a mere note.

@@ -1,18 +1,21 @@
 //! Mail, over SMTP.
 
+use std::error::Error;
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
 use lettre::message::Mailbox;
 use lettre::message::header::ContentType;
+use lettre::transport::smtp;
 use lettre::transport::smtp::client::{Certificate, Tls, TlsParameters};
 use lettre::{AsyncSmtpTransport, AsyncTransport, Message, Tokio1Executor};
 use url::Url;
 
+use crate::domain::alerts::send_error::SendError;
 use crate::domain::secret::Secret;
 use crate::domain::text;
-use crate::net::tls;
+use crate::net::{cause, tls};
 
 const TIMEOUT: Duration = Duration::from_secs(20);
 const BAD_URL: &str = "STEEL_SMTP_URL must look like smtp://user:password@host:587 or smtps://…, \
@@ -33,23 +36,42 @@ impl Mailer {
         Ok(Self { transport, from })
     }
 
-    /// Plain text, so that nothing in it is markup. The error is for an admin to read.
-    pub async fn send(&self, to: &str, subject: &str, body: String) -> Result<(), String> {
-        self.try_send(to, subject, body).await.map_err(|error| text::excerpt(&error.to_string()))
-    }
-
-    async fn try_send(&self, to: &str, subject: &str, body: String) -> anyhow::Result<()> {
+    /// Plain text, so that nothing in it is markup.
+    pub async fn send(&self, to: &str, subject: &str, body: String) -> Result<(), SendError> {
         let id = format!("<{}@{}>", Secret::random("").expose(), self.from.email.domain());
         let message = Message::builder()
             .from(self.from.clone())
-            .to(to.parse()?)
+            .to(to.parse().map_err(|_| SendError::BadAddress)?)
             .message_id(Some(id))
             .subject(text::one_line(subject))
             .header(ContentType::TEXT_PLAIN)
-            .body(body)?;
+            .body(body)
+            .map_err(|_| SendError::BadAddress)?;
         let sending = tokio::time::timeout(TIMEOUT, self.transport.send(message));
-        sending.await.context("the mail server did not answer")??;
-        Ok(())
+        match sending.await {
+            Ok(Ok(_)) => Ok(()),
+            Ok(Err(error)) => {
+                // The operator gets the library's words, which say more than its kinds.
+                tracing::warn!("a mail could not be sent: {}", text::excerpt(&error.to_string()));
+                Err(send_error(&error))
+            }
+            Err(_) => Err(SendError::NoAnswer),
+        }
+    }
+}
+
+fn send_error(error: &smtp::Error) -> SendError {
+    if let Some(code) = error.status() {
+        let words = error.source().map(ToString::to_string).unwrap_or_default();
+        SendError::Refused { code: code.into(), words: text::excerpt(&words) }
+    } else if error.is_timeout() {
+        SendError::NoAnswer
+    } else if error.is_client() {
+        SendError::Unsupported
+    } else if error.is_response() {
+        SendError::NotSmtp
+    } else {
+        SendError::Network(cause::of_connection(error))
     }
 }
 

@@ -6,6 +6,7 @@ use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
 use super::Alerter;
 use super::wording::Wording;
 use crate::domain::alerts::alert::AlertKind;
+use crate::domain::alerts::send_error::SendError;
 use crate::domain::deliveries::attempt::Failure;
 use crate::domain::endpoints::chat::ChatService;
 use crate::domain::limits;
@@ -19,8 +20,8 @@ use crate::store::{self, Db, Tx};
 /// Mail servers refuse a sender who opens many connections.
 const AT_ONCE: usize = 3;
 
-/// How sending a message ended. The error is for an admin to read.
-type Outcome = Result<(), String>;
+/// How sending a message ended.
+type Outcome = Result<(), SendError>;
 
 /// Returns whether any message is waiting.
 pub async fn send_due(alerter: &Alerter) -> store::Result<bool> {
@@ -49,13 +50,13 @@ async fn send(alerter: &Alerter, message: Message) -> store::Result<()> {
     }
     let record = move |tx: &mut Tx| {
         tx.wake_alerts();
-        alerts::record(tx, &message, error.as_deref(), again_at)
+        alerts::record(tx, &message, error.as_ref(), again_at)
     };
     alerter.context.store.transaction(record).await
 }
 
 async fn to_mailbox(alerter: &Alerter, address: &str, wording: &Wording, link: &str) -> Outcome {
-    let Some(mailer) = &alerter.mailer else { return Err("STEEL_SMTP_URL is not set".to_owned()) };
+    let Some(mailer) = &alerter.mailer else { return Err(SendError::NoMailServer) };
     mailer.send(address, &wording.title, format!("{}\n\n{link}\n", wording.text)).await
 }
 
@@ -71,7 +72,7 @@ async fn to_chat(alerter: &Alerter, message: &Message, wording: &Wording, link: 
     let (chat, url) = alerter.context.store.read(read).await?;
     let Some((service, _)) = chat else { return Ok(Ok(())) };
     let posted = post(alerter, service, url, wording, link).await;
-    Ok(posted.map_err(|failure| failure.to_string()))
+    Ok(posted.map_err(SendError::Chat))
 }
 
 async fn post(

@@ -11,7 +11,7 @@ use crate::domain::deliveries::attempt::{Failure, NetworkCause};
 /// The outermost error quotes the URL, which may hold a credential, so it is never the one reported.
 pub fn failure(error: reqwest::Error, is_proxied: bool) -> Failure {
     let error = error.without_url();
-    let root = iter::successors(Some(&error as &(dyn Error + 'static)), |error| inner(*error)).last().unwrap_or(&error);
+    let root = root_of(&error);
     let cause = match root.downcast_ref() {
         Some(Unusable::Refused(refusal)) => return Failure::UrlNotAllowed(*refusal),
         Some(Unusable::Unresolved(_)) => NetworkCause::Dns,
@@ -19,6 +19,15 @@ pub fn failure(error: reqwest::Error, is_proxied: bool) -> Failure {
         None => network_cause(root),
     };
     Failure::Network(cause, root.to_string())
+}
+
+/// For a connection that some other library made.
+pub fn of_connection(error: &(dyn Error + 'static)) -> NetworkCause {
+    network_cause(root_of(error))
+}
+
+fn root_of<'e>(error: &'e (dyn Error + 'static)) -> &'e (dyn Error + 'static) {
+    iter::successors(Some(error), |error| inner(*error)).last().unwrap_or(error)
 }
 
 /// `io::Error::source` skips the error that it wraps, which is where TLS errors are.

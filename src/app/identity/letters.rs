@@ -4,6 +4,7 @@ use super::guessing::{self, Guesser};
 use super::links;
 use super::sessions::Client;
 use crate::app::{App, Error, Result};
+use crate::domain::alerts::send_error::SendError;
 use crate::domain::i18n::Language;
 use crate::domain::identity::account::LinkPurpose;
 use crate::domain::identity::throttle::Allowance;
@@ -28,7 +29,7 @@ pub async fn send(
     letter: Letter<'_>,
     link: &str,
     language: Language,
-) -> Option<std::result::Result<(), String>> {
+) -> Option<std::result::Result<(), SendError>> {
     let mailer = app.mailer.as_ref()?;
     let (subject, text) = match letter {
         Letter::Invitation { workspace } => {

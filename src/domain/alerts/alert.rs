@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::send_error::SendError;
 use crate::domain::deliveries::attempt::Failure;
 use crate::domain::endpoints::chat::ChatService;
 use crate::domain::endpoints::endpoint::Endpoint;
@@ -73,7 +74,7 @@ pub struct Dispatch {
     /// Empty for the chat.
     pub address: String,
     pub is_waiting: bool,
-    pub error: Option<String>,
+    pub error: Option<SendError>,
 }
 
 #[derive(Clone, Default)]

@@ -9,6 +9,7 @@ use rusqlite::{Row, params};
 use super::identity::users;
 use super::{Db, Result, Tx};
 use crate::domain::alerts::alert::{Alert, Dispatch, Raised};
+use crate::domain::alerts::send_error::SendError;
 use crate::domain::id::{AlertId, Id, WorkspaceId};
 use crate::domain::identity::account::Preferences;
 use crate::domain::time::Timestamp;
@@ -112,7 +113,7 @@ pub fn waiting(db: &Db) -> Result<Vec<Message>> {
 }
 
 /// Records an attempt to send `message`. Those that wait behind it show its error too, since it is why they wait.
-pub fn record(tx: &Tx, message: &Message, error: Option<&str>, again_at: Option<Timestamp>) -> Result<()> {
+pub fn record(tx: &Tx, message: &Message, error: Option<&SendError>, again_at: Option<Timestamp>) -> Result<()> {
     let behind = "UPDATE alert_messages SET error = ? WHERE workspace = ? AND address = ? AND due_at IS NOT NULL";
     tx.run(behind, params![error, message.alert.workspace, message.address])?;
     tx.run("UPDATE alert_messages SET attempts = attempts + 1, due_at = ? WHERE id = ?", params![again_at, message.id])

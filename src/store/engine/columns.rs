@@ -3,6 +3,7 @@
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSql, ToSqlOutput, ValueRef};
 
 use crate::domain::alerts::alert::AlertKind;
+use crate::domain::alerts::send_error::SendError;
 use crate::domain::deliveries::attempt::{AttemptKind, Failure};
 use crate::domain::deliveries::bulk::{Before, BulkKind};
 use crate::domain::deliveries::delivery::{SkipReason, Status};
@@ -96,6 +97,7 @@ column!(Timestamp, |time| time.millis(), |value| Some(Self::from_millis(value.as
 column!(Language, |language| language.tag(), |value| Self::from_tag(value.as_str()?));
 column!(Failure, |failure| failure.to_string(), |value| Self::parse(value.as_str()?));
 column!(Fault, |fault| fault.to_string(), |value| Some(Self::parse(value.as_str()?)));
+column!(SendError, |error| serde_json::json!(error).to_string(), |value| Some(Self::of_stored(value.as_str()?)));
 column!(EventType, |name| name.as_str(), |value| Self::parse(value.as_str()?).ok());
 column!(
     Subscriptions,

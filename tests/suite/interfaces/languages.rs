@@ -3,7 +3,9 @@
 use reqwest::Method;
 
 use crate::support::api::Answer;
+use crate::support::mail::{self, MailServer};
 use crate::support::person::Person;
+use crate::support::program::free_port;
 use crate::support::{Recorder, Server, Value, json, text};
 
 const LANGUAGES: [&str; 2] = ["pt-BR", "en"];
@@ -112,4 +114,34 @@ async fn a_schema_is_refused_in_the_readers_language() {
         let path = "/webhooks/events/doc.saved";
         assert_refusal_ends_with(&server, Method::PUT, path, json!({ "schema": schema }), said).await;
     }
+}
+
+#[tokio::test]
+async fn why_a_message_was_not_sent_is_shown_in_the_readers_language() {
+    let server = Server::with(&[("STEEL_SMTP_URL", &mail::url(free_port())), mail::FROM]);
+    let chat = Recorder::answering(404).await;
+    let owner = Person::owner(&server.origin).await;
+    let settings = [("addresses", "ti@example.com"), ("chatService", "slack"), ("url", &chat.url)];
+    assert_eq!(owner.post("/ajustes/alertas/editar", &settings).await.status, 303);
+    owner.post("/ajustes/alertas/teste", &[]).await;
+    let alerts_say = async |said| assert_page_says(&owner, "/ajustes/alertas", said).await;
+    alerts_say(["servidor de e-mail: Conexão recusada)", "mail server: Connection refused)"]).await;
+    alerts_say(["(Rota não encontrada (404))", "(404))"]).await;
+    let invited = owner.post("/ajustes/membros/convidar", &[("email", "ana@example.com"), ("role", "MEMBER")]).await;
+    assert!(invited.text.contains("servidor de e-mail: Conexão recusada)"), "{}", invited.text);
+
+    server.database().execute("UPDATE alert_messages SET error = 'tls error'", []).unwrap();
+    alerts_say(["uma versão anterior registrou “tls error”", "an earlier version recorded “tls error”"]).await;
+}
+
+#[tokio::test]
+#[ignore = "needs aiosmtpd"]
+async fn a_mail_servers_refusal_is_quoted_as_its_own_words() {
+    let port = free_port();
+    let _mail_server = MailServer::start(port).await;
+    let server = Server::with(&[("STEEL_SMTP_URL", &format!("smtp://steel:wrong@localhost:{port}")), mail::FROM]);
+    let owner = Person::owner(&server.origin).await;
+    owner.post("/ajustes/alertas/teste", &[]).await;
+    let said = ["login de STEEL_SMTP_URL, e respondeu “5.7.8", "login in STEEL_SMTP_URL, and answered “5.7.8"];
+    assert_page_says(&owner, "/ajustes/alertas", said).await;
 }

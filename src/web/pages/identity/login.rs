@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use crate::app::identity::letters::{self, Letter};
 use crate::app::identity::sessions;
+use crate::domain::i18n::Language;
 use crate::web::cookies;
 use crate::web::pages::prelude::*;
 
@@ -67,7 +68,7 @@ pub async fn forgot(visit: &Visit) -> Result<HttpResponse> {
         let link = visit.site.reset_link(None, &secret);
         actix_web::rt::spawn(async move {
             if let Some(Err(error)) = letters::send(&app, &email, Letter::Reset, &link, language).await {
-                tracing::warn!("a reset link could not be mailed: {error}");
+                tracing::warn!("a reset link could not be mailed: {}", error.message().text(Language::English));
             }
         });
     }

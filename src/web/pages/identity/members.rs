@@ -109,7 +109,7 @@ pub async fn reset_link(visit: &Visit, grant: Grant<Administer>) -> Result<HttpR
 async fn mail(visit: &Visit, to: &str, letter: Letter<'_>, link: &str) -> Option<Message> {
     Some(match letters::send(&visit.app, to, letter, link, visit.ui.language).await? {
         Ok(()) => msg!("link-mailed", email = to.trim()),
-        Err(error) => msg!("link-not-mailed", error = error),
+        Err(error) => msg!("link-not-mailed", error = error.message()),
     })
 }
 

@@ -33,6 +33,11 @@ impl Params {
         self.filled().filter(move |(key, _)| *key == name).map(|(_, value)| value)
     }
 
+    /// Every field, exactly as it was typed.
+    pub fn pairs(&self) -> &[(String, String)] {
+        &self.0
+    }
+
     /// The fields that are not blank, without their surrounding spaces.
     fn filled(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.iter().map(|(key, value)| (key.as_str(), value.trim())).filter(|(_, value)| !value.is_empty())

@@ -60,7 +60,7 @@ async fn render(
     count: Result<(i64, bool)>,
 ) -> Result<HttpResponse> {
     let endpoint = &app::endpoints::get(&visit.app, grant.also()?, visit.id()?).await?;
-    let form = &Form { values, error: count.as_ref().err().cloned() };
+    let form = &Form { values, error: count.as_ref().err().cloned(), ..Form::default() };
     let is_replay = kind == BulkKind::Replay;
     let title = if is_replay { msg!("replay") } else { msg!("recover") };
     visit.form_dialog(title, form, BulkForm { ui: &visit.ui, form, endpoint, is_replay, count: count.ok() })

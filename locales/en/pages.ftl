@@ -76,6 +76,10 @@ error-not-found = Not found
 form-from-elsewhere = This form came from another site, and was refused.
 form-outdated = This page is out of date, perhaps because you logged in again in another tab. Reload it and try again.
 
+## Keeping what was typed, and live pages
+
+form-not-read = The form is too large and was not read. Use the browser's Back button, shorten its longest text and try again.
+
 ## Getting in
 
 setup-title = Welcome

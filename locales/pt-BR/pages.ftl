@@ -76,6 +76,10 @@ error-not-found = Não encontrado
 form-from-elsewhere = Este formulário veio de outro site e foi recusado.
 form-outdated = Esta página ficou desatualizada, talvez porque você entrou de novo em outra aba. Recarregue e tente de novo.
 
+## Keeping what was typed, and live pages
+
+form-not-read = O formulário é grande demais e não foi lido. Volte à página anterior pelo navegador, diminua o texto mais longo e tente de novo.
+
 ## Getting in
 
 setup-title = Boas-vindas

@@ -20,6 +20,12 @@ pub const PUBLISHES_AT_ONCE: usize = 512;
 pub const BATCH_BYTES: usize = 16 * MIB;
 /// The body of any request that publishes nothing.
 pub const REQUEST_BYTES: usize = MIB / 4;
+/// A type's example, and its schema. The API could not take a larger one.
+pub const DEFINITION_BYTES: usize = REQUEST_BYTES;
+/// A form as it travels. Percent-encoding triples its size, and the signature checker takes a whole event.
+pub const FORM_BYTES: usize = 4 * EVENT_BYTES;
+/// A form from someone who is not logged in, which is enough to keep an example whose session has ended.
+pub const STRANGERS_FORM_BYTES: usize = 4 * DEFINITION_BYTES;
 pub const FORM_FIELDS: usize = 2_000;
 
 pub const URL_CHARS: usize = 2_048;

@@ -45,12 +45,21 @@ impl Visit {
         }
         if self.is_post() {
             self.check_origin()?;
-            let body = http::read_body(&self.request, payload, limits::REQUEST_BYTES).await?;
+            let body = self.read_form(payload).await?;
             self.fields = Params::parse(&body.bytes);
             self._body = Some(body);
         }
         self.query.check_size()?;
         self.fields.check_size()
+    }
+
+    async fn read_form(&self, payload: web::Payload) -> Result<Body> {
+        let limit = if self.visitor.is_some() { limits::FORM_BYTES } else { limits::STRANGERS_FORM_BYTES };
+        match http::read_body(&self.request, payload, limit).await {
+            // Nothing of it was read, so only the browser still has what was typed.
+            Err(error) if error.code == Code::PayloadTooLarge => Err(Error::new(error.code, msg!("form-not-read"))),
+            read => read,
+        }
     }
 
     pub fn is_post(&self) -> bool {

@@ -55,6 +55,17 @@ fn find(db: &Db, workspace: WorkspaceId, name: &EventType) -> Result<TypeDefinit
     event_types::find(db, workspace, name)?.ok_or_else(Error::not_found)
 }
 
+/// The text of an example or a schema.
+fn checked_object(value: &RawValue) -> std::result::Result<String, Problem> {
+    json::check_object(value.get())?;
+    // A browser sends each line break as two bytes.
+    let text = value.get().replace("\r\n", "\n");
+    if text.len() > limits::DEFINITION_BYTES {
+        return Err(Problem::new("too_large", msg!("too-large", max = limits::DEFINITION_BYTES)));
+    }
+    Ok(text)
+}
+
 /// Adds the type or changes it.
 pub async fn put(app: &App, grant: Grant<Manage>, name: &str, change: TypeChange) -> Result<TypeDefinition> {
     let name = EventType::parse_own(name).at("type")?;
@@ -64,9 +75,7 @@ pub async fn put(app: &App, grant: Grant<Manage>, name: &str, change: TypeChange
         .map(|text| text::optional(text.as_deref(), limits::DESCRIPTION_CHARS))
         .transpose()
         .at("description")?;
-    let object = |value: Option<Box<RawValue>>| {
-        value.map(|value| json::check_object(value.get()).map(|()| value.get().to_owned())).transpose()
-    };
+    let object = |value: Option<Box<RawValue>>| value.as_deref().map(checked_object).transpose();
     let example = change.example.map(object).transpose().at("example")?;
     let schema = change.schema.map(object).transpose().at("schema")?;
     let data_rules = DataRules { example, schema, enforce_schema: change.enforce_schema };

@@ -79,6 +79,11 @@ form-outdated = This page is out of date, perhaps because you logged in again in
 ## Keeping what was typed, and live pages
 
 form-not-read = The form is too large and was not read. Use the browser's Back button, shorten its longest text and try again.
+log-in-and-resend = Your session has ended, and nothing was saved. What you filled in is still here: log in from another tab, come back to this one and send it again.
+log-in-another-tab = Log in from another tab
+form-kept = Not sent yet
+form-kept-text = This form was opened in an earlier session, and nothing has been saved yet. What you filled in is still here, and will be sent as { $email }.
+send-form-again = Send again
 
 ## Getting in
 

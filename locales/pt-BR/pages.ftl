@@ -79,6 +79,11 @@ form-outdated = Esta página ficou desatualizada, talvez porque você entrou de 
 ## Keeping what was typed, and live pages
 
 form-not-read = O formulário é grande demais e não foi lido. Volte à página anterior pelo navegador, diminua o texto mais longo e tente de novo.
+log-in-and-resend = Sua sessão terminou, e nada foi salvo. O que você preencheu continua aqui: entre em outra aba, volte a esta e envie de novo.
+log-in-another-tab = Entrar em outra aba
+form-kept = Falta enviar
+form-kept-text = Este formulário foi aberto em uma sessão anterior, e nada foi salvo ainda. O que você preencheu continua aqui, e será enviado como { $email }.
+send-form-again = Enviar de novo
 
 ## Getting in
 

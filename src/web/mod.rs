@@ -8,6 +8,7 @@ mod chart;
 mod cookies;
 mod form;
 mod guide;
+mod interrupted;
 mod labels;
 mod notice;
 mod pages;

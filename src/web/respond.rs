@@ -81,7 +81,7 @@ pub struct Handover<'a> {
     pub back: PageUrl,
 }
 
-fn render(template: impl Template) -> String {
+pub(super) fn render(template: impl Template) -> String {
     template.render().expect("templates write to a string, and call nothing that fails")
 }
 
@@ -131,7 +131,7 @@ impl Visit {
         self.in_dialog(http::refusal(error), self.ui.say(&title), &content)
     }
 
-    fn in_dialog(&self, mut response: HttpResponseBuilder, title: String, content: &str) -> HttpResponse {
+    pub(super) fn in_dialog(&self, mut response: HttpResponseBuilder, title: String, content: &str) -> HttpResponse {
         let content = render(Dialog { title: &title, content });
         if !self.is_htmx() {
             return self.in_layout(response, title, true, content);

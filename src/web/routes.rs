@@ -6,6 +6,7 @@ use actix_web::http::Method;
 use actix_web::{HttpRequest, HttpResponse, web};
 use futures_util::future::LocalBoxFuture;
 
+use super::interrupted;
 use super::pages::deliveries::{self, bulk, dead_letters, overview};
 use super::pages::endpoints::{self, checker, endpoint_actions, endpoint_form};
 use super::pages::events::{self, catalogue, trigger};
@@ -157,12 +158,14 @@ fn page<T, P: Permission>(
     handler: impl AsyncFn(&Visit, Grant<P>) -> Result<HttpResponse> + Copy + 'static,
 ) -> PageRoute {
     open(method, path, async move |visit: &Visit| {
-        let Some(visitor) = &visit.visitor else { return Ok(visit.to_login()) };
+        let Some(visitor) = &visit.visitor else { return Ok(interrupted::without_session(visit)) };
         crate::http::connections::note_useful(&visit.request);
         if let Some(elsewhere) = settle_workspace(visit, visitor).await? {
             return Ok(elsewhere);
         }
-        visit.check_form_token()?;
+        if let Err(error) = visit.check_form_token() {
+            return Ok(interrupted::with_old_token(visit, visitor, &error));
+        }
         handler(visit, visitor.actor.may()?).await
     })
 }

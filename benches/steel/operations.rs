@@ -118,8 +118,12 @@ impl<'a> User<'a> {
 
     async fn first_load(&self) -> usize {
         let mut bytes = self.connection.transferred(&format!("{WORKSPACE}/ajustes/webhooks")).await;
-        for path in ["/static/steel.css", "/static/steel.js", "/static/htmx.js", "/static/icon.svg"] {
-            bytes += self.connection.transferred(path).await;
+        bytes += self.connection.transferred("/static/htmx.js").await;
+        for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/static")).unwrap() {
+            let entry = entry.unwrap();
+            if entry.path().is_file() {
+                bytes += self.connection.transferred(&format!("/static/{}", entry.file_name().display())).await;
+            }
         }
         bytes
     }

@@ -78,12 +78,25 @@ form-outdated = This page is out of date, perhaps because you logged in again in
 
 ## Keeping what was typed, and live pages
 
+form-too-large = The form is too large and was not sent. Shorten its longest text and try again.
 form-not-read = The form is too large and was not read. Use the browser's Back button, shorten its longest text and try again.
+discard-typed-question = Discard what you filled in?
+keep-editing = Keep editing
+discard-typed = Discard and close
+session-ended = Your session has ended.
 log-in-and-resend = Your session has ended, and nothing was saved. What you filled in is still here: log in from another tab, come back to this one and send it again.
 log-in-another-tab = Log in from another tab
+log-in-again = Log in again
 form-kept = Not sent yet
 form-kept-text = This form was opened in an earlier session, and nothing has been saved yet. What you filled in is still here, and will be sent as { $email }.
 send-form-again = Send again
+reload = Reload
+drawn-at = As of { $time }.
+paused-dialog = Refreshing is paused while the dialog is open.
+paused-selection = Refreshing is paused while something is selected.
+paused-offline = Refreshing is paused: the server does not answer. It will resume by itself.
+paused-session = Refreshing is paused: your session has ended.
+paused-refused = Refreshing is paused: this page no longer exists, or you have lost access to it.
 
 ## Getting in
 

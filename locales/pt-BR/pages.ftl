@@ -78,12 +78,25 @@ form-outdated = Esta página ficou desatualizada, talvez porque você entrou de 
 
 ## Keeping what was typed, and live pages
 
+form-too-large = O formulário é grande demais e não foi enviado. Diminua o texto mais longo e tente de novo.
 form-not-read = O formulário é grande demais e não foi lido. Volte à página anterior pelo navegador, diminua o texto mais longo e tente de novo.
+discard-typed-question = Descartar o que você preencheu?
+keep-editing = Continuar editando
+discard-typed = Descartar e fechar
+session-ended = Sua sessão terminou.
 log-in-and-resend = Sua sessão terminou, e nada foi salvo. O que você preencheu continua aqui: entre em outra aba, volte a esta e envie de novo.
 log-in-another-tab = Entrar em outra aba
+log-in-again = Entrar de novo
 form-kept = Falta enviar
 form-kept-text = Este formulário foi aberto em uma sessão anterior, e nada foi salvo ainda. O que você preencheu continua aqui, e será enviado como { $email }.
 send-form-again = Enviar de novo
+reload = Recarregar
+drawn-at = Dados de { $time }.
+paused-dialog = Atualização pausada enquanto a janela estiver aberta.
+paused-selection = Atualização pausada enquanto houver algo selecionado.
+paused-offline = Atualização pausada: o servidor não responde. Ela volta sozinha.
+paused-session = Atualização pausada: sua sessão terminou.
+paused-refused = Atualização pausada: esta página não existe mais, ou você perdeu o acesso a ela.
 
 ## Getting in
 

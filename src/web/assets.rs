@@ -25,12 +25,33 @@ pub const HTMX: Asset =
     Asset { name: "htmx.js", media_type: JAVASCRIPT, text: include_str!("../../static/vendor/htmx.min.js") };
 pub const ICON: Asset = Asset { name: "icon.svg", media_type: SVG, text: include_str!("../../static/icon.svg") };
 
-static ALL: [Asset; 4] = [STYLES, SCRIPT, HTMX, ICON];
+/// A module that [`SCRIPT`] imports.
+macro_rules! module {
+    ($name:literal) => {
+        Asset { name: $name, media_type: JAVASCRIPT, text: include_str!(concat!("../../static/", $name)) }
+    };
+}
 
-/// Part of every asset's URL, so that browsers can keep them for good.
+static ALL: &[Asset] = &[
+    STYLES,
+    SCRIPT,
+    HTMX,
+    ICON,
+    module!("dialog.js"),
+    module!("double-click.js"),
+    module!("exchange.js"),
+    module!("filters.js"),
+    module!("focus.js"),
+    module!("live.js"),
+    module!("page.js"),
+    module!("refusals.js"),
+    module!("sending.js"),
+];
+
+/// The folder in every asset's URL, so that browsers can keep them for good, the modules that a script imports too.
 static VERSION: LazyLock<String> = LazyLock::new(|| {
     let mut hash = Sha256::new();
-    for asset in &ALL {
+    for asset in ALL {
         hash.update(asset.text);
     }
     const_hex::encode(&hash.finalize()[..5])
@@ -38,12 +59,13 @@ static VERSION: LazyLock<String> = LazyLock::new(|| {
 
 impl ToUrl for Asset {
     fn url(&self) -> PageUrl {
-        urls::ASSET.of(self.name).with("v", &VERSION)
+        urls::ASSET.of(&format!("{}/{}", *VERSION, self.name))
     }
 }
 
-pub async fn serve(name: web::Path<String>) -> HttpResponse {
-    let Some(asset) = ALL.iter().find(|asset| asset.name == *name) else {
+pub async fn serve(path: web::Path<String>) -> HttpResponse {
+    let name = path.rsplit('/').next();
+    let Some(asset) = ALL.iter().find(|asset| Some(asset.name) == name) else {
         return HttpResponse::NotFound().finish();
     };
     HttpResponse::Ok()

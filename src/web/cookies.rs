@@ -1,4 +1,5 @@
-//! The three cookies: the session, the mark of a browser that has logged in, and a notice for the next page.
+//! The cookies: the session, the mark of a browser that has logged in, a notice for the next page, and when a list
+//! was last filtered.
 
 use std::time::Duration;
 
@@ -11,6 +12,7 @@ use crate::domain::secret::Secret;
 pub const SESSION: &str = "steel_session";
 pub const DEVICE: &str = "steel_device";
 pub const NOTICE: &str = "steel_notice";
+pub const FILTERED: &str = "steel_filtered";
 
 pub fn read(request: &HttpRequest, name: &str) -> Option<Secret> {
     // Not `request.cookie`, which gives up at the first malformed cookie of any other site on this host.

@@ -87,7 +87,13 @@ pub(super) fn render(template: impl Template) -> String {
 
 impl Visit {
     pub fn page(&self, title: impl Say, content: impl Template) -> Result<HttpResponse> {
-        Ok(self.in_layout(HttpResponse::Ok(), self.ui.say(&title), false, render(content)))
+        let response = self.in_layout(HttpResponse::Ok(), self.ui.say(&title), false, render(content));
+        if self.is_htmx() || self.query.pairs().is_empty() {
+            return Ok(response);
+        }
+        // On Back, Chromium shows a list as it was left, with the filters that led here above its own rows. Only a
+        // script or a changed cookie makes it ask for the list again.
+        Ok(cookies::set(&self.site, response, cookies::FILTERED, &self.ui.now.to_string(), MINUTE))
     }
 
     /// In the open dialog if htmx asked, and otherwise as a page of its own.
@@ -122,10 +128,6 @@ impl Visit {
     }
 
     pub fn error_page(&self, error: &Error) -> HttpResponse {
-        // A refresh that nobody asked for fails in silence, and the next one tries again.
-        if self.header("hx-source").is_some_and(|source| source.contains("#live")) {
-            return HttpResponse::NoContent().finish();
-        }
         let title = if error.code.http_status() == 404 { msg!("error-not-found") } else { msg!("error-title") };
         let content = render(ErrorText { ui: &self.ui, text: error.text(self.ui.language) });
         self.in_dialog(http::refusal(error), self.ui.say(&title), &content)

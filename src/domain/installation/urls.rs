@@ -18,7 +18,7 @@ pub const FORGOT_PASSWORD: PagePath = PagePath::new("/esqueci");
 pub const RESET_PASSWORD: PagePath = PagePath::new("/nova-senha");
 pub const INVITATION: PagePath = PagePath::new("/convite");
 pub const DEMO: PagePath = PagePath::new("/demo");
-pub const ASSET: PagePath<str> = PagePath::new("/static/{name}");
+pub const ASSET: PagePath<str> = PagePath::new("/static/{path:.*}");
 
 // The visitor's own account
 pub const HOME: PagePath = PagePath::new("/");

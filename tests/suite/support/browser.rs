@@ -1,5 +1,7 @@
 //! Headless Chromium, driven over WebDriver as a person would use it: by what is written on the page.
 
+pub mod gestures;
+
 use std::path::Path;
 use std::process::Command;
 
@@ -124,7 +126,7 @@ impl Browser {
 
     /// Acts on the first match that takes it, in the open dialog if there is one, waiting for one to appear.
     async fn act(&self, xpath: &str, actions: &[(&str, Value)]) {
-        let xpath = format!("(//dialog[@open] | //body[not(.//dialog[@open])]){xpath}");
+        let xpath = format!("((//dialog[@open])[last()] | //body[not(.//dialog[@open])]){xpath}");
         let on_some_match = async || {
             let found = self.attempt("/elements", json!({ "using": "xpath", "value": xpath })).await.ok()?;
             'elements: for element in found.as_array()? {

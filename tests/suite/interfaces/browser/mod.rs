@@ -2,8 +2,12 @@
 
 mod every_page;
 mod first_steps;
+mod gestures;
 mod interactions;
+mod live;
 mod outage;
+mod refusals;
+mod typed;
 
 use std::path::PathBuf;
 
@@ -17,12 +21,16 @@ async fn log_in(server: &Server) -> Browser {
 
 async fn log_in_with(server: &Server, javascript: bool) -> Browser {
     let browser = Browser::start(&server.origin, javascript).await;
+    enter(&browser).await;
+    browser
+}
+
+async fn enter(browser: &Browser) {
     browser.open("/").await;
     browser.fill("E-mail", EMAIL).await;
     browser.fill("Senha", PASSWORD).await;
     browser.click("Entrar").await;
     browser.sees("Novo webhook").await;
-    browser
 }
 
 /// Checks the open page in both themes and on a phone. With `STEEL_SCREENSHOTS` it saves pictures to that folder.

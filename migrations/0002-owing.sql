@@ -90,6 +90,11 @@ CREATE INDEX deliveries_in_bulk ON deliveries (bulk, status) WHERE bulk IS NOT N
 CREATE INDEX deliveries_replayed ON deliveries (event) WHERE replay;
 CREATE INDEX deliveries_replaying ON deliveries (endpoint) WHERE replay AND status IN (0, 2);
 
+-- A starter module that was typed as the pages name it made a second group.
+UPDATE event_types SET module = 'COMMUNICATION' WHERE module IN ('COMUNICAÇÃO', 'COMUNICACAO');
+UPDATE event_types SET module = 'PLATFORM' WHERE module = 'PLATAFORMA';
+UPDATE event_types SET module = 'AGENTS' WHERE module = 'STEEL AGENTS';
+
 -- What the clock said at about the last write, which shows if it was set back while the server was stopped.
 ALTER TABLE installation ADD COLUMN clock_at INTEGER NOT NULL DEFAULT 0;
 

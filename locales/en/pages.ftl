@@ -357,6 +357,7 @@ revoke-consequence = The program that uses this credential is refused from this 
 catalogue-intro = The types that a webhook can subscribe to. A new type is added here when it is first published.
 module-communication = Communication
 module-platform = Platform
+no-module = No module
 new-type = New type
 type-exists = This type is already in the catalogue.
 type-name-help = Dot-separated parts, with no accents or spaces.

@@ -361,6 +361,7 @@ revoke-consequence = O programa que usa esta credencial passa a ser recusado na 
 catalogue-intro = Os tipos que um webhook pode assinar. Um tipo novo entra aqui sozinho ao ser publicado.
 module-communication = Comunicação
 module-platform = Plataforma
+no-module = Sem módulo
 new-type = Novo tipo
 type-exists = Este tipo já está no catálogo.
 type-name-help = Partes separadas por ponto, sem acentos nem espaços.

@@ -103,6 +103,7 @@ labels! {
 /// A company's own modules are shown as they were named.
 pub fn module(ui: &Ui, module: &str) -> String {
     match module {
+        "" => ui.say(msg!("no-module")),
         "SERVICE_DESK" => "ServiceDesk".to_owned(),
         "AGENTS" => "Steel Agents".to_owned(),
         "COMMUNICATION" => ui.say(msg!("module-communication")),

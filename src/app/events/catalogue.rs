@@ -25,7 +25,9 @@ use crate::store::{self, Db, Tx, endpoints};
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct TypeChange {
-    pub module: Option<String>,
+    /// Null or blank takes the type out of any module. A new type then gets the one that its name begins with.
+    #[serde(deserialize_with = "double_option::deserialize")]
+    pub module: Change<String>,
     #[serde(deserialize_with = "double_option::deserialize")]
     pub description: Change<String>,
     #[serde(deserialize_with = "double_option::deserialize")]
@@ -43,7 +45,8 @@ pub async fn list(app: &App, grant: Grant<Browse>) -> Result<Vec<TypeSummary>> {
 
 /// The modules that the catalogue has types in.
 pub async fn modules(app: &App, grant: Grant<Browse>) -> Result<Vec<String>> {
-    Ok(list(app, grant).await?.into_iter().map(|summary| summary.module).unique().collect())
+    let modules = list(app, grant).await?.into_iter().map(|summary| summary.module);
+    Ok(modules.filter(|module| !module.is_empty()).unique().collect())
 }
 
 pub async fn get(app: &App, grant: Grant<Browse>, name: &str) -> Result<TypeDefinition> {
@@ -69,7 +72,8 @@ fn checked_object(value: &RawValue) -> std::result::Result<String, Problem> {
 /// Adds the type or changes it.
 pub async fn put(app: &App, grant: Grant<Manage>, name: &str, change: TypeChange) -> Result<TypeDefinition> {
     let name = EventType::parse_own(name).at("type")?;
-    let module = text::optional(change.module.as_deref(), limits::TYPE_CHARS).at("module")?;
+    let module =
+        change.module.map(|text| text::optional(text.as_deref(), limits::TYPE_CHARS)).transpose().at("module")?;
     let description = change
         .description
         .map(|text| text::optional(text.as_deref(), limits::DESCRIPTION_CHARS))
@@ -88,8 +92,13 @@ pub async fn put(app: &App, grant: Grant<Manage>, name: &str, change: TypeChange
             None => new_type(tx, grant.workspace(), &name)?,
         };
         let summary = &mut definition.summary;
-        if let Some(module) = module {
-            summary.module = catalogue::module_named(&module);
+        match module {
+            Some(Some(module)) => {
+                let others = event_types::modules_of_others(tx, grant.workspace(), &name)?;
+                summary.module = catalogue::module_named(&module, &others);
+            }
+            Some(None) if action == Action::TypeUpdated => summary.module.clear(),
+            _ => {}
         }
         // A starter type's description, sent back as it was shown in either language, is no edit.
         let is_edit =
@@ -138,7 +147,7 @@ impl DataRules {
         }
         let wanted = name.clone();
         let stored = app.store.read(move |db| event_types::find(db, workspace, &wanted)).await?;
-        let mut definition = stored.unwrap_or_else(|| TypeDefinition::bare(name.clone()));
+        let mut definition = stored.unwrap_or_else(|| TypeDefinition::bare(name.clone(), &[]));
         self.clone().apply(&mut definition);
         let Some(source) = definition.schema else { return Ok(()) };
         let example = definition.example.filter(|_| definition.summary.enforce_schema);
@@ -197,5 +206,6 @@ pub(super) fn new_type(db: &Db, workspace: WorkspaceId, name: &EventType) -> Res
     if event_types::count(db, workspace)? >= limits::TYPES_PER_WORKSPACE {
         return Err(Problem::new("too_many", msg!("type-limit", max = limits::TYPES_PER_WORKSPACE)).at("type").into());
     }
-    Ok(TypeDefinition::bare(name.clone()))
+    let modules = event_types::modules_of_others(db, workspace, name)?;
+    Ok(TypeDefinition::bare(name.clone(), &modules))
 }

@@ -9,12 +9,20 @@ use super::event_type::EventType;
 use crate::domain::i18n::Language;
 use crate::domain::json;
 
-pub const STARTER_MODULES: [&str; 5] = ["SERVICE_DESK", "CRM", "COMMUNICATION", "AGENTS", "PLATFORM"];
+/// Each starter module, with the other names that the pages give it.
+const STARTER_MODULES: [(&str, &[&str]); 5] = [
+    ("SERVICE_DESK", &[]),
+    ("CRM", &[]),
+    ("COMMUNICATION", &["Comunicação"]),
+    ("AGENTS", &["Steel Agents"]),
+    ("PLATFORM", &["Plataforma"]),
+];
 
 /// A type as lists show it.
 #[derive(Clone, Debug)]
 pub struct TypeSummary {
     pub name: EventType,
+    /// Empty if it is in none.
     pub module: String,
     pub description: String,
     /// Only starter types are described twice, and only until someone edits them.
@@ -41,9 +49,9 @@ pub struct TypeDefinition {
 }
 
 impl TypeDefinition {
-    /// All that is known of a type that was simply published.
-    pub fn bare(name: EventType) -> Self {
-        let module = module_named(name.as_str().split('.').next().unwrap_or_default());
+    /// All that is known of a type that was simply published. `modules` are those that the catalogue has.
+    pub fn bare(name: EventType, modules: &[String]) -> Self {
+        let module = module_named(name.as_str().split('.').next().unwrap_or_default(), modules);
         let summary = TypeSummary {
             name,
             module,
@@ -56,11 +64,18 @@ impl TypeDefinition {
     }
 }
 
-/// Modules are named in capitals; `servicedesk` and `Service Desk` both mean `SERVICE_DESK`.
-pub fn module_named(name: &str) -> String {
-    let name = name.to_uppercase();
-    let letters = |name: &str| name.replace(['_', '-', ' '], "");
-    STARTER_MODULES.into_iter().find(|module| letters(module) == letters(&name)).map_or(name, str::to_owned)
+/// The module that a typed name means: a starter one, one of `existing`, or else a new one, named in capitals.
+/// Case, accents and separators do not tell names apart, so `service desk` is `SERVICE_DESK`.
+pub fn module_named(name: &str, existing: &[String]) -> String {
+    let letters = |name: &str| deunicode::deunicode(name).to_uppercase().replace(['_', '-', ' '], "");
+    let wanted = letters(name);
+    for (module, other_names) in STARTER_MODULES {
+        if letters(module) == wanted || other_names.iter().any(|other| letters(other) == wanted) {
+            return module.to_owned();
+        }
+    }
+    let same = existing.iter().find(|module| letters(module) == wanted);
+    same.cloned().unwrap_or_else(|| name.to_uppercase())
 }
 
 /// The types that a new workspace starts with.

@@ -27,6 +27,12 @@ pub fn list(db: &Db, workspace: WorkspaceId) -> Result<Vec<TypeSummary>> {
     db.all(sql, [workspace], summary)
 }
 
+/// The modules that the types other than this one are in.
+pub fn modules_of_others(db: &Db, workspace: WorkspaceId, name: &EventType) -> Result<Vec<String>> {
+    let sql = "SELECT DISTINCT module FROM event_types WHERE workspace = ? AND name != ? AND listed AND module != ''";
+    db.values(sql, params![workspace, name])
+}
+
 pub fn count(db: &Db, workspace: WorkspaceId) -> Result<usize> {
     db.value("SELECT count(*) FROM event_types WHERE workspace = ? AND listed", [workspace])
 }

@@ -5,6 +5,7 @@ use steel_webhooks::domain::events::catalogue::starter_types;
 use steel_webhooks::domain::events::schema::{Deadline, Schema};
 
 use crate::support::api::Answer;
+use crate::support::person::Person;
 use crate::support::{Recorder, Server, json};
 
 #[test]
@@ -133,4 +134,48 @@ async fn the_deepest_schema_on_the_deepest_data_does_not_overflow_the_stack() {
     server.put("/webhooks/events/a.b", chain(500)).await.invalid("invalid_schema", json!(["schema"]));
     server.put("/webhooks/events/a.b", chain(499)).await.data(200);
     server.publish_as("a.b", &format!("{}{{}}{}", r#"{"a":"#.repeat(99), "}".repeat(99))).await;
+}
+
+#[tokio::test]
+async fn a_module_can_be_cleared_from_the_page_and_the_api() {
+    let server = Server::start();
+    let owner = Person::owner(&server.origin).await;
+    owner.post("/ajustes/catalogo/novo", &[("type", "order.paid"), ("module", "")]).await;
+    assert_eq!(server.get("/webhooks/events/order.paid").await.data(200)["module"], "ORDER");
+
+    owner.post("/ajustes/catalogo/tipos/order.paid/editar", &[("module", " ")]).await;
+    assert_eq!(server.get("/webhooks/events/order.paid").await.data(200)["module"], "");
+    assert!(owner.get("/ajustes/catalogo").await.text.contains("<h2>Sem módulo</h2>"));
+
+    let path = "/webhooks/events/crm.deal.won";
+    assert_eq!(server.put(path, json!({ "description": "Ganhou" })).await.data(200)["module"], "CRM");
+    assert_eq!(server.put(path, json!({ "module": null })).await.data(200)["module"], "");
+    assert!(!server.get("/me").await.data(200)["modules"].as_array().unwrap().contains(&json!("")));
+}
+
+#[tokio::test]
+async fn a_module_typed_as_a_page_shows_it_or_without_its_accents_is_the_same_group() {
+    let server = Server::start();
+    let owner = Person::owner(&server.origin).await;
+    let module_of = async |name: &str, typed: &str| {
+        server.put(&format!("/webhooks/events/{name}"), json!({ "module": typed })).await.data(200)["module"].take()
+    };
+    let headings = async |language: &str| -> Vec<String> {
+        let request = owner.request(Method::GET, "/ajustes/catalogo").header("Accept-Language", language);
+        let page = owner.send(request).await.text;
+        let heading = regex::Regex::new("<h2>([^<]+)</h2>").unwrap();
+        heading.captures_iter(&page).map(|found| found[1].to_owned()).collect()
+    };
+    let shown = [headings("pt-BR").await, headings("en").await].concat();
+    assert!(shown.contains(&"Comunicação".to_owned()) && shown.contains(&"Platform".to_owned()), "{shown:?}");
+    for heading in shown {
+        module_of("order.paid", &heading).await;
+        assert_eq!(headings("pt-BR").await.len(), 5, "{heading} made a group of its own");
+    }
+
+    assert_eq!(module_of("order.paid", "logistica").await, "LOGISTICA");
+    assert_eq!(module_of("order.paid", "Logística").await, "LOGÍSTICA", "alone in it, a type can respell it");
+    assert_eq!(module_of("order.sent", "logistica").await, "LOGÍSTICA");
+    server.publish_as("logistica.late", "{}").await;
+    assert_eq!(server.get("/webhooks/events/logistica.late").await.data(200)["module"], "LOGÍSTICA");
 }

@@ -104,7 +104,7 @@ async fn save(visit: &Visit, grant: Grant<Manage>, name: &str) -> Result<HttpRes
     let json_field = |field| visit.fields.parsed(field, |text| json::raw(text.to_owned())).map(Some);
     let saved = async {
         let change = TypeChange {
-            module: Some(visit.field("module")),
+            module: Some(Some(visit.field("module"))),
             description: Some(Some(visit.field("description"))),
             example: json_field("example")?,
             schema: json_field("schema")?,

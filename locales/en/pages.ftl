@@ -379,7 +379,8 @@ tidy-title =
         [1] Remove { $count } starter type?
        *[other] Remove { $count } starter types?
     }
-tidy-consequence = These came with the workspace, were never published, and no webhook subscribes to them by name.
+tidy-consequence = These came with the workspace, were never published or edited, and no webhook subscribes to them by name.
+notice-types-kept = The types that someone used or edited while the list was open were kept. The others were removed.
 
 ## Members
 

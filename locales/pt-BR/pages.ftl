@@ -383,7 +383,8 @@ tidy-title =
         [1] Remover { $count } tipo inicial?
        *[other] Remover { $count } tipos iniciais?
     }
-tidy-consequence = Saem os tipos iniciais que nunca foram publicados e que nenhum webhook assina pelo nome.
+tidy-consequence = Saem os tipos iniciais que nunca foram publicados nem editados, e que nenhum webhook assina pelo nome.
+notice-types-kept = Ficaram os tipos que alguém usou ou editou enquanto a lista estava aberta. Os outros foram removidos.
 
 ## Members
 

@@ -15,6 +15,7 @@ named_enum! {
         PasswordChangedCodeNext = "password-then-code",
         CodeTooLate = "code-too-late",
         SessionEnded = "session",
+        SomeTypesKept = "types-kept",
         Triggered = "triggered",
         BulkStarted = "sending",
         BulkCancelled = "cancelled",
@@ -28,6 +29,7 @@ named_enum! {
 impl Notice {
     pub fn message(self) -> Message {
         match self {
+            Self::SomeTypesKept => msg!("notice-types-kept"),
             Self::Triggered => msg!("notice-triggered"),
             Self::BulkStarted => msg!("notice-sending"),
             Self::BulkCancelled => msg!("notice-cancelled"),

@@ -172,17 +172,24 @@ pub async fn remove(app: &App, grant: Grant<Manage>, name: &str) -> Result<TypeD
     app.store.transaction(write).await
 }
 
-/// The starter types that nobody publishes or subscribes to by name.
+/// The starter types that nobody has published, edited, or subscribed to by name.
 pub async fn unused_starters(app: &App, grant: Grant<Manage>) -> Result<Vec<EventType>> {
     Ok(app.store.read(move |db| find_unused(db, grant.workspace())).await?)
 }
 
-pub async fn remove_unused_starters(app: &App, grant: Grant<Manage>) -> Result<()> {
+/// Removes those of the `listed` types that are still unused. Returns false if it kept any of them.
+pub async fn remove_unused_starters(app: &App, grant: Grant<Manage>, listed: Vec<EventType>) -> Result<bool> {
     let write = move |tx: &mut Tx| {
-        for name in find_unused(tx, grant.workspace())? {
-            remove_type(tx, &grant, &name)?;
+        let unused = find_unused(tx, grant.workspace())?;
+        let mut all_are_gone = true;
+        for name in listed.iter().unique() {
+            if unused.contains(name) {
+                remove_type(tx, &grant, name)?;
+            } else if event_types::find(tx, grant.workspace(), name)?.is_some() {
+                all_are_gone = false;
+            }
         }
-        Ok(())
+        Ok(all_are_gone)
     };
     app.store.transaction(write).await
 }
@@ -191,9 +198,17 @@ fn find_unused(db: &Db, workspace: WorkspaceId) -> store::Result<Vec<EventType>>
     let endpoints = endpoints::list(db, workspace)?;
     let by_name: Vec<_> =
         endpoints.iter().flat_map(|endpoint| endpoint.events.as_slice()).filter(|pattern| pattern.is_exact()).collect();
-    let mut names = event_types::unpublished_starters(db, workspace)?;
-    names.retain(|name| !by_name.iter().any(|pattern| pattern.matches(name)));
-    Ok(names)
+    let originals = catalogue::starter_types();
+    let mut unused = Vec::new();
+    for name in event_types::unpublished_starters(db, workspace)? {
+        let Some(stored) = event_types::find(db, workspace, &name)? else { continue };
+        let is_unedited = originals.iter().any(|original| original.is_same_as(&stored));
+        let is_subscribed_to = by_name.iter().any(|pattern| pattern.matches(&name));
+        if is_unedited && !is_subscribed_to {
+            unused.push(name);
+        }
+    }
+    Ok(unused)
 }
 
 fn remove_type(tx: &mut Tx, grant: &Grant<Manage>, name: &EventType) -> store::Result<()> {

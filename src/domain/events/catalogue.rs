@@ -19,7 +19,7 @@ const STARTER_MODULES: [(&str, &[&str]); 5] = [
 ];
 
 /// A type as lists show it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct TypeSummary {
     pub name: EventType,
     /// Empty if it is in none.
@@ -61,6 +61,16 @@ impl TypeDefinition {
             enforce_schema: false,
         };
         Self { summary, example: None, schema: None }
+    }
+
+    /// Whether the two say the same. The edit form indents JSON, so spacing does not count.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let is_same_json = |one: &Option<String>, other: &Option<String>| {
+            json::same(one.as_deref().unwrap_or_default(), other.as_deref().unwrap_or_default())
+        };
+        self.summary == other.summary
+            && is_same_json(&self.example, &other.example)
+            && is_same_json(&self.schema, &other.schema)
     }
 }
 

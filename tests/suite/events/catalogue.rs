@@ -6,7 +6,7 @@ use steel_webhooks::domain::events::schema::{Deadline, Schema};
 
 use crate::support::api::Answer;
 use crate::support::person::Person;
-use crate::support::{Recorder, Server, json};
+use crate::support::{Recorder, Server, json, text};
 
 #[test]
 fn every_starter_example_follows_its_schema_and_an_empty_object_does_not() {
@@ -178,4 +178,38 @@ async fn a_module_typed_as_a_page_shows_it_or_without_its_accents_is_the_same_gr
     assert_eq!(module_of("order.sent", "logistica").await, "LOGÍSTICA");
     server.publish_as("logistica.late", "{}").await;
     assert_eq!(server.get("/webhooks/events/logistica.late").await.data(200)["module"], "LOGÍSTICA");
+}
+
+#[tokio::test]
+async fn tidying_keeps_what_was_edited_and_removes_only_what_its_dialog_listed() {
+    let server = Server::start();
+    let owner = Person::owner(&server.origin).await;
+    let edit = async |name: &str, change| server.put(&format!("/webhooks/events/{name}"), change).await.data(200);
+    edit("crm.deal.won", json!({ "schema": { "type": "object" }, "enforceSchema": true })).await;
+    edit("crm.deal.lost", json!({ "description": "Perdemos" })).await;
+    let endpoint =
+        server.endpoint_with(json!({ "url": "http://127.0.0.1:1/", "events": ["servicedesk.ticket.created"] })).await;
+    let tidy = async |dialog: &str| {
+        let item = regex::Regex::new(r#"name="item" value="([^"]+)""#).unwrap();
+        let listed: Vec<_> = item.captures_iter(dialog).map(|found| ("item", found.get(1).unwrap().as_str())).collect();
+        owner.post("/ajustes/catalogo/limpar", &listed).await;
+        owner.get("/ajustes/catalogo").await.text
+    };
+    let dialog = owner.get("/ajustes/catalogo/limpar").await.text;
+    assert!(dialog.contains("Remover 16 tipos") && !dialog.contains("crm.deal.won"), "{dialog}");
+
+    // With the dialog open, one that it lists is edited, and one that it does not list falls out of use.
+    edit("crm.lead.created", json!({ "enforceSchema": true })).await;
+    server.delete(&endpoint.path).await.data(200);
+    assert!(tidy(&dialog).await.contains("Ficaram os tipos que alguém usou ou editou"));
+    let types = server.get("/webhooks/events").await.data(200);
+    let mut names: Vec<_> = types.as_array().unwrap().iter().map(|summary| text(&summary["type"])).collect();
+    names.sort_unstable();
+    assert_eq!(
+        names,
+        ["crm.deal.lost", "crm.deal.won", "crm.lead.created", "servicedesk.ticket.created", "steel.ping"]
+    );
+
+    let page = tidy(&owner.get("/ajustes/catalogo/limpar").await.text).await;
+    assert!(!page.contains("servicedesk.ticket.created") && !page.contains("Remover tipos iniciais"));
 }

@@ -2,6 +2,7 @@
 
 use crate::app::events::catalogue::{self, TypeChange};
 use crate::domain::events::catalogue::{TypeDefinition, TypeSummary};
+use crate::domain::events::event_type::EventType;
 use crate::domain::json;
 use crate::domain::problem::Problem;
 use crate::http::grouping::grouped;
@@ -23,7 +24,7 @@ pub fn by_module(ui: &Ui, types: Vec<TypeSummary>) -> Vec<Module> {
 #[template(path = "catalogue/list.html")]
 struct TypeList<'a> {
     ui: &'a Ui,
-    has_starters: bool,
+    can_tidy: bool,
     modules: Vec<Module>,
 }
 
@@ -52,9 +53,12 @@ fn indented(text: Option<String>) -> Option<String> {
 }
 
 pub async fn list(visit: &Visit, grant: Grant<Browse>) -> Result<HttpResponse> {
+    let can_tidy = match grant.also() {
+        Ok(manage) => !catalogue::unused_starters(&visit.app, manage).await?.is_empty(),
+        Err(_) => false,
+    };
     let types = catalogue::list(&visit.app, grant).await?;
-    let has_starters = types.iter().any(|summary| summary.starter && !summary.name.is_reserved());
-    visit.page(msg!("catalogue"), TypeList { ui: &visit.ui, has_starters, modules: by_module(&visit.ui, types) })
+    visit.page(msg!("catalogue"), TypeList { ui: &visit.ui, can_tidy, modules: by_module(&visit.ui, types) })
 }
 
 pub async fn show(visit: &Visit, grant: Grant<Browse>) -> Result<HttpResponse> {
@@ -146,6 +150,7 @@ pub async fn confirm_tidy(visit: &Visit, grant: Grant<Manage>) -> Result<HttpRes
 }
 
 pub async fn tidy(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
-    catalogue::remove_unused_starters(&visit.app, grant).await?;
-    visit.done(urls::CATALOGUE, Notice::Removed)
+    let listed = visit.fields.all("item").filter_map(|name| EventType::parse(name).ok()).collect();
+    let all_are_gone = catalogue::remove_unused_starters(&visit.app, grant, listed).await?;
+    visit.done(urls::CATALOGUE, if all_are_gone { Notice::Removed } else { Notice::SomeTypesKept })
 }

@@ -95,6 +95,9 @@ UPDATE event_types SET module = 'COMMUNICATION' WHERE module IN ('COMUNICAÇÃO'
 UPDATE event_types SET module = 'PLATFORM' WHERE module = 'PLATAFORMA';
 UPDATE event_types SET module = 'AGENTS' WHERE module = 'STEEL AGENTS';
 
+-- The message was never sent, because its mailbox or chat had been taken off the alerts.
+ALTER TABLE alert_messages ADD COLUMN withdrawn INTEGER NOT NULL DEFAULT false;
+
 -- What the clock said at about the last write, which shows if it was set back while the server was stopped.
 ALTER TABLE installation ADD COLUMN clock_at INTEGER NOT NULL DEFAULT 0;
 

@@ -614,6 +614,7 @@ message-sent = sent
 message-waiting = queued
 message-retrying = failed; it will be tried again
 message-failed = not sent
+message-withdrawn = not sent, because it was taken off the alerts
 alert-failing = “{ $name }” is failing
 alert-failing-text = Most attempts to deliver to this webhook have been failing since { $time }.
 alert-warning = “{ $name }” will be disabled if it keeps failing

@@ -618,6 +618,7 @@ message-sent = enviado
 message-waiting = na fila
 message-retrying = falhou; vamos tentar de novo
 message-failed = não foi enviado
+message-withdrawn = não foi enviado, porque este destino foi removido dos alertas
 alert-failing = “{ $name }” está falhando
 alert-failing-text = A maior parte das tentativas de entrega a este webhook falha desde { $time }.
 alert-warning = “{ $name }” será desativado se continuar falhando

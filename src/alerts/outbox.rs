@@ -27,10 +27,22 @@ type Outcome = Result<(), SendError>;
 pub async fn send_due(alerter: &Alerter) -> store::Result<bool> {
     let waiting = alerter.context.store.read(alerts::waiting).await?;
     let any_is_waiting = !waiting.is_empty();
-    let now = Timestamp::now();
-    let due = stream::iter(waiting.into_iter().filter(|message| message.due_at <= now));
-    due.map(Ok).try_for_each_concurrent(AT_ONCE, |message| send(alerter, message)).await?;
+    stream::iter(waiting).map(Ok).try_for_each_concurrent(AT_ONCE, |message| attend_to(alerter, message)).await?;
     Ok(any_is_waiting)
+}
+
+/// Who is told is asked at the last moment, since it also changes when an admin leaves or is demoted.
+async fn attend_to(alerter: &Alerter, message: Message) -> store::Result<()> {
+    let store = &alerter.context.store;
+    let workspace = message.alert.workspace;
+    let address = message.address.clone();
+    if !store.read(move |db| alerts::is_addressee(db, workspace, &address)).await? {
+        return store.transaction(move |tx| alerts::withdraw_unwanted(tx, workspace)).await;
+    }
+    if message.due_at <= Timestamp::now() {
+        send(alerter, message).await?;
+    }
+    Ok(())
 }
 
 async fn send(alerter: &Alerter, message: Message) -> store::Result<()> {
@@ -60,7 +72,7 @@ async fn to_mailbox(alerter: &Alerter, address: &str, wording: &Wording, link: &
     mailer.send(address, &wording.title, format!("{}\n\n{link}\n", wording.text)).await
 }
 
-/// To the chat that the workspace has now. If it has none any more, the message is dropped.
+/// To the chat that the workspace has now, so that mending its URL lets the waiting messages through.
 async fn to_chat(alerter: &Alerter, message: &Message, wording: &Wording, link: &str) -> store::Result<Outcome> {
     let context = alerter.context.clone();
     let workspace = message.alert.workspace;
@@ -70,7 +82,8 @@ async fn to_chat(alerter: &Alerter, message: &Message, wording: &Wording, link: 
         store::Result::Ok((chat, url))
     };
     let (chat, url) = alerter.context.store.read(read).await?;
-    let Some((service, _)) = chat else { return Ok(Ok(())) };
+    // Removing it a moment ago also withdrew this message, so the error is never shown.
+    let Some((service, _)) = chat else { return Ok(Err(SendError::BadAddress)) };
     let posted = post(alerter, service, url, wording, link).await;
     Ok(posted.map_err(SendError::Chat))
 }

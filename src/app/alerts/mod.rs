@@ -80,6 +80,7 @@ pub async fn save(app: &App, grant: Grant<Administer>, change: Change) -> Result
         for admin in alert_settings::admins(tx, workspace)? {
             alert_settings::set_wanted(tx, workspace, admin.id, change.admins.contains(&admin.id))?;
         }
+        alerts::withdraw_unwanted(tx, workspace)?;
         Ok(audit::record(tx, &grant, Action::AlertsChanged, Subject::named(&grant.actor().workspace.name))?)
     };
     app.store.transaction(write).await

@@ -74,6 +74,8 @@ pub struct Dispatch {
     /// Empty for the chat.
     pub address: String,
     pub is_waiting: bool,
+    /// Its place was taken off the alerts before it could be sent.
+    pub is_withdrawn: bool,
     pub error: Option<SendError>,
 }
 

@@ -6,6 +6,7 @@ pub mod watches;
 use itertools::Itertools;
 use rusqlite::{Row, params};
 
+use super::engine::db::json_array;
 use super::identity::users;
 use super::{Db, Result, Tx};
 use crate::domain::alerts::alert::{Alert, Dispatch, Raised};
@@ -65,6 +66,20 @@ fn addressees(db: &Db, workspace: WorkspaceId, by_mail: bool) -> Result<Vec<(Str
     Ok(all.into_iter().unique_by(|(address, _)| address.clone()).collect())
 }
 
+/// Whether the workspace's alerts still go to this address.
+pub fn is_addressee(db: &Db, workspace: WorkspaceId, address: &str) -> Result<bool> {
+    Ok(addressees(db, workspace, true)?.iter().any(|(wanted, _)| wanted == address))
+}
+
+/// Gives up the waiting messages to the mailboxes and the chat that the workspace's alerts no longer go to.
+pub fn withdraw_unwanted(tx: &Tx, workspace: WorkspaceId) -> Result<()> {
+    let wanted = json_array(addressees(tx, workspace, true)?.into_iter().map(|(address, _)| address));
+    let sql = "UPDATE alert_messages
+               SET due_at = NULL, withdrawn = true
+               WHERE workspace = ? AND due_at IS NOT NULL AND address NOT IN (SELECT value FROM json_each(?))";
+    tx.run(sql, params![workspace, wanted])
+}
+
 /// Newest first.
 pub fn list(db: &Db, workspace: WorkspaceId, before: Option<AlertId>, limit: usize) -> Result<Vec<Raised>> {
     let sql = "SELECT * FROM alerts WHERE workspace = ? AND id < ? ORDER BY id DESC LIMIT ?";
@@ -78,9 +93,17 @@ pub fn list(db: &Db, workspace: WorkspaceId, before: Option<AlertId>, limit: usi
 }
 
 pub fn dispatches(db: &Db, alert: AlertId) -> Result<Vec<Dispatch>> {
-    let sql = "SELECT address, due_at IS NOT NULL AS is_waiting, error FROM alert_messages WHERE alert = ? ORDER BY id";
+    let sql = "SELECT address, due_at IS NOT NULL AS is_waiting, withdrawn, error
+               FROM alert_messages
+               WHERE alert = ?
+               ORDER BY id";
     db.all(sql, [alert], |row| {
-        Ok(Dispatch { address: row.get("address")?, is_waiting: row.get("is_waiting")?, error: row.get("error")? })
+        Ok(Dispatch {
+            address: row.get("address")?,
+            is_waiting: row.get("is_waiting")?,
+            is_withdrawn: row.get("withdrawn")?,
+            error: row.get("error")?,
+        })
     })
 }
 
@@ -116,5 +139,10 @@ pub fn waiting(db: &Db) -> Result<Vec<Message>> {
 pub fn record(tx: &Tx, message: &Message, error: Option<&SendError>, again_at: Option<Timestamp>) -> Result<()> {
     let behind = "UPDATE alert_messages SET error = ? WHERE workspace = ? AND address = ? AND due_at IS NOT NULL";
     tx.run(behind, params![error, message.alert.workspace, message.address])?;
-    tx.run("UPDATE alert_messages SET attempts = attempts + 1, due_at = ? WHERE id = ?", params![again_at, message.id])
+    // It may have been withdrawn during the attempt. If that succeeded, it was sent after all.
+    let sql = "UPDATE alert_messages
+               SET attempts = attempts + 1, error = ?1, due_at = iif(withdrawn, NULL, ?2),
+                   withdrawn = withdrawn AND ?1 IS NOT NULL
+               WHERE id = ?3";
+    tx.run(sql, params![error, again_at, message.id])
 }

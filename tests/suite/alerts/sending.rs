@@ -189,3 +189,57 @@ async fn a_fix_that_does_not_help_is_reported_and_what_was_recovered_makes_no_di
     server.until("SELECT told IS NULL AND lost = 0 FROM watches").await;
     assert_eq!(server.alerts(), ["failing", "failing", "back"]);
 }
+
+#[tokio::test]
+async fn an_alert_that_waits_for_a_chat_that_is_then_removed_is_not_sent_and_says_so() {
+    let server = Server::with(&[("STEEL_ALERT_AFTER", "200ms"), ("STEEL_RETRY_SCHEDULE", "1h")]);
+    let owner = Person::owner(&server.origin).await;
+    let broken = Recorder::answering(500).await;
+    configure(&owner, &[("chatService", "slack"), ("url", &broken.url)]).await;
+    server.endpoint(&Recorder::answering(500).await.url).await;
+    server.publish().await;
+    server.until("SELECT count(error) = 1 FROM alert_messages").await;
+
+    configure(&owner, &[("chatService", "")]).await;
+    let page = owner.get("/ajustes/alertas").await.text;
+    assert_eq!(find(r"Chat:\s*([^<\n]+)", &page), "não foi enviado, porque este destino foi removido dos alertas");
+
+    let other = Recorder::answering(200).await;
+    configure(&owner, &[("chatService", "slack"), ("url", &other.url)]).await;
+    owner.post("/ajustes/alertas/teste", &[]).await;
+    assert!(other.request(1).await.body.contains("Teste de alerta"), "a later chat does not inherit it");
+}
+
+#[tokio::test]
+#[ignore = "needs aiosmtpd"]
+async fn a_waiting_alert_is_not_mailed_to_a_removed_address_or_a_removed_admin() {
+    let port = free_port();
+    let settings = [
+        ("STEEL_SMTP_URL", &*mail::url(port)),
+        mail::FROM,
+        ("STEEL_ALERT_AFTER", "300ms"),
+        ("STEEL_RETRY_SCHEDULE", "1h"),
+    ];
+    let server = Server::with(&settings);
+    let owner = Person::owner(&server.origin).await;
+    configure(&owner, &[("addresses", "ti@example.com")]).await;
+    server.endpoint(&Recorder::answering(500).await.url).await;
+    server.publish().await;
+    server.until("SELECT count(error) = 2 FROM alert_messages").await;
+    configure(&owner, &[("addresses", "")]).await;
+
+    owner.welcome("ana@example.com", "ADMIN").await;
+    server.endpoint(&Recorder::answering(500).await.url).await;
+    server.publish().await;
+    server.until("SELECT count(error) = 1 FROM alert_messages WHERE address = 'ana@example.com'").await;
+    owner.post(&format!("{}/remover", owner.member("ana@example.com").await), &[]).await;
+
+    let mailbox = MailServer::start(port).await;
+    server.until("SELECT count(due_at) = 0 FROM alert_messages").await;
+    let mails = mailbox.mails(2).await;
+    assert!(mails.iter().all(|mail| mail["rcpt"] == json!([EMAIL])), "{mails:#?}");
+    let page = owner.get("/ajustes/alertas").await.text;
+    for address in ["ti@example.com", "ana@example.com"] {
+        assert!(find(&format!(r"{address}:\s*([^<]+)"), &page).contains("removido dos alertas"));
+    }
+}

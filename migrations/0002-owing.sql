@@ -98,6 +98,11 @@ UPDATE event_types SET module = 'AGENTS' WHERE module = 'STEEL AGENTS';
 -- The message was never sent, because its mailbox or chat had been taken off the alerts.
 ALTER TABLE alert_messages ADD COLUMN withdrawn INTEGER NOT NULL DEFAULT false;
 
+-- For a "back" alert, how many of its `count` deliveries are on their way without anyone asking.
+ALTER TABLE alerts ADD COLUMN under_way INTEGER NOT NULL DEFAULT 0;
+-- Older ones did not tell the two apart, so they now claim neither.
+UPDATE alerts SET count = 0 WHERE kind = 'back';
+
 -- What the clock said at about the last write, which shows if it was set back while the server was stopped.
 ALTER TABLE installation ADD COLUMN clock_at INTEGER NOT NULL DEFAULT 0;
 

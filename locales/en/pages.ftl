@@ -643,6 +643,14 @@ alert-kept = { $n ->
         [1] { $count } delivery has not arrived yet, and is kept.
        *[other] { $count } deliveries have not arrived yet, and are kept.
     }
+alert-under-way = { $n ->
+        [1] { $count } delivery that was waiting is being sent by itself.
+       *[other] { $count } deliveries that were waiting are being sent by themselves.
+    }
+alert-left-behind = { $n ->
+        [1] { $count } delivery goes only if you ask: resend or discard it under Undelivered.
+       *[other] { $count } deliveries go only if you ask: resend or discard them under Undelivered.
+    }
 
 ## Letters
 letter-invitation = You are invited to a workspace of Steel Webhooks. The link works once, for 7 days:

@@ -647,6 +647,14 @@ alert-kept = { $n ->
         [1] { $count } entrega ainda não chegou e está guardada.
        *[other] { $count } entregas ainda não chegaram e estão guardadas.
     }
+alert-under-way = { $n ->
+        [1] { $count } entrega que estava esperando já está sendo enviada sozinha.
+       *[other] { $count } entregas que estavam esperando já estão sendo enviadas sozinhas.
+    }
+alert-left-behind = { $n ->
+        [1] { $count } entrega só segue se você pedir: reenvie ou descarte em Não entregues.
+       *[other] { $count } entregas só seguem se você pedir: reenvie ou descarte em Não entregues.
+    }
 
 ## Letters
 letter-invitation = Você recebeu um convite para um workspace do Steel Webhooks. O link funciona uma vez, por 7 dias:

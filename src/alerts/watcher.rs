@@ -7,7 +7,7 @@ use crate::domain::id::EndpointId;
 use crate::domain::time::{MINUTE, Timestamp};
 use crate::store::alerts::alert_settings::{self, SilenceWatch};
 use crate::store::alerts::{self, watches};
-use crate::store::deliveries::rollups;
+use crate::store::deliveries::{bulk, owed, rollups};
 use crate::store::identity::workspaces;
 use crate::store::{self, Db, Tx, endpoints, events};
 
@@ -66,7 +66,17 @@ fn about_endpoint(db: &Db, policy: AlertPolicy, id: EndpointId) -> store::Result
         AlertKind::Back => None,
         _ => endpoint.last_failure,
     };
-    Ok(Some(Alert { workspace: endpoint.workspace_id, kind, endpoint: Some(id), label, failure, count, at }))
+    let under_way = if kind == AlertKind::Back { count_under_way(db, id)? } else { 0 };
+    Ok(Some(Alert { workspace: endpoint.workspace_id, kind, endpoint: Some(id), label, failure, count, under_way, at }))
+}
+
+/// The deliveries that will be sent without anyone asking: those that are queued, owed, or ahead of a recovery.
+fn count_under_way(db: &Db, endpoint: EndpointId) -> store::Result<i64> {
+    let queued = rollups::total(db, endpoint, &[Status::Pending, Status::Retrying])?;
+    let undelivered = rollups::total(db, endpoint, Status::UNDELIVERED)?;
+    // One delivery can be both owed and ahead of a recovery.
+    let claimed = owed::count(db, endpoint)? + bulk::left_to_recover(db, endpoint)?;
+    Ok(queued + claimed.min(undelivered))
 }
 
 fn about_publisher(db: &Db, watch: &SilenceWatch) -> store::Result<Option<Alert>> {
@@ -79,7 +89,7 @@ fn about_publisher(db: &Db, watch: &SilenceWatch) -> store::Result<Option<Alert>
     };
     let label = workspaces::get(db, watch.workspace)?.name;
     let at = last.unwrap_or(watch.saved_at);
-    Ok(Some(Alert { workspace: watch.workspace, kind, endpoint: None, label, failure: None, count: 0, at }))
+    Ok(Some(Alert::new(watch.workspace, kind, label, at)))
 }
 
 fn raise(tx: &mut Tx, policy: AlertPolicy, alert: &Alert, by_mail: bool) -> store::Result<()> {

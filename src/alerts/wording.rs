@@ -31,11 +31,24 @@ impl Wording {
             let why = explain::failure(failure);
             lines.push(format!("{}. {}", why.cause.text(language), why.remedy.text(language)));
         }
-        if alert.count > 0 && !is_about_dead_letters(alert.kind) {
-            lines.push(msg!("alert-kept", count = alert.count).text(language));
-        }
+        lines.extend(backlog(alert).iter().map(|line| line.text(language)));
         Self { title, text: lines.join("\n"), page: page(alert) }
     }
+}
+
+/// What becomes of the deliveries that have not arrived.
+fn backlog(alert: &Alert) -> Vec<Message> {
+    let mut lines = Vec::new();
+    if alert.under_way > 0 {
+        lines.push(msg!("alert-under-way", count = alert.under_way));
+    }
+    let rest = alert.count - alert.under_way;
+    if rest > 0 && alert.kind == AlertKind::Back {
+        lines.push(msg!("alert-left-behind", count = rest));
+    } else if rest > 0 && !is_about_dead_letters(alert.kind) {
+        lines.push(msg!("alert-kept", count = rest));
+    }
+    lines
 }
 
 /// The title, and the first line of the text.

@@ -85,6 +85,7 @@ fn alerts_for(db: &Db, warning: &Warning) -> store::Result<Vec<Alert>> {
                     label: endpoint.label(),
                     failure: None,
                     count,
+                    under_way: 0,
                     at: warning.due_at,
                 });
             }

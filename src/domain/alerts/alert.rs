@@ -50,6 +50,8 @@ pub struct Alert {
     pub label: String,
     pub failure: Option<Failure>,
     pub count: i64,
+    /// Once an endpoint is back: how many of those in `count` are on their way without anyone asking.
+    pub under_way: i64,
     /// Since when it has been so or, for a warning, when it will be.
     pub at: Timestamp,
 }
@@ -57,7 +59,7 @@ pub struct Alert {
 impl Alert {
     /// An alert that is about no one endpoint.
     pub fn new(workspace: WorkspaceId, kind: AlertKind, label: String, at: Timestamp) -> Self {
-        Self { workspace, kind, endpoint: None, label, failure: None, count: 0, at }
+        Self { workspace, kind, endpoint: None, label, failure: None, count: 0, under_way: 0, at }
     }
 }
 

@@ -23,17 +23,18 @@ fn alert(row: &Row) -> rusqlite::Result<Alert> {
         label: row.get("label")?,
         failure: row.get("failure")?,
         count: row.get("count")?,
+        under_way: row.get("under_way")?,
         at: row.get("at")?,
     })
 }
 
 /// Stores it with a message for the chat and, if there is a mail server, for each address.
 pub fn raise(tx: &mut Tx, alert: &Alert, by_mail: bool) -> Result<AlertId> {
-    let Alert { workspace, kind, endpoint, label, failure, count, at } = alert;
+    let Alert { workspace, kind, endpoint, label, failure, count, under_way, at } = alert;
     let (id, now) = tx.new_id();
-    let sql = "INSERT INTO alerts (id, workspace, kind, endpoint, label, failure, count, at, created_at)
-               VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
-    tx.run(sql, params![id, workspace, kind, endpoint, label, failure, count, at, now])?;
+    let sql = "INSERT INTO alerts (id, workspace, kind, endpoint, label, failure, count, under_way, at, created_at)
+               VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    tx.run(sql, params![id, workspace, kind, endpoint, label, failure, count, under_way, at, now])?;
 
     for (address, preferences) in addressees(tx, *workspace, by_mail)? {
         let sql = "INSERT INTO alert_messages (alert, workspace, address, language, time_zone, attempts, due_at)

@@ -48,6 +48,14 @@ pub fn to_feed(db: &Db, endpoint: EndpointId) -> Result<Vec<BulkSend>> {
     Ok(under_way(db, endpoint)?.into_iter().filter(|send| send.has_more).collect())
 }
 
+/// How many dead letters an endpoint's recoveries have yet to queue.
+pub fn left_to_recover(db: &Db, endpoint: EndpointId) -> Result<i64> {
+    let sql = "SELECT coalesce(sum(total - queued), 0)
+               FROM bulk_sends
+               WHERE endpoint = ? AND ended_at IS NULL AND kind = 'recover'";
+    db.value(sql, [endpoint])
+}
+
 /// Every send that has more to queue, in any workspace.
 pub(in crate::store) fn all_to_feed(db: &Db) -> Result<Vec<(WorkspaceId, EndpointId, BulkSend)>> {
     let sql = "SELECT DISTINCT workspace, endpoint

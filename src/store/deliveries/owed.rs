@@ -28,6 +28,10 @@ pub fn any(db: &Db, endpoint: EndpointId) -> Result<bool> {
     db.value("SELECT EXISTS (SELECT 1 FROM owed_deliveries WHERE endpoint = ?)", [endpoint])
 }
 
+pub fn count(db: &Db, endpoint: EndpointId) -> Result<i64> {
+    db.value("SELECT count(*) FROM owed_deliveries WHERE endpoint = ?", [endpoint])
+}
+
 pub fn save(tx: &Tx, delivery: DeliveryId, debt: &Debt) -> Result<()> {
     let sql = "INSERT INTO owed_deliveries (delivery, endpoint, type, since, began, due, round, doublings)
                SELECT id, endpoint, type, ?2, ?3, ?4, ?5, ?6 FROM deliveries WHERE id = ?1

@@ -243,3 +243,25 @@ async fn a_waiting_alert_is_not_mailed_to_a_removed_address_or_a_removed_admin()
         assert!(find(&format!(r"{address}:\s*([^<]+)"), &page).contains("removido dos alertas"));
     }
 }
+
+#[tokio::test]
+async fn the_back_alert_tells_what_goes_by_itself_from_what_needs_a_resend() {
+    let server = Server::with(&[("STEEL_ALERT_AFTER", "200ms"), ("STEEL_RETRY_SCHEDULE", "1ms")]);
+    let receiver = Recorder::answering(400).await;
+    let endpoint = server.endpoint_having(&receiver.url, json!({ "retryClientErrors": false })).await;
+    server.delivery_when(&server.publish().await, "FAILED", 1).await;
+    receiver.answer(500);
+    server.publish_many(3).await;
+    server.until("SELECT count(*) = 3 FROM owed_deliveries").await;
+    server.until("SELECT count(*) = 1 FROM alerts WHERE kind = 'failing'").await;
+
+    // It works for new events. The three that are owed stay so, which keeps their number still.
+    receiver.behave(|request| Action::status(if request.body.contains("order.paid") { 204 } else { 500 }));
+    server.patch(&endpoint.path, json!({ "url": format!("{}/2", receiver.url) })).await.data(200);
+    server.publish().await;
+    server.until("SELECT count(*) = 1 FROM alerts WHERE kind = 'back'").await;
+    let page = Person::owner(&server.origin).await.get("/ajustes/alertas").await.text;
+    let said = find(r"(?s)voltou a funcionar.*?<p>(.*?)</p>", &page);
+    assert!(said.contains("3 entregas que estavam esperando já estão sendo enviadas sozinhas"), "{said}");
+    assert!(said.contains("1 entrega só segue se você pedir") && !said.contains("não chegaram"), "{said}");
+}

@@ -103,6 +103,12 @@ ALTER TABLE alerts ADD COLUMN under_way INTEGER NOT NULL DEFAULT 0;
 -- Older ones did not tell the two apart, so they now claim neither.
 UPDATE alerts SET count = 0 WHERE kind = 'back';
 
+-- When the newest of its published events that have since been erased or have expired was published.
+ALTER TABLE workspaces ADD COLUMN gone_published_at INTEGER;
+UPDATE workspaces SET gone_published_at = nullif(max(
+    expired_through / 1000,
+    coalesce((SELECT max(created_at) FROM events WHERE workspace = workspaces.id AND origin = 3), 0)), 0);
+
 -- What the clock said at about the last write, which shows if it was set back while the server was stopped.
 ALTER TABLE installation ADD COLUMN clock_at INTEGER NOT NULL DEFAULT 0;
 

@@ -12,6 +12,7 @@ use crate::store::{Db, Result, Store, Tx};
 
 /// The old bytes are in the files until [`finish`] succeeds.
 pub fn erase(tx: &mut Tx, event: EventKey) -> Result<()> {
+    super::remember_publication(tx, event)?;
     EVENT_DATA.blank(tx, event.key())?;
     let sql = formatcp!("UPDATE events SET data = '{{}}', origin = {ERASED} WHERE id = ?");
     EVENT_DATA.with_neighbours_lifted(tx, &[event.key()], || tx.run(sql, [event]))?;

@@ -131,6 +131,11 @@ fn delete_deliveries(tx: &mut Tx, claims: &Claims, event: &OldEvent) -> Result<b
 }
 
 fn delete_events(tx: &Tx, events: &[OldEvent]) -> Result<()> {
+    let published = events.iter().filter(|event| event.origin == Origin::Published);
+    let newest_of_each: HashMap<_, _> = published.map(|event| (event.workspace, event.key)).collect();
+    for newest in newest_of_each.into_values() {
+        super::remember_publication(tx, newest)?;
+    }
     for event in events {
         tx.run("DELETE FROM filter_notes WHERE event = ?", [event.key])?;
         replies::blank_all(tx, event.key)?;

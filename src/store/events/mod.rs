@@ -141,16 +141,32 @@ pub fn with_data<T>(db: &Db, key: EventKey, look: impl FnOnce(&str) -> T) -> Res
     db.one("SELECT data FROM events WHERE id = ?", [key], |row| Ok(look(row.get_ref("data")?.as_str()?)))
 }
 
+/// It does not go back when that event is erased or expires.
 pub fn last_published_at(db: &Db, workspace: WorkspaceId) -> Result<Option<Timestamp>> {
+    let gone: Option<Timestamp> = db.value("SELECT gone_published_at FROM workspaces WHERE id = ?", [workspace])?;
+    let keys = installation::keys_of(db, Period { since: gone, until: None })?;
     let sql = formatcp!(
         "SELECT created_at
          FROM events INDEXED BY events_by_type
          WHERE type IN (SELECT id FROM event_types WHERE workspace = ? AND name NOT LIKE 'steel.%')
+           AND id >= ?
            AND origin = {PUBLISHED}
          ORDER BY id DESC
          LIMIT 1"
     );
-    db.optional_value(sql, [workspace])
+    let stored = db.optional_value(sql, params![workspace, keys.start()])?;
+    Ok(stored.or(gone))
+}
+
+/// Call it before an event is erased or deleted, so that [`last_published_at`] still knows of it.
+fn remember_publication(tx: &Tx, event: EventKey) -> Result<()> {
+    let sql = formatcp!(
+        "UPDATE workspaces
+         SET gone_published_at = max(coalesce(gone_published_at, 0), e.created_at)
+         FROM events e
+         WHERE e.id = ? AND e.origin = {PUBLISHED} AND workspaces.id = e.workspace"
+    );
+    tx.run(sql, [event])
 }
 
 pub fn is_erased(db: &Db, event: EventKey) -> Result<bool> {

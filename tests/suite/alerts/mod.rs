@@ -1,3 +1,4 @@
 //! What people are told.
 
+mod overview;
 mod sending;

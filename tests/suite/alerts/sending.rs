@@ -194,9 +194,10 @@ async fn a_fix_that_does_not_help_is_reported_and_what_was_recovered_makes_no_di
 async fn an_alert_that_waits_for_a_chat_that_is_then_removed_is_not_sent_and_says_so() {
     let server = Server::with(&[("STEEL_ALERT_AFTER", "200ms"), ("STEEL_RETRY_SCHEDULE", "1h")]);
     let owner = Person::owner(&server.origin).await;
+    let receiver = Recorder::answering(500).await;
     let broken = Recorder::answering(500).await;
     configure(&owner, &[("chatService", "slack"), ("url", &broken.url)]).await;
-    server.endpoint(&Recorder::answering(500).await.url).await;
+    server.endpoint(&receiver.url).await;
     server.publish().await;
     server.until("SELECT count(error) = 1 FROM alert_messages").await;
 
@@ -222,14 +223,15 @@ async fn a_waiting_alert_is_not_mailed_to_a_removed_address_or_a_removed_admin()
     ];
     let server = Server::with(&settings);
     let owner = Person::owner(&server.origin).await;
+    let receiver = Recorder::answering(500).await;
     configure(&owner, &[("addresses", "ti@example.com")]).await;
-    server.endpoint(&Recorder::answering(500).await.url).await;
+    server.endpoint(&receiver.url).await;
     server.publish().await;
     server.until("SELECT count(error) = 2 FROM alert_messages").await;
     configure(&owner, &[("addresses", "")]).await;
 
     owner.welcome("ana@example.com", "ADMIN").await;
-    server.endpoint(&Recorder::answering(500).await.url).await;
+    server.endpoint(&receiver.url).await;
     server.publish().await;
     server.until("SELECT count(error) = 1 FROM alert_messages WHERE address = 'ana@example.com'").await;
     owner.post(&format!("{}/remover", owner.member("ana@example.com").await), &[]).await;
@@ -264,4 +266,24 @@ async fn the_back_alert_tells_what_goes_by_itself_from_what_needs_a_resend() {
     let said = find(r"(?s)voltou a funcionar.*?<p>(.*?)</p>", &page);
     assert!(said.contains("3 entregas que estavam esperando já estão sendo enviadas sozinhas"), "{said}");
     assert!(said.contains("1 entrega só segue se você pedir") && !said.contains("não chegaram"), "{said}");
+}
+
+#[tokio::test]
+async fn erasing_the_newest_event_does_not_make_the_publisher_look_silent() {
+    let server = Server::with(&[("STEEL_ALERT_AFTER", "200ms"), ("STEEL_RETRY_SCHEDULE", "1h")]);
+    let owner = Person::owner(&server.origin).await;
+    configure(&owner, &[("silence", "60")]).await;
+    server.publish().await;
+    server.database().execute_batch("UPDATE events SET created_at = created_at - 7200000").unwrap();
+    let newest = server.publish().await;
+    server.database().execute_batch("UPDATE alert_settings SET saved_at = 0").unwrap();
+    let receiver = Recorder::answering(500).await;
+    let endpoint = server.endpoint(&receiver.url).await;
+    server.delete(&format!("/events/{newest}")).await.data(200);
+
+    // This alert needs no new event, and shows that the watcher has looked since the erasure.
+    let everything = json!({ "since": "2020-01-01T00:00:00Z" });
+    assert_eq!(server.post(&format!("{}/replay", endpoint.path), everything).await.data(202)["queued"], 1);
+    server.until("SELECT count(*) > 0 FROM alerts").await;
+    assert_eq!(server.alerts(), ["failing"]);
 }

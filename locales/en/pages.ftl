@@ -144,6 +144,7 @@ range-day = 24 h
 range-week = 7 days
 range-month = 30 days
 chart-summary = delivered { $delivered }, failed { $failed }, queued { $queued }, not sent { $skipped }
+chart-since = Deliveries created since { $time }, leaving out tests. The queue includes older ones.
 
 ## Events
 
@@ -157,6 +158,7 @@ any-time = Any time
 last-hour = Last hour
 last-day = Last 24 hours
 last-week = Last 7 days
+last-month = Last 30 days
 day = Day
 invalid-day = Use a day like 2026-10-18.
 filter = Filter

@@ -144,6 +144,7 @@ range-day = 24 h
 range-week = 7 dias
 range-month = 30 dias
 chart-summary = entregues { $delivered }, falharam { $failed }, na fila { $queued }, não enviadas { $skipped }
+chart-since = Entregas criadas desde { $time }, sem contar os testes. A fila inclui as mais antigas.
 
 ## Events
 
@@ -157,6 +158,7 @@ any-time = Qualquer período
 last-hour = Última hora
 last-day = Últimas 24 horas
 last-week = Últimos 7 dias
+last-month = Últimos 30 dias
 day = Dia
 invalid-day = Use um dia como 2026-10-18.
 filter = Filtrar

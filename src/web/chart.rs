@@ -36,6 +36,12 @@ struct Slice {
     height: i64,
 }
 
+/// A mark on the axis, at the left edge of a bar.
+struct Tick {
+    x: String,
+    label: String,
+}
+
 impl<'a> Chart<'a> {
     pub fn large(ui: &'a Ui, figures: &'a Figures) -> Self {
         Self { ui, figures, small: false }
@@ -71,10 +77,23 @@ impl<'a> Chart<'a> {
         if self.figures.range == Range::Month { self.ui.date(&bar.start) } else { self.ui.moment(&bar.start) }
     }
 
-    /// At the start and at each quarter; the end is the present.
-    fn ticks(&self) -> Vec<String> {
-        let bars = &self.figures.bars;
-        let pattern = || if self.figures.range == Range::Day { msg!("format-hour") } else { msg!("format-day") };
-        (0..4).map(|quarter| self.ui.format(&bars[bars.len() * quarter / 4].start, pattern())).collect()
+    /// Every six hours of a day, each midnight of a week, and each seventh midnight of a month, counting from today.
+    fn ticks(&self) -> Vec<Tick> {
+        let Figures { range, bars, .. } = self.figures;
+        let mut ticks = Vec::new();
+        // A label at the very start would hang outside the chart, and the note under it gives that time.
+        for (index, bar) in bars.iter().enumerate().skip(1) {
+            let has_tick = match range {
+                Range::Day => self.ui.local(&bar.start).hour() % 6 == 0,
+                Range::Week => bar.begins_day,
+                Range::Month => bar.begins_day && (bars.len() - 1 - index).is_multiple_of(7),
+            };
+            if has_tick {
+                let pattern = if *range == Range::Day { msg!("format-hour") } else { msg!("format-day") };
+                let x = format!("{:.2}%", 100.0 * index as f64 / bars.len() as f64);
+                ticks.push(Tick { x, label: self.ui.format(&bar.start, pattern) });
+            }
+        }
+        ticks
     }
 }

@@ -6,7 +6,7 @@ use jiff::tz::TimeZone;
 use super::prelude::*;
 use crate::domain::deliveries::figures::Range;
 use crate::domain::problem::Problem;
-use crate::domain::time::{DAY, HOUR, Period, Timestamp};
+use crate::domain::time::{HOUR, Period, Timestamp};
 
 /// `dia` is one day on the reader's clock, and wins over `periodo`, which runs up to now.
 pub fn chosen(visit: &Visit) -> Result<Option<Period>> {
@@ -15,13 +15,11 @@ pub fn chosen(visit: &Visit) -> Result<Option<Period>> {
     if let Some(day) = visit.query.parsed("dia", parse_day)? {
         return Ok(Some(day));
     }
-    let length = match visit.query.get("periodo") {
-        Some("1h") => HOUR,
-        Some("24h") => DAY,
-        Some("7d") => DAY * 7,
-        _ => return Ok(None),
+    let since = match visit.query.get("periodo") {
+        Some("1h") => Some(visit.ui.now - HOUR),
+        name => name.and_then(Range::from_name).map(|range| range.start(visit.ui.now)),
     };
-    Ok(Some(Period { since: Some(visit.ui.now - length), until: None }))
+    Ok(since.map(|since| Period { since: Some(since), until: None }))
 }
 
 /// From the first millisecond of a date to its last.

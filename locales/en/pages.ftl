@@ -130,6 +130,8 @@ step-publish = Publish an event
 step-publish-help = Put the key in the variable STEEL_TOKEN and run this, or ask whoever develops your software to.
 needs-attention = Needs attention
 all-well = All is well: no endpoint is failing, and nothing was left behind.
+well-with-queue = No endpoint is failing. What has yet to be delivered is in the queue.
+no-webhooks-left = There are no webhooks left, so new events are sent to nobody.
 queue = Queue
 queued-count =
     { $n ->
@@ -284,6 +286,10 @@ still-queued =
     { $n ->
         [1] { $count } delivery is still queued.
        *[other] { $count } deliveries are still queued.
+    }
+retrying-count = { $n ->
+        [1] { $count } delivery has not arrived yet, and will be tried again by itself.
+       *[other] { $count } deliveries have not arrived yet, and will be tried again by themselves.
     }
 auto-disabled = Disabled automatically, after failing for a long time.
 failed-count =
@@ -533,7 +539,7 @@ attempt-late = late
 dead-letters = Undelivered
 dead-letters-intro = What failed, or came while its webhook was off. What will not be tried again by itself is kept for you to resend or discard.
 no-dead-letters = Nothing was left behind
-no-dead-letters-help = A delivery that fails for good shows here.
+no-dead-letters-help = A delivery that fails for good shows here. Those that are still being tried are under Deliveries.
 select-all = Select all
 resend-selected = Resend selected
 resend-all = Resend all

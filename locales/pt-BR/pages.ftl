@@ -130,6 +130,8 @@ step-publish = Publique um evento
 step-publish-help = Ponha a chave na variável STEEL_TOKEN e rode este comando, ou peça isso a quem desenvolve o seu software.
 needs-attention = Precisa de atenção
 all-well = Tudo certo: nenhum endpoint está falhando e nada ficou para trás.
+well-with-queue = Nenhum endpoint está falhando. O que falta entregar está na fila.
+no-webhooks-left = Não há mais nenhum webhook cadastrado, então os novos eventos não são enviados a ninguém.
 queue = Fila
 queued-count =
     { $n ->
@@ -288,6 +290,10 @@ still-queued =
     { $n ->
         [1] { $count } entrega segue na fila.
        *[other] { $count } entregas seguem na fila.
+    }
+retrying-count = { $n ->
+        [1] { $count } entrega ainda não chegou, e será tentada de novo sozinha.
+       *[other] { $count } entregas ainda não chegaram, e serão tentadas de novo sozinhas.
     }
 auto-disabled = Desativado automaticamente, depois de falhar por muito tempo.
 failed-count =
@@ -537,7 +543,7 @@ attempt-late = tardia
 dead-letters = Não entregues
 dead-letters-intro = O que falhou ou chegou com o webhook desativado. O que não for tentado de novo sozinho fica guardado para você reenviar ou descartar.
 no-dead-letters = Nada ficou para trás
-no-dead-letters-help = Uma entrega que falhar de vez aparece aqui.
+no-dead-letters-help = Uma entrega que falhar de vez aparece aqui. As que ainda estão sendo tentadas ficam em Entregas.
 select-all = Selecionar todas
 resend-selected = Reenviar selecionadas
 resend-all = Reenviar tudo

@@ -16,8 +16,10 @@ use crate::store::{self, Db, endpoints, events};
 pub struct EndpointSummary {
     pub endpoint: Endpoint,
     pub figures: Figures,
-    /// These three count deliveries of any age.
+    /// These four count deliveries of any age.
     pub queued: i64,
+    /// Those among the queued that have failed at least once.
+    pub retrying: i64,
     pub failed: i64,
     pub skipped: i64,
     pub is_owed_some: bool,
@@ -26,9 +28,17 @@ pub struct EndpointSummary {
     pub bulk_sends: Vec<BulkSend>,
 }
 
+impl EndpointSummary {
+    pub fn needs_attention(&self) -> bool {
+        self.endpoint.is_in_trouble() || self.retrying + self.failed + self.skipped > 0
+    }
+}
+
 pub struct Overview {
+    /// With the deliveries of removed endpoints, which the log still lists.
     pub figures: Figures,
     pub endpoints: Vec<EndpointSummary>,
+    pub has_removed_endpoints: bool,
     pub has_events: bool,
 }
 
@@ -38,6 +48,7 @@ fn summary(db: &Db, endpoint: Endpoint, mut figures: Figures) -> store::Result<E
     Ok(EndpointSummary {
         figures,
         queued: total(&[Status::Pending, Status::Retrying])?,
+        retrying: total(&[Status::Retrying])?,
         failed: total(&[Status::Failed])?,
         skipped: total(&[Status::Skipped])?,
         is_owed_some: owed::any(db, endpoint.id)?,
@@ -63,9 +74,15 @@ pub async fn overview(app: &App, grant: Grant<Inspect>, range: Range, zone: &Tim
         let mut overview = Overview {
             figures: empty.clone(),
             endpoints: Vec::new(),
+            has_removed_endpoints: false,
             has_events: events::last_published_at(db, grant.workspace())?.is_some(),
         };
-        for endpoint in endpoints::list(db, grant.workspace())? {
+        for endpoint in endpoints::list_all(db, grant.workspace())? {
+            if endpoint.removed {
+                rollups::add_to(db, endpoint.id, &mut overview.figures)?;
+                overview.has_removed_endpoints = true;
+                continue;
+            }
             let summary = summary(db, endpoint, empty.clone())?;
             overview.figures.merge(&summary.figures);
             overview.endpoints.push(summary);

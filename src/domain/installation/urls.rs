@@ -155,6 +155,11 @@ pub fn queue_of(endpoint: &EndpointId) -> PageUrl {
     ENDPOINT.of(endpoint).with("status", "PENDING,RETRYING")
 }
 
+/// An endpoint's page, with its log narrowed to what waits for another attempt.
+pub fn retries_of(endpoint: &EndpointId) -> PageUrl {
+    ENDPOINT.of(endpoint).with("status", "RETRYING")
+}
+
 pub fn dead_letters_of(endpoint: &EndpointId) -> PageUrl {
     DEAD_LETTERS.url().with("endpointId", &endpoint.to_string())
 }

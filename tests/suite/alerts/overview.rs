@@ -3,7 +3,8 @@
 use regex::Regex;
 
 use crate::support::person::{Person, find};
-use crate::support::{Recorder, Server};
+use crate::support::stored::{RETRYING, SUCCEEDED};
+use crate::support::{Action, Recorder, Server};
 
 const FIRST_STEPS: &str = "Três passos";
 
@@ -89,4 +90,41 @@ async fn the_ticks_of_a_week_stand_at_the_readers_midnights() {
         let index = (percent * bar_times.len() as f64 / 100.0).round() as usize;
         assert_eq!(bar_times[index], "00:00");
     }
+}
+
+#[tokio::test]
+async fn removing_endpoints_leaves_the_past_as_it_was() {
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
+    let endpoints = [server.endpoint(&receiver.url).await, server.endpoint(&receiver.url).await];
+    server.publish_many(3).await;
+    server.until_count_with_status(SUCCEEDED, 6).await;
+    let owner = Person::owner(&server.origin).await;
+    for endpoint in endpoints {
+        server.delete(&endpoint.path).await.data(200);
+        assert_eq!(delivered(&owner, "24h").await, 6);
+    }
+    let page = owner.get("/atividade").await.text;
+    assert!(page.contains("nenhum webhook cadastrado") && !page.contains("Tudo certo"));
+}
+
+#[tokio::test]
+async fn all_is_not_well_while_deliveries_are_retrying_on_an_endpoint_that_works() {
+    let server = Server::with(&[("STEEL_RETRY_SCHEDULE", "1h")]);
+    let receiver = Recorder::answering(204).await;
+    receiver.behave(|request| Action::status(if request.body.contains("order.paid") { 500 } else { 204 }));
+    server.endpoint(&receiver.url).await;
+    let owner = Person::owner(&server.origin).await;
+    server.publish_many(30).await;
+    server.until_count_with_status(SUCCEEDED, 30).await;
+    assert!(owner.get("/atividade").await.text.contains("Tudo certo"));
+
+    server.publish().await;
+    server.publish().await;
+    server.until_count_with_status(RETRYING, 2).await;
+    server.publish_many(1).await;
+    server.until_count_with_status(SUCCEEDED, 31).await;
+    let page = owner.get("/atividade").await.text;
+    assert!(!page.contains("Tudo certo"));
+    assert!(page.contains("2 entregas ainda não chegaram, e serão tentadas de novo sozinhas"));
 }

@@ -28,13 +28,11 @@ pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
     let mut alerts = app::alerts::list(&visit.app, grant.also()?, Paging { limit: 3, cursor: None }).await?.items;
     alerts.retain(|raised| visit.ui.now.since(raised.created_at) < DAY * 7);
     let overview = &activity::overview(&visit.app, grant, period::range(visit), &visit.ui.zone).await?;
-    let is_troubled =
-        |summary: &&EndpointSummary| summary.endpoint.is_in_trouble() || summary.failed + summary.skipped > 0;
     let page = OverviewPage {
         ui: &visit.ui,
         overview,
         alerts,
-        troubled: overview.endpoints.iter().filter(is_troubled).collect(),
+        troubled: overview.endpoints.iter().filter(|summary| summary.needs_attention()).collect(),
         queued: overview.endpoints.iter().map(|summary| summary.queued).sum(),
         publish_line: snippets::publish(
             &visit.site.url(visit.host(), API_PREFIX),

@@ -282,6 +282,7 @@ no-success-yet = No event delivered yet
 send-test = Send test
 test-delivered = Test delivered:
 test-failed = The test failed.
+ping-default-body = The test has the default body, because steel.ping lacks the data that the template needs ({ $error }). To see the template at work, trigger the example of a type in the catalogue.
 still-queued =
     { $n ->
         [1] { $count } delivery is still queued.

@@ -286,6 +286,7 @@ no-success-yet = Nenhum evento entregue ainda
 send-test = Enviar teste
 test-delivered = Teste entregue:
 test-failed = O teste falhou.
+ping-default-body = O teste usa o corpo padrão, porque o steel.ping não tem os dados de que o modelo precisa ({ $error }). Para ver o modelo em ação, dispare o exemplo de um tipo do catálogo.
 still-queued =
     { $n ->
         [1] { $count } entrega segue na fila.

@@ -34,6 +34,9 @@ pub struct DeliveryView {
     pub duration_ms: Option<u32>,
     pub error: Option<String>,
     pub request_body: String,
+    /// Only for a ping that has the default body: why the endpoint's template could not render it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub template_error: Option<String>,
     pub last_attempt_at: Option<Timestamp>,
     pub next_attempt_at: Option<Timestamp>,
     pub delivered_at: Option<Timestamp>,
@@ -41,7 +44,7 @@ pub struct DeliveryView {
 }
 
 impl From<Sent> for DeliveryView {
-    fn from(Sent { delivery, body }: Sent) -> Self {
+    fn from(Sent { delivery, body, template_error }: Sent) -> Self {
         let last = delivery.last_attempt.as_ref();
         Self {
             id: delivery.id,
@@ -57,6 +60,7 @@ impl From<Sent> for DeliveryView {
             duration_ms: last.map(|attempt| attempt.duration_ms),
             error: delivery.error(),
             request_body: body,
+            template_error: template_error.map(|fault| fault.to_string()),
             last_attempt_at: last.map(|attempt| attempt.started_at),
             next_attempt_at: delivery.next_attempt_at(),
             delivered_at: delivery.progress.delivered_at(),

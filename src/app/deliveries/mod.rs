@@ -6,10 +6,10 @@ use super::endpoints::whole_urls;
 use super::page::{Page, Paging};
 use super::{App, Code, Error, Result, installation};
 use crate::app::endpoints::lookup;
-use crate::domain::deliveries::attempt::Attempt;
+use crate::domain::deliveries::attempt::{Attempt, Failure};
 use crate::domain::deliveries::delivery::{Delivery, Progress, Status};
 use crate::domain::endpoints::endpoint::Endpoint;
-use crate::domain::endpoints::template::Template;
+use crate::domain::endpoints::template::{Fault, Template};
 use crate::domain::events::event::Origin;
 use crate::domain::events::event_type::EventType;
 use crate::domain::id::{DeliveryId, EndpointId};
@@ -31,6 +31,8 @@ const PING_DATA: &str = r#"{"message":"Teste do Steel Webhooks."}"#;
 pub struct Sent {
     pub delivery: Delivery,
     pub body: String,
+    /// For a ping that has the default body: why the endpoint's template could not render it.
+    pub template_error: Option<Fault>,
 }
 
 pub fn not_found() -> Error {
@@ -43,18 +45,26 @@ fn find<P>(db: &Db, grant: &Grant<P>, id: DeliveryId) -> Result<Delivery> {
 
 /// The body is empty if the event was erased, or if its template failed and so nothing was sent.
 fn with_body(db: &Db, delivery: Delivery) -> store::Result<Sent> {
-    if delivery.is_erased() {
-        return Ok(Sent { body: String::new(), delivery });
+    let mut sent = Sent { delivery, body: String::new(), template_error: None };
+    let delivery = &sent.delivery;
+    if delivery.is_erased() || matches!(delivery.failure(), Some(Failure::Template(_))) {
+        return Ok(sent);
     }
-    let body = events::body(db, &delivery.event)?;
+    let default_body = events::body(db, &delivery.event)?;
     let Some(template) = delivery.template else {
-        return Ok(Sent { body, delivery });
+        return Ok(Sent { body: default_body, ..sent });
     };
-    let rendered = match Template::compile(&templates::source(db, template)?) {
-        Ok(template) => template.render(&body.into(), delivery.event.origin).ok(),
-        Err(_) => None,
-    };
-    Ok(Sent { body: rendered.unwrap_or_default(), delivery })
+    let Ok(template) = Template::compile(&templates::source(db, template)?) else { return Ok(sent) };
+    let origin = delivery.event.origin;
+    match template.render(&default_body.clone().into(), origin) {
+        Ok(rendered) => sent.body = rendered,
+        Err(cause) if origin.may_skip_template() => {
+            sent.body = default_body;
+            sent.template_error = Some(cause);
+        }
+        Err(_) => {}
+    }
+    Ok(sent)
 }
 
 pub async fn list(

@@ -18,6 +18,7 @@ use crate::domain::deliveries::{attempt, explain};
 use crate::domain::i18n::Language;
 use crate::domain::limits;
 use crate::http::{DeliveryQuery, PageQuery, Param};
+use crate::msg;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -82,8 +83,21 @@ fn last_result(delivery: &DeliveryView) -> String {
     result(delivery.error.clone(), delivery.response_status, delivery.duration_ms)
 }
 
-pub fn outcome(delivery: &DeliveryView) -> String {
+fn outcome(delivery: &DeliveryView) -> String {
     format!("{}  {}", status(delivery.status), last_result(delivery))
+}
+
+/// For a ping that the endpoint's template could not render.
+fn default_body_note(delivery: &DeliveryView) -> Option<String> {
+    let cause = delivery.template_error.as_ref()?;
+    Some(msg!("ping-default-body", error = cell(cause)).text(Language::English))
+}
+
+pub fn test_outcome(delivery: &DeliveryView) -> String {
+    match default_body_note(delivery) {
+        Some(note) => format!("{}\n{note}", outcome(delivery)),
+        None => outcome(delivery),
+    }
 }
 
 /// The cause and the remedy, as the pages give them.
@@ -123,6 +137,9 @@ fn details(DeliveryWithLog { delivery, attempt_log }: &DeliveryWithLog) -> Strin
     ];
     if let Some((cause, remedy)) = explanation(delivery) {
         facts.push(("Why", format!("{cause} {remedy}")));
+    }
+    if let Some(note) = default_body_note(delivery) {
+        facts.push(("Note", note));
     }
     let attempts = output::table(["#", "WHEN", "RESULT", "REPLY"], attempt_log.iter().map(attempt_row));
     format!("{}\n\n{attempts}\n\n{}", output::facts(facts), output::indented(&delivery.request_body))

@@ -172,7 +172,7 @@ impl Command {
             Self::Delete { id, yes } => delete(&id, yes, remote, out).await,
             Self::Test { id } => {
                 let answer = remote.post(&["webhooks", "endpoints", &id, "test"], &NoFields {}).await?;
-                out.show(&answer, deliveries::outcome)?;
+                out.show(&answer, deliveries::test_outcome)?;
                 deliveries::require_delivered(&answer.read()?)
             }
             Self::Preview { events, event, body } => {

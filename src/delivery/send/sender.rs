@@ -230,7 +230,11 @@ impl Setup {
         }
         let _turn = TURN.acquire().await;
         let Payload { body, origin, .. } = payload.clone();
-        blocking(move || template.render(&body, origin)).await.map(Bytes::from).map_err(Failure::Template)
+        match blocking(move || template.render(&body, origin)).await {
+            Ok(rendered) => Ok(rendered.into()),
+            Err(_) if origin.may_skip_template() => Ok(payload.body.clone()),
+            Err(cause) => Err(Failure::Template(cause)),
+        }
     }
 
     async fn post(

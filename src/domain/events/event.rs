@@ -23,6 +23,12 @@ impl Origin {
     pub fn is_test(self) -> bool {
         matches!(self, Self::Ping | Self::Trigger)
     }
+
+    /// Whether the default body goes if the endpoint's template fails. A ping tests the way to the receiver, and has
+    /// none of the data that a template may compute with.
+    pub fn may_skip_template(self) -> bool {
+        self == Self::Ping
+    }
 }
 
 /// All of an event but its data.

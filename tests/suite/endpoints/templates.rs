@@ -5,6 +5,7 @@ use steel_webhooks::domain::events::event::Origin;
 
 use crate::support::person::Person;
 use crate::support::process::megabytes_of;
+use crate::support::program::Ended;
 use crate::support::{Recorder, Server, Value, json, text};
 
 const BODY: &str = r#"{"id":"evt_1","type":"order.paid","data":{
@@ -244,4 +245,35 @@ async fn a_preset_posts_plain_text_to_a_url_that_is_kept_secret() {
 fn a_name_with_half_a_surrogate_pair_does_not_hide_its_neighbours() {
     let event = Envelope::new(r#"{"data":{"\ud800":1,"amount":5000}}"#.into());
     assert_eq!(Filter::compile("data.amount > 1000").unwrap().passes(&event), Ok(true));
+}
+
+#[tokio::test]
+async fn a_ping_that_the_template_cannot_render_goes_with_the_default_body_and_a_note() {
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
+    let template = json!({ "template": r#"{"cents": {{ data.total * 100 }}}"# });
+    let endpoint = server.endpoint_having(&receiver.url, template).await;
+
+    let ping = server.ping(&endpoint).await;
+    let sent = receiver.request(1).await.body;
+    assert_eq!((&ping["status"], text(&ping["requestBody"])), (&json!("SUCCEEDED"), &*sent));
+    assert!(sent.contains(r#""type":"steel.ping""#) && text(&ping["templateError"]).starts_with("line 1"));
+
+    let said = Ended::of(server.terminal(&format!("steel webhooks endpoints test {}", endpoint.id)), b"").await;
+    assert!(said.code == Some(0) && said.out.contains("The test has the default body"), "{said:?}");
+
+    let owner = Person::owner(&server.origin).await;
+    let tested = owner.post(&format!("/ajustes/webhooks/{}/teste", endpoint.id), &[]).await;
+    let page = owner.get(tested.header("location")).await.text;
+    assert!(page.contains("Teste entregue") && page.contains("O teste usa o corpo padrão"));
+
+    server.post("/webhooks/trigger", json!({ "type": "crm.lead.created", "endpointId": endpoint.id })).await.data(202);
+    server.until_queue_is_empty().await;
+    assert!(text(&server.deliveries("").await[0]["error"]).starts_with("template_error"), "only a ping is spared");
+
+    server.patch(&endpoint.path, json!({ "template": r#"{"id": {{ id }}}"# })).await.data(200);
+    assert!(server.ping(&endpoint).await["templateError"].is_null());
+    let earlier = format!("/atividade/entregas/{}", text(&ping["id"]));
+    assert!(owner.get(&earlier).await.text.contains("O teste usa o corpo padrão"));
+    assert_eq!(owner.get(&format!("{earlier}/corpo")).await.text, sent);
 }

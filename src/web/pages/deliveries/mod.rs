@@ -12,6 +12,7 @@ use crate::domain::deliveries::attempt::Attempt;
 use crate::domain::deliveries::delivery::{Delivery, Progress, Status};
 use crate::domain::deliveries::explain;
 use crate::domain::endpoints::endpoint::Endpoint;
+use crate::domain::endpoints::template::Fault;
 use crate::domain::events::catalogue::TypeSummary;
 use crate::domain::id::{DeliveryId, EndpointId};
 use crate::domain::json;
@@ -123,6 +124,7 @@ struct DeliveryPage<'a> {
     resent: Option<&'a Attempt>,
     /// The text, and whether that is all of it.
     body: (String, bool),
+    template_error: Option<Fault>,
     curl: String,
     /// Where its last attempt went, masked.
     last_url: Option<&'a str>,
@@ -136,7 +138,8 @@ pub async fn list(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
 }
 
 pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {
-    let (Sent { delivery, body }, attempts) = deliveries::get(&visit.app, grant.clone(), visit.id()?).await?;
+    let (Sent { delivery, body, template_error }, attempts) =
+        deliveries::get(&visit.app, grant.clone(), visit.id()?).await?;
     let endpoints = app::endpoints::list_all(&visit.app, grant).await?;
     let endpoint = endpoints.iter().find(|endpoint| endpoint.id == delivery.endpoint).ok_or_else(Error::not_found)?;
     let url = attempts.last().and_then(|attempt| attempt.url.as_deref()).unwrap_or(&endpoint.url);
@@ -152,6 +155,7 @@ pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
         resent,
         curl: snippets::repeat(endpoint, url, &delivery.event, &body),
         body: json::pretty(&body, SHOWN_BYTES),
+        template_error,
         was_held_back,
         delivery: &delivery,
         endpoint,
@@ -170,6 +174,6 @@ pub async fn resend(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse>
 
 /// The body that the endpoint gets, which a template may have made.
 pub async fn download(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {
-    let (Sent { delivery, body }, _) = deliveries::get(&visit.app, grant, visit.id()?).await?;
+    let (Sent { delivery, body, .. }, _) = deliveries::get(&visit.app, grant, visit.id()?).await?;
     Ok(attachment(delivery.event.id, body))
 }

@@ -9,8 +9,9 @@ pub(super) mod option_fields;
 use super::deliveries::Log;
 use super::period;
 use super::prelude::*;
+use crate::app::deliveries::Sent;
 use crate::app::endpoints::activity::{self, EndpointSummary};
-use crate::domain::deliveries::delivery::{Delivery, Status};
+use crate::domain::deliveries::delivery::Status;
 use crate::domain::deliveries::explain;
 use crate::domain::deliveries::figures::Range;
 use crate::domain::id::Id;
@@ -23,7 +24,7 @@ struct EndpointList<'a> {
     ui: &'a Ui,
     endpoints: Vec<EndpointSummary>,
     places_left: usize,
-    test: Option<Delivery>,
+    test: Option<Sent>,
 }
 
 #[derive(Template)]
@@ -32,15 +33,15 @@ struct EndpointPage<'a> {
     ui: &'a Ui,
     summary: EndpointSummary,
     p95_ms: Option<i64>,
-    test: Option<Delivery>,
+    test: Option<Sent>,
     log: Log<'a>,
 }
 
 /// The ping that the reader has just sent, which `?teste=` names.
-async fn test(visit: &Visit, grant: &Grant<Inspect>) -> Result<Option<Delivery>> {
+async fn test(visit: &Visit, grant: &Grant<Inspect>) -> Result<Option<Sent>> {
     let Some(id) = visit.query.get("teste").and_then(Id::parse) else { return Ok(None) };
     let (sent, _) = app::deliveries::get(&visit.app, grant.clone(), id).await?;
-    Ok(Some(sent.delivery))
+    Ok(Some(sent))
 }
 
 pub async fn list(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {

@@ -1,6 +1,5 @@
 //! `steel demo`
 
-use std::convert::Infallible;
 use std::io::{self, Write};
 use std::time::Duration;
 
@@ -14,7 +13,8 @@ use crate::app::identity::account::NewAccount;
 use crate::app::identity::{sessions, tokens};
 use crate::app::installation::setup::{self, Setup};
 use crate::app::{self, App};
-use crate::domain::events::catalogue;
+use crate::domain::events::catalogue::{self, TypeDefinition};
+use crate::domain::i18n::Language;
 use crate::domain::identity::access::{Grant, Publish};
 use crate::domain::json;
 use crate::domain::secret::Secret;
@@ -113,18 +113,24 @@ fn start_receivers() -> io::Result<String> {
 }
 
 /// Publishes examples of the starter types: some at once, and then one after each pause.
-async fn trickle(app: web::Data<App>, grant: Grant<Publish>) -> app::Result<Infallible> {
+async fn trickle(app: web::Data<App>, grant: Grant<Publish>) {
     let mut types = catalogue::starter_types();
     types.retain(|definition| !definition.summary.name.is_reserved());
-    let mut published = 0;
-    loop {
+    for count in 1.. {
         let definition = types.choose(&mut rand::rng()).expect("there are starter types");
-        let data = json::Verbatim(definition.example.as_deref().unwrap_or_default());
-        let event = NewEvent { event_type: definition.summary.name.to_string(), data, idempotency_key: None };
-        publish::one(&app, grant.clone(), Draft::new(&event)?).await?;
-        published += 1;
-        if published >= FIRST_EVENTS {
+        // A visitor may have enforced a schema that this example breaks.
+        if let Err(error) = publish_example(&app, grant.clone(), definition).await {
+            tracing::warn!("an example of {} was refused: {}", definition.summary.name, error.text(Language::English));
+        }
+        if count >= FIRST_EVENTS {
             tokio::time::sleep(PAUSE).await;
         }
     }
+}
+
+async fn publish_example(app: &App, grant: Grant<Publish>, definition: &TypeDefinition) -> app::Result<()> {
+    let data = json::Verbatim(definition.example.as_deref().unwrap_or_default());
+    let event = NewEvent { event_type: definition.summary.name.to_string(), data, idempotency_key: None };
+    publish::one(app, grant, Draft::new(&event)?).await?;
+    Ok(())
 }

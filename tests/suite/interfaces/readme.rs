@@ -73,3 +73,24 @@ async fn the_demo_logs_in_by_link_delivers_for_real_and_leaves_nothing_behind() 
     assert_eq!(demo.ended().await.code, Some(0));
     assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 0);
 }
+
+#[tokio::test]
+async fn the_demo_goes_on_publishing_after_a_schema_refuses_an_example() {
+    let folder = tempfile::tempdir().unwrap();
+    let demo = Program::start(Command::new(BINARY).arg("demo").env("TMPDIR", folder.path()));
+    let said = demo.says("listening on").await;
+    let api = Api::new(find(r"STEEL_URL=(\S+)", &said), Some(&find(r"STEEL_TOKEN=(\S+)", &said)));
+    let types = api.get("/webhooks/events").await.data(200);
+    let change_all = async |change: &str| {
+        for summary in types.as_array().unwrap().iter().filter(|summary| summary["subscribable"] == true) {
+            api.put(&format!("/webhooks/events/{}", summary["type"].as_str().unwrap()), change).await.data(200);
+        }
+    };
+    change_all(r#"{"schema":{"required":["missing"]},"example":null,"enforceSchema":true}"#).await;
+    let newest = async || api.get("/webhooks/deliveries?limit=1").await.data(200)["items"][0]["id"].take();
+    demo.says("was refused").await;
+    let before = newest().await;
+
+    change_all(r#"{"enforceSchema":false}"#).await;
+    eventually(async || (newest().await != before).then_some(())).await;
+}

@@ -1,6 +1,6 @@
-"""A mail server that demands STARTTLS and a password, and prints each message as a line of JSON.
+"""A mail server that demands a password, and prints each message as a line of JSON.
 
-python3 smtp_server.py PORT CERTIFICATE KEY
+python3 smtp_server.py PORT CERTIFICATE KEY starttls|tls|plain
 """
 
 import email
@@ -32,13 +32,18 @@ def authenticate(server, session, envelope, mechanism, given):
 
 context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
 context.load_cert_chain(sys.argv[2], sys.argv[3])
+# aiosmtpd counts only STARTTLS as encryption, so the other two must let a login through without it.
+security = {
+    "starttls": {"tls_context": context, "require_starttls": True},
+    "tls": {"ssl_context": context, "auth_require_tls": False},
+    "plain": {"auth_require_tls": False},
+}
 Controller(
     Printer(),
     hostname="127.0.0.1",
     port=int(sys.argv[1]),
-    tls_context=context,
-    require_starttls=True,
     authenticator=authenticate,
     auth_required=True,
+    **security[sys.argv[4]],
 ).start()
 threading.Event().wait()

@@ -1,4 +1,5 @@
 //! What people are told.
 
+mod mail;
 mod overview;
 mod sending;

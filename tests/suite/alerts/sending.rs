@@ -86,7 +86,7 @@ async fn invitations_and_resets_are_mailed_and_a_wrong_password_shows_in_the_tes
     server.process.set("STEEL_SMTP_URL", &mail::url(port).replace("word", "wrong"));
     server.process.kill_and_restart();
     owner.post("/ajustes/alertas/teste", &[]).await;
-    assert!(owner.get("/ajustes/alertas").await.text.contains("535"));
+    assert!(owner.get("/ajustes/alertas").await.text.contains("credentials invalid"));
 }
 
 #[tokio::test]

@@ -52,8 +52,12 @@ pub fn pem_pair_of(kind: Certificate) -> [String; 2] {
 
 /// Writes a [`pem_pair`] as `cert.pem` and `key.pem`.
 pub fn write_pair(folder: &std::path::Path) -> [std::path::PathBuf; 2] {
+    write_pair_of(folder, Certificate::Valid)
+}
+
+pub fn write_pair_of(folder: &std::path::Path, kind: Certificate) -> [std::path::PathBuf; 2] {
     let paths = ["cert.pem", "key.pem"].map(|name| folder.join(name));
-    for (path, pem) in paths.iter().zip(pem_pair()) {
+    for (path, pem) in paths.iter().zip(pem_pair_of(kind)) {
         std::fs::write(path, pem).unwrap();
     }
     paths

@@ -178,12 +178,15 @@ api-deliveries = Lists deliveries, newest first
 api-delivery = Shows a delivery and each attempt
 api-retry = Asks for one more attempt
 api-trigger = Sends a type's example to listeners and, if one is given, to an endpoint
+api-send-event = Sends a stored event to an endpoint that never had it, even if it does not subscribe to it
 api-listen = Streams events as server-sent events. Last-Event-ID resumes where it stopped
 api-me = Shows whose token it is
 api-revoke = Revokes the caller's token
 api-device = Starts a login, which a person approves in her browser
 api-device-token = Hands over the token, once, after the approval
 endpoint-is-off = This endpoint is switched off. Switch it on first.
+event-already-sent = This endpoint already has a delivery of this event, { $delivery }. To send it again, resend that delivery.
+ping-is-for-one = A steel.ping is only for the endpoint that was tested. Send the other endpoint a test of its own.
 
 ## Bulk sends
 period-reversed = The period ends before it starts.

@@ -178,12 +178,15 @@ api-deliveries = Lista as entregas, da mais nova à mais antiga
 api-delivery = Mostra uma entrega e cada tentativa
 api-retry = Pede mais uma tentativa
 api-trigger = Envia o exemplo de um tipo a quem escuta e, se indicado, a um endpoint
+api-send-event = Envia um evento guardado a um endpoint que não o recebeu, mesmo que ele não o assine
 api-listen = Transmite os eventos como server-sent events. Last-Event-ID retoma de onde parou
 api-me = Mostra de quem é o token
 api-revoke = Revoga o próprio token
 api-device = Começa um login, que uma pessoa aprova no navegador
 api-device-token = Entrega o token, uma vez, depois da aprovação
 endpoint-is-off = Este endpoint está desativado. Ative-o primeiro.
+event-already-sent = Este endpoint já tem uma entrega deste evento, a { $delivery }. Para repetir o envio, reenvie essa entrega.
+ping-is-for-one = Um steel.ping vale só para o endpoint que foi testado. Envie um teste ao outro endpoint.
 
 ## Bulk sends
 period-reversed = O fim do período vem antes do começo.

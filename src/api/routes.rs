@@ -19,6 +19,7 @@ use crate::app::endpoints::preview::Trial;
 use crate::app::endpoints::signing_secrets::Rotation;
 use crate::app::events::catalogue::TypeChange;
 use crate::app::events::publish::NewEvent;
+use crate::app::events::send_one::Recipient;
 use crate::app::events::trigger::Trigger;
 use crate::app::identity::devices::NewRequest;
 use crate::app::identity::usage;
@@ -57,6 +58,7 @@ pub fn routes() -> Vec<ApiRoute> {
         with_query(GET, "/events", feed::read, msg!("api-feed")),
         route(GET, "/events/{id}", events::show, msg!("api-event")),
         route(DELETE, "/events/{id}", events::erase, msg!("api-erase")),
+        route(POST, "/events/{id}/send", events::send, msg!("api-send-event")).takes::<Recipient>(),
 
         route(GET, "/webhooks/events", catalogue::list, msg!("api-types")),
         route(GET, "/webhooks/events/{type}", catalogue::show, msg!("api-type")),

@@ -80,6 +80,7 @@ labels! {
         EndpointRemoved => msg!("audit-endpoint-removed"),
         Recovered => msg!("audit-recovered"),
         Replayed => msg!("audit-replayed"),
+        EventSent => msg!("audit-event-sent"),
         BulkCancelled => msg!("audit-bulk-cancelled"),
         DeliveryDiscarded => msg!("audit-discarded"),
         DeliveriesExpired => msg!("audit-expired"),

@@ -17,6 +17,7 @@ named_enum! {
         SessionEnded = "session",
         SomeTypesKept = "types-kept",
         Triggered = "triggered",
+        EventQueued = "event-queued",
         BulkStarted = "sending",
         BulkCancelled = "cancelled",
         NothingNew = "nothing-new",
@@ -30,6 +31,7 @@ impl Notice {
     pub fn message(self) -> Message {
         match self {
             Self::SomeTypesKept => msg!("notice-types-kept"),
+            Self::EventQueued => msg!("notice-event-queued"),
             Self::Triggered => msg!("notice-triggered"),
             Self::BulkStarted => msg!("notice-sending"),
             Self::BulkCancelled => msg!("notice-cancelled"),

@@ -54,6 +54,8 @@ pub fn routes() -> Vec<PageRoute> {
         page(GET, urls::EVENTS, events::list),
         page(GET, urls::EVENT, events::show),
         page(GET, urls::EVENT_BODY, events::download),
+        page(GET, urls::SEND_EVENT, events::send_one::form),
+        page(POST, urls::SEND_EVENT, events::send_one::send),
         page(GET, urls::ERASE_EVENT, events::confirm_erase),
         page(POST, urls::ERASE_EVENT, events::erase),
         page(GET, urls::DELIVERIES, deliveries::list),

@@ -12,6 +12,7 @@ use crate::api::reply::Data;
 use crate::api::schemas::Envelope;
 use crate::app::events;
 use crate::app::events::publish::{self, Draft, NewEvent, Receipt};
+use crate::app::events::send_one;
 use crate::app::events::trigger::{self, Triggered};
 use crate::app::page::Page;
 use crate::app::{Code, Error, Result};
@@ -108,6 +109,11 @@ pub async fn show(call: Call, grant: Grant<Inspect>) -> Result<Data<EventView>> 
         filters: detail.filter_notes,
         erasure_unfinished: detail.is_erasure_unfinished,
     }))
+}
+
+pub async fn send(mut call: Call, grant: Grant<Manage>) -> Result<Data<DeliveryView, 202>> {
+    let recipient = call.input().await?;
+    Ok(Data(send_one::send(&call.app, grant, event_id(&call)?, recipient).await?.into()))
 }
 
 pub async fn trigger(mut call: Call, grant: Grant<Manage>) -> Result<Data<Triggered, 202>> {

@@ -44,7 +44,7 @@ fn find<P>(db: &Db, grant: &Grant<P>, id: DeliveryId) -> Result<Delivery> {
 }
 
 /// The body is empty if the event was erased, or if its template failed and so nothing was sent.
-fn with_body(db: &Db, delivery: Delivery) -> store::Result<Sent> {
+pub(super) fn with_body(db: &Db, delivery: Delivery) -> store::Result<Sent> {
     let mut sent = Sent { delivery, body: String::new(), template_error: None };
     let delivery = &sent.delivery;
     if delivery.is_erased() || matches!(delivery.failure(), Some(Failure::Template(_))) {

@@ -6,6 +6,7 @@ pub mod listen;
 pub mod publish;
 pub(super) mod schemas;
 pub mod search;
+pub mod send_one;
 pub mod trigger;
 
 use std::time::Duration;

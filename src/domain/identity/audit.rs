@@ -34,6 +34,7 @@ named_enum! {
         EndpointRemoved = "endpoint.removed",
         Recovered = "endpoint.recovered",
         Replayed = "endpoint.replayed",
+        EventSent = "endpoint.event_sent",
         BulkCancelled = "endpoint.bulk_send_cancelled",
         DeliveryDiscarded = "delivery.discarded",
         DeliveriesExpired = "deliveries.expired",

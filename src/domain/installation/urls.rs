@@ -41,6 +41,7 @@ pub const OVERVIEW: PagePath = PagePath::new("/atividade");
 pub const EVENTS: PagePath = PagePath::new("/atividade/eventos");
 pub const EVENT: PagePath<EventId> = PagePath::new("/atividade/eventos/{id}");
 pub const EVENT_BODY: PagePath<EventId> = PagePath::new("/atividade/eventos/{id}/corpo");
+pub const SEND_EVENT: PagePath<EventId> = PagePath::new("/atividade/eventos/{id}/enviar");
 pub const ERASE_EVENT: PagePath<EventId> = PagePath::new("/atividade/eventos/{id}/apagar");
 pub const DELIVERIES: PagePath = PagePath::new("/atividade/entregas");
 pub const DELIVERY: PagePath<DeliveryId> = PagePath::new("/atividade/entregas/{id}");

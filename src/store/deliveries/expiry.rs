@@ -65,6 +65,7 @@ pub fn count_undelivered(db: &Db, endpoint: &Endpoint, until: Timestamp) -> Resu
                  AND event <= :last
                  AND endpoint = :endpoint
                  AND status IN ({UNDELIVERED})
+                 AND d.origin = {PUBLISHED}
                  AND e.created_at <= :until)
          WHERE NOT EXISTS (SELECT 1 FROM owed_deliveries WHERE delivery = id)"
     );

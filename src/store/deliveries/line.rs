@@ -43,7 +43,7 @@ pub fn next_replay(db: &Db, endpoint: &Endpoint, now: Timestamp) -> Result<Optio
     let sql = formatcp!(
         "SELECT {WAITING_COLUMNS}
          FROM deliveries INDEXED BY deliveries_replaying
-         WHERE replay AND status IN ({QUEUED}) AND endpoint = ?
+         WHERE replay AND status IN ({QUEUED}) AND endpoint = ? AND origin = {PUBLISHED}
          ORDER BY max(status_at, ?), id
          LIMIT 1"
     );

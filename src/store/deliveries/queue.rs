@@ -63,6 +63,26 @@ pub fn insert(
     Ok(id)
 }
 
+/// Adds a delivery of an event that was stored earlier. It counts as a replay, so it has no place in an ordered line.
+pub fn insert_later(tx: &mut Tx, event: &Event, endpoint: EndpointId) -> Result<DeliveryId> {
+    let (id, now) = tx.new_id();
+    let sql = formatcp!(
+        "INSERT INTO deliveries (id, endpoint, event, type, status, status_at, created_at, origin,
+                                 replay, attempts, series_attempts)
+         SELECT ?1, ?2, id, type, {PENDING}, ?3, ?3, origin, true, 0, 0
+         FROM events
+         WHERE id = ?4"
+    );
+    tx.run(sql, params![id, endpoint, now, event.id.key])?;
+    if event.origin.is_test() {
+        ask_test(tx, endpoint, id)?;
+    } else {
+        tx.state.tallies.count(endpoint, now, Status::Pending, 1);
+        tx.signal_lane(endpoint, LaneSignal::Changed);
+    }
+    Ok(id)
+}
+
 /// Asks for one attempt outside the automatic series. Asking again before it begins changes nothing.
 pub fn ask_resend(tx: &mut Tx, endpoint: EndpointId, delivery: DeliveryId) -> Result<()> {
     let request = tx.state.keys.next(jiff::Timestamp::now());

@@ -9,3 +9,4 @@ mod publish_file;
 mod publishing;
 mod retention;
 mod schemas;
+mod sending_one;

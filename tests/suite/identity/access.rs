@@ -33,6 +33,7 @@ const ROUTES: &[(&str, &str, Needs, &str)] = &[
     ("POST", "/auth/device", Nobody, ""),
     ("POST", "/auth/device/token", Nobody, ""),
     ("GET", "/events/{id}", AdminReading, ""),
+    ("POST", "/events/{id}/send", AdminWriting, r#"{"endpointId":"{spare}"}"#),
     ("GET", "/webhooks/events", AnyMember, ""),
     ("GET", "/webhooks/events/{type}", AnyMember, ""),
     ("DELETE", "/webhooks/events/{type}", AdminWriting, ""),
@@ -73,6 +74,7 @@ async fn every_route_refuses_no_token_a_weak_role_or_scope_and_another_workspace
     let endpoint = server.endpoint(&receiver.url).await;
     let event = server.publish_as("private.thing", "{}").await;
     let delivery = text(&server.delivery_when(&event, "RETRYING", 1).await["id"]).to_owned();
+    let spare = server.endpoint_with(json!({ "url": receiver.url, "events": ["none.*"] })).await;
 
     let nobody = Api::new(server.origin.clone(), None);
     let expired = server.newcomer(Some(Role::Admin), TokenKind::Write, 0).await;
@@ -91,7 +93,8 @@ async fn every_route_refuses_no_token_a_weak_role_or_scope_and_another_workspace
         };
         let path =
             pattern.replace("{id}", id).replace("{type}", "private.thing").replace("{bulkId}", "blk_00000000001");
-        let call = async |api: &Api| api.call(method.parse().unwrap(), &path, body).await;
+        let body = body.replace("{spare}", &spare.id);
+        let call = async |api: &Api| api.call(method.parse().unwrap(), &path, &body).await;
         let expect = |answer: Answer, allowed: bool, code: &str| {
             if allowed {
                 assert!(answer.status < 300, "{method} {path}: {}", answer.text);

@@ -34,6 +34,7 @@ const PAGES: &[(&str, &str, Needs)] = &[
     ("GET", "/atividade/eventos", Admin),
     ("GET", "/atividade/eventos/{id}", Admin),
     ("GET", "/atividade/eventos/{id}/corpo", Admin),
+    ("GET POST", "/atividade/eventos/{id}/enviar", Admin),
     ("GET", "/atividade/entregas", Admin),
     ("GET", "/atividade/entregas/{id}", Admin),
     ("POST", "/atividade/entregas/{id}/reenviar", Admin),

@@ -1,6 +1,7 @@
 //! Atividade › Eventos
 
 pub mod catalogue;
+pub mod send_one;
 pub mod trigger;
 
 use super::deliveries::Rows;
@@ -34,6 +35,8 @@ struct EventPage<'a> {
     ui: &'a Ui,
     detail: &'a EventDetail,
     rows: Rows<'a>,
+    /// Whether there is an endpoint that it could still be sent to.
+    can_send: bool,
     /// The endpoints whose filter held the event back or failed on it: each one's name, and the error if any.
     notes: Vec<(String, &'a Option<Fault>)>,
     /// The text, and whether that is all of it.
@@ -70,13 +73,15 @@ async fn find(visit: &Visit, grant: Grant<Inspect>) -> Result<EventDetail> {
 
 pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {
     let detail = &find(visit, grant.clone()).await?;
+    let can_send = !events::send_one::possible_endpoints(&visit.app, grant.clone(), detail.event.id).await?.is_empty();
     let endpoints = app::endpoints::list_all(&visit.app, grant).await?;
     let label =
         |id| endpoints.iter().find(|endpoint| endpoint.id == id).map(|endpoint| endpoint.label()).unwrap_or_default();
     let notes = detail.filter_notes.iter().map(|note| (label(note.endpoint_id), &note.error)).collect();
     let oldest_first: Vec<_> = detail.deliveries.items.iter().rev().cloned().collect();
     let rows = Rows::new(visit, &oldest_first, &endpoints);
-    let content = EventPage { ui: &visit.ui, detail, rows, notes, body: json::pretty(&detail.body, SHOWN_BYTES) };
+    let content =
+        EventPage { ui: &visit.ui, detail, rows, can_send, notes, body: json::pretty(&detail.body, SHOWN_BYTES) };
     visit.page(detail.event.id.to_string(), content)
 }
 

@@ -6,6 +6,7 @@ use crate::domain::deliveries::bulk::BulkKind;
 use crate::domain::deliveries::delivery::Status;
 use crate::domain::deliveries::figures::Range;
 use crate::domain::endpoints::signature::Scheme;
+use crate::domain::events::event::Unsent;
 use crate::domain::identity::access::Role;
 use crate::domain::identity::audit::Action;
 use crate::domain::identity::token::TokenKind;
@@ -30,6 +31,12 @@ labels! {
         Skipped => msg!("status-skipped"),
         Discarded => msg!("status-discarded"),
         Filtered => msg!("status-filtered"),
+    }
+    Unsent {
+        NoSubscribers => msg!("no-subscribers"),
+        KeptOutByFilters => msg!("unsent-filtered"),
+        ForListeners => msg!("unsent-listeners"),
+        Unknown => msg!("unsent-unknown"),
     }
     Scheme {
         StandardWebhooks => msg!("scheme-standard"),
@@ -99,6 +106,16 @@ labels! {
         TypeUpdated => msg!("audit-type-updated"),
         TypeRemoved => msg!("audit-type-removed"),
     }
+}
+
+/// The sentence that goes under an [`Unsent`]'s label.
+pub fn why_unsent(ui: &Ui, unsent: &Unsent) -> String {
+    ui.say(match unsent {
+        Unsent::NoSubscribers => msg!("no-subscribers-help"),
+        Unsent::KeptOutByFilters => msg!("unsent-filtered-help"),
+        Unsent::ForListeners => msg!("unsent-listeners-help"),
+        Unsent::Unknown => msg!("unsent-unknown-help"),
+    })
 }
 
 /// A company's own modules are shown as they were named.

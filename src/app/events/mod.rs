@@ -15,7 +15,7 @@ use super::deliveries::{Sent, load_bodies};
 use super::page::Page;
 use super::{App, Error, Result};
 use crate::domain::deliveries::delivery::Delivery;
-use crate::domain::events::event::Event;
+use crate::domain::events::event::{Event, Unsent};
 use crate::domain::id::EventId;
 use crate::domain::identity::access::{Grant, Inspect, Manage};
 use crate::domain::identity::audit::Action;
@@ -23,7 +23,7 @@ use crate::domain::limits;
 pub use crate::store::events::filter_notes::FilterNote;
 use crate::store::events::{self, erasure, filter_notes};
 use crate::store::identity::audit::{self, Subject};
-use crate::store::{Db, Tx, deliveries};
+use crate::store::{self, Db, Tx, deliveries};
 
 /// An erasure is finished by emptying the WAL, which a long reader such as a backup prevents.
 /// After this many tries, that is left to `upkeep`.
@@ -34,6 +34,8 @@ pub struct EventDetail {
     pub body: String,
     /// Newest first.
     pub deliveries: Page<Delivery>,
+    /// Set if it has no deliveries.
+    pub unsent: Option<Unsent>,
     pub filter_notes: Vec<FilterNote>,
     pub is_erasure_unfinished: bool,
 }
@@ -48,9 +50,19 @@ pub async fn get(app: &App, grant: Grant<Inspect>, id: EventId) -> Result<EventD
         let deliveries = Page::of(found, most, |delivery| delivery.id);
         let filter_notes = filter_notes::of_event(db, id.key)?;
         let is_erasure_unfinished = erasure::is_unfinished(db, id.key)?;
-        Ok(EventDetail { event, body, deliveries, filter_notes, is_erasure_unfinished })
+        let unsent = why_unsent(db, &event)?;
+        Ok(EventDetail { event, body, deliveries, unsent, filter_notes, is_erasure_unfinished })
     };
     app.store.read(read).await
+}
+
+/// `None` for an event that has a delivery.
+fn why_unsent(db: &Db, event: &Event) -> store::Result<Option<Unsent>> {
+    if !deliveries::of_event(db, event.id.key)?.is_empty() {
+        return Ok(None);
+    }
+    let was_filtered = !filter_notes::of_event(db, event.id.key)?.is_empty();
+    Ok(Some(Unsent::of(event.origin, was_filtered)))
 }
 
 /// For requests under privacy law. That the event happened, and where it went, stays on record.

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use crate::app::page::{Page, Paging};
 use crate::app::{App, Result};
 use crate::domain::deliveries::delivery::Status;
-use crate::domain::events::event::Event;
+use crate::domain::events::event::{Event, Unsent};
 use crate::domain::events::search::Needle;
 use crate::domain::id::{EventId, EventKey, WorkspaceId};
 use crate::domain::identity::access::{Grant, Inspect};
@@ -25,6 +25,8 @@ pub struct Found {
     /// The start of its data, or the part where the text was found.
     pub excerpt: String,
     pub statuses: Vec<Status>,
+    /// Set if it has no deliveries.
+    pub unsent: Option<Unsent>,
 }
 
 pub struct Findings {
@@ -71,7 +73,8 @@ fn found(db: &Db, key: EventKey, needle: Option<&Needle>) -> store::Result<Found
         None => None,
     };
     let statuses = deliveries::of_event(db, key)?.iter().map(|brief| brief.status).collect();
-    Ok(Found { event, excerpt: around_match.unwrap_or(start), statuses })
+    let unsent = super::why_unsent(db, &event)?;
+    Ok(Found { event, excerpt: around_match.unwrap_or(start), statuses, unsent })
 }
 
 /// One step of a text search.

@@ -56,7 +56,7 @@ fn published(receipt: &Receipt) -> String {
         return format!("Already published as {name}.");
     }
     match receipt.deliveries {
-        0 => format!("Published {name}. No endpoint subscribes to it."),
+        0 => format!("Published {name}. No endpoint gets it: none subscribes to it, or their filters kept it out."),
         1 => format!("Published {name}, for 1 endpoint."),
         count => format!("Published {name}, for {count} endpoints."),
     }

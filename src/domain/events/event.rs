@@ -31,6 +31,28 @@ impl Origin {
     }
 }
 
+/// Why an event has no delivery.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unsent {
+    NoSubscribers,
+    KeptOutByFilters,
+    /// It was triggered with no endpoint.
+    ForListeners,
+    /// An erased event no longer tells whether it was published or triggered.
+    Unknown,
+}
+
+impl Unsent {
+    pub fn of(origin: Origin, was_filtered: bool) -> Self {
+        match origin {
+            _ if was_filtered => Self::KeptOutByFilters,
+            Origin::Published => Self::NoSubscribers,
+            Origin::Trigger => Self::ForListeners,
+            Origin::Ping | Origin::Erased => Self::Unknown,
+        }
+    }
+}
+
 /// All of an event but its data.
 #[derive(Clone, Debug)]
 pub struct Event {

@@ -15,6 +15,30 @@ async fn trigger(server: &Server) -> String {
 }
 
 #[tokio::test]
+async fn the_list_and_the_page_give_the_real_reason_why_an_event_went_nowhere() {
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
+    server.endpoint_with(json!({ "url": receiver.url, "events": ["crm.*"], "filter": "data.total > 1000" })).await;
+    let erased = trigger(&server).await;
+    server.delete(&format!("/events/{erased}")).await.data(200);
+    let cases = [
+        (server.publish().await, "Sem assinantes"),
+        (server.publish_as("crm.deal.won", r#"{"total":5}"#).await, "Barrado pelo filtro"),
+        (trigger(&server).await, "Disparado sem endpoint"),
+        (erased, "Sem entregas"),
+    ];
+    let owner = Person::owner(&server.origin).await;
+    for (event, reason) in &cases {
+        for path in [format!("/atividade/eventos/{event}"), format!("/atividade/eventos?q={event}")] {
+            let page = owner.get(&path).await.text;
+            let given: Vec<_> =
+                cases.iter().map(|(_, reason)| reason).filter(|reason| page.contains(**reason)).collect();
+            assert_eq!(given, [reason], "{path}");
+        }
+    }
+}
+
+#[tokio::test]
 async fn the_page_sends_one_event_past_a_filter_once_and_then_stops_offering_it() {
     let server = Server::start();
     let receiver = Recorder::answering(204).await;

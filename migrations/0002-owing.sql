@@ -109,6 +109,13 @@ UPDATE workspaces SET gone_published_at = nullif(max(
     expired_through / 1000,
     coalesce((SELECT max(created_at) FROM events WHERE workspace = workspaces.id AND origin = 3), 0)), 0);
 
+-- The forms that have acted, so that none acts again: src/web/form/once.rs.
+CREATE TABLE sent_forms (
+    hash BLOB PRIMARY KEY,
+    session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE
+) STRICT, WITHOUT ROWID;
+CREATE INDEX sent_forms_by_session ON sent_forms (session);
+
 -- What the clock said at about the last write, which shows if it was set back while the server was stopped.
 ALTER TABLE installation ADD COLUMN clock_at INTEGER NOT NULL DEFAULT 0;
 

@@ -74,6 +74,7 @@ offline = No answer from the server. Check the connection and try again.
 error-title = That could not be done
 error-not-found = Not found
 form-from-elsewhere = This form came from another site, and was refused.
+form-already-sent = This form was sent already, and nothing was done again. To repeat the action, open the page anew.
 form-outdated = This page is out of date, perhaps because you logged in again in another tab. Reload it and try again.
 
 ## Keeping what was typed, and live pages
@@ -336,7 +337,7 @@ rotate-question = Until when should the current secret of “{ $name }” work?
 rotate-overlap = For 24 more hours
 rotate-overlap-help = Deliveries are signed with both, so you can update the receiver and lose nothing.
 rotate-now = End it now
-rotate-now-help = Use this if the secret has leaked. The receiver refuses deliveries until it has the new one.
+rotate-now-help = Use this if the secret has leaked. All earlier ones stop signing, and the receiver refuses deliveries until it has the new one.
 remove-webhook-consequence = It stops receiving events, what is queued will not be sent, and its secret is erased. Its history stays under Deliveries. To just pause it, turn off the Active switch.
 
 ## Integrations
@@ -704,7 +705,7 @@ scheme-standard = Standard Webhooks
 scheme-plain = X-Signature of the body
 scheme-timestamped = X-Signature with a time (t=…,v1=…)
 fixed-headers = Fixed headers
-fixed-headers-help = One a line, like Authorization: Bearer abc. They are not shown again; if left blank, the stored ones stay.
+fixed-headers-help = One on each line, such as Authorization: Bearer abc. The values are not shown again.
 url-is-secret = The whole URL is a secret
 url-is-secret-help = For a key in the URL’s path. It will not be shown again. What follows “?” is stored encrypted anyway.
 remove-stored-headers = Remove the stored headers

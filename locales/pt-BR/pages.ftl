@@ -74,6 +74,7 @@ offline = Sem resposta do servidor. Confira a conexão e tente de novo.
 error-title = Não foi possível continuar
 error-not-found = Não encontrado
 form-from-elsewhere = Este formulário veio de outro site e foi recusado.
+form-already-sent = Este formulário já foi enviado, e nada foi feito de novo. Para repetir a ação, abra a página outra vez.
 form-outdated = Esta página ficou desatualizada, talvez porque você entrou de novo em outra aba. Recarregue e tente de novo.
 
 ## Keeping what was typed, and live pages
@@ -340,7 +341,7 @@ rotate-question = Até quando o segredo atual de “{ $name }” deve valer?
 rotate-overlap = Por mais 24 horas
 rotate-overlap-help = As entregas saem assinadas com os dois, e você atualiza o destino sem perder nada.
 rotate-now = Invalidar agora
-rotate-now-help = Use se o segredo vazou. O destino recusa as entregas até receber o novo.
+rotate-now-help = Use se o segredo vazou. Todos os anteriores deixam de valer, e o destino recusa as entregas até receber o novo.
 remove-webhook-consequence = Ele para de receber eventos, o que está na fila não será enviado e o segredo é apagado. O histórico continua em Entregas. Para só dar uma pausa, desligue o interruptor Ativo.
 
 ## Integrations
@@ -708,7 +709,7 @@ scheme-standard = Standard Webhooks
 scheme-plain = X-Signature do corpo
 scheme-timestamped = X-Signature com horário (t=…,v1=…)
 fixed-headers = Cabeçalhos fixos
-fixed-headers-help = Um por linha, como Authorization: Bearer abc. Não são mostrados de novo; em branco, os guardados continuam.
+fixed-headers-help = Um por linha, como Authorization: Bearer abc. Os valores não são mostrados de novo.
 url-is-secret = A URL inteira é um segredo
 url-is-secret-help = Para uma chave que fica no caminho da URL. Ela não será mais mostrada. O que vem depois de “?” já é guardado cifrado.
 remove-stored-headers = Remover os cabeçalhos guardados

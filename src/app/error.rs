@@ -88,6 +88,10 @@ impl Error {
         Self::new(Code::NotFound, msg!("not-found"))
     }
 
+    pub fn is_not_found(&self) -> bool {
+        self.code.http_status() == 404
+    }
+
     pub fn rate_limited(wait: Duration) -> Self {
         let seconds = wait.as_secs() + 1;
         Self {

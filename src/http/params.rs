@@ -38,6 +38,16 @@ impl Params {
         &self.0
     }
 
+    /// Of the blank fields too.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|(name, _)| name.as_str()).unique()
+    }
+
+    /// What [`Self::parse`] reads.
+    pub fn encoded(&self) -> String {
+        url::form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.0).finish()
+    }
+
     /// The fields that are not blank, without their surrounding spaces.
     fn filled(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.iter().map(|(key, value)| (key.as_str(), value.trim())).filter(|(_, value)| !value.is_empty())
@@ -58,6 +68,13 @@ impl Params {
     pub fn with(mut self, name: &str, value: impl Into<String>) -> Self {
         self.0.push((name.to_owned(), value.into()));
         self
+    }
+
+    /// Takes a field from `other` with all its values, as they were typed, in place of its own.
+    pub fn with_field_of(self, other: &Self, name: &str) -> Self {
+        let mut params = self.without(name);
+        params.0.extend(other.0.iter().filter(|(key, _)| key == name).cloned());
+        params
     }
 
     pub fn without(mut self, name: &str) -> Self {

@@ -7,6 +7,7 @@ use actix_web::{HttpResponse, HttpResponseBuilder};
 use askama::Template;
 
 use super::form::Form;
+use super::form::once::Acted;
 use super::notice::Notice;
 use super::ui::{Say, Ui};
 use super::visit::Visit;
@@ -85,6 +86,12 @@ pub(super) fn render(template: impl Template) -> String {
     template.render().expect("templates write to a string, and call nothing that fails")
 }
 
+/// Sending the same form again will not run its handler again.
+fn acted(mut response: HttpResponse) -> HttpResponse {
+    response.extensions_mut().insert(Acted);
+    response
+}
+
 impl Visit {
     pub fn page(&self, title: impl Say, content: impl Template) -> Result<HttpResponse> {
         let response = self.in_layout(HttpResponse::Ok(), self.ui.say(&title), false, render(content));
@@ -124,11 +131,16 @@ impl Visit {
     }
 
     pub fn hand_over(&self, handover: &Handover<'_>) -> Result<HttpResponse> {
-        self.dialog(&handover.title, HandoverText { ui: &self.ui, handover })
+        self.outcome(&handover.title, HandoverText { ui: &self.ui, handover })
+    }
+
+    /// A dialog that tells how an action ended.
+    pub fn outcome(&self, title: impl Say, content: impl Template) -> Result<HttpResponse> {
+        self.dialog(title, content).map(acted)
     }
 
     pub fn error_page(&self, error: &Error) -> HttpResponse {
-        let title = if error.code.http_status() == 404 { msg!("error-not-found") } else { msg!("error-title") };
+        let title = if error.is_not_found() { msg!("error-not-found") } else { msg!("error-title") };
         let content = render(ErrorText { ui: &self.ui, text: error.text(self.ui.language) });
         self.in_dialog(http::refusal(error), self.ui.say(&title), &content)
     }
@@ -179,12 +191,12 @@ impl Visit {
 
     /// Redirects. A dialog's request loads the page whole, since htmx would otherwise show it inside the dialog.
     pub fn go(&self, page: impl ToUrl) -> HttpResponse {
-        self.redirect(page, self.is_for_dialog())
+        acted(self.redirect(page, self.is_for_dialog()))
     }
 
     /// Redirects, and leaves a notice for the next page to show.
     pub fn done(&self, page: impl ToUrl, notice: Notice) -> Result<HttpResponse> {
-        let response = self.redirect(page, self.is_htmx());
+        let response = acted(self.redirect(page, self.is_htmx()));
         Ok(cookies::set(&self.site, response, cookies::NOTICE, notice.name(), MINUTE))
     }
 

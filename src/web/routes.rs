@@ -6,6 +6,7 @@ use actix_web::http::Method;
 use actix_web::{HttpRequest, HttpResponse, web};
 use futures_util::future::LocalBoxFuture;
 
+use super::form::once;
 use super::interrupted;
 use super::pages::deliveries::{self, bulk, dead_letters, overview};
 use super::pages::endpoints::{self, checker, endpoint_actions, endpoint_form};
@@ -211,11 +212,16 @@ fn serve_boxed(handler: Handler) -> actix_web::Route {
         let handler = handler.clone();
         async move {
             let mut visit = Visit::new(app, site, request);
-            let answer = match visit.receive(payload).await {
-                Ok(()) => handler(&visit).await,
-                Err(error) => Err(error),
-            };
-            answer.unwrap_or_else(|error| visit.error_page(&error))
+            if let Err(error) = visit.receive(payload).await {
+                return visit.error_page(&error);
+            }
+            // A double click hangs up on the first request. In a task of its own that still runs to its end, and
+            // leaves its answer for the second.
+            let task = actix_web::rt::spawn(async move {
+                let answer = once::guard(&visit, handler(&visit)).await;
+                answer.unwrap_or_else(|error| visit.error_page(&error))
+            });
+            task.await.unwrap_or_else(|_| HttpResponse::InternalServerError().finish())
         }
     })
 }

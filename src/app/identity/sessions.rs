@@ -9,10 +9,10 @@ use crate::app::{App, Code, Error, Result};
 use crate::domain::id::{SessionId, WorkspaceId};
 use crate::domain::identity::access::{Actor, Grant, Personal, Role, Workspace};
 use crate::domain::identity::account::{LinkPurpose, Preferences, Session};
-use crate::domain::secret::Secret;
+use crate::domain::secret::{Secret, SecretHash};
 use crate::domain::time::{MINUTE, Timestamp};
 use crate::msg;
-use crate::store::identity::{members, second_factors, sessions, users, workspaces};
+use crate::store::identity::{members, second_factors, sent_forms, sessions, users, workspaces};
 use crate::store::{Db, Tx, installation};
 
 const USER_AGENT_CHARS: usize = 300;
@@ -167,4 +167,13 @@ pub async fn move_to(app: &App, visitor: &Visitor, workspace: WorkspaceId) -> Re
         members::note_use(tx, workspace, user)
     };
     Ok(app.store.transaction(write).await?)
+}
+
+/// Whether a form with this hash has acted, in a session that still exists.
+pub async fn has_form_acted(app: &App, form: SecretHash) -> Result<bool> {
+    Ok(app.store.read(move |db| sent_forms::exists(db, &form)).await?)
+}
+
+pub fn note_form_acted(app: &App, session: SessionId, form: SecretHash) {
+    app.store.write_in_background(move |tx| sent_forms::insert(tx, session, &form));
 }

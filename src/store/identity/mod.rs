@@ -4,6 +4,7 @@ pub mod audit;
 pub mod links;
 pub mod members;
 pub mod second_factors;
+pub mod sent_forms;
 pub mod sessions;
 pub mod tokens;
 pub mod users;

@@ -1,5 +1,7 @@
 //! A form's values, and what is wrong with them.
 
+pub mod once;
+
 use std::cell::RefCell;
 use std::collections::HashSet;
 

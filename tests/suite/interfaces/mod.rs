@@ -3,6 +3,7 @@
 mod browser;
 mod cli;
 mod examples;
+mod forms;
 mod help;
 mod languages;
 mod messages;

@@ -4,6 +4,7 @@ pub mod api;
 pub mod browser;
 pub mod certificates;
 pub mod children;
+pub mod form;
 pub mod mail;
 pub mod nginx;
 pub mod person;

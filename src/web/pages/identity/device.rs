@@ -42,5 +42,5 @@ pub async fn decide(visit: &Visit, grant: Grant<Personal>) -> Result<HttpRespons
         return render(visit, &grant, Some(code));
     }
     let text = visit.ui.say(if kind.is_some() { msg!("device-approved") } else { msg!("device-denied") });
-    visit.dialog(msg!("device-title"), Decided { text })
+    visit.outcome(msg!("device-title"), Decided { text })
 }

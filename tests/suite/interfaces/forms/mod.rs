@@ -1,0 +1,3 @@
+//! What holds for every form.
+
+mod sent_twice;

@@ -336,8 +336,12 @@ rotate-secret = Rotate secret
 rotate-question = Until when should the current secret of “{ $name }” work?
 rotate-overlap = For 24 more hours
 rotate-overlap-help = Deliveries are signed with both, so you can update the receiver and lose nothing.
+rotate-overlap-single-help = X-Signature carries one signature only, and keeps the old secret until the time is up. If the receiver checks that header, have it accept both secrets, or change it there at that time. Steel-Signature carries both.
 rotate-now = End it now
 rotate-now-help = Use this if the secret has leaked. All earlier ones stop signing, and the receiver refuses deliveries until it has the new one.
+overlap-running = The earlier secret { $hint } still signs until { $time }.
+overlap-makes-x-signature = Until then, X-Signature is made with it alone.
+secret-rotated-meanwhile = The secret was rotated after you opened this dialog, and was not rotated again. See the current one under Reveal secret, or rotate once more.
 remove-webhook-consequence = It stops receiving events, what is queued will not be sent, and its secret is erased. Its history stays under Deliveries. To just pause it, turn off the Active switch.
 
 ## Integrations

@@ -340,8 +340,12 @@ rotate-secret = Trocar segredo
 rotate-question = Até quando o segredo atual de “{ $name }” deve valer?
 rotate-overlap = Por mais 24 horas
 rotate-overlap-help = As entregas saem assinadas com os dois, e você atualiza o destino sem perder nada.
+rotate-overlap-single-help = O X-Signature leva uma assinatura só, e continua com o segredo antigo até o fim do prazo. Se o destino confere esse cabeçalho, faça-o aceitar os dois segredos, ou troque lá nessa hora. O Steel-Signature leva as duas.
 rotate-now = Invalidar agora
 rotate-now-help = Use se o segredo vazou. Todos os anteriores deixam de valer, e o destino recusa as entregas até receber o novo.
+overlap-running = O segredo anterior { $hint } ainda assina até { $time }.
+overlap-makes-x-signature = Até lá, o X-Signature é feito só com ele.
+secret-rotated-meanwhile = O segredo foi trocado depois que você abriu esta janela, e não foi trocado de novo. Veja o atual em Revelar segredo, ou troque mais uma vez.
 remove-webhook-consequence = Ele para de receber eventos, o que está na fila não será enviado e o segredo é apagado. O histórico continua em Entregas. Para só dar uma pausa, desligue o interruptor Ativo.
 
 ## Integrations

@@ -9,7 +9,7 @@ use super::lookup::{find, subject};
 use super::{EndpointWithSecret, whole_urls};
 use crate::app::{App, Result};
 use crate::domain::id::EndpointId;
-use crate::domain::identity::access::{Grant, Manage};
+use crate::domain::identity::access::{Grant, Inspect, Manage};
 use crate::domain::identity::audit::Action;
 use crate::domain::problem::{At, Problem};
 use crate::domain::secret::Secret;
@@ -18,13 +18,36 @@ use crate::domain::{limits, text};
 use crate::msg;
 use crate::store::identity::audit;
 use crate::store::installation::secrets;
-use crate::store::{Tx, endpoints};
+use crate::store::{Db, Tx, endpoints};
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Rotation {
     /// How long the replaced secret goes on signing. Zero ends every earlier secret at once.
     pub overlap_seconds: Option<i64>,
+    /// From a page: the hint of the secret that it showed, which must still be the current one.
+    #[serde(skip)]
+    pub replaces: Option<String>,
+}
+
+/// A replaced secret that still signs.
+pub struct Overlap {
+    pub hint: String,
+    pub until: Timestamp,
+}
+
+/// Oldest first.
+pub async fn overlaps(app: &App, grant: Grant<Inspect>, id: EndpointId) -> Result<Vec<Overlap>> {
+    let read = move |db: &Db| -> Result<_> { Ok(secrets::signing(db, find(db, &grant, id)?.id)?) };
+    let mut overlaps = Vec::new();
+    for (sealed, until) in app.store.read(read).await?.into_iter().rev() {
+        if let Some(until) = until.filter(|until| Timestamp::now() < *until)
+            && let Some(secret) = app.keyring.open(&sealed)
+        {
+            overlaps.push(Overlap { hint: secret.signing_hint(), until });
+        }
+    }
+    Ok(overlaps)
 }
 
 pub async fn reveal(app: &App, grant: Grant<Manage>, id: EndpointId) -> Result<EndpointWithSecret> {
@@ -48,6 +71,9 @@ pub async fn rotate(app: &App, grant: Grant<Manage>, id: EndpointId, rotation: R
     let keyring = app.keyring.clone();
     let write = move |tx: &mut Tx| {
         let mut endpoint = find(tx, &grant, id)?;
+        if rotation.replaces.is_some_and(|shown| shown != endpoint.secret_hint) {
+            return Err(Problem::new("conflict", msg!("secret-rotated-meanwhile")).into());
+        }
         let secret = Secret::for_signing();
         let now = Timestamp::now();
         let replaced = std::mem::replace(&mut endpoint.secret_hint, secret.signing_hint());

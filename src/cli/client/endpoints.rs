@@ -200,7 +200,7 @@ impl Command {
             }
             Self::Rotate { id, overlap } => {
                 let overlap_seconds = overlap.map(|overlap| overlap.as_secs().try_into().unwrap_or(i64::MAX));
-                let rotation = Rotation { overlap_seconds };
+                let rotation = Rotation { overlap_seconds, replaces: None };
                 let answer = remote.post(&["webhooks", "endpoints", &id, "secret"], &rotation).await?;
                 out.show(&answer, with_secret)
             }

@@ -6,6 +6,7 @@ use url::Url;
 
 use super::health::Health;
 use super::options::Options;
+use super::signature::Scheme;
 use super::url_secrets;
 use crate::domain::deliveries::attempt::Failure;
 use crate::domain::deliveries::delivery::SkipReason;
@@ -125,6 +126,11 @@ impl Endpoint {
     pub fn has_credentials(&self) -> bool {
         let Options { header_names, oauth2, has_client_certificate, .. } = &self.options;
         !header_names.is_empty() || oauth2.is_some() || *has_client_certificate || url_secrets::is_masked(&self.url)
+    }
+
+    /// Whether its extra header has room for one signature only, which the oldest valid secret then makes.
+    pub fn has_single_signature(&self) -> bool {
+        self.options.signature == Some(Scheme::Plain)
     }
 
     pub fn was_auto_disabled(&self) -> bool {

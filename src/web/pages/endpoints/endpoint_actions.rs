@@ -1,8 +1,9 @@
 //! An endpoint's buttons. Each returns to the page that it was pressed on.
 
 use crate::app::deliveries::bulk::Recover;
-use crate::app::endpoints::signing_secrets::{self, Rotation};
+use crate::app::endpoints::signing_secrets::{self, Overlap, Rotation};
 use crate::app::endpoints::{self, EndpointFields};
+use crate::domain::endpoints::endpoint::Endpoint;
 use crate::domain::secret::Secret;
 use crate::web::pages::prelude::*;
 
@@ -10,8 +11,9 @@ use crate::web::pages::prelude::*;
 #[template(path = "endpoints/rotate.html")]
 struct RotateForm<'a> {
     ui: &'a Ui,
-    form: Form,
-    label: String,
+    form: &'a Form,
+    endpoint: Endpoint,
+    overlaps: Vec<Overlap>,
     back: PageUrl,
 }
 
@@ -62,17 +64,31 @@ pub async fn reveal(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse>
     hand_over_secret(visit, &revealed.secret)
 }
 
+async fn render_rotation(visit: &Visit, grant: Grant<Manage>, form: &Form) -> Result<HttpResponse> {
+    let content = RotateForm {
+        ui: &visit.ui,
+        form,
+        endpoint: endpoints::get(&visit.app, grant.also()?, visit.id()?).await?,
+        overlaps: signing_secrets::overlaps(&visit.app, grant.also()?, visit.id()?).await?,
+        back: visit.next_or(urls::ENDPOINTS),
+    };
+    visit.form_dialog(msg!("rotate-secret"), form, content)
+}
+
 pub async fn confirm_rotate(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
-    let label = endpoints::get(&visit.app, grant.also()?, visit.id()?).await?.label();
-    let form = Form::filled(Params::default().with("when", "overlap"));
-    visit.dialog(msg!("rotate-secret"), RotateForm { ui: &visit.ui, form, label, back: visit.next_or(urls::ENDPOINTS) })
+    render_rotation(visit, grant, &Form::filled(Params::default().with("when", "overlap"))).await
 }
 
 pub async fn rotate(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
     let is_immediate = visit.fields.get("when") == Some("now");
-    let rotation = Rotation { overlap_seconds: if is_immediate { Some(0) } else { None } };
-    let rotated = signing_secrets::rotate(&visit.app, grant, visit.id()?, rotation).await?;
-    hand_over_secret(visit, &rotated.secret)
+    let rotation = Rotation {
+        overlap_seconds: if is_immediate { Some(0) } else { None },
+        replaces: visit.fields.get("replaces").map(str::to_owned),
+    };
+    match signing_secrets::rotate(&visit.app, grant.clone(), visit.id()?, rotation).await {
+        Ok(rotated) => hand_over_secret(visit, &rotated.secret),
+        Err(error) => render_rotation(visit, grant, &visit.refused(error)?).await,
+    }
 }
 
 pub async fn confirm_remove(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {

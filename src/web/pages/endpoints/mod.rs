@@ -11,6 +11,7 @@ use super::period;
 use super::prelude::*;
 use crate::app::deliveries::Sent;
 use crate::app::endpoints::activity::{self, EndpointSummary};
+use crate::app::endpoints::signing_secrets::{self, Overlap};
 use crate::domain::deliveries::delivery::Status;
 use crate::domain::deliveries::explain;
 use crate::domain::deliveries::figures::Range;
@@ -33,6 +34,7 @@ struct EndpointPage<'a> {
     ui: &'a Ui,
     summary: EndpointSummary,
     p95_ms: Option<i64>,
+    overlaps: Vec<Overlap>,
     test: Option<Sent>,
     log: Log<'a>,
 }
@@ -55,6 +57,7 @@ pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
     let (summary, p95_ms) =
         activity::of_endpoint(&visit.app, grant.clone(), visit.id()?, period::range(visit), &visit.ui.zone).await?;
     let test = test(visit, &grant).await?;
+    let overlaps = signing_secrets::overlaps(&visit.app, grant.clone(), summary.endpoint.id).await?;
     let log = Log::load(visit, grant, Some(summary.endpoint.id)).await?;
-    visit.page(summary.endpoint.label(), EndpointPage { ui: &visit.ui, summary, p95_ms, test, log })
+    visit.page(summary.endpoint.label(), EndpointPage { ui: &visit.ui, summary, p95_ms, overlaps, test, log })
 }

@@ -2,6 +2,7 @@
 
 format-exact = %b %-d, %Y %H:%M:%S
 format-date = %b %-d, %Y
+decimal-mark = { "." }
 format-moment = %b %-d, %H:%M
 format-today = today, %H:%M
 format-yesterday = yesterday, %H:%M
@@ -726,6 +727,7 @@ max-concurrency = Requests at once
 timeout-seconds = Time to answer, in seconds
 retry-schedule = Waits between attempts, in seconds
 retry-schedule-help = Comma-separated. Use 0 to try only once.
+one-attempt-only = None: one attempt only
 ordered = Deliver in order
 ordered-help = One event at a time. If one fails, the rest wait for it.
 final-client-errors = Do not retry after a 4xx

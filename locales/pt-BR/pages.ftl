@@ -2,6 +2,7 @@
 
 format-exact = %d/%m/%Y %H:%M:%S
 format-date = %d/%m/%Y
+decimal-mark = ,
 format-moment = %d/%m, %H:%M
 format-today = hoje, %H:%M
 format-yesterday = ontem, %H:%M
@@ -730,6 +731,7 @@ max-concurrency = Requisições simultâneas
 timeout-seconds = Tempo para responder, em segundos
 retry-schedule = Esperas entre tentativas, em segundos
 retry-schedule-help = Separe por vírgula. Use 0 para tentar uma vez só.
+one-attempt-only = Nenhuma: uma tentativa só
 ordered = Entregar em ordem
 ordered-help = Um evento por vez. Se um falhar, os seguintes esperam por ele.
 final-client-errors = Não insistir depois de um erro 4xx

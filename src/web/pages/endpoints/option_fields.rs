@@ -138,8 +138,12 @@ fn describe(ui: &Ui, options: &Options, option: OptionName) -> Option<(String, S
         (Control::Lines { rows }, _) if rows > MOST_ROWS => ui.say(msg!("yes")),
         (Control::Select { choices }, _) => choices.into_iter().find(|(name, _)| value == *name)?.1,
         (_, serde_json::Value::String(text)) => text.clone(),
-        (_, serde_json::Value::Array(items)) => format!("[{}]", items.iter().join(", ")),
-        _ => value.as_u64().map_or_else(|| value.to_string(), |whole| ui.number(whole)),
+        (_, serde_json::Value::Array(waits)) if waits.is_empty() => ui.say(msg!("one-attempt-only")),
+        (_, serde_json::Value::Array(waits)) => waits.iter().join(", "),
+        _ => match value.as_u64() {
+            Some(whole) => ui.number(whole),
+            None => value.to_string().replace('.', &ui.say(msg!("decimal-mark"))),
+        },
     };
     Some((label, shown))
 }

@@ -63,6 +63,7 @@ go-back = Go back
 ## Notices and errors
 
 notice-saved = Changes saved.
+notice-nothing-changed = Nothing was changed.
 notice-removed = Removed.
 notice-revoked = Access revoked.
 notice-switched-on = Webhook switched on.
@@ -76,6 +77,8 @@ error-title = That could not be done
 error-not-found = Not found
 form-from-elsewhere = This form came from another site, and was refused.
 form-already-sent = This form was sent already, and nothing was done again. To repeat the action, open the page anew.
+edit-conflict = This field was changed after you opened the form, and is now “{ $value }”. Nothing was saved. To keep your value, save again.
+changed-meanwhile = This field was changed after you opened the form, and is now “{ $value }”. Nothing was saved. Check that your changes still apply, and save again.
 form-outdated = This page is out of date, perhaps because you logged in again in another tab. Reload it and try again.
 
 ## Keeping what was typed, and live pages

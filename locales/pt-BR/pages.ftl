@@ -63,6 +63,7 @@ go-back = Voltar
 ## Notices and errors
 
 notice-saved = Alterações salvas.
+notice-nothing-changed = Nada foi alterado.
 notice-removed = Removido.
 notice-revoked = Acesso revogado.
 notice-switched-on = Webhook ativado.
@@ -76,6 +77,8 @@ error-title = Não foi possível continuar
 error-not-found = Não encontrado
 form-from-elsewhere = Este formulário veio de outro site e foi recusado.
 form-already-sent = Este formulário já foi enviado, e nada foi feito de novo. Para repetir a ação, abra a página outra vez.
+edit-conflict = Este campo foi alterado depois que você abriu o formulário, e agora é “{ $value }”. Nada foi salvo. Para ficar com o seu valor, salve de novo.
+changed-meanwhile = Este campo foi alterado depois que você abriu o formulário, e agora é “{ $value }”. Nada foi salvo. Confira se as suas alterações ainda valem e salve de novo.
 form-outdated = Esta página ficou desatualizada, talvez porque você entrou de novo em outra aba. Recarregue e tente de novo.
 
 ## Keeping what was typed, and live pages

@@ -7,6 +7,7 @@ use crate::msg;
 named_enum! {
     pub enum Notice {
         Saved = "saved",
+        NothingChanged = "unchanged",
         Removed = "removed",
         Revoked = "revoked",
         SwitchedOn = "on",
@@ -40,6 +41,7 @@ impl Notice {
             Self::Discarded => msg!("notice-discarded"),
             Self::ResetAsked => msg!("notice-reset-asked"),
             Self::Saved => msg!("notice-saved"),
+            Self::NothingChanged => msg!("notice-nothing-changed"),
             Self::Removed => msg!("notice-removed"),
             Self::Revoked => msg!("notice-revoked"),
             Self::SwitchedOn => msg!("notice-switched-on"),

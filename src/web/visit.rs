@@ -135,10 +135,7 @@ impl Visit {
 
     /// The form as it was sent, with why it was refused. A missing record is no fault of the form, and stays an error.
     pub fn refused(&self, error: Error) -> Result<Form> {
-        match error.code {
-            Code::NotFound | Code::EndpointNotFound | Code::DeliveryNotFound => Err(error),
-            _ => Ok(Form::refused(self.fields.clone(), error)),
-        }
+        if error.is_not_found() { Err(error) } else { Ok(Form::refused(self.fields.clone(), error)) }
     }
 
     /// Where a form asked to go next, if that is one of our pages.

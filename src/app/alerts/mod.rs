@@ -12,10 +12,11 @@ use crate::domain::id::{AlertId, UserId, WorkspaceId};
 use crate::domain::identity::access::{Administer, Grant};
 use crate::domain::identity::account::Preferences;
 use crate::domain::identity::audit::Action;
+use crate::domain::installation::keyring::Keyring;
 use crate::domain::problem::At;
 use crate::domain::secret::Secret;
 use crate::domain::time::Timestamp;
-use crate::domain::{limits, text};
+use crate::domain::{self, limits, text};
 pub use crate::store::alerts::alert_settings::Admin;
 use crate::store::alerts::{self, alert_settings};
 use crate::store::identity::audit::{self, Subject};
@@ -25,15 +26,21 @@ use crate::store::{Db, Tx};
 /// How long a test waits for its messages to be tried.
 const TEST_TIMEOUT: Duration = Duration::from_secs(25);
 
+/// What is absent stays as it is.
 pub struct Change {
-    pub admins: Vec<UserId>,
+    pub admins: Option<Vec<UserId>>,
     /// E-mail addresses, as they were typed in one line.
-    pub addresses: String,
-    pub chat_service: Option<ChatService>,
-    /// Absent keeps the one that is stored.
-    pub chat_url: Option<Secret>,
-    pub silence_minutes: Option<i64>,
+    pub addresses: Option<String>,
+    pub chat: Option<ChatChange>,
+    pub silence_minutes: domain::Change<i64>,
     pub preferences: Preferences,
+}
+
+pub struct ChatChange {
+    /// Absent removes the chat.
+    pub service: Option<ChatService>,
+    /// Absent keeps the one that is stored.
+    pub url: Option<Secret>,
 }
 
 pub async fn list(app: &App, grant: Grant<Administer>, paging: Paging<AlertId>) -> Result<Page<Raised>> {
@@ -51,39 +58,59 @@ pub async fn settings(app: &App, grant: Grant<Administer>) -> Result<(AlertSetti
 }
 
 pub async fn save(app: &App, grant: Grant<Administer>, change: Change) -> Result<()> {
-    let addresses: Vec<_> = text::words(&change.addresses).map(text::email).try_collect().at("addresses")?;
-    text::at_most_items(addresses.len(), limits::ALERT_ADDRESSES).at("addresses")?;
-    let silence_minutes = change.silence_minutes;
-    if silence_minutes.is_some() {
-        text::in_range(silence_minutes, limits::SILENCE_MINUTES).at("silence")?;
+    let addresses = change.addresses.as_deref().map(parse_addresses).transpose()?;
+    if let Some(Some(minutes)) = change.silence_minutes {
+        text::in_range(Some(minutes), limits::SILENCE_MINUTES).at("silence")?;
     }
-    if change.chat_url.is_some() && change.chat_service.is_none() {
-        return Err(text::missing().at("chatService").into());
-    }
-    let url = change.chat_url.as_ref().map(|url| Secret::new(url.expose().trim()));
-    if let Some(url) = &url {
+    if let Some(ChatChange { service, url: Some(url) }) = &change.chat {
+        service.ok_or_else(text::missing).at("chatService")?;
         super::endpoints::check_url(app, url.expose()).await.map_err(|error| error.at("url"))?;
     }
     let keyring = app.keyring.clone();
     let workspace = grant.workspace();
     let write = move |tx: &mut Tx| {
-        let chat = match (change.chat_service, &url) {
-            (None, _) => None,
-            (Some(service), Some(url)) => Some((service, url.url_hint())),
-            (Some(service), None) => Some((service, stored_url_hint(tx, workspace, service)?)),
+        let stored = alert_settings::get(tx, workspace)?;
+        let chat = match change.chat {
+            Some(chat) => change_chat(tx, &keyring, workspace, chat)?,
+            None => stored.chat,
         };
-        if url.is_some() || chat.is_none() {
-            secrets::set(tx, &keyring, Slot::AlertChat(workspace), url.as_ref())?;
-        }
+        let addresses = addresses.unwrap_or(stored.addresses);
+        let silence_minutes = change.silence_minutes.unwrap_or(stored.silence_minutes);
         let settings = AlertSettings { addresses, chat, silence_minutes, preferences: change.preferences };
         alert_settings::save(tx, workspace, &settings)?;
-        for admin in alert_settings::admins(tx, workspace)? {
-            alert_settings::set_wanted(tx, workspace, admin.id, change.admins.contains(&admin.id))?;
+        if let Some(chosen) = change.admins {
+            for admin in alert_settings::admins(tx, workspace)? {
+                alert_settings::set_wanted(tx, workspace, admin.id, chosen.contains(&admin.id))?;
+            }
         }
         alerts::withdraw_unwanted(tx, workspace)?;
         Ok(audit::record(tx, &grant, Action::AlertsChanged, Subject::named(&grant.actor().workspace.name))?)
     };
     app.store.transaction(write).await
+}
+
+fn parse_addresses(line: &str) -> Result<Vec<String>> {
+    let addresses: Vec<_> = text::words(line).map(text::email).try_collect().at("addresses")?;
+    text::at_most_items(addresses.len(), limits::ALERT_ADDRESSES).at("addresses")?;
+    Ok(addresses)
+}
+
+/// Returns the chat's service and the hint of its URL, from now on.
+fn change_chat(
+    tx: &mut Tx,
+    keyring: &Keyring,
+    workspace: WorkspaceId,
+    change: ChatChange,
+) -> Result<Option<(ChatService, String)>> {
+    let slot = Slot::AlertChat(workspace);
+    let Some(service) = change.service else {
+        secrets::set(tx, keyring, slot, None)?;
+        return Ok(None);
+    };
+    let Some(url) = change.url else { return Ok(Some((service, stored_url_hint(tx, workspace, service)?))) };
+    let url = Secret::new(url.expose().trim());
+    secrets::set(tx, keyring, slot, Some(&url))?;
+    Ok(Some((service, url.url_hint())))
 }
 
 /// The stored URL can be kept only if the chat service stays the same.

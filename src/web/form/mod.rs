@@ -1,5 +1,6 @@
 //! A form's values, and what is wrong with them.
 
+pub mod edit;
 pub mod once;
 
 use std::cell::RefCell;
@@ -14,6 +15,9 @@ use crate::http::Params;
 pub struct Form {
     pub values: Params,
     pub error: Option<Error>,
+    /// On a form that edits a record: the fingerprints that [`edit`] needs, and the conflicts that it found.
+    pub shown: String,
+    pub conflicts: Vec<Error>,
     /// The fields whose error the template has shown so far.
     pub taken: RefCell<HashSet<String>>,
 }
@@ -59,7 +63,7 @@ impl Form {
     }
 
     fn errors(&self) -> impl Iterator<Item = &Error> {
-        self.error.iter()
+        self.error.iter().chain(&self.conflicts)
     }
 
     /// The innermost field that was sent and holds the fault: `headers` for `headers.Host`.

@@ -1,7 +1,7 @@
 //! Ajustes › Alertas
 
 use super::prelude::*;
-use crate::app::alerts::{self, Admin, Change};
+use crate::app::alerts::{self, Admin, Change, ChatChange};
 use crate::app::page::Page;
 use crate::domain::alerts::alert::{AlertSettings, Raised};
 use crate::domain::endpoints::chat::ChatService;
@@ -43,35 +43,54 @@ fn render(visit: &Visit, form: &Form, settings: AlertSettings, admins: Vec<Admin
     visit.form_dialog(msg!("who-is-told"), form, content)
 }
 
-pub async fn form(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {
-    let (settings, admins) = alerts::settings(&visit.app, grant).await?;
+fn stored(settings: &AlertSettings, admins: &[Admin]) -> Stored {
     let mut values = Params::default()
         .with("addresses", settings.addresses.join(", "))
         .with("chatService", settings.chat.as_ref().map_or("", |(service, _)| service.name()))
         .with("silence", settings.silence_minutes.map(|minutes| minutes.to_string()).unwrap_or_default());
+    let mut mailboxes = Vec::new();
     for admin in admins.iter().filter(|admin| admin.wants_alerts) {
         values = values.with("admins", admin.id.to_string());
+        mailboxes.push(admin.email.as_str());
     }
-    render(visit, &Form::filled(values), settings, admins)
+    let chat_hint = settings.chat.as_ref().map_or("", |(_, hint)| hint);
+    Stored::new(values).described("admins", mailboxes.join(", ")).described("url", chat_hint)
+}
+
+pub async fn form(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {
+    let (settings, admins) = alerts::settings(&visit.app, grant).await?;
+    render(visit, &stored(&settings, &admins).form(), settings, admins)
+}
+
+fn change(visit: &Visit, edit: &Edit) -> Result<Change> {
+    edit.check()?;
+    let form = &edit.values;
+    let mut chat = None;
+    if edit.has_changed_any(&["chatService", "url"]) {
+        // The two make one setting, and removing the chat removes its URL.
+        edit.check_still_holds("chatService")?;
+        edit.check_still_holds("url")?;
+        let service = form.get("chatService").and_then(ChatService::from_name);
+        chat = Some(ChatChange { service, url: form.get("url").map(Secret::new) });
+    }
+    // What is not a number becomes zero, which is then refused as out of range.
+    let silence_minutes = form.get("silence").map(|minutes| minutes.parse().unwrap_or(0));
+    Ok(Change {
+        admins: edit.has_changed("admins").then(|| form.all("admins").filter_map(Id::parse).collect()),
+        addresses: edit.typed("addresses"),
+        chat,
+        silence_minutes: edit.has_changed("silence").then_some(silence_minutes),
+        preferences: Preferences { language: Some(visit.ui.language), ..visit.visitor()?.preferences.clone() },
+    })
 }
 
 pub async fn save(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {
-    let change = Change {
-        admins: visit.fields.all("admins").filter_map(Id::parse).collect(),
-        addresses: visit.field("addresses"),
-        chat_service: visit.fields.get("chatService").and_then(ChatService::from_name),
-        chat_url: visit.fields.get("url").map(Secret::new),
-        // What is not a number becomes zero, which is then refused as out of range.
-        silence_minutes: visit.fields.get("silence").map(|minutes| minutes.parse().unwrap_or(0)),
-        preferences: Preferences { language: Some(visit.ui.language), ..visit.visitor()?.preferences.clone() },
-    };
-    match alerts::save(&visit.app, grant.clone(), change).await {
+    let (settings, admins) = alerts::settings(&visit.app, grant.clone()).await?;
+    let edit = Edit::new(&visit.fields, stored(&settings, &admins));
+    match async { alerts::save(&visit.app, grant, change(visit, &edit)?).await }.await {
+        // Even with no field changed, alerts now take her language and time zone.
         Ok(()) => visit.done(urls::ALERTS, Notice::Saved),
-        Err(error) => {
-            let form = visit.refused(error)?;
-            let (settings, admins) = alerts::settings(&visit.app, grant).await?;
-            render(visit, &form, settings, admins)
-        }
+        Err(error) => render(visit, &edit.refused(error)?, settings, admins),
     }
 }
 

@@ -77,7 +77,7 @@ pub async fn new(visit: &Visit, _: Grant<Manage>) -> Result<HttpResponse> {
     render(visit, &Form::default())
 }
 
-pub async fn edit(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+async fn stored(visit: &Visit, grant: &Grant<Manage>) -> Result<Stored> {
     let TypeDefinition { summary, example, schema } =
         catalogue::get(&visit.app, grant.also()?, visit.segment("type")).await?;
     let values = Params::default()
@@ -85,40 +85,55 @@ pub async fn edit(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
         .with("description", summary.description_in(visit.ui.language))
         .with("example", indented(example).unwrap_or_default())
         .with("schema", indented(schema).unwrap_or_default())
-        .with("enforceSchema", summary.enforce_schema.to_string());
-    render(visit, &Form::filled(values))
+        .with("enforceSchema", if summary.enforce_schema { "true" } else { "" });
+    Ok(Stored::new(values))
+}
+
+pub async fn edit(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    render(visit, &stored(visit, &grant).await?.form())
 }
 
 pub async fn create(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
     let name = visit.field("type");
-    // Saving would silently blank the existing type's example and schema.
+    // Saving would silently change the existing type.
     if catalogue::get(&visit.app, grant.also()?, &name).await.is_ok() {
         let problem = Problem::new("taken", msg!("type-exists")).at("type");
         return render(visit, &visit.refused(problem.into())?);
     }
-    save(visit, grant, &name).await
+    save(visit, grant, &name, Stored::default()).await
 }
 
 pub async fn update(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
-    catalogue::get(&visit.app, grant.also()?, visit.segment("type")).await?;
-    save(visit, grant, visit.segment("type")).await
+    let stored = stored(visit, &grant).await?;
+    save(visit, grant, visit.segment("type"), stored).await
 }
 
-async fn save(visit: &Visit, grant: Grant<Manage>, name: &str) -> Result<HttpResponse> {
-    let json_field = |field| visit.fields.parsed(field, |text| json::raw(text.to_owned())).map(Some);
+async fn save(visit: &Visit, grant: Grant<Manage>, name: &str, stored: Stored) -> Result<HttpResponse> {
+    let edit = Edit::new(&visit.fields, stored);
+    let json_field = |field| {
+        if !edit.has_changed(field) {
+            return Ok(None);
+        }
+        edit.values.parsed(field, |text| json::raw(text.to_owned())).map(Some)
+    };
     let saved = async {
+        edit.check()?;
         let change = TypeChange {
-            module: Some(Some(visit.field("module"))),
-            description: Some(Some(visit.field("description"))),
+            module: edit.typed("module").map(Some),
+            description: edit.typed("description").map(Some),
             example: json_field("example")?,
             schema: json_field("schema")?,
-            enforce_schema: Some(visit.fields.get("enforceSchema").is_some()),
+            enforce_schema: edit.typed("enforceSchema").map(|ticked| !ticked.is_empty()),
         };
+        // She means to enforce the schema that she saw.
+        if change.enforce_schema == Some(true) {
+            edit.check_still_holds("schema")?;
+        }
         catalogue::put(&visit.app, grant, name, change).await
     };
     match saved.await {
-        Ok(definition) => visit.done(urls::TYPE.of(&definition.summary.name), Notice::Saved),
-        Err(error) => render(visit, &visit.refused(error)?),
+        Ok(definition) => visit.done(urls::TYPE.of(&definition.summary.name), edit.notice()),
+        Err(error) => render(visit, &edit.refused(error)?),
     }
 }
 

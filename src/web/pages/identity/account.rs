@@ -51,23 +51,30 @@ async fn render(visit: &Visit, grant: Grant<Personal>, form: &Form) -> Result<Ht
     visit.page(msg!("account"), page)
 }
 
-pub async fn show(visit: &Visit, grant: Grant<Personal>) -> Result<HttpResponse> {
+fn stored(visit: &Visit, grant: &Grant<Personal>) -> Result<Stored> {
     let Preferences { language, time_zone } = &visit.visitor()?.preferences;
     let values = Params::default()
         .with("name", &grant.member()?.user.name)
         .with("language", language.map_or("", Language::tag))
         .with("timeZone", time_zone.as_deref().unwrap_or(DEFAULT_TIME_ZONE));
-    render(visit, grant, &Form::filled(values)).await
+    Ok(Stored::new(values))
+}
+
+pub async fn show(visit: &Visit, grant: Grant<Personal>) -> Result<HttpResponse> {
+    let form = stored(visit, &grant)?.form();
+    render(visit, grant, &form).await
 }
 
 pub async fn update(visit: &Visit, grant: Grant<Personal>) -> Result<HttpResponse> {
+    let edit = Edit::new(&visit.fields, stored(visit, &grant)?);
     let preferences = Preferences {
-        language: Language::from_tag(visit.fields.raw("language")),
-        time_zone: visit.fields.get("timeZone").map(str::to_owned),
+        language: Language::from_tag(edit.values.raw("language")),
+        time_zone: edit.values.get("timeZone").map(str::to_owned),
     };
-    match account::update(&visit.app, grant.clone(), &visit.field("name"), preferences).await {
-        Ok(()) => visit.done(urls::ACCOUNT, Notice::Saved),
-        Err(error) => render(visit, grant, &visit.refused(error)?).await,
+    let save = account::update(&visit.app, grant.clone(), edit.values.raw("name"), preferences);
+    match edit.apply(save).await {
+        Ok(()) => visit.done(urls::ACCOUNT, edit.notice()),
+        Err(error) => render(visit, grant, &edit.refused(error)?).await,
     }
 }
 

@@ -36,8 +36,8 @@ pub async fn list(visit: &Visit, grant: Grant<Administer>) -> Result<HttpRespons
     visit.page(msg!("members"), content)
 }
 
-fn role(visit: &Visit) -> Result<Role> {
-    Ok(Role::from_name(visit.fields.raw("role")).ok_or_else(|| text::missing().at("role"))?)
+fn role(form: &Params) -> Result<Role> {
+    Ok(Role::from_name(form.raw("role")).ok_or_else(|| text::missing().at("role"))?)
 }
 
 /// The member that the path names, with the secrets and keys that she has seen.
@@ -59,7 +59,7 @@ pub async fn invitation_form(visit: &Visit, _: Grant<Administer>) -> Result<Http
 
 pub async fn invite(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {
     let email = visit.field("email");
-    let created = async { invitations::create(&visit.app, grant.clone(), &email, role(visit)?).await };
+    let created = async { invitations::create(&visit.app, grant.clone(), &email, role(&visit.fields)?).await };
     let secret = match created.await {
         Ok(secret) => secret,
         Err(error) => return render_invitation(visit, &visit.refused(error)?),
@@ -80,21 +80,26 @@ fn render_role(visit: &Visit, member: Member, seen: &[Exposure], form: &Form) ->
     visit.form_dialog(msg!("role-of", name = member.user.name), form, content)
 }
 
+fn stored_role(visit: &Visit, member: &Member) -> Stored {
+    Stored::new(Params::default().with("role", member.role.name())).described("role", visit.ui.say(member.role))
+}
+
 pub async fn role_form(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {
     let (member, seen) = member(visit, grant).await?;
-    let form = Form::filled(Params::default().with("role", member.role.name()));
+    let form = stored_role(visit, &member).form();
     render_role(visit, member, &seen, &form)
 }
 
 pub async fn change_role(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {
     let (member, seen) = member(visit, grant.clone()).await?;
-    let changed = async { members::change_role(&visit.app, grant.clone(), member.user.id, role(visit)?).await };
-    if let Err(error) = changed.await {
-        return render_role(visit, member, &seen, &visit.refused(error)?);
+    let edit = Edit::new(&visit.fields, stored_role(visit, &member));
+    let save = async { members::change_role(&visit.app, grant.clone(), member.user.id, role(&edit.values)?).await };
+    if let Err(error) = edit.apply(save).await {
+        return render_role(visit, member, &seen, &edit.refused(error)?);
     }
     // An admin who has demoted herself may no longer see the list.
-    let has_demoted_herself = role(visit)? == Role::Member && grant.user() == Some(member.user.id);
-    visit.done(if has_demoted_herself { urls::HOME } else { urls::MEMBERS }, Notice::Saved)
+    let has_demoted_herself = role(&edit.values)? == Role::Member && grant.user() == Some(member.user.id);
+    visit.done(if has_demoted_herself { urls::HOME } else { urls::MEMBERS }, edit.notice())
 }
 
 pub async fn reset_link(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {

@@ -30,15 +30,19 @@ pub async fn create(visit: &Visit, grant: Grant<Own>) -> Result<HttpResponse> {
     }
 }
 
+fn stored(grant: &Grant<Administer>) -> Stored {
+    Stored::new(Params::default().with("name", &grant.actor().workspace.name))
+}
+
 pub async fn rename_form(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {
-    let values = Params::default().with("name", &grant.actor().workspace.name);
-    render(visit, msg!("rename-workspace"), &Form::filled(values))
+    render(visit, msg!("rename-workspace"), &stored(&grant).form())
 }
 
 pub async fn rename(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {
-    match workspaces::rename(&visit.app, grant, &visit.field("name")).await {
-        Ok(()) => visit.done(urls::HOME, Notice::Saved),
-        Err(error) => render(visit, msg!("rename-workspace"), &visit.refused(error)?),
+    let edit = Edit::new(&visit.fields, stored(&grant));
+    match edit.apply(workspaces::rename(&visit.app, grant, edit.values.raw("name"))).await {
+        Ok(()) => visit.done(urls::HOME, edit.notice()),
+        Err(error) => render(visit, msg!("rename-workspace"), &edit.refused(error)?),
     }
 }
 

@@ -1,0 +1,179 @@
+//! Saving a form that may have been open for hours: only what she changed, and never over what someone else did.
+//!
+//! The form carries fingerprints of what each field held when it was drawn. They tell which fields she has changed,
+//! and which have changed in the store meanwhile. A field that is in both groups is a conflict.
+
+use itertools::Itertools;
+
+use super::Form;
+use crate::app::{Error, Result};
+use crate::domain::problem::Problem;
+use crate::domain::secret::Secret;
+use crate::domain::text;
+use crate::http::Params;
+use crate::msg;
+use crate::web::notice::Notice;
+
+/// Hidden fields, which are no part of the record.
+const PLUMBING: [&str; 4] = ["csrf", "once", "shown", "next"];
+
+/// A record as its form would show it now. One that is still to be made has only blank fields.
+#[derive(Default)]
+pub struct Stored {
+    values: Params,
+    stand_ins: Params,
+}
+
+impl Stored {
+    pub fn new(values: Params) -> Self {
+        Self { values, stand_ins: Params::default() }
+    }
+
+    /// Words for what is stored, where the field is a hidden secret or holds codes that mean nothing to a reader.
+    pub fn described(self, name: &str, words: impl Into<String>) -> Self {
+        Self { stand_ins: self.stand_ins.with(name, words), ..self }
+    }
+
+    pub fn form(&self) -> Form {
+        Form { shown: self.fingerprints().encoded(), ..Form::filled(self.values.clone()) }
+    }
+
+    fn description(&self, name: &str) -> String {
+        match self.stand_ins.get(name) {
+            Some(words) => words.to_owned(),
+            None => self.values.all(name).join(", "),
+        }
+    }
+
+    /// For each field, that of its value in the form and that of its description.
+    fn fingerprints(&self) -> Params {
+        let mut all = Params::default();
+        for name in self.values.names().chain(self.stand_ins.names()).unique() {
+            let description = fingerprint(&self.description(name));
+            all = all.with(name, format!("{} {description}", fingerprint_of_field(&self.values, name)));
+        }
+        all
+    }
+}
+
+pub struct Edit {
+    /// The fields that she changed as she typed them, and the others as they are stored now.
+    pub values: Params,
+    changed: Vec<String>,
+    stored: Stored,
+    shown: Params,
+}
+
+impl Edit {
+    pub fn new(typed: &Params, stored: Stored) -> Self {
+        // A program that posts without opening the form is taken to have seen what is stored now.
+        let shown = match typed.get("shown") {
+            Some(shown) => Params::parse(shown.as_bytes()),
+            None => stored.fingerprints(),
+        };
+        let mut edit = Self { values: stored.values.clone(), changed: Vec::new(), stored, shown };
+
+        // A box that is not ticked is not sent, so its name may be known only from what was shown.
+        let names = typed.names().chain(edit.shown.names()).unique().filter(|name| !PLUMBING.contains(name));
+        let is_changed = |name: &&str| fingerprint_of_field(typed, name) != edit.was_shown(name).value;
+        let changed = names.filter(is_changed).map(str::to_owned).collect_vec();
+        for name in &changed {
+            edit.values = edit.values.with_field_of(typed, name);
+        }
+        edit.changed = changed;
+        edit
+    }
+
+    pub fn has_changed(&self, name: &str) -> bool {
+        self.changed.iter().any(|changed| changed == name)
+    }
+
+    pub fn has_changed_any(&self, names: &[&str]) -> bool {
+        names.iter().any(|name| self.has_changed(name))
+    }
+
+    /// What she typed in a field, if she changed it.
+    pub fn typed(&self, name: &str) -> Option<String> {
+        self.has_changed(name).then(|| self.values.raw(name).to_owned())
+    }
+
+    /// Refuses the edit if saving it would undo someone else's.
+    pub fn check(&self) -> Result<()> {
+        match self.conflicts().into_iter().next() {
+            Some(conflict) => Err(conflict),
+            None => Ok(()),
+        }
+    }
+
+    /// Runs `save`, unless there is a conflict or nothing to save.
+    pub async fn apply(&self, save: impl Future<Output = Result<()>>) -> Result<()> {
+        self.check()?;
+        if self.changed.is_empty() { Ok(()) } else { save.await }
+    }
+
+    /// For a field that she left alone, but that her other changes depend on.
+    pub fn check_still_holds(&self, name: &str) -> Result<()> {
+        if !self.is_outdated(name) {
+            return Ok(());
+        }
+        let message = msg!("changed-meanwhile", value = self.current(name));
+        Err(Problem::new("conflict", message).at(name).into())
+    }
+
+    /// The form to show again. It counts as drawn now, so that saving once more overrules the conflicts that it names.
+    pub fn refused(&self, error: Error) -> Result<Form> {
+        if error.is_not_found() {
+            return Err(error);
+        }
+        let shown = self.stored.fingerprints().encoded();
+        Ok(Form { shown, conflicts: self.conflicts(), ..Form::refused(self.values.clone(), error) })
+    }
+
+    pub fn notice(&self) -> Notice {
+        if self.changed.is_empty() { Notice::NothingChanged } else { Notice::Saved }
+    }
+
+    fn conflicts(&self) -> Vec<Error> {
+        let mut conflicts = Vec::new();
+        for name in &self.changed {
+            let is_same = fingerprint_of_field(&self.values, name) == fingerprint_of_field(&self.stored.values, name);
+            if self.is_outdated(name) && !is_same {
+                let message = msg!("edit-conflict", value = self.current(name));
+                conflicts.push(Problem::new("conflict", message).at(name.as_str()).into());
+            }
+        }
+        conflicts
+    }
+
+    fn is_outdated(&self, name: &str) -> bool {
+        fingerprint(&self.stored.description(name)) != self.was_shown(name).description
+    }
+
+    fn current(&self, name: &str) -> String {
+        let description = self.stored.description(name);
+        text::excerpt(&description.split_whitespace().join(" "))
+    }
+
+    /// A field that has no fingerprints was blank.
+    fn was_shown(&self, name: &str) -> Fingerprints {
+        match self.shown.raw(name).split_once(' ') {
+            Some((value, description)) => Fingerprints { value: value.to_owned(), description: description.to_owned() },
+            None => Fingerprints { value: fingerprint(""), description: fingerprint("") },
+        }
+    }
+}
+
+struct Fingerprints {
+    value: String,
+    description: String,
+}
+
+/// It ignores what a browser changes by itself: the order of ticked boxes, and line ends.
+fn fingerprint_of_field(values: &Params, name: &str) -> String {
+    let text = values.all(name).sorted().join("\n");
+    fingerprint(&text.lines().join("\n"))
+}
+
+fn fingerprint(text: &str) -> String {
+    const_hex::encode(&Secret::new(text).hash()[..8])
+}

@@ -205,6 +205,7 @@ header-name-invalid = “{ $name }” is not a header's name: use letters, digit
 header-reserved = The header { $name } is set by Steel, and cannot be replaced.
 header-value-invalid = The value of { $name } must be one line of plain ASCII.
 header-line-invalid = Write one header a line, like this: Name: value
+header-replaced-and-removed = This header has a new value and is also marked for removal. Choose one of the two.
 header-clashes-with-oauth2 = OAuth2 already sends the Authorization header. Use one or the other.
 credentials-do-not-move = The address has moved to another server, and stored credentials do not follow it. Give them again, or remove them.
 url-is-masked = Part of this URL is hidden. Type the whole URL, with its key.
@@ -217,6 +218,7 @@ pem-mismatch = This is not the certificate's key.
 secret-not-base64 = Standard Webhooks needs a secret in base 64. Rotate this endpoint's secret first.
 rate-out-of-range = Use a number from 0.01 to 10000.
 ambiguous-number = Write thousands with no separator, as in 1000. For a fraction, use fewer or more than three decimals.
+ambiguous-number-in-text = { $number } can be read in two ways. Write thousands with no separator, as in 1000. For a fraction, use fewer or more than three decimals.
 template-syntax = Syntax error at line { $line }, column { $column }: “{ $near }” was not expected here.
 template-syntax-operator = Syntax error at line { $line }, column { $column }, at “{ $near }”. Compare with == or !=, and combine conditions with and, or and not.
 template-syntax-at-end = Syntax error at line { $line }, column { $column }: the text cannot end at “{ $near }”. See whether a value is missing, or a bracket or a block is left open.

@@ -205,6 +205,7 @@ header-name-invalid = “{ $name }” não é um nome de cabeçalho: use letras,
 header-reserved = O cabeçalho { $name } é definido pelo Steel e não pode ser trocado.
 header-value-invalid = O valor de { $name } deve ter uma linha só, sem acentos.
 header-line-invalid = Escreva um cabeçalho por linha, assim: Nome: valor
+header-replaced-and-removed = Este cabeçalho tem um valor novo e também está marcado para remover. Escolha um dos dois.
 header-clashes-with-oauth2 = O OAuth2 já envia o cabeçalho Authorization. Use um ou outro.
 credentials-do-not-move = O endereço mudou de servidor, e as credenciais guardadas não vão junto. Informe-as de novo ou remova-as.
 url-is-masked = Esta URL tem uma parte oculta. Digite a URL inteira, com a chave.
@@ -217,6 +218,7 @@ pem-mismatch = Esta chave não é a do certificado.
 secret-not-base64 = O Standard Webhooks exige um segredo em base 64. Troque o segredo deste endpoint antes.
 rate-out-of-range = Use um número de 0,01 a 10000.
 ambiguous-number = Escreva milhares sem separador, como em 1000. Para uma fração, use menos ou mais de três casas.
+ambiguous-number-in-text = { $number } pode ser lido de duas formas. Escreva milhares sem separador, como em 1000. Para uma fração, use menos ou mais de três casas.
 template-syntax = Erro de sintaxe na linha { $line }, coluna { $column }: “{ $near }” não era esperado aqui.
 template-syntax-operator = Erro de sintaxe na linha { $line }, coluna { $column }, em “{ $near }”. Compare com == ou !=, e combine condições com and, or e not.
 template-syntax-at-end = Erro de sintaxe na linha { $line }, coluna { $column }: o texto não pode terminar em “{ $near }”. Veja se falta um valor, ou fechar um parêntese ou um bloco.

@@ -40,13 +40,20 @@ impl Authentication<'_> {
     }
 
     fn change_headers(&mut self, fields: &EndpointFields) -> Result<()> {
-        match &fields.headers {
-            Some(headers) => {
-                self.credentials.headers = credentials::parse_headers(headers.clone().unwrap_or_default())?
-            }
-            None if self.has_moved && !self.credentials.headers.is_empty() => return Err(must_be_given_again()),
-            None => {}
+        let mut headers = self.credentials.headers.clone();
+        headers.retain(|name, _| !fields.changes_header(name));
+        if self.has_moved && !headers.is_empty() {
+            return Err(must_be_given_again());
         }
+        if let Some(Some(given)) = &fields.headers {
+            headers = given.clone();
+        }
+        for (name, value) in &fields.header_changes {
+            if let Some(value) = value {
+                headers.insert(name.clone(), value.clone());
+            }
+        }
+        self.credentials.headers = credentials::parse_headers(headers)?;
         Ok(())
     }
 
@@ -126,12 +133,13 @@ fn must_be_given_again() -> Problem {
 }
 
 pub fn is_any_given(fields: &EndpointFields) -> bool {
-    fields.headers.is_some() || fields.oauth2.is_some() || fields.client_certificate.is_some()
+    let changes_headers = fields.headers.is_some() || !fields.header_changes.is_empty();
+    changes_headers || fields.oauth2.is_some() || fields.client_certificate.is_some()
 }
 
 /// For when the stored ones cannot be decrypted. Saving some in their place would quietly send without the others.
 pub fn check_all_are_given(options: &Options, fields: &EndpointFields) -> Result<()> {
-    if !options.header_names.is_empty() && fields.headers.is_none() {
+    if !options.header_names.iter().all(|name| fields.changes_header(name)) {
         return Err(text::missing().at("headers"));
     }
     if options.oauth2.is_some() && fields.oauth2.is_none() {

@@ -167,6 +167,7 @@ pub async fn remove(app: &App, grant: Grant<Manage>, id: EndpointId) -> Result<(
 }
 
 pub(super) async fn check_url(app: &App, url: &str) -> Result<()> {
+    url_secrets::check_is_whole(url)?;
     app.guard.check(text::required(url, limits::URL_CHARS)?).await.map_err(Error::url_refused)
 }
 

@@ -42,17 +42,32 @@ pub struct Preview {
 }
 
 pub async fn run(app: &App, grant: Grant<Manage>, trial: Trial, language: Language) -> Result<Preview> {
-    let types = Subscriptions::parse_list(trial.events.iter().map(String::as_str)).at("events")?;
-    let id = trial.event_id.map(|id| EventId::parse(&id).ok_or_else(Error::not_found)).transpose()?;
-    let (event, data, is_stored) = app.store.read(move |db| sample(db, grant.workspace(), id, types.as_ref())).await?;
+    let event = trial.event_id.map(|id| EventId::parse(&id).ok_or_else(Error::not_found)).transpose()?;
     let fields = EndpointFields {
         filter: Some(trial.filter),
         template: Some(trial.template),
         preset: Some(trial.preset),
         ..EndpointFields::default()
     };
+    let draft = Draft { options: Options::default(), fields, subscriptions: trial.events, event };
+    of_draft(app, grant, draft, language).await
+}
+
+/// An endpoint as it would be if a change were saved.
+pub struct Draft {
+    /// What it has now.
+    pub options: Options,
+    pub fields: EndpointFields,
+    pub subscriptions: Vec<String>,
+    /// The event to try, in place of the newest one that it subscribes to.
+    pub event: Option<EventId>,
+}
+
+pub async fn of_draft(app: &App, grant: Grant<Manage>, draft: Draft, language: Language) -> Result<Preview> {
+    let Draft { mut options, fields, subscriptions, event: id } = draft;
+    let types = Subscriptions::parse_list(subscriptions.iter().map(String::as_str)).at("events")?;
+    let (event, data, is_stored) = app.store.read(move |db| sample(db, grant.workspace(), id, types.as_ref())).await?;
     compute(move || {
-        let mut options = Options::default();
         options.change(&fields)?;
         let payload = event.payload(&data);
         let verdict =

@@ -57,17 +57,25 @@ pub fn mask_queries_in(text: &str) -> String {
     QUERY.replace_all(text, |query: &Captures| shown(&query[0], false)).into_owned()
 }
 
-/// The URL that someone means by `typed`. A form that is saved unchanged sends the masked URL that was `shown`,
+/// The URL that someone means by `typed`. A program may send back the masked URL that it was `shown`,
 /// which stands for the `stored` one. That is absent if it is lost.
 pub fn resolve(typed: &str, shown: &str, stored: Option<&str>) -> Result<String, Problem> {
     let typed = typed.trim();
-    if typed == shown {
+    if typed == shown || Some(typed) == stored {
         return stored.map(str::to_owned).ok_or_else(lost);
     }
-    if is_masked(typed) {
+    check_is_whole(typed)?;
+    Ok(typed.to_owned())
+}
+
+/// Refuses a mask that was copied from a page, also with the escapes that an address bar adds to it.
+pub fn check_is_whole(typed: &str) -> Result<(), Problem> {
+    let unescaped =
+        url::form_urlencoded::parse(typed.as_bytes()).map(|(name, value)| format!("{name}={value}")).join("&");
+    if is_masked(&unescaped) {
         return Err(Problem::new("masked_url", msg!("url-is-masked")));
     }
-    Ok(typed.to_owned())
+    Ok(())
 }
 
 pub fn lost() -> Problem {

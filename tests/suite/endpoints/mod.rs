@@ -4,6 +4,7 @@ mod addresses;
 mod authentication;
 mod checker;
 mod filter_errors;
+mod form;
 mod managing;
 mod pacing;
 mod secrets;

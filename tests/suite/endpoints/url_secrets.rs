@@ -84,8 +84,7 @@ async fn any_url_can_be_marked_as_secret_and_clearing_that_needs_it_again() {
     let owner = Person::owner(&server.origin).await;
     let edit = format!("/ajustes/webhooks/{}/editar", endpoint.id);
     assert!(!owner.get(&edit).await.text.contains(KEY));
-    let shown = server.get(&endpoint.path).await.data(200)["url"].take();
-    assert!(owner.post(&edit, &[("url", text(&shown)), ("events", "*")]).await.text.contains("digite-a inteira"));
+    assert!(owner.post(&edit, &[("events", "*")]).await.text.contains("digite-a inteira"));
     server.patch(&endpoint.path, json!({ "urlIsSecret": false })).await.invalid("required", json!(["url"]));
     assert_eq!(server.patch(&endpoint.path, json!({ "urlIsSecret": false, "url": url })).await.data(200)["url"], url);
 }

@@ -82,6 +82,9 @@ macro_rules! options {
                 pub send_missed: Option<bool>,
                 #[serde(deserialize_with = "double_option::deserialize", skip_serializing_if = "Option::is_none")]
                 pub headers: Change<IndexMap<String, Secret>>,
+                /// From the form, which cannot send back the stored ones: new values, or none for those to remove.
+                #[serde(skip)]
+                pub header_changes: IndexMap<String, Option<Secret>>,
                 #[serde(deserialize_with = "double_option::deserialize", skip_serializing_if = "Option::is_none")]
                 pub oauth2: Change<OAuth2Fields>,
                 #[serde(deserialize_with = "double_option::deserialize", skip_serializing_if = "Option::is_none")]

@@ -77,6 +77,21 @@ impl Options {
     }
 }
 
+impl EndpointFields {
+    /// Whether it holds a secret that will be sent to the receiver, or to its token URL.
+    pub fn gives_credentials(&self) -> bool {
+        let has_client_secret = matches!(&self.oauth2, Some(Some(client)) if client.client_secret.is_some());
+        let has_certificate = matches!(self.client_certificate, Some(Some(_)));
+        let has_headers = matches!(self.headers, Some(Some(_))) || self.header_changes.values().any(Option::is_some);
+        has_client_secret || has_certificate || has_headers
+    }
+
+    /// Whether it replaces or removes the stored header of this name.
+    pub fn changes_header(&self, name: &str) -> bool {
+        self.headers.is_some() || self.header_changes.keys().any(|changed| changed.eq_ignore_ascii_case(name))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::{Value, json};

@@ -1,7 +1,7 @@
 //! Compiles with minijinja, refuses the instructions whose cost has no bound, and meters the rest.
 
 use minijinja::Value;
-use minijinja::machinery::{self, CodeGenerator, Instruction, Instructions};
+use minijinja::machinery::{self, CodeGenerator, Instruction, Instructions, Token};
 use serde::Serialize;
 use serde_json::Value as Json;
 
@@ -31,6 +31,14 @@ pub enum Kind {
 
 pub fn compile(source: &str, kind: Kind) -> Result<Program, Problem> {
     stacker::grow(STACK_BYTES, || Program::try_new(source.to_owned(), |source| meter(&generate(source, kind)?)))
+}
+
+/// The numbers with a decimal point, as they are spelled, up to the first syntax error.
+pub fn decimals(source: &str, kind: Kind) -> impl Iterator<Item = &str> {
+    let is_expression = matches!(kind, Kind::Filter);
+    let tokens = machinery::tokenize(source, is_expression, Default::default()).map_while(Result::ok);
+    let decimals = tokens.filter(|(token, _)| matches!(token, Token::Float(_)));
+    decimals.filter_map(|(_, span)| source.get(span.start_offset as usize..span.end_offset as usize))
 }
 
 /// The library's own instructions, which are not metered yet.

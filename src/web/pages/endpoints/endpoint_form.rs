@@ -1,11 +1,16 @@
 //! Novo webhook, and Editar.
 
 use super::endpoint_actions::hand_over_secret;
-use super::endpoint_options;
 use super::option_fields::{self, Control};
-use crate::app::endpoints::preview::{self, Preview, Trial};
+use super::{endpoint_options, header_rows};
+use crate::app::endpoints::preview::{self, Draft, Preview};
 use crate::app::endpoints::{self, EndpointFields};
-use crate::domain::endpoints::options::{OptionName, Options, Section};
+use crate::domain::endpoints::endpoint::Endpoint;
+use crate::domain::endpoints::options::{Options, Section};
+use crate::domain::endpoints::url_secrets;
+use crate::domain::events::catalogue::TypeSummary;
+use crate::domain::id::Id;
+use crate::domain::secret::Secret;
 use crate::domain::{json, text};
 use crate::web::pages::events::catalogue::{Module, by_module};
 use crate::web::pages::prelude::*;
@@ -18,9 +23,12 @@ struct EndpointForm<'a> {
     form: &'a Form,
     is_new: bool,
     back: PageUrl,
+    preview: PageUrl,
     modules: Vec<Module>,
+    /// What may be shown of a stored URL that is hidden.
+    hidden_url: Option<&'a str>,
     /// For saying which credentials are stored.
-    stored: Options,
+    stored: &'a Options,
 }
 
 impl EndpointForm<'_> {
@@ -66,88 +74,149 @@ struct PreviewText<'a> {
     preview: Result<Preview>,
 }
 
-async fn render(visit: &Visit, grant: Grant<Manage>, form: &Form) -> Result<HttpResponse> {
-    let mut types = app::events::catalogue::list(&visit.app, grant.also()?).await?;
-    types.retain(|summary| !summary.name.is_reserved());
-    let is_new = visit.segment("id").is_empty();
-    let stored =
-        if is_new { Options::default() } else { endpoints::get(&visit.app, grant.also()?, visit.id()?).await?.options };
+/// What the form is about.
+struct Subject {
+    /// Absent for a new one.
+    endpoint: Option<Endpoint>,
+    /// The types that have a box to tick.
+    types: Vec<TypeSummary>,
+}
+
+impl Subject {
+    /// `id` is blank for a new endpoint.
+    async fn load(visit: &Visit, grant: &Grant<Manage>, id: &str) -> Result<Self> {
+        let mut types = app::events::catalogue::list(&visit.app, grant.also()?).await?;
+        types.retain(|summary| !summary.name.is_reserved());
+        if id.is_empty() {
+            return Ok(Self { endpoint: None, types });
+        }
+        let id = Id::parse(id).ok_or_else(Error::not_found)?;
+        let endpoint = endpoints::get(&visit.app, grant.also()?, id).await?;
+        Ok(Self { endpoint: Some(endpoint), types })
+    }
+
+    fn hidden_url(&self) -> Option<&str> {
+        let url = self.endpoint.as_ref()?.url.as_str();
+        url_secrets::is_masked(url).then_some(url)
+    }
+
+    fn options(&self) -> Options {
+        self.endpoint.as_ref().map(|endpoint| endpoint.options.clone()).unwrap_or_default()
+    }
+
+    fn stored(&self, ui: &Ui) -> Stored {
+        let Some(endpoint) = &self.endpoint else { return Stored::default() };
+        let mut values = endpoint_options::values(ui, &endpoint.options);
+        values = values.with("description", endpoint.description.clone().unwrap_or_default());
+        // A mask is never a field's value, where a slip could make it the real URL.
+        if self.hidden_url().is_none() {
+            values = values.with("url", &endpoint.url);
+        }
+        let mut patterns = Vec::new();
+        for subscription in endpoint.events.as_slice() {
+            match self.box_for(subscription.as_str()) {
+                Some(name) => values = values.with("events", name),
+                None => patterns.push(subscription.as_str()),
+            }
+        }
+        values = values.with("patterns", patterns.join(", "));
+        Stored::new(values).described("url", &endpoint.url)
+    }
+
+    /// The value of the box that stands for a subscription, if there is one.
+    fn box_for(&self, subscription: &str) -> Option<&str> {
+        let mut boxes = self.types.iter().map(|summary| summary.name.as_str()).chain(["*"]);
+        boxes.find(|name| name.eq_ignore_ascii_case(subscription))
+    }
+}
+
+fn render(visit: &Visit, subject: &Subject, form: &Form) -> Result<HttpResponse> {
+    let is_new = subject.endpoint.is_none();
     let content = EndpointForm {
         ui: &visit.ui,
         form,
         is_new,
-        stored,
         back: visit.next_or(urls::ENDPOINTS),
-        modules: by_module(&visit.ui, types),
+        preview: urls::PREVIEW_ENDPOINT.url().with("endpointId", visit.segment("id")),
+        modules: by_module(&visit.ui, subject.types.clone()),
+        hidden_url: subject.hidden_url(),
+        stored: &subject.options(),
     };
     visit.form_dialog(if is_new { msg!("new-webhook") } else { msg!("edit-webhook") }, form, content)
 }
 
 /// The boxes that were ticked, and the patterns typed under Avançado.
-fn events(visit: &Visit) -> Vec<String> {
-    if visit.fields.all("events").any(|pattern| pattern == "*") {
+fn events(form: &Params) -> Vec<String> {
+    if form.all("events").any(|pattern| pattern == "*") {
         return vec!["*".to_owned()];
     }
-    let typed = text::words(visit.fields.raw("patterns"));
-    visit.fields.all("events").chain(typed).map(str::to_owned).collect()
+    let typed = text::words(form.raw("patterns"));
+    form.all("events").chain(typed).map(str::to_owned).collect()
 }
 
-fn fields(visit: &Visit) -> Result<EndpointFields> {
+/// Only what she changed. On a new endpoint, that is all that she filled in.
+fn fields(ui: &Ui, edit: &Edit) -> Result<EndpointFields> {
     Ok(EndpointFields {
-        url: Some(visit.field("url")),
-        events: Some(events(visit)),
-        description: Some(Some(visit.field("description"))),
-        secret: visit.fields.get("secret").map(|_| visit.secret_field("secret")),
-        ..endpoint_options::read(&visit.ui, &visit.fields)?
+        url: edit.typed("url"),
+        events: edit.has_changed_any(&["events", "patterns"]).then(|| events(&edit.values)),
+        description: edit.typed("description").map(Some),
+        secret: edit.typed("secret").map(Secret::new),
+        ..endpoint_options::read(ui, edit)?
     })
 }
 
 /// Into the open form as it is typed in or, without JavaScript, in a tab of its own.
 pub async fn preview(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
-    let typed = |option: OptionName| Some(visit.field(option.name()));
-    let trial = Trial {
-        filter: typed(OptionName::Filter),
-        template: typed(OptionName::Template),
-        preset: typed(OptionName::Preset),
-        events: events(visit),
-        event_id: None,
+    let subject = Subject::load(visit, &grant, visit.query.raw("endpointId")).await?;
+    let edit = Edit::new(&visit.fields, subject.stored(&visit.ui));
+    let preview = async {
+        let draft = Draft {
+            options: subject.options(),
+            fields: endpoint_options::read_section(&visit.ui, &edit, Section::Body)?,
+            subscriptions: events(&edit.values),
+            event: None,
+        };
+        preview::of_draft(&visit.app, grant, draft, visit.ui.language).await
     };
-    let preview = preview::run(&visit.app, grant, trial, visit.ui.language).await;
-    visit.fragment(msg!("preview"), PreviewText { ui: &visit.ui, preview })
+    visit.fragment(msg!("preview"), PreviewText { ui: &visit.ui, preview: preview.await })
 }
 
-pub async fn new(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
-    render(visit, grant, &Form::default()).await
+/// For a new endpoint, and for editing one.
+pub async fn form(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    let subject = Subject::load(visit, &grant, visit.segment("id")).await?;
+    render(visit, &subject, &subject.stored(&visit.ui).form())
 }
 
 pub async fn create(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
-    match async { endpoints::create(&visit.app, grant.clone(), fields(visit)?).await }.await {
-        Ok(created) => hand_over_secret(visit, &created.secret),
-        Err(error) => render(visit, grant, &visit.refused(error)?).await,
-    }
-}
-
-pub async fn edit(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
-    let endpoint = endpoints::get(&visit.app, grant.also()?, visit.id()?).await?;
-    let types = app::events::catalogue::list(&visit.app, grant.also()?).await?;
-    let has_box = |pattern: &&str| {
-        *pattern == "*" || types.iter().any(|summary| summary.name.as_str().eq_ignore_ascii_case(pattern))
+    let subject = Subject::load(visit, &grant, "").await?;
+    let edit = Edit::new(&visit.fields, subject.stored(&visit.ui));
+    let created = async {
+        // With no box ticked, an empty list gets a better message than a missing one.
+        let new = EndpointFields { events: Some(events(&edit.values)), ..fields(&visit.ui, &edit)? };
+        endpoints::create(&visit.app, grant, new).await
     };
-    let (ticked, typed): (Vec<_>, Vec<_>) =
-        endpoint.events.as_slice().iter().map(|pattern| pattern.as_str()).partition(has_box);
-    let mut values = endpoint_options::values(&visit.ui, &endpoint.options)
-        .with("url", &endpoint.url)
-        .with("description", endpoint.description.clone().unwrap_or_default())
-        .with("patterns", typed.join(", "));
-    for pattern in ticked {
-        values = values.with("events", pattern);
+    match created.await {
+        Ok(created) => hand_over_secret(visit, &created.secret),
+        Err(error) => render(visit, &subject, &edit.refused(error)?),
     }
-    render(visit, grant, &Form::filled(values)).await
 }
 
 pub async fn update(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
-    match async { endpoints::update(&visit.app, grant.clone(), visit.id()?, fields(visit)?).await }.await {
-        Ok(_) => visit.done(visit.next_or(urls::ENDPOINTS), Notice::Saved),
-        Err(error) => render(visit, grant, &visit.refused(error)?).await,
+    let subject = Subject::load(visit, &grant, visit.segment("id")).await?;
+    let edit = Edit::new(&visit.fields, subject.stored(&visit.ui));
+    let saved = async {
+        edit.check()?;
+        let change = fields(&visit.ui, &edit)?;
+        // She meant her credentials for the addresses that she saw.
+        if change.gives_credentials() {
+            for address in ["url", "oauth2.tokenUrl"] {
+                edit.check_still_holds(address)?;
+            }
+        }
+        endpoints::update(&visit.app, grant, visit.id()?, change).await
+    };
+    match saved.await {
+        Ok(_) => visit.done(visit.next_or(urls::ENDPOINTS), edit.notice()),
+        Err(error) => render(visit, &subject, &edit.refused(error)?),
     }
 }

@@ -3,10 +3,13 @@
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::option_fields;
+use super::{header_rows, option_fields};
 use crate::domain::Change;
-use crate::domain::endpoints::credentials;
-use crate::domain::endpoints::options::{ClientCertificate, EndpointFields, OAuth2Fields, OptionName, Options, Shape};
+use crate::domain::endpoints::options::{
+    ClientCertificate, EndpointFields, OAuth2Fields, OptionName, Options, Section, Shape,
+};
+use crate::domain::endpoints::template::compile::{self, Kind};
+use crate::domain::endpoints::url_secrets;
 use crate::domain::problem::{At, Problem};
 use crate::domain::secret::Secret;
 use crate::domain::text;
@@ -22,29 +25,61 @@ pub fn values(ui: &Ui, options: &Options) -> Params {
         values = values.with(option_fields::field(ui, option).name, text);
     }
     if let Some(client) = &options.oauth2 {
+        // It is masked only if its key was lost, and then it has to be typed again.
+        if !url_secrets::is_masked(&client.token_url) {
+            values = values.with("oauth2.tokenUrl", &client.token_url);
+        }
         values = values
-            .with("oauth2.tokenUrl", &client.token_url)
             .with("oauth2.clientId", &client.client_id)
             .with("oauth2.scope", client.scope.clone().unwrap_or_default());
     }
     values
 }
 
-/// A blank credential keeps the stored one, unless its box for removing is ticked.
-pub fn read(ui: &Ui, form: &Params) -> Result<EndpointFields> {
-    let headers = form.get("headers").map(|lines| credentials::split_header_lines(lines.lines()));
-    let mut fields = EndpointFields {
-        headers: given_or_removed(headers.transpose().at("headers")?, form.get("removeHeaders")),
-        oauth2: Some(read_oauth2(form)),
-        client_certificate: given_or_removed(read_certificate(form), form.get("removeCertificate")),
-        ..EndpointFields::default()
-    };
-    for &option in OptionName::ALL {
+/// Only what she changed. A blank credential keeps the stored one, unless its box for removing is ticked.
+pub fn read(ui: &Ui, edit: &Edit) -> Result<EndpointFields> {
+    let form = &edit.values;
+    let mut fields = read_options(ui, edit, OptionName::ALL.iter().copied())?;
+    fields.header_changes = header_rows::changes(form)?;
+    fields.client_certificate = given_or_removed(read_certificate(form), form.get("removeCertificate"));
+    if edit.has_changed_any(&["url", "oauth2.tokenUrl", "oauth2.clientId", "oauth2.clientSecret", "oauth2.scope"]) {
+        fields.oauth2 = Some(read_oauth2(form));
+    }
+    // A URL that leaves a chat would stop being secret, with its box still ticked.
+    if edit.has_changed("url") {
+        fields.url_is_secret = Some(Some(form.get(OptionName::UrlIsSecret.name()).is_some()));
+    }
+    Ok(fields)
+}
+
+pub fn read_section(ui: &Ui, edit: &Edit, section: Section) -> Result<EndpointFields> {
+    read_options(ui, edit, OptionName::ALL.iter().copied().filter(|option| option.section() == section))
+}
+
+fn read_options(ui: &Ui, edit: &Edit, options: impl Iterator<Item = OptionName>) -> Result<EndpointFields> {
+    let mut fields = EndpointFields::default();
+    for option in options {
         let name = option_fields::field(ui, option).name;
-        let value = from_text(&option.shape(), form.get(name)).at(name)?;
+        if !edit.has_changed(name) {
+            continue;
+        }
+        check_decimals(option, edit.values.raw(name)).at(name)?;
+        let value = from_text(&option.shape(), edit.values.get(name)).at(name)?;
         fields.set(option, value).map_err(|_| Problem::new("invalid_type", msg!("invalid-value"))).at(name)?;
     }
     Ok(fields)
+}
+
+fn check_decimals(option: OptionName, source: &str) -> std::result::Result<(), Problem> {
+    let kind = match option {
+        OptionName::Filter => Kind::Filter,
+        OptionName::Template => Kind::Template,
+        _ => return Ok(()),
+    };
+    match compile::decimals(source, kind).find(|number| is_ambiguous(number)) {
+        Some(number) => Err(Problem::new("ambiguous_number", msg!("ambiguous-number-in-text", number = number))),
+        None => Ok(()),
+    }
 }
 
 fn to_text(shape: &Shape, value: &Value) -> String {

@@ -3,7 +3,8 @@
 pub mod checker;
 pub mod endpoint_actions;
 pub mod endpoint_form;
-pub(super) mod endpoint_options;
+mod endpoint_options;
+mod header_rows;
 pub(super) mod option_fields;
 
 use super::deliveries::Log;

@@ -1,3 +1,4 @@
 //! What holds for every form.
 
 mod sent_twice;
+mod stale;

@@ -86,6 +86,13 @@ pub(super) fn render(template: impl Template) -> String {
     template.render().expect("templates write to a string, and call nothing that fails")
 }
 
+fn status_of(form: &Form) -> HttpResponseBuilder {
+    match &form.error {
+        Some(error) => http::refusal(error),
+        None => HttpResponse::Ok(),
+    }
+}
+
 /// Sending the same form again will not run its handler again.
 fn acted(mut response: HttpResponse) -> HttpResponse {
     response.extensions_mut().insert(Acted);
@@ -110,11 +117,12 @@ impl Visit {
 
     /// A dialog whose status tells whether its form was refused.
     pub fn form_dialog(&self, title: impl Say, form: &Form, content: impl Template) -> Result<HttpResponse> {
-        let response = match &form.error {
-            Some(error) => http::refusal(error),
-            None => HttpResponse::Ok(),
-        };
-        Ok(self.in_dialog(response, self.ui.say(&title), &render(content)))
+        Ok(self.in_dialog(status_of(form), self.ui.say(&title), &render(content)))
+    }
+
+    /// Likewise for a page that has a form in it.
+    pub fn form_page(&self, title: impl Say, form: &Form, content: impl Template) -> Result<HttpResponse> {
+        Ok(self.in_layout(status_of(form), self.ui.say(&title), false, render(content)))
     }
 
     /// A part of a dialog that is open already.

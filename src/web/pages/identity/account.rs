@@ -48,7 +48,7 @@ async fn render(visit: &Visit, grant: Grant<Personal>, form: &Form) -> Result<Ht
         sessions,
         current: visit.visitor()?.session.id,
     };
-    visit.page(msg!("account"), page)
+    visit.form_page(msg!("account"), form, page)
 }
 
 fn stored(visit: &Visit, grant: &Grant<Personal>) -> Result<Stored> {

@@ -64,6 +64,8 @@ CREATE TABLE new_deliveries (
     series_attempts INTEGER NOT NULL,
     -- The number of a resend, test or probe that waits for its attempt.
     resend INTEGER,
+    -- That request lapses if another attempt delivers it first.
+    resend_lapses INTEGER NOT NULL DEFAULT false,
     -- Its event's, before any erasure.
     origin INTEGER NOT NULL,
     replay INTEGER NOT NULL,

@@ -218,6 +218,8 @@ resend = Resend
 resend-delivered = Resend delivered:
 resend-failed = The resend failed.
 resend-filtered = Nothing was resent.
+resend-had-arrived = This delivery arrived in the meantime. To send it once more all the same, use Resend.
+resend-had-changed = This delivery changed after the page was opened. See below how it stands now.
 http-in = HTTP { $status } in { $count } ms.
 manual = manual
 raw-error = Raw error:
@@ -572,6 +574,28 @@ discard-title = { $n ->
        *[other] Discard { $count } deliveries?
     }
 discard-consequence = What is discarded leaves the queue and every bulk send. Use it when the matter was settled some other way.
+chosen-all-left = Nothing was done
+chosen-some-left = Some were left out
+chosen-arrived = { $n ->
+        [1] { $count } delivery arrived in the meantime, and was left alone.
+       *[other] { $count } deliveries arrived in the meantime, and were left alone.
+    }
+chosen-changed = { $n ->
+        [1] { $count } delivery changed after the page was opened, and was left alone.
+       *[other] { $count } deliveries changed after the page was opened, and were left alone.
+    }
+chosen-held-back = { $n ->
+        [1] { $count } delivery did not pass its webhook's filter.
+       *[other] { $count } deliveries did not pass their webhook's filter.
+    }
+chosen-resent = { $n ->
+        [1] { $count } delivery is being resent.
+       *[other] { $count } deliveries are being resent.
+    }
+chosen-discarded = { $n ->
+        [1] { $count } delivery was discarded.
+       *[other] { $count } deliveries were discarded.
+    }
 recover = Resend what was not delivered
 recover-intro = “{ $name }” gets what failed or was not sent, oldest first. Leave the dates blank to include it all.
 replay = Replay events

@@ -218,6 +218,8 @@ resend = Reenviar
 resend-delivered = Reenvio entregue:
 resend-failed = O reenvio falhou.
 resend-filtered = Nada foi reenviado.
+resend-had-arrived = Esta entrega chegou nesse meio-tempo. Para enviá-la mais uma vez mesmo assim, use Reenviar.
+resend-had-changed = Esta entrega mudou depois que a página foi aberta. Veja abaixo como ela está agora.
 http-in = HTTP { $status } em { $count } ms.
 manual = manual
 raw-error = Erro técnico:
@@ -576,6 +578,28 @@ discard-title = { $n ->
        *[other] Descartar { $count } entregas?
     }
 discard-consequence = O que é descartado sai da fila e de qualquer reenvio em massa. Use quando o caso já foi resolvido de outro jeito.
+chosen-all-left = Nada foi feito
+chosen-some-left = Algumas ficaram de fora
+chosen-arrived = { $n ->
+        [1] { $count } entrega chegou nesse meio-tempo e ficou de fora.
+       *[other] { $count } entregas chegaram nesse meio-tempo e ficaram de fora.
+    }
+chosen-changed = { $n ->
+        [1] { $count } entrega mudou depois que a página foi aberta e ficou de fora.
+       *[other] { $count } entregas mudaram depois que a página foi aberta e ficaram de fora.
+    }
+chosen-held-back = { $n ->
+        [1] { $count } entrega não passou pelo filtro do webhook.
+       *[other] { $count } entregas não passaram pelo filtro do webhook.
+    }
+chosen-resent = { $n ->
+        [1] { $count } entrega está sendo reenviada.
+       *[other] { $count } entregas estão sendo reenviadas.
+    }
+chosen-discarded = { $n ->
+        [1] { $count } entrega foi descartada.
+       *[other] { $count } entregas foram descartadas.
+    }
 recover = Reenviar o que não foi entregue
 recover-intro = “{ $name }” recebe, do mais antigo ao mais novo, o que falhou ou não foi enviado. Deixe as datas em branco para incluir tudo.
 replay = Repetir eventos

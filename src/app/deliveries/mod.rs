@@ -1,6 +1,7 @@
 //! Reading the delivery log, resending, and the test ping.
 
 pub mod bulk;
+pub mod chosen;
 
 use super::endpoints::whole_urls;
 use super::page::{Page, Paging};
@@ -19,7 +20,8 @@ use crate::domain::limits;
 use crate::domain::problem::Problem;
 use crate::msg;
 pub use crate::store::deliveries::DeliveryFilter;
-use crate::store::deliveries::{self, filtering, queue};
+use crate::store::deliveries::queue::{self, IfDelivered};
+use crate::store::deliveries::{self, filtering};
 use crate::store::endpoints::templates;
 use crate::store::events::{self, recipients};
 use crate::store::identity::audit::{self, Subject};
@@ -112,16 +114,16 @@ pub async fn get(app: &App, grant: Grant<Inspect>, id: DeliveryId) -> Result<(Se
     app.store.read(read).await
 }
 
-/// What can be done to one delivery or to several: [`ask_resend`] or [`give_up`].
-type Act = fn(&mut Tx, &Grant<Manage>, DeliveryId) -> Result<()>;
-
-/// Asks for one more attempt, which survives a restart, and returns without waiting for it.
+/// Asks for one more attempt, whatever becomes of one in flight, and returns without waiting for it.
+/// The request survives a restart.
 pub async fn resend(app: &App, grant: Grant<Manage>, id: DeliveryId) -> Result<Sent> {
-    act_on_one(app, grant, id, ask_resend).await
-}
-
-pub async fn resend_many(app: &App, grant: Grant<Manage>, ids: Vec<DeliveryId>) -> Result<()> {
-    act_on_many(app, grant, ids, ask_resend).await
+    act_on_one(app, grant, id, |tx, grant, delivery| {
+        if may_resend(tx, grant, delivery)? {
+            queue::ask_resend(tx, delivery.endpoint, delivery.id, IfDelivered::SendAnyway)?;
+        }
+        Ok(())
+    })
+    .await
 }
 
 /// Gives up a delivery that has not arrived. Only a resend of it sends it again.
@@ -129,13 +131,15 @@ pub async fn discard(app: &App, grant: Grant<Manage>, id: DeliveryId) -> Result<
     act_on_one(app, grant, id, give_up).await
 }
 
-pub async fn discard_many(app: &App, grant: Grant<Manage>, ids: Vec<DeliveryId>) -> Result<()> {
-    act_on_many(app, grant, ids, give_up).await
-}
-
-async fn act_on_one(app: &App, grant: Grant<Manage>, id: DeliveryId, act: Act) -> Result<Sent> {
+async fn act_on_one(
+    app: &App,
+    grant: Grant<Manage>,
+    id: DeliveryId,
+    act: fn(&mut Tx, &Grant<Manage>, &Delivery) -> Result<()>,
+) -> Result<Sent> {
     let write = move |tx: &mut Tx| {
-        act(tx, &grant, id)?;
+        let delivery = find(tx, &grant, id)?;
+        act(tx, &grant, &delivery)?;
         find(tx, &grant, id)
     };
     let delivery = app.store.transaction(write).await?;
@@ -143,37 +147,14 @@ async fn act_on_one(app: &App, grant: Grant<Manage>, id: DeliveryId, act: Act) -
     Ok(app.store.read(move |db| with_body(db, delivery)).await?)
 }
 
-/// Some may have changed since they were listed, and now refuse. That is an error only if all of them do.
-async fn act_on_many(app: &App, grant: Grant<Manage>, ids: Vec<DeliveryId>, act: Act) -> Result<()> {
-    let write = move |tx: &mut Tx| {
-        let mut any_done = false;
-        let mut last_refusal = None;
-        for id in ids {
-            match act(tx, &grant, id) {
-                Ok(()) => any_done = true,
-                Err(error) if error.code.is_temporary() => return Err(error),
-                Err(refusal) => last_refusal = Some(refusal),
-            }
-        }
-        match last_refusal {
-            Some(refusal) if !any_done => Err(refusal),
-            _ => Ok(()),
-        }
-    };
-    app.store.transaction(write).await
-}
-
-fn ask_resend(tx: &mut Tx, grant: &Grant<Manage>, id: DeliveryId) -> Result<()> {
-    let delivery = find(tx, grant, id)?;
+/// False if its endpoint's filter holds it back.
+fn may_resend(tx: &mut Tx, grant: &Grant<Manage>, delivery: &Delivery) -> Result<bool> {
     let endpoint = lookup::find(tx, grant, delivery.endpoint)?;
     installation::check_not_held(tx)?;
     if delivery.is_erased() {
         return Err(Problem::new("erased", msg!("event-is-erased")).into());
     }
-    if passes_filter_now(tx, &endpoint, &delivery)? {
-        queue::ask_resend(tx, delivery.endpoint, id)?;
-    }
-    Ok(())
+    Ok(passes_filter_now(tx, &endpoint, delivery)?)
 }
 
 /// Asks again a filter that erred. If it now says yes, the delivery gets the series of attempts that it never had.
@@ -190,8 +171,8 @@ fn passes_filter_now(tx: &mut Tx, endpoint: &Endpoint, delivery: &Delivery) -> s
     Ok(passes)
 }
 
-fn give_up(tx: &mut Tx, grant: &Grant<Manage>, id: DeliveryId) -> Result<()> {
-    let delivery = find(tx, grant, id)?;
+fn give_up(tx: &mut Tx, grant: &Grant<Manage>, delivery: &Delivery) -> Result<()> {
+    let id = delivery.id;
     match delivery.status() {
         Status::Succeeded => return Err(Problem::new("already_delivered", msg!("already-delivered")).into()),
         Status::Discarded => {}
@@ -217,7 +198,7 @@ pub async fn ping(app: &App, grant: Grant<Manage>, endpoint: EndpointId) -> Resu
 }
 
 /// Waits until the resend or ping that was asked for is on record.
-pub async fn outcome_of_resend(app: &App, grant: Grant<Manage>, id: DeliveryId) -> Result<Sent> {
+async fn outcome_of_resend(app: &App, grant: Grant<Manage>, id: DeliveryId) -> Result<Sent> {
     let settled = move |db: &Db| match deliveries::find(db, grant.workspace(), id)? {
         Some(delivery) if !delivery.resend_waiting => with_body(db, delivery).map(Some),
         _ => Ok(None),

@@ -66,6 +66,11 @@ impl Recording<'_> {
             queue::finish_resend(tx, delivery, request)?;
             tx.invalidate_caches();
         }
+        if state.resend_waiting && attempt.failure.is_none() {
+            queue::lapse_resend(tx, delivery)?;
+            // This also wakes whoever waits for the resend.
+            tx.invalidate_caches();
+        }
         self.follow_hold(outcome);
         if origin.is_test() {
             return Ok(LaneSignal::Settled { delivery, retry_at: None, late_at: None });

@@ -7,3 +7,4 @@ pub mod explain;
 pub mod figures;
 pub mod owing;
 pub mod retry;
+pub mod seen;

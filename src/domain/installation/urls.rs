@@ -175,6 +175,11 @@ pub fn resend_outcome(delivery: &DeliveryId) -> PageUrl {
     DELIVERY.of(delivery).with("reenviada", "1")
 }
 
+/// A delivery's page, telling that it was not resent because it had changed.
+pub fn resend_not_made(delivery: &DeliveryId) -> PageUrl {
+    DELIVERY.of(delivery).with("mudou", "1")
+}
+
 /// A page that shows `endpoint`, scrolled to it and telling how its test ended.
 pub fn test_outcome(page: &PageUrl, endpoint: &EndpointId, test: &DeliveryId) -> PageUrl {
     page.with("teste", &test.to_string()).with_fragment(endpoint)

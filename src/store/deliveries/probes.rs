@@ -2,7 +2,8 @@
 
 use rusqlite::params;
 
-use super::{owed, queue};
+use super::owed;
+use super::queue::{self, IfDelivered};
 use crate::domain::deliveries::delivery::PROBE_REQUEST;
 use crate::domain::endpoints::endpoint::Endpoint;
 use crate::domain::endpoints::health::Probing;
@@ -38,7 +39,7 @@ pub fn ask(tx: &mut Tx, endpoint: EndpointId, first_type: i64) -> Result<Option<
     let sql = "UPDATE owed_deliveries SET probe_order = probe_order + ? WHERE delivery = ?";
     tx.run(sql, params![PROBED_ONCE, delivery])?;
     if !queue::get_state(tx, delivery)?.resend_waiting {
-        queue::ask(tx, endpoint, delivery, PROBE_REQUEST)?;
+        queue::ask(tx, endpoint, delivery, PROBE_REQUEST, IfDelivered::Lapse)?;
     }
     Ok(Some(type_key))
 }

@@ -9,7 +9,7 @@ use rusqlite::types::FromSqlError;
 
 use super::{owed, replies};
 use crate::domain::deliveries::attempt::Attempt;
-use crate::domain::deliveries::delivery::{Job, Progress, SkipReason, Status, TEST_REQUEST};
+use crate::domain::deliveries::delivery::{Job, PROBE_REQUEST, Progress, SkipReason, Status, TEST_REQUEST};
 use crate::domain::endpoints::endpoint::Endpoint;
 use crate::domain::events::event::{Event, Origin};
 use crate::domain::id::{DeliveryId, EndpointId, EventKey, Id};
@@ -83,19 +83,33 @@ pub fn insert_later(tx: &mut Tx, event: &Event, endpoint: EndpointId) -> Result<
     Ok(id)
 }
 
+/// What becomes of a request for an attempt, if one that was in flight already delivers.
+#[derive(Clone, Copy, PartialEq)]
+pub enum IfDelivered {
+    SendAnyway,
+    Lapse,
+}
+
 /// Asks for one attempt outside the automatic series. Asking again before it begins changes nothing.
-pub fn ask_resend(tx: &mut Tx, endpoint: EndpointId, delivery: DeliveryId) -> Result<()> {
+pub fn ask_resend(tx: &mut Tx, endpoint: EndpointId, delivery: DeliveryId, if_delivered: IfDelivered) -> Result<()> {
     let request = tx.state.keys.next(jiff::Timestamp::now());
-    ask(tx, endpoint, delivery, request)
+    ask(tx, endpoint, delivery, request, if_delivered)
 }
 
 /// A ping or a trigger gets this one attempt. Someone is waiting for it, so it goes before every resend.
 pub fn ask_test(tx: &mut Tx, endpoint: EndpointId, delivery: DeliveryId) -> Result<()> {
-    ask(tx, endpoint, delivery, TEST_REQUEST)
+    ask(tx, endpoint, delivery, TEST_REQUEST, IfDelivered::SendAnyway)
 }
 
-pub(super) fn ask(tx: &mut Tx, endpoint: EndpointId, delivery: DeliveryId, request: i64) -> Result<()> {
-    tx.run("UPDATE deliveries SET resend = ? WHERE id = ?", params![request, delivery])?;
+pub(super) fn ask(
+    tx: &mut Tx,
+    endpoint: EndpointId,
+    delivery: DeliveryId,
+    request: i64,
+    if_delivered: IfDelivered,
+) -> Result<()> {
+    let lapses = if_delivered == IfDelivered::Lapse;
+    tx.run("UPDATE deliveries SET resend = ?, resend_lapses = ? WHERE id = ?", params![request, lapses, delivery])?;
     tx.signal_lane(endpoint, LaneSignal::ResendAsked(delivery));
     Ok(())
 }
@@ -319,6 +333,17 @@ pub(in crate::store) fn delete(tx: &mut Tx, delivery: &DeliveryState) -> Result<
 /// Clears the request that an attempt has answered. One that was made meanwhile has another number, and stays.
 pub fn finish_resend(tx: &Tx, delivery: DeliveryId, request: i64) -> Result<()> {
     tx.run("UPDATE deliveries SET resend = NULL WHERE id = ? AND resend = ?", params![delivery, request])
+}
+
+/// For a delivery that has just arrived: clears a request that was made only in case it had not.
+pub fn lapse_resend(tx: &Tx, delivery: DeliveryId) -> Result<()> {
+    tx.run("UPDATE deliveries SET resend = NULL WHERE id = ? AND resend_lapses", [delivery])
+}
+
+/// Whether a person has asked for an attempt that is not on record yet.
+pub fn has_manual_request(db: &Db, delivery: DeliveryId) -> Result<bool> {
+    let sql = "SELECT EXISTS (SELECT 1 FROM deliveries WHERE id = ? AND resend != ?)";
+    db.value(sql, params![delivery, PROBE_REQUEST])
 }
 
 /// Marks some of what is queued for an endpoint that is off as skipped. Returns whether more may remain.

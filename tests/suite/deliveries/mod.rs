@@ -11,4 +11,5 @@ mod outages;
 mod overload;
 mod resending;
 mod scheduling;
+mod stale_pages;
 mod stopping_bulk_sends;

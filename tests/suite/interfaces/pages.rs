@@ -123,7 +123,8 @@ async fn acting_on_several_dead_letters_passes_over_those_that_have_changed() {
     server.resend(&deliveries[1]).await;
     server.until_count_with_status(SUCCEEDED, 1).await;
     let fields: Vec<_> = deliveries.iter().map(|it| ("id", text(&it["id"]))).chain([("action", "discard")]).collect();
-    assert_eq!(owner.post("/atividade/nao-entregues", &fields).await.status, 303);
+    let report = owner.post("/atividade/nao-entregues", &fields).await.text;
+    assert!(report.contains("1 entrega chegou") && report.contains("2 entregas foram descartadas"), "{report}");
     assert_eq!(server.column::<u8>("SELECT status FROM deliveries ORDER BY id"), [DISCARDED, SUCCEEDED, DISCARDED]);
 
     server.delete(&format!("/events/{}", text(&deliveries[0]["eventId"]))).await.data(200);

@@ -11,6 +11,7 @@ use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::watch;
 use tokio::task::{JoinHandle, JoinSet};
 use tokio_rustls::TlsAcceptor;
 
@@ -56,6 +57,8 @@ pub enum Action {
     /// Writes these bytes, and waits for the next request.
     Write(Vec<u8>),
     After(Duration, Box<Action>),
+    /// Writes these bytes once the test sends `true`.
+    WriteWhenTold(Vec<u8>, watch::Receiver<bool>),
     /// Writes these bytes, and then the same filler for as long as they are read.
     Endless(Vec<u8>),
     WriteAndClose(Vec<u8>),
@@ -71,6 +74,12 @@ impl Action {
     pub fn reply(status: u16, headers: &str, body: &[u8]) -> Self {
         let head = format!("HTTP/1.1 {status} X\r\n{headers}Content-Length: {}\r\n\r\n", body.len());
         Self::Write([head.as_bytes(), body].concat())
+    }
+
+    /// A 204 that is held back, and what lets it go.
+    pub fn held_success() -> (Self, watch::Sender<bool>) {
+        let (release, released) = watch::channel(false);
+        (Self::WriteWhenTold(b"HTTP/1.1 204 X\r\n\r\n".to_vec(), released), release)
     }
 
     pub fn after(self, millis: u64) -> Self {
@@ -172,6 +181,10 @@ async fn serve(mut stream: impl AsyncRead + AsyncWrite + Unpin, handler: Handler
         }
         match action {
             Action::Write(bytes) => stream.write_all(&bytes).await?,
+            Action::WriteWhenTold(bytes, mut released) => {
+                released.wait_for(|is_released| *is_released).await.map_err(io::Error::other)?;
+                stream.write_all(&bytes).await?;
+            }
             Action::WriteAndClose(bytes) => return stream.write_all(&bytes).await,
             Action::Endless(bytes) => {
                 stream.write_all(&bytes).await?;

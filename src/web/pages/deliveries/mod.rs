@@ -6,11 +6,13 @@ pub mod overview;
 
 use super::period;
 use super::prelude::*;
+use crate::app::deliveries::chosen::{self, Effect};
 use crate::app::deliveries::{self, Sent};
 use crate::app::page::Page;
 use crate::domain::deliveries::attempt::Attempt;
 use crate::domain::deliveries::delivery::{Delivery, Progress, Status};
 use crate::domain::deliveries::explain;
+use crate::domain::deliveries::seen::Seen;
 use crate::domain::endpoints::endpoint::Endpoint;
 use crate::domain::endpoints::template::Fault;
 use crate::domain::events::catalogue::TypeSummary;
@@ -130,6 +132,8 @@ struct DeliveryPage<'a> {
     last_url: Option<&'a str>,
     /// The reader has just asked for a resend, and the filter did not let it go.
     was_held_back: bool,
+    /// The reader has just asked for a resend, from a page that was out of date.
+    had_changed: bool,
 }
 
 pub async fn list(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {
@@ -157,6 +161,7 @@ pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
         body: json::pretty(&body, SHOWN_BYTES),
         template_error,
         was_held_back,
+        had_changed: visit.query.get("mudou").is_some(),
         delivery: &delivery,
         endpoint,
         attempts,
@@ -167,9 +172,16 @@ pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
 /// Waits for the attempt, so that the next page can tell how it ended.
 pub async fn resend(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
     let id: DeliveryId = visit.id()?;
-    deliveries::resend(&visit.app, grant.clone(), id).await?;
-    deliveries::outcome_of_resend(&visit.app, grant, id).await?;
-    Ok(visit.go(urls::resend_outcome(&id)))
+    let page = match chosen::resend(&visit.app, grant, seen(visit, id)).await? {
+        Effect::Done | Effect::HeldBack => urls::resend_outcome(&id),
+        Effect::Arrived | Effect::Changed => urls::resend_not_made(&id),
+    };
+    Ok(visit.go(page))
+}
+
+/// What the form's page showed of a delivery. The macro `seen` in `parts.html` writes that field.
+fn seen(visit: &Visit, id: DeliveryId) -> Seen {
+    Seen { id, state: visit.fields.get(&format!("seen-{id}")).map(str::to_owned) }
 }
 
 /// The body that the endpoint gets, which a template may have made.

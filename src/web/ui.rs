@@ -8,7 +8,7 @@ use jiff::ZonedDateTime;
 use jiff::tz::TimeZone;
 
 use crate::app::identity::sessions::Visitor;
-use crate::domain::deliveries::delivery::Delivery;
+use crate::domain::deliveries::delivery::{Delivery, NextTry};
 use crate::domain::i18n::{Language, Message};
 use crate::domain::identity::access::{Administer, Own};
 use crate::domain::identity::account::Preferences;
@@ -237,14 +237,21 @@ impl Ui {
         }
     }
 
+    /// What will happen to a delivery by itself, and when.
     pub fn next_attempt(&self, delivery: &Delivery) -> String {
-        if delivery.is_owed {
-            return self.say(msg!("delivery-owed"));
+        if delivery.resend_waiting {
+            return self.say(msg!("attempt-on-its-way"));
         }
-        match delivery.next_attempt_at() {
-            Some(at) if at > self.now => self.say(msg!("next-attempt", when = self.relative(&at))),
-            _ => String::new(),
-        }
+        // What is overdue goes as soon as there is room.
+        let when = |at: Timestamp| self.relative(&at.max(self.now));
+        let message = match (delivery.owed, delivery.next_attempt_at()) {
+            (Some(NextTry::At(at)), _) => msg!("owed-at", when = when(at)),
+            (Some(NextTry::WhenBack { probe_at: Some(at) }), _) => msg!("owed-after-probe", when = when(at)),
+            (Some(NextTry::WhenBack { probe_at: None }), _) => msg!("owed-when-back"),
+            (None, Some(at)) if at > self.now => msg!("next-attempt", when = when(at)),
+            (None, _) => return String::new(),
+        };
+        self.say(message)
     }
 
     pub fn span(&self, span: Duration) -> String {

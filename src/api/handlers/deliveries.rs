@@ -53,7 +53,7 @@ impl From<Sent> for DeliveryView {
             event_type: delivery.event.event_type.clone(),
             test: delivery.event.origin.is_test(),
             status: if Status::NOT_SENT.contains(&delivery.status()) { Status::Skipped } else { delivery.status() },
-            owed: delivery.is_owed,
+            owed: delivery.owed.is_some(),
             attempts: delivery.attempts,
             response_status: last.and_then(|attempt| attempt.response_status),
             response_body: last.and_then(|attempt| attempt.response_body.clone()),

@@ -82,6 +82,16 @@ impl Progress {
     }
 }
 
+/// When an owed delivery will be tried again.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum NextTry {
+    At(Timestamp),
+    /// Its endpoint is failing, so it goes once a probe finds that back.
+    WhenBack {
+        probe_at: Option<Timestamp>,
+    },
+}
+
 /// A delivery as the log shows it.
 #[derive(Clone, Debug)]
 pub struct Delivery {
@@ -94,8 +104,8 @@ pub struct Delivery {
     /// Why its endpoint's filter could not decide, if no attempt has been made since.
     pub filter_error: Option<Fault>,
     pub resend_waiting: bool,
-    /// Whether, having failed, it will be tried again without anyone asking.
-    pub is_owed: bool,
+    /// Present if, having failed, it will be tried again without anyone asking.
+    pub owed: Option<NextTry>,
     /// What made the body of its last attempt, or would make that of its first.
     pub template: Option<TemplateId>,
     /// Until when the endpoint asked, by `Retry-After`, to be left alone.

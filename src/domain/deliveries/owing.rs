@@ -5,6 +5,7 @@
 
 use std::time::Duration;
 
+use super::delivery::NextTry;
 use super::retry::RetryPolicy;
 use crate::domain::endpoints::health::Health;
 use crate::domain::time::Timestamp;
@@ -38,6 +39,15 @@ impl Debt {
             return now;
         }
         now + self.due.since(health.working_clock(now))
+    }
+
+    /// Nothing goes before `hold_until`, if the receiver has asked for a pause.
+    pub fn next_try(&self, health: &Health, hold_until: Option<Timestamp>, now: Timestamp) -> NextTry {
+        let earliest = hold_until.unwrap_or_default();
+        if health.is_failing() {
+            return NextTry::WhenBack { probe_at: health.probing.map(|probing| probing.at.max(earliest)) };
+        }
+        NextTry::At(self.late_at(health, now).max(earliest))
     }
 
     /// `None` once the endpoint has worked for long enough without taking this delivery.

@@ -23,7 +23,7 @@ use crate::domain::deliveries::delivery::{Delivery, Status};
 use crate::domain::endpoints::url_secrets;
 use crate::domain::events::event_type::EventType;
 use crate::domain::id::{DELIVERY_SPAN, DeliveryId, EndpointId, EventId, EventKey, Id, WorkspaceId};
-use crate::domain::time::Period;
+use crate::domain::time::{Period, Timestamp};
 
 /// Each part narrows the log; an absent one does not.
 #[derive(Clone, Debug, Default)]
@@ -73,8 +73,7 @@ pub fn find(db: &Db, workspace: WorkspaceId, id: DeliveryId) -> Result<Option<De
                 d.endpoint, d.attempts, d.status, d.status_at, d.skip_reason, d.series_attempts, d.filter_error,
                 d.created_at AS delivery_created_at,
                 d.resend IS NOT NULL AS resend_waiting,
-                EXISTS (SELECT 1 FROM owed_deliveries WHERE delivery = d.id) AS is_owed,
-                p.hold_until, p.template AS current_template,
+                p.hold_until, p.health, p.template AS current_template,
                 {ATTEMPT_COLUMNS}
          FROM deliveries d
          JOIN events e ON e.id = d.event
@@ -83,7 +82,13 @@ pub fn find(db: &Db, workspace: WorkspaceId, id: DeliveryId) -> Result<Option<De
          LEFT JOIN attempts a ON a.delivery = d.id AND a.number = d.attempts
          WHERE e.workspace = ? AND d.id = ?"
     );
+    let debt = owed::find(db, id)?;
     db.optional(sql, params![workspace, id], |row| {
+        let hold_until = row.get("hold_until")?;
+        let owed = match debt {
+            Some(debt) => Some(debt.next_try(&row.get("health")?, hold_until, Timestamp::now())),
+            None => None,
+        };
         let attempts = row.get("attempts")?;
         let last_attempt = if attempts > 0 { Some(attempt(row)?) } else { None };
         let template = match &last_attempt {
@@ -97,8 +102,8 @@ pub fn find(db: &Db, workspace: WorkspaceId, id: DeliveryId) -> Result<Option<De
             attempts,
             resend_waiting: row.get("resend_waiting")?,
             filter_error: row.get("filter_error")?,
-            is_owed: row.get("is_owed")?,
-            hold_until: row.get("hold_until")?,
+            owed,
+            hold_until,
             created_at: row.get("delivery_created_at")?,
             template,
             progress: queue::progress(

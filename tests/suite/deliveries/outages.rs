@@ -139,7 +139,7 @@ async fn a_ping_proves_too_little_but_a_new_url_gets_what_is_owed_at_once() {
     server.delivery_when(&events[1], "FAILED", 6).await;
     assert_eq!(server.ping(&endpoint).await["owed"], false);
     let dead_letters = Person::owner(&server.origin).await.get("/atividade/nao-entregues").await.text;
-    assert_eq!(dead_letters.matches("será tentada de novo").count(), 2);
+    assert_eq!(dead_letters.matches("vai sozinha quando o endpoint voltar; próxima sondagem em").count(), 2);
 
     receiver.answer(204);
     server.ping(&endpoint).await;

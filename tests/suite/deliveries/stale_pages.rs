@@ -180,3 +180,26 @@ async fn resending_the_selected_twice_during_a_slow_resend_sends_once() {
     server.until(&format!("NOT {RESEND_WAITS}")).await;
     assert_eq!(receiver.count(), 2);
 }
+
+#[tokio::test]
+async fn an_owed_delivery_says_that_it_goes_by_itself_and_when() {
+    let server = Server::with(&[("STEEL_PROBE_INTERVAL", "30m")]);
+    let receiver = Recorder::answering(204).await;
+    server.endpoint_having(&receiver.url, json!({ "retrySchedule": [] })).await;
+    server.publish_many(5).await;
+    server.until_all_have_succeeded().await;
+    receiver.answer(500);
+    let delivery = server.delivery_when(&server.publish().await, "FAILED", 1).await;
+    let owner = Person::owner(&server.origin).await;
+    let all_say = async |words: &str| {
+        for path in [&page_of(&delivery), "/atividade/entregas", DEAD_LETTERS] {
+            let page = owner.get(path).await.text;
+            assert!(Regex::new(&format!(r"{words} em \d+ min")).unwrap().is_match(&page), "{page}");
+        }
+    };
+    all_say("vai de novo sozinha").await;
+
+    server.publish_many(20).await;
+    server.until_queue_is_empty().await;
+    all_say("vai sozinha quando o endpoint voltar; próxima sondagem").await;
+}

@@ -5,8 +5,8 @@ use std::iter;
 
 use serde_json::value::RawValue;
 
-use super::limits;
 use super::problem::Problem;
+use super::{limits, text};
 use crate::msg;
 
 /// What the API's description calls raw text that must be an object.
@@ -86,6 +86,18 @@ pub fn syntax_problem(error: &serde_json::Error) -> Problem {
 /// Text as a JSON value that is written out exactly as it is.
 pub fn raw(json: String) -> Result<Box<RawValue>, Problem> {
     RawValue::from_string(json).map_err(|error| syntax_problem(&error))
+}
+
+/// The start of a text on one line, with `\u00e3` written as `ã`. The text may have been cut off anywhere.
+pub fn excerpt(json: &str, max_chars: usize) -> String {
+    let mut line = String::new();
+    for token in tokens(json) {
+        match serde_json::from_str::<String>(token) {
+            Ok(unescaped) => line.push_str(&serde_json::Value::String(unescaped).to_string()),
+            Err(_) => line.push_str(token),
+        }
+    }
+    text::shortened(&line, max_chars)
 }
 
 /// Indented for reading, and cut off after about `max_bytes`. Returns whether it is whole.

@@ -98,6 +98,8 @@ pub struct Delivery {
     pub id: DeliveryId,
     pub endpoint: EndpointId,
     pub event: Event,
+    /// The start of the event's data.
+    pub excerpt: String,
     pub progress: Progress,
     pub attempts: u32,
     pub last_attempt: Option<Attempt>,

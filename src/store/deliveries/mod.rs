@@ -83,7 +83,7 @@ pub fn find(db: &Db, workspace: WorkspaceId, id: DeliveryId) -> Result<Option<De
          WHERE e.workspace = ? AND d.id = ?"
     );
     let debt = owed::find(db, id)?;
-    db.optional(sql, params![workspace, id], |row| {
+    let found = db.optional(sql, params![workspace, id], |row| {
         let hold_until = row.get("hold_until")?;
         let owed = match debt {
             Some(debt) => Some(debt.next_try(&row.get("health")?, hold_until, Timestamp::now())),
@@ -98,6 +98,7 @@ pub fn find(db: &Db, workspace: WorkspaceId, id: DeliveryId) -> Result<Option<De
         Ok(Delivery {
             id,
             event: events::event(row)?,
+            excerpt: String::new(),
             endpoint: row.get("endpoint")?,
             attempts,
             resend_waiting: row.get("resend_waiting")?,
@@ -114,7 +115,9 @@ pub fn find(db: &Db, workspace: WorkspaceId, id: DeliveryId) -> Result<Option<De
             )?,
             last_attempt,
         })
-    })
+    })?;
+    let Some(delivery) = found else { return Ok(None) };
+    Ok(Some(Delivery { excerpt: events::excerpt(db, &delivery.event)?, ..delivery }))
 }
 
 /// Oldest first.

@@ -8,7 +8,7 @@ pub mod filter_notes;
 pub mod recipients;
 
 use const_format::formatcp;
-use rusqlite::{Row, named_params, params};
+use rusqlite::{MAIN_DB, Row, named_params, params};
 
 use super::engine::db::json_array;
 use super::engine::row::row_struct;
@@ -16,6 +16,7 @@ use super::{Db, Result, Tx, installation};
 use crate::domain::events::event::{Event, Origin};
 use crate::domain::events::event_type::EventType;
 use crate::domain::id::{EventId, EventKey, Id, WorkspaceId};
+use crate::domain::json;
 use crate::domain::time::{Period, Timestamp};
 use crate::store::Recipients;
 use crate::store::engine::codes::{ERASED, PUBLISHED};
@@ -125,15 +126,33 @@ pub fn newest(
     db.values(sql, params)
 }
 
-/// The event, with the start of its data if that is small enough to be read for it.
+/// The event, with an [`excerpt`] of its data.
 pub fn glance(db: &Db, key: EventKey) -> Result<(Event, String)> {
     let sql = formatcp!(
-        "SELECT {EVENT_COLUMNS}, iif(octet_length(e.data) <= 32768, substr(e.data, 1, 400), '') AS data
+        "SELECT {EVENT_COLUMNS}
          FROM events e
          JOIN event_types t ON t.id = e.type
          WHERE e.id = ?"
     );
-    db.one(sql, [key], event_and_data)
+    let event = db.one(sql, [key], event)?;
+    let excerpt = excerpt(db, &event)?;
+    Ok((event, excerpt))
+}
+
+/// The start of an event's data, for a row of a list. It is empty once the data is erased.
+pub fn excerpt(db: &Db, event: &Event) -> Result<String> {
+    const CHARS: usize = 200;
+    /// Enough for those, even if the publisher indents or escapes them.
+    const BYTES: usize = 2_048;
+
+    if event.origin == Origin::Erased {
+        return Ok(String::new());
+    }
+    // SQL's `substr` would read all of a large value first.
+    let data = db.connection.blob_open(MAIN_DB, "events", "data", event.id.key.key(), true)?;
+    let mut start = vec![0; data.len().min(BYTES)];
+    data.read_at_exact(&mut start, 0)?;
+    Ok(json::excerpt(&String::from_utf8_lossy(&start), CHARS))
 }
 
 /// Lends an event's data without copying it.

@@ -10,6 +10,7 @@ mod ordering;
 mod outages;
 mod overload;
 mod resending;
+mod rows;
 mod scheduling;
 mod stale_pages;
 mod stopping_bulk_sends;

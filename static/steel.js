@@ -35,7 +35,7 @@ document.addEventListener("keydown", (event) => event.key === "Escape" && closeM
 document.addEventListener("change", (event) => {
   const target = /** @type {Element} */ (event.target);
   if (target.matches("[data-select-all]")) {
-    const boxes = target.closest("table")?.querySelectorAll("input") ?? [];
+    const boxes = target.closest("form")?.querySelectorAll("input") ?? [];
     for (const box of boxes) box.checked = target.matches(":checked");
   }
 });

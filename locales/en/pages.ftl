@@ -570,6 +570,7 @@ dead-letters-intro = What failed, or came while its webhook was off. What will n
 no-dead-letters = Nothing was left behind
 no-dead-letters-help = A delivery that fails for good shows here. Those that are still being tried are under Deliveries.
 select-all = Select all
+selection = Selection
 resend-selected = Resend selected
 resend-all = Resend all
 discard = Discard

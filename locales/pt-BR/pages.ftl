@@ -574,6 +574,7 @@ dead-letters-intro = O que falhou ou chegou com o webhook desativado. O que não
 no-dead-letters = Nada ficou para trás
 no-dead-letters-help = Uma entrega que falhar de vez aparece aqui. As que ainda estão sendo tentadas ficam em Entregas.
 select-all = Selecionar todas
+selection = Seleção
 resend-selected = Reenviar selecionadas
 resend-all = Reenviar tudo
 discard = Descartar

@@ -1,6 +1,7 @@
 //! Clearing up after an outage, with and without JavaScript.
 
 use super::{inspect, log_in_with};
+use crate::support::stored::SUCCEEDED;
 use crate::support::{Action, Recorder, Server, json};
 
 async fn after_an_outage(javascript: bool) {
@@ -62,4 +63,25 @@ async fn an_admin_clears_up_after_an_outage() {
 #[ignore = "needs Chromium"]
 async fn and_can_do_so_without_javascript() {
     after_an_outage(false).await;
+}
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn on_a_phone_all_can_be_selected_and_what_has_arrived_meanwhile_is_not_resent() {
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
+    server.endpoint_having(&receiver.url, json!({ "active": false })).await;
+    server.publish_many(3).await;
+    let browser = log_in_with(&server, true).await;
+    browser.emulate(375, "light").await;
+    browser.open("/atividade/nao-entregues").await;
+    browser.click("Selecionar todas").await;
+
+    server.resend(&server.deliveries("").await[0]).await;
+    server.until_count_with_status(SUCCEEDED, 1).await;
+    browser.click("Reenviar selecionadas").await;
+    assert!(browser.sees("1 entrega chegou").await.contains("2 entregas estão sendo reenviadas"));
+    assert_eq!(inspect(&browser, "left-alone").await, [""; 0]);
+    server.until_all_have_succeeded().await;
+    assert_eq!(receiver.count(), 3);
 }

@@ -2,7 +2,6 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use url::Url;
 
 use super::health::Health;
 use super::options::Options;
@@ -89,10 +88,10 @@ impl Endpoint {
         }
     }
 
-    /// What to call it in lists and logs. The rest of a URL may hold a credential.
+    /// What to call it in pages, alerts and the audit log.
     pub fn label(&self) -> String {
-        let host = || Url::parse(&self.url).ok()?.host_str().map(str::to_owned);
-        self.description.clone().or_else(host).unwrap_or_else(|| self.id.to_string())
+        let address = || url_secrets::host_and_path(&self.url);
+        self.description.clone().or_else(address).unwrap_or_else(|| self.id.to_string())
     }
 
     /// Why it takes no automatic attempts, if so.

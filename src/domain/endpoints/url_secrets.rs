@@ -3,12 +3,17 @@
 use std::sync::LazyLock;
 
 use itertools::Itertools;
+use percent_encoding::percent_decode_str;
 use regex::{Captures, Regex};
-use url::Url;
+use url::{Position, Url};
 
 use crate::domain::problem::Problem;
 use crate::domain::secret::{MASK, Secret};
+use crate::domain::text;
 use crate::msg;
+
+/// A shorter segment of a path is not taken for a key.
+const SHORTEST_SEGMENT: usize = 16;
 
 /// What may be stored in clear, and shown to anyone: `https://erp.example.com/hook?apikey=•••`.
 pub fn shown(url: &str, is_secret: bool) -> String {
@@ -19,6 +24,26 @@ pub fn shown(url: &str, is_secret: bool) -> String {
         return format!("{}#{}", mask_query(start), mask_value(fragment));
     }
     mask_query(url)
+}
+
+/// `erp.example.com/hooks/orders`, as a name for what is at a URL that is [`shown`].
+///
+/// A name travels by mail and chat, so a part of the path that looks like a key is left out even if nobody has marked
+/// the URL as secret.
+pub fn host_and_path(shown: &str) -> Option<String> {
+    const PATH_CHARS: usize = 60;
+
+    let url = Url::parse(shown).ok()?;
+    let host = &url[Position::BeforeHost..Position::AfterPort];
+    // Parsing escapes the ellipsis of a hint, and any accent.
+    let path = percent_decode_str(url.path().trim_end_matches('/')).decode_utf8_lossy();
+    let path = path.split('/').map(|segment| if looks_like_a_key(segment) { "…" } else { segment }).join("/");
+    Some(format!("{host}{}", text::shortened(&path, PATH_CHARS)))
+}
+
+/// Long, and not just words in lower case.
+fn looks_like_a_key(segment: &str) -> bool {
+    segment.len() >= SHORTEST_SEGMENT && segment.bytes().any(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase())
 }
 
 fn mask_query(url: &str) -> String {
@@ -86,7 +111,6 @@ pub fn lost() -> Problem {
 pub fn parts(url: &str, is_secret: bool) -> Vec<String> {
     /// A shorter value alone, such as `json`, would be found in replies by chance.
     const SHORTEST_VALUE: usize = 8;
-    const SHORTEST_SEGMENT: usize = 16;
 
     let mut parts = Vec::new();
     if is_secret && let Some(after_origin) = url.splitn(4, '/').nth(3) {

@@ -45,8 +45,19 @@ pub fn hide_all(tx: &mut Tx, keyring: &Keyring, endpoint: &Endpoint) -> Result<(
     for (key, shown) in urls {
         let whole = secrets::open(tx, keyring, Slot::Destination(endpoint.id, key))?;
         set_url(tx, keyring, endpoint, key, whole.as_ref().map_or(&shown, Secret::expose))?;
+        hide_in_names(tx, endpoint, &shown)?;
     }
     Ok(())
+}
+
+/// Alerts and audit entries keep what the endpoint was called, which may have been this URL's host and path.
+fn hide_in_names(tx: &Tx, endpoint: &Endpoint, url: &str) -> Result<()> {
+    let name = url_secrets::host_and_path(url);
+    let host = name.as_deref().and_then(|name| name.split('/').next());
+    let sql = "UPDATE audit_entries SET label = ? WHERE target = ? AND target != 0 AND label = ?";
+    tx.run(sql, params![host, endpoint.id, name])?;
+    let sql = "UPDATE alerts SET label = ? WHERE workspace = ? AND endpoint = ? AND label = ?";
+    tx.run(sql, params![host, endpoint.workspace_id, endpoint.id, name])
 }
 
 /// Forgets those that their endpoints had left by `before`, and that no attempt in the log can name.

@@ -3,6 +3,7 @@
 use rusqlite::params;
 
 use super::workspaces;
+use crate::domain::endpoints::url_secrets;
 use crate::domain::id::{AuditId, Id, UserId, WorkspaceId};
 use crate::domain::identity::access::{Grant, User};
 use crate::domain::identity::account::Exposure;
@@ -102,7 +103,7 @@ pub fn list(db: &Db, workspace: WorkspaceId, before: Option<AuditId>, limit: usi
 pub fn exposures(db: &Db, workspace: WorkspaceId) -> Result<Vec<Exposure>> {
     // An entry is about the signing secret that was the newest when it was written, which the order of ids shows.
     let sql = "SELECT DISTINCT u.id AS user_id, u.email AS email, p.id AS endpoint,
-                               coalesce(p.description, p.url) AS exposed, s.expires_at AS until,
+                               p.description AS name, p.url AS url, s.expires_at AS until,
                                iif(s.expires_at, '…', p.secret_hint) AS hint
                FROM endpoints p
                JOIN secrets s
@@ -114,17 +115,19 @@ pub fn exposures(db: &Db, workspace: WorkspaceId) -> Result<Vec<Exposure>> {
                JOIN users u ON u.id = a.user
                WHERE p.workspace = ?1 AND a.action IN ('endpoint.created', 'secret.revealed', 'secret.rotated')
                UNION ALL
-               SELECT u.id, u.email, NULL, t.name, NULL, t.hint
+               SELECT u.id, u.email, NULL, t.name, NULL, NULL, t.hint
                FROM tokens t
                CROSS JOIN audit_entries a ON a.target = t.id AND a.target != 0
                JOIN users u ON u.id = a.user
                WHERE t.workspace = ?1 AND t.user IS NULL AND a.action = 'token.created'";
     db.all(sql, params![workspace, Timestamp::now()], |row| {
+        let name: Option<String> = row.get("name")?;
+        let url: Option<String> = row.get("url")?;
         Ok(Exposure {
             user: row.get("user_id")?,
             email: row.get("email")?,
             endpoint: row.get("endpoint")?,
-            label: row.get("exposed")?,
+            label: name.or_else(|| url_secrets::host_and_path(&url?)).unwrap_or_default(),
             hint: row.get("hint")?,
             until: row.get("until")?,
         })

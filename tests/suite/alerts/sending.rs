@@ -143,7 +143,7 @@ async fn a_flapping_endpoint_sends_no_flood() {
     let alerts = server.alerts();
     assert!(alerts.len() <= 12 && alerts.chunks(2).all(|pair| pair == ["failing", "back"]), "{alerts:?}");
     let page = Person::owner(&server.origin).await.get("/atividade").await.text;
-    assert!(page.contains(&format!("{}\"><strong>“127.0.0.1” voltou", endpoint.id)));
+    assert!(page.contains(&format!("{}\"><strong>“{}” voltou", endpoint.id, receiver.name())));
 }
 
 #[tokio::test]
@@ -162,7 +162,13 @@ async fn failures_on_a_working_endpoint_make_one_digest_and_a_silent_publisher_o
     })
     .await;
     let owner = Person::owner(&server.origin).await;
-    assert!(owner.get("/ajustes/alertas").await.text.contains("3 entregas para “127.0.0.1” falharam de vez"));
+    assert!(
+        owner
+            .get("/ajustes/alertas")
+            .await
+            .text
+            .contains(&format!("3 entregas para “{}” falharam de vez", receiver.name()))
+    );
 
     configure(&owner, &[("silence", "1")]).await;
     server

@@ -28,3 +28,37 @@ async fn every_list_of_deliveries_shows_the_start_of_the_data_until_it_is_erased
         assert!(!page.contains("João") && !page.contains("start-of-data"), "{page}");
     }
 }
+
+#[tokio::test]
+async fn an_endpoint_with_no_description_is_named_by_host_and_path_but_by_nothing_secret() {
+    let server = Server::start();
+    let owner = Person::owner(&server.origin).await;
+    let names = [
+        ("/", false, ""),
+        ("/erp/cobranças/?apikey=hidden", false, "/erp/cobranças"),
+        ("/services/hidden0123456789AB/in", false, "/services/…/in"),
+        ("/hidden/and-more-wxyz", true, "/…wxyz"),
+    ];
+    for (path, is_secret, _) in names {
+        let options = json!({ "active": false, "urlIsSecret": is_secret });
+        server.endpoint_having(&format!("http://127.0.0.1:1{path}"), options).await;
+    }
+    server.publish().await;
+    for list in ["/atividade/entregas", "/atividade/nao-entregues"] {
+        let page = owner.get(list).await.text;
+        for (_, _, name) in names {
+            assert!(page.contains(&format!(">127.0.0.1:1{name}<")), "{name} in {page}");
+        }
+        assert!(!page.contains("hidden0") && !page.contains("=hidden") && !page.contains("/hidden"));
+    }
+}
+
+#[tokio::test]
+async fn marking_a_url_as_secret_takes_its_path_out_of_the_audit_log() {
+    let server = Server::start();
+    let endpoint = server.endpoint("http://127.0.0.1:1/catch/k3y/now").await;
+    let owner = Person::owner(&server.origin).await;
+    assert!(owner.get("/ajustes/auditoria").await.text.contains("127.0.0.1:1/catch/k3y"));
+    server.patch(&endpoint.path, json!({ "urlIsSecret": true })).await.data(200);
+    assert!(!owner.get("/ajustes/auditoria").await.text.contains("/k3y"));
+}

@@ -167,7 +167,7 @@ async fn unknown_routes_and_methods_get_the_envelope() {
 #[tokio::test]
 async fn each_change_and_reveal_is_audited_and_a_refused_one_is_not() {
     let server = Server::start();
-    let endpoint = server.endpoint("http://127.0.0.1:1/credential-in-path").await;
+    let endpoint = server.endpoint("http://127.0.0.1:1/hook/cr3dential-in-path").await;
     let secret = format!("{}/secret", endpoint.path);
     server.patch(&endpoint.path, json!({ "description": "ERP", "active": false })).await.data(200);
     server
@@ -187,7 +187,7 @@ async fn each_change_and_reveal_is_audited_and_a_refused_one_is_not() {
         "SELECT action || ' ' || label FROM audit_entries WHERE token_name = 'steel init' AND user IS NOT NULL",
     );
     let expected = [
-        "endpoint.created 127.0.0.1",
+        "endpoint.created 127.0.0.1:1/hook/…",
         "endpoint.updated ERP",
         "endpoint.disabled ERP",
         "endpoint.enabled ERP",

@@ -45,6 +45,11 @@ impl Recorder {
         Self { url: receiver.url.clone(), state, receiver }
     }
 
+    /// What pages call an endpoint at this receiver, if it has no description.
+    pub fn name(&self) -> &str {
+        self.url.split_once("://").unwrap().1
+    }
+
     pub fn behave(&self, behaviour: impl Fn(&Request) -> Action + Send + 'static) {
         self.state.lock().behaviour = Box::new(behaviour);
     }

@@ -53,7 +53,7 @@ control-characters = Do not use line breaks or control characters.
 invalid-email = Give an e-mail address like name@company.com.
 invalid-cursor = Use the previous page's nextCursor, unchanged.
 invalid-time = Use a date and time like 2026-10-18T12:00:00.000Z.
-time-without-zone = Without a time and a zone, the moment is ambiguous. Use 2026-10-18T12:00:00Z or 2026-10-18T09:00:00-03:00.
+time-without-zone = Without a zone, the time is ambiguous. Use 2026-10-18T12:00:00Z or 2026-10-18T09:00:00-03:00.
 
 ## Endpoints
 

@@ -53,7 +53,7 @@ control-characters = Não use quebras de linha nem caracteres de controle.
 invalid-email = Informe um e-mail como nome@empresa.com.br.
 invalid-cursor = Use o nextCursor da página anterior, sem alterar.
 invalid-time = Use data e hora como 2026-10-18T12:00:00.000Z.
-time-without-zone = Sem hora e fuso, o momento é ambíguo. Use 2026-10-18T12:00:00Z ou 2026-10-18T09:00:00-03:00.
+time-without-zone = Sem o fuso, a hora é ambígua. Use 2026-10-18T12:00:00Z ou 2026-10-18T09:00:00-03:00.
 
 ## Endpoints
 

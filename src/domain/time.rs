@@ -5,7 +5,10 @@ use std::ops::{Add, Sub};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use super::problem::Problem;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+
+use super::problem::{At, Problem};
 use crate::msg;
 
 pub const MINUTE: Duration = Duration::from_secs(60);
@@ -81,6 +84,27 @@ pub struct Period {
 }
 
 impl Period {
+    /// Each end is a time, as [`Timestamp::parse`] reads it, or a date, which stands for that whole day in `zone`.
+    pub fn parse(since: Option<&str>, until: Option<&str>, zone: &TimeZone) -> Result<Self, Problem> {
+        let read = |text: &str| match Self::whole_day(text, zone) {
+            Some(day) => Ok(day),
+            None => Timestamp::parse(text).map(|time| Self { since: Some(time), until: Some(time) }),
+        };
+        let first = since.map(read).transpose().at("since")?.unwrap_or_default();
+        let last = until.map(read).transpose().at("until")?.unwrap_or_default();
+        Ok(Self { since: first.since, until: last.until })
+    }
+
+    /// From the first millisecond of a date to its last. `None` unless the text is a date alone.
+    pub fn whole_day(text: &str, zone: &TimeZone) -> Option<Self> {
+        let text = text.trim();
+        // The parser would also take a date with a time, and drop the time.
+        let date = text.parse::<Date>().ok().filter(|date| date.to_string() == text)?;
+        let start_of = |date: Date| Some(Timestamp::from(date.to_zoned_datetime(zone.clone()).ok()?.timestamp()));
+        let next_start = start_of(date.tomorrow().ok()?)?;
+        Some(Self { since: Some(start_of(date)?), until: Some(next_start - Duration::from_millis(1)) })
+    }
+
     pub fn contains(&self, time: Timestamp) -> bool {
         self.since.is_none_or(|since| since <= time) && self.until.is_none_or(|until| time <= until)
     }
@@ -183,6 +207,15 @@ mod tests {
         assert!(period.contains(NOON) && period.contains(NOON + HOUR));
         assert!(!period.contains(NOON - instant) && !period.contains(NOON + HOUR + instant));
         assert!(Period { until: None, ..period }.contains(NOON + DAY));
+    }
+
+    #[test]
+    fn a_date_alone_is_that_whole_day_even_when_the_clocks_change() {
+        let zone = TimeZone::get("America/Sao_Paulo").unwrap();
+        // Midnight did not exist on that day.
+        let day = Period::parse(Some("2018-11-04"), Some("2018-11-04"), &zone).unwrap();
+        assert_eq!(day.since.unwrap().to_string(), "2018-11-04T03:00:00.000Z");
+        assert_eq!(day.until.unwrap().to_string(), "2018-11-05T01:59:59.999Z");
     }
 
     #[test]

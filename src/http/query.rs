@@ -3,6 +3,7 @@
 //! A query is a struct of [`Param`]s. Its fields name the parameters, and their `schemars` attributes are
 //! what the OpenAPI document says of them.
 
+use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +14,7 @@ use crate::domain::events::event_type::EventType;
 use crate::domain::id::{EndpointId, EventId, Id};
 use crate::domain::limits;
 use crate::domain::problem::{At, Problem};
-use crate::domain::time::{Period, Timestamp};
+use crate::domain::time::Period;
 
 /// Every value that was given under one name.
 ///
@@ -68,9 +69,9 @@ pub struct DeliveryQuery {
     pub status: Param,
     pub event_id: Param,
     pub event_type: Param,
-    #[schemars(with = "Timestamp")]
+    /// A time with its offset, or a date for the start of that day in UTC.
     pub since: Param,
-    #[schemars(with = "Timestamp")]
+    /// A time with its offset, or a date for the end of that day in UTC.
     pub until: Param,
     #[serde(flatten)]
     pub page: PageQuery,
@@ -78,16 +79,14 @@ pub struct DeliveryQuery {
 
 impl DeliveryQuery {
     /// `None` if an id is malformed. It then matches nothing, just like an unknown one.
-    pub fn filter(&self) -> Result<Option<DeliveryFilter>, Problem> {
+    /// A date alone is a day in `zone`.
+    pub fn filter(&self, zone: &TimeZone) -> Result<Option<DeliveryFilter>, Problem> {
         let mut filter = DeliveryFilter::default();
         for name in self.status.all().flat_map(|names| names.split(',')) {
             filter.statuses.push(Status::parse(name).at("status")?);
         }
         filter.event_type = self.event_type.parse(EventType::parse).at("eventType")?;
-        filter.period = Period {
-            since: self.since.parse(Timestamp::parse).at("since")?,
-            until: self.until.parse(Timestamp::parse).at("until")?,
-        };
+        filter.period = Period::parse(self.since.first(), self.until.first(), zone)?;
         if let Some(text) = self.endpoint_id.first() {
             let Some(id) = EndpointId::parse(text) else { return Ok(None) };
             filter.endpoint = Some(id);

@@ -1,5 +1,6 @@
 //! `/webhooks/deliveries`
 
+use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -86,7 +87,7 @@ pub struct NumberedAttempt {
 
 pub async fn list(call: Call, grant: Grant<Inspect>, query: DeliveryQuery) -> Result<Data<Page<DeliveryView>>> {
     let paging = query.page.paging()?;
-    let Some(mut filter) = query.filter()? else { return Ok(Data(Page::empty())) };
+    let Some(mut filter) = query.filter(&TimeZone::UTC)? else { return Ok(Data(Page::empty())) };
     if filter.statuses.contains(&Status::Skipped) {
         filter.statuses.extend(Status::NOT_SENT);
     }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -16,7 +17,7 @@ use crate::domain::events::event_type::Subscriptions;
 use crate::domain::id::EventKey;
 use crate::domain::identity::access::{Follow, Grant};
 use crate::domain::problem::At;
-use crate::domain::time::Timestamp;
+use crate::domain::time::Period;
 use crate::domain::{json, limits, text};
 use crate::http::{PageQuery, Param};
 
@@ -25,7 +26,7 @@ use crate::http::{PageQuery, Param};
 #[schemars(!default)]
 pub struct FeedQuery {
     types: Param,
-    #[schemars(with = "Timestamp")]
+    /// A time with its offset, or a date for the start of that day in UTC.
     since: Param,
     #[serde(flatten)]
     page: PageQuery,
@@ -45,7 +46,7 @@ pub async fn read(call: Call, _: Grant<Follow>, asked: FeedQuery) -> Result<Data
     let Paging { limit, cursor } = asked.page.paging()?;
     let query = Query {
         types: Subscriptions::parse_list(asked.types.all()).at("types")?,
-        since: asked.since.parse(Timestamp::parse).at("since")?,
+        since: Period::parse(asked.since.first(), None, &TimeZone::UTC)?.since,
         with_triggers: false,
         cursor,
         limit,

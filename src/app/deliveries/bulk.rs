@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -55,8 +56,7 @@ pub struct Queued {
 }
 
 fn period(since: Option<&str>, until: Option<&str>) -> Result<Period> {
-    let since = since.map(Timestamp::parse).transpose().at("since")?;
-    let until = until.map(Timestamp::parse).transpose().at("until")?;
+    let Period { since, until } = Period::parse(since, until, &TimeZone::UTC)?;
     if since.zip(until).is_some_and(|(since, until)| since > until) {
         return Err(Problem::new("invalid_time", msg!("period-reversed")).at("until").into());
     }

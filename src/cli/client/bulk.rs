@@ -7,7 +7,7 @@ use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use super::failure::Result;
-use super::input::moment;
+use super::input;
 use super::output::{Output, inert};
 use super::remote::Remote;
 use crate::api::handlers::bulk::BulkSendView;
@@ -21,11 +21,11 @@ const POLL_PAUSE: Duration = Duration::from_millis(300);
 pub struct Bulk {
     /// The endpoint's id
     id: String,
-    /// A time with its zone, or how long ago, such as 3d
-    #[arg(long, value_name = "WHEN", value_parser = moment)]
+    /// A time with its zone, a date for that whole day, or how long ago, such as 3d
+    #[arg(long, value_name = "WHEN", value_parser = input::since)]
     since: Option<String>,
     /// Likewise, for the end of the period
-    #[arg(long, value_name = "WHEN", value_parser = moment)]
+    #[arg(long, value_name = "WHEN", value_parser = input::until)]
     until: Option<String>,
     /// Only count
     #[arg(long)]

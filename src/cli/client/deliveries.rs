@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 
 use super::answer::Answer;
 use super::failure::{Failure, Result};
-use super::input::moment;
+use super::input;
 use super::output::{self, Output, cell, inert};
 use super::remote::Remote;
 use crate::api::NoFields;
@@ -44,10 +44,10 @@ pub struct List {
     event: Option<String>,
     #[arg(long = "type", value_name = "TYPE")]
     event_type: Option<String>,
-    /// A time with its zone, or how long ago, such as 3d
-    #[arg(long, value_name = "WHEN", value_parser = moment)]
+    /// A time with its zone, a date for that whole day, or how long ago, such as 3d
+    #[arg(long, value_name = "WHEN", value_parser = input::since)]
     since: Option<String>,
-    #[arg(long, value_name = "WHEN", value_parser = moment)]
+    #[arg(long, value_name = "WHEN", value_parser = input::until)]
     until: Option<String>,
     /// How many a page has, up to 100 [default: 25]
     #[arg(long)]

@@ -6,10 +6,11 @@ use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use indicatif::ProgressBar;
+use jiff::tz::TimeZone;
 use serde_json::value::RawValue;
 
 use super::failure::{Failure, Result};
-use crate::domain::time::{MINUTE, Timestamp};
+use crate::domain::time::{MINUTE, Period, Timestamp};
 use crate::domain::{duration, limits};
 use crate::runtime::threads::blocking;
 
@@ -59,8 +60,21 @@ pub async fn json_argument(argument: String) -> Result<Box<RawValue>> {
     })
 }
 
-/// Turns a duration such as `3d` into the time that long ago. A date is left for the server to judge.
-pub fn moment(text: &str) -> std::result::Result<String, String> {
+/// The start of a period. A date alone is a day on this machine's clock.
+pub fn since(text: &str) -> std::result::Result<String, String> {
+    moment(text, Period::whole_day(text, &TimeZone::system()).and_then(|day| day.since))
+}
+
+/// Likewise, for its end.
+pub fn until(text: &str) -> std::result::Result<String, String> {
+    moment(text, Period::whole_day(text, &TimeZone::system()).and_then(|day| day.until))
+}
+
+/// Turns a duration such as `3d` into the time that long ago. A time is left for the server to judge.
+fn moment(text: &str, edge_of_day: Option<Timestamp>) -> std::result::Result<String, String> {
+    if let Some(edge) = edge_of_day {
+        return Ok(edge.to_string());
+    }
     if text.contains(['-', ':', '/']) {
         return Ok(text.to_owned());
     }

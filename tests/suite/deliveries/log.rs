@@ -68,7 +68,6 @@ async fn a_bad_filter_is_explained() {
         ("cursor", "x", "invalid_cursor"),
         ("status", "DONE", "invalid_choice"),
         ("since", "2026-10-18T12:00:00", "ambiguous_time"),
-        ("since", "2026-10-18", "ambiguous_time"),
         ("until", "01/02/2026", "invalid_time"),
     ] {
         server.get(&format!("/webhooks/deliveries?{field}={value}")).await.invalid(code, json!([field]));

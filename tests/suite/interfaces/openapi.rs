@@ -32,7 +32,10 @@ async fn the_document_gives_each_parameter_with_its_type() {
         parameters("/events"),
         json!({
             "types": { "type": "string" },
-            "since": { "type": "string", "format": "date-time" },
+            "since": {
+                "type": "string",
+                "description": "A time with its offset, or a date for the start of that day in UTC.",
+            },
             "cursor": { "type": "string" },
             "limit": whole(1, 100),
             "wait": whole(0, 60),

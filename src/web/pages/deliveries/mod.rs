@@ -79,7 +79,7 @@ impl askama::filters::HtmlSafe for Log<'_> {}
 impl<'a> Log<'a> {
     pub async fn load(visit: &'a Visit, grant: Grant<Inspect>, only: Option<EndpointId>) -> Result<Self> {
         let mut page = Page::empty();
-        if let Some(mut filter) = visit.query.read::<http::DeliveryQuery>().filter()? {
+        if let Some(mut filter) = visit.query.read::<http::DeliveryQuery>().filter(&visit.ui.zone)? {
             filter.endpoint = only.or(filter.endpoint);
             filter.period = period::chosen(visit)?.unwrap_or(filter.period);
             page = deliveries::list(&visit.app, grant.clone(), filter, visit.query.paging()?).await?;

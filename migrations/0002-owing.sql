@@ -44,6 +44,9 @@ ALTER TABLE endpoints DROP COLUMN outage_round;
 -- When she last turned to this workspace. A login starts in the latest.
 ALTER TABLE members ADD COLUMN used_at INTEGER NOT NULL DEFAULT 0;
 
+-- When someone was shown its count, if it is to send no more than that: src/domain/deliveries/bulk.rs.
+ALTER TABLE bulk_sends ADD COLUMN counted_at INTEGER;
+
 -- Why the last of the deliveries in `lost` failed.
 ALTER TABLE watches ADD COLUMN lost_failure TEXT;
 UPDATE watches SET lost_failure = (SELECT last_failure FROM endpoints WHERE id = endpoint) WHERE lost > 0;

@@ -607,7 +607,10 @@ replay = Replay events
 replay-intro = “{ $name }” gets the period's events, also those that it already has, according to what it subscribes to today.
 since = From
 until = To
-invalid-moment = Give a date and a time.
+since-time = Starting at (optional)
+until-time = Ending at (optional)
+invalid-time-of-day = Use a time like 14:30.
+time-needs-day = Give the day too.
 only-types = Only these types (optional)
 count-again = Count again
 nothing-to-send = Nothing to send
@@ -615,7 +618,12 @@ send-count = { $n ->
         [1] Send { $count } event
        *[other] Send { $count } events
     }
-send-at-least = Send { $count } events or more
+counting = { $n ->
+        [1] Counting… { $count } event so far, up to { $time }.
+       *[other] Counting… { $count } events so far, up to { $time }.
+    }
+count-on = Go on counting
+only-counted = Only what was counted is sent.
 bulk-recover = Resending what was not delivered.
 bulk-replay = Replaying events.
 bulk-progress = { $count } of { $total }.
@@ -631,6 +639,7 @@ switch-on-question = { $n ->
        *[other] { $count } events did not reach this webhook. Send them now, oldest first?
     }
 switch-on-and-send = Switch on and send
+switch-on-also-later = Whatever else it misses until you answer goes too.
 switch-on-only = Switch on without sending
 notice-sending = Sending has begun.
 notice-cancelled = Sending has stopped.

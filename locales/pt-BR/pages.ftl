@@ -611,7 +611,10 @@ replay = Repetir eventos
 replay-intro = “{ $name }” recebe os eventos do período, inclusive os que já recebeu, conforme os eventos que assina hoje.
 since = De
 until = Até
-invalid-moment = Informe a data e a hora.
+since-time = A partir das (opcional)
+until-time = Até as (opcional)
+invalid-time-of-day = Use um horário como 14:30.
+time-needs-day = Informe também o dia.
 only-types = Só estes tipos (opcional)
 count-again = Recontar
 nothing-to-send = Nada a enviar
@@ -619,7 +622,12 @@ send-count = { $n ->
         [1] Enviar { $count } evento
        *[other] Enviar { $count } eventos
     }
-send-at-least = Enviar { $count } eventos ou mais
+counting = { $n ->
+        [1] Contando… { $count } evento por enquanto, até { $time }.
+       *[other] Contando… { $count } eventos por enquanto, até { $time }.
+    }
+count-on = Continuar a contagem
+only-counted = Só vai o que foi contado.
 bulk-recover = Reenviando o que não foi entregue.
 bulk-replay = Repetindo eventos.
 bulk-progress = { $count } de { $total }.
@@ -635,6 +643,7 @@ switch-on-question = { $n ->
        *[other] { $count } eventos não chegaram a este webhook. Quer enviá-los agora, do mais antigo ao mais novo?
     }
 switch-on-and-send = Ativar e enviar
+switch-on-also-later = O que mais ficar para trás até você responder vai junto.
 switch-on-only = Ativar sem enviar
 notice-sending = Envio iniciado.
 notice-cancelled = Envio interrompido.

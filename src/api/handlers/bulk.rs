@@ -38,7 +38,7 @@ fn one_page(sends: Vec<BulkSend>) -> Data<Page<BulkSendView>> {
         total: send.total,
         queued: send.sent,
         since: send.selection.period.since,
-        until: send.selection.period.until,
+        until: send.selection.asked_until(),
         types: send.selection.types,
     };
     Data(Page { items: sends.into_iter().map(view).collect(), next_cursor: None })

@@ -6,28 +6,23 @@ use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::counting;
 use crate::app::endpoints::lookup::{find, subject, switched_off};
 use crate::app::{App, Result};
-use crate::domain::deliveries::bulk::{BulkKind, BulkSend, Selection};
+use crate::domain::deliveries::bulk::{BulkKind, BulkSend, Count, Selection};
 use crate::domain::deliveries::owing::Debt;
 use crate::domain::endpoints::endpoint::Endpoint;
 use crate::domain::events::event_type::Subscriptions;
-use crate::domain::id::{BulkId, EndpointId, Id};
+use crate::domain::id::{BulkId, EndpointId};
 use crate::domain::identity::access::{Grant, Inspect, Manage};
 use crate::domain::identity::audit::Action;
 use crate::domain::problem::{At, Problem};
 use crate::domain::time::{Period, Timestamp};
 use crate::msg;
 use crate::store::deliveries::probes;
-use crate::store::deliveries::{bulk, replay, take_back};
-use crate::store::events::feed;
+use crate::store::deliveries::{bulk, take_back};
 use crate::store::identity::audit;
 use crate::store::{Db, Tx, endpoints};
-
-/// How many events are counted in one read, so that a long count does not keep one snapshot open throughout.
-const COUNT_STEP: usize = 5_000;
-/// Fewer for an endpoint with a filter, which has to read each event's data.
-const FILTERED_COUNT_STEP: usize = 500;
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -36,6 +31,9 @@ pub struct Recover {
     pub until: Option<String>,
     /// Only count.
     pub dry_run: bool,
+    /// From the answer to a dry run with the same fields. Only what that counted is sent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub counted: Option<String>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -47,35 +45,30 @@ pub struct Replay {
     /// Only count.
     #[serde(default)]
     pub dry_run: bool,
+    /// From the answer to a dry run with the same fields. Only what that counted is sent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub counted: Option<String>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Queued {
     /// Zero if the same was asked for already.
     pub queued: i64,
+    /// After a dry run: what to pass as `counted`, to send just these.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub counted: Option<String>,
 }
 
-fn period(since: Option<&str>, until: Option<&str>) -> Result<Period> {
-    let Period { since, until } = Period::parse(since, until, &TimeZone::UTC)?;
-    if since.zip(until).is_some_and(|(since, until)| since > until) {
-        return Err(Problem::new("invalid_time", msg!("period-reversed")).at("until").into());
+impl Queued {
+    fn of(queued: i64) -> Self {
+        Self { queued, counted: None }
     }
-    Ok(Period { since, until })
 }
 
 pub async fn recover(app: &App, grant: Grant<Manage>, id: EndpointId, asked: Recover) -> Result<Queued> {
-    let period = period(asked.since.as_deref(), asked.until.as_deref())?;
-    let reader = grant.clone();
-    let count = move |db: &Db| -> Result<i64> {
-        let endpoint = find(db, &reader, id)?;
-        Ok(bulk::count_undelivered(db, &endpoint, period)?)
-    };
-    let total = app.store.read(count).await?;
-    if asked.dry_run {
-        return Ok(Queued { queued: total });
-    }
-    let selection = Selection { period, ..Selection::all(BulkKind::Recover) };
-    app.store.transaction(move |tx| start(tx, &grant, &find(tx, &grant, id)?, &selection, total)).await
+    let period = Period::parse(asked.since.as_deref(), asked.until.as_deref(), &TimeZone::UTC)?;
+    let selection = Selection::new(BulkKind::Recover, period, None)?;
+    count_or_send(app, grant, id, selection, asked.dry_run, asked.counted).await
 }
 
 pub(in crate::app) fn recover_all(tx: &mut Tx, grant: &Grant<Manage>, endpoint: &Endpoint) -> Result<Queued> {
@@ -83,58 +76,69 @@ pub(in crate::app) fn recover_all(tx: &mut Tx, grant: &Grant<Manage>, endpoint: 
     start(tx, grant, endpoint, &Selection::all(BulkKind::Recover), total)
 }
 
-impl Replay {
-    fn selection(&self) -> Result<Selection> {
-        let types = self.types.as_deref().map(Subscriptions::parse).transpose().at("types")?;
-        let period = period(Some(&self.since), self.until.as_deref())?;
-        Ok(Selection { kind: BulkKind::Replay, period, types })
-    }
+pub async fn replay(app: &App, grant: Grant<Manage>, id: EndpointId, asked: Replay) -> Result<Queued> {
+    let types = asked.types.as_deref().map(Subscriptions::parse).transpose().at("types")?;
+    let period = Period::parse(Some(&asked.since), asked.until.as_deref(), &TimeZone::UTC)?;
+    let selection = Selection::new(BulkKind::Replay, period, types)?;
+    count_or_send(app, grant, id, selection, asked.dry_run, asked.counted).await
 }
 
-pub async fn replay(app: &App, grant: Grant<Manage>, id: EndpointId, asked: Replay) -> Result<Queued> {
-    let selection = asked.selection()?;
-    // Counting takes a while, so what would not start is turned away first.
-    if !asked.dry_run {
+async fn count_or_send(
+    app: &App,
+    grant: Grant<Manage>,
+    id: EndpointId,
+    selection: Selection,
+    is_dry_run: bool,
+    counted: Option<String>,
+) -> Result<Queued> {
+    let counted = counted.as_deref().map(Count::parse).transpose().at("counted")?;
+    if !is_dry_run {
+        if let Some(count) = counted {
+            return send_counted(app, grant, id, selection, count).await;
+        }
+        // Counting takes a while, so what would not start is turned away first.
         let grant = grant.clone();
         let selection = selection.clone();
         let would_start = app.store.read(move |db| may_start(db, &find(db, &grant, id)?, &selection)).await?;
         if !would_start {
-            return Ok(Queued { queued: 0 });
+            return Ok(Queued::of(0));
         }
     }
-    let (total, _) = count_replay(app, &grant, id, &asked, usize::MAX).await?;
-    if asked.dry_run {
-        return Ok(Queued { queued: total });
+    let count = counting::begin(app, &grant, id).await?;
+    let count = counting::go_on(app, &grant, id, &selection, count, Duration::MAX).await?;
+    if is_dry_run {
+        return Ok(Queued { queued: count.total, counted: Some(count.to_string()) });
     }
-    app.store.transaction(move |tx| start(tx, &grant, &find(tx, &grant, id)?, &selection, total)).await
+    app.store.transaction(move |tx| start(tx, &grant, &find(tx, &grant, id)?, &selection, count.total)).await
 }
 
-/// Counts in at most `steps` reads. Returns the count, and whether it is complete.
-pub async fn count_replay(
+/// Sends what was counted, and nothing that has come or failed since.
+pub async fn send_counted(
     app: &App,
-    grant: &Grant<Manage>,
+    grant: Grant<Manage>,
     id: EndpointId,
-    asked: &Replay,
-    steps: usize,
-) -> Result<(i64, bool)> {
-    let selection = asked.selection()?;
-    let last = app.store.read(feed::head).await?.key();
-    let mut total = 0;
-    let mut cursor = Some(0);
-    for _ in 0..steps {
-        let Some(after) = cursor else { break };
-        let grant = grant.clone();
-        let selection = selection.clone();
-        let step = move |db: &Db| {
-            let endpoint = find(db, &grant, id)?;
-            let most = if endpoint.options.filter.is_some() { FILTERED_COUNT_STEP } else { COUNT_STEP };
-            Result::Ok(replay::select(db, &endpoint, &selection, after, last, most)?)
-        };
-        let (keys, next) = app.store.read(step).await?;
-        total += keys.len() as i64;
-        cursor = next;
+    selection: Selection,
+    count: Count,
+) -> Result<Queued> {
+    if count.cursor.is_some() {
+        return Err(Problem::new("invalid_count", msg!("invalid-count")).at("counted").into());
     }
-    Ok((total, cursor.is_none()))
+    let mut total = count.total;
+    if selection.kind == BulkKind::Recover {
+        // Some may have arrived meanwhile.
+        let grant = grant.clone();
+        let period = selection.period;
+        let read = move |db: &Db| Result::Ok(counting::dead_letters(db, &find(db, &grant, id)?, period, count.at)?);
+        total = total.min(app.store.read(read).await?);
+    }
+    let write = move |tx: &mut Tx| {
+        let endpoint = find(tx, &grant, id)?;
+        if selection.kind == BulkKind::Replay && endpoint.updated_at != count.endpoint_updated_at {
+            return Err(Problem::new("count_outdated", msg!("count-outdated")).into());
+        }
+        start(tx, &grant, &endpoint, &selection.as_counted(&count), total)
+    };
+    app.store.transaction(write).await
 }
 
 /// False if the same send was asked for already.
@@ -147,7 +151,7 @@ fn may_start(db: &Db, endpoint: &Endpoint, selection: &Selection) -> Result<bool
 
 fn start(tx: &mut Tx, grant: &Grant<Manage>, endpoint: &Endpoint, selection: &Selection, total: i64) -> Result<Queued> {
     if !may_start(tx, endpoint, selection)? || total == 0 {
-        return Ok(Queued { queued: 0 });
+        return Ok(Queued::of(0));
     }
     bulk::start(tx, endpoint.id, selection, total)?;
     let action = match selection.kind {
@@ -155,7 +159,7 @@ fn start(tx: &mut Tx, grant: &Grant<Manage>, endpoint: &Endpoint, selection: &Se
         BulkKind::Recover => Action::Recovered,
     };
     audit::record(tx, grant, action, subject(endpoint).with_detail(total.to_string()))?;
-    Ok(Queued { queued: total })
+    Ok(Queued::of(total))
 }
 
 pub async fn under_way(app: &App, grant: Grant<Inspect>, id: EndpointId) -> Result<Vec<BulkSend>> {

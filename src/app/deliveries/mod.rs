@@ -2,6 +2,7 @@
 
 pub mod bulk;
 pub mod chosen;
+pub mod counting;
 
 use super::endpoints::whole_urls;
 use super::page::{Page, Paging};

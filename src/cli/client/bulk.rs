@@ -41,41 +41,45 @@ fn count(answer: &Queued) -> HumanCount {
 
 impl Bulk {
     pub async fn recover(&self, remote: &Remote, out: &Output) -> Result<()> {
-        let request = |dry_run| Recover { since: self.since.clone(), until: self.until.clone(), dry_run };
+        let request =
+            |dry_run, counted| Recover { since: self.since.clone(), until: self.until.clone(), dry_run, counted };
         self.run("recover", request, remote, out).await
     }
 
     pub async fn replay(&self, types: Option<&str>, remote: &Remote, out: &Output) -> Result<()> {
-        let request = |dry_run| Replay {
+        let request = |dry_run, counted| Replay {
             since: self.since.clone().expect("replay requires --since"),
             until: self.until.clone(),
             types: types.map(|types| text::words(types).map(str::to_owned).collect()),
             dry_run,
+            counted,
         };
         self.run("replay", request, remote, out).await
     }
 
-    /// `request` makes the body, given whether it is for a dry run.
+    /// `request` makes the body, given whether it is for a dry run, and the count that was agreed to.
     async fn run<R: Serialize>(
         &self,
         action: &str,
-        request: impl Fn(bool) -> R,
+        request: impl Fn(bool, Option<String>) -> R,
         remote: &Remote,
         out: &Output,
     ) -> Result<()> {
         let path = ["webhooks", "endpoints", &self.id, action];
-        let dry_run = async || remote.post::<Queued>(&path, &request(true)).await;
+        let dry_run = async || remote.post::<Queued>(&path, &request(true, None)).await;
         if self.dry_run {
             return out.show(&dry_run().await?, |answer| format!("Would send: {}.", count(answer)));
         }
+        let mut counted = None;
         if out.can_ask() && !self.yes {
             let would_send = dry_run().await?.read()?;
             if would_send.queued == 0 {
                 return out.line("There is nothing to send.");
             }
             out.confirm(&format!("Events to send: {}. Go ahead?", count(&would_send))).await?;
+            counted = would_send.counted;
         }
-        let answer = remote.post(&path, &request(false)).await?;
+        let answer = remote.post(&path, &request(false, counted)).await?;
         out.show(&answer, |answer| format!("Queued: {}.", count(answer)))?;
         if out.json {
             return Ok(());

@@ -163,8 +163,8 @@ fn queue_batch(tx: &mut Tx, endpoint: EndpointId, batch: Batch) -> store::Result
     let mut queued = 0;
     for (item, verdict, payload) in items {
         let delivery = match item {
-            Item::Delivery(id) => bulk::requeue(tx, send.id, id, &verdict)?.then_some(id),
-            Item::Event(key) => replay::queue(tx, send.id, endpoint, (key, verdict))?,
+            Item::Delivery(id) => bulk::requeue(tx, &send, id, &verdict)?.then_some(id),
+            Item::Event(key) => replay::queue(tx, &send, endpoint, (key, verdict))?,
         };
         if let Some(delivery) = delivery {
             tx.signal_lane(endpoint, LaneSignal::Requeued(Job::first(delivery, payload)));

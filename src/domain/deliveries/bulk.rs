@@ -1,11 +1,14 @@
 //! Sending many stored deliveries or events again.
 
+use std::fmt;
 use std::time::Duration;
 
 use crate::domain::events::event_type::Subscriptions;
 use crate::domain::id::BulkId;
 use crate::domain::named_enum;
-use crate::domain::time::Period;
+use crate::domain::problem::Problem;
+use crate::domain::time::{Period, Timestamp};
+use crate::msg;
 
 /// A replay that is asked for again this soon after it ended is taken for a double click.
 pub const REPEAT_WINDOW: Duration = Duration::from_secs(60);
@@ -19,17 +22,93 @@ named_enum! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Selection {
     pub kind: BulkKind,
     pub period: Period,
     /// Narrows a replay.
     pub types: Option<Subscriptions>,
+    /// If present, what was still on its way at that moment is left out, as it was from the [`Count`].
+    pub counted_at: Option<Timestamp>,
 }
 
 impl Selection {
     pub fn all(kind: BulkKind) -> Self {
-        Self { kind, period: Period::default(), types: None }
+        Self { kind, period: Period::default(), types: None, counted_at: None }
+    }
+
+    pub fn new(kind: BulkKind, period: Period, types: Option<Subscriptions>) -> Result<Self, Problem> {
+        if period.since.zip(period.until).is_some_and(|(since, until)| since > until) {
+            return Err(Problem::new("invalid_time", msg!("period-reversed")).at("until"));
+        }
+        Ok(Self { kind, period, types, counted_at: None })
+    }
+
+    /// Narrowed to what there was to count at that moment.
+    pub fn as_counted(&self, count: &Count) -> Self {
+        let until = self.period.until.map_or(count.at, |until| until.min(count.at));
+        let period = Period { until: Some(until), ..self.period };
+        Self { period, counted_at: Some(count.at), ..self.clone() }
+    }
+
+    /// Absent if the period was open, and only counting gave it an end.
+    pub fn asked_until(&self) -> Option<Timestamp> {
+        self.period.until.filter(|until| Some(*until) != self.counted_at)
+    }
+
+    pub fn repeats(&self, other: &Self) -> bool {
+        self.kind == other.kind
+            && self.types == other.types
+            && self.period.since == other.period.since
+            && self.asked_until() == other.asked_until()
+    }
+}
+
+/// How many a bulk send would send. Whoever asked gets it as text, and hands that back to go on counting or to send.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Count {
+    /// When the counting began. Nothing newer is counted, or sent.
+    pub at: Timestamp,
+    /// A replay's count depends on the endpoint's subscriptions and filter, so it holds only while this is the same.
+    pub endpoint_updated_at: Timestamp,
+    pub total: i64,
+    /// The key of the last event that was looked at, until the count is complete.
+    pub cursor: Option<i64>,
+}
+
+impl Count {
+    pub fn parse(text: &str) -> Result<Self, Problem> {
+        /// Both are far beyond any real value, and low enough to calculate with.
+        const MOST_MILLIS: i64 = 1 << 47;
+        const MOST_KEY: i64 = MOST_MILLIS * 1_000;
+
+        let invalid = || Problem::new("invalid_count", msg!("invalid-count"));
+        let number = |text: &str| text.parse().ok().filter(|number| (0..MOST_KEY).contains(number));
+        let numbers: Vec<i64> = text.split('.').map(number).collect::<Option<_>>().ok_or_else(invalid)?;
+        match numbers[..] {
+            [at, updated_at, total, ref rest @ ..] if at < MOST_MILLIS && rest.len() <= 1 => Ok(Self {
+                at: Timestamp::from_millis(at),
+                endpoint_updated_at: Timestamp::from_millis(updated_at),
+                total,
+                cursor: rest.first().copied(),
+            }),
+            _ => Err(invalid()),
+        }
+    }
+
+    /// About when the last event that was looked at came, since keys follow the clock in microseconds.
+    pub fn reached(&self) -> Option<Timestamp> {
+        self.cursor.map(|key| Timestamp::from_millis(key / 1_000))
+    }
+}
+
+impl fmt::Display for Count {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}.{}", self.at.millis(), self.endpoint_updated_at.millis(), self.total)?;
+        match self.cursor {
+            Some(cursor) => write!(f, ".{cursor}"),
+            None => Ok(()),
+        }
     }
 }
 

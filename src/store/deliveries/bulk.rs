@@ -10,7 +10,7 @@ use crate::domain::endpoints::endpoint::Endpoint;
 use crate::domain::endpoints::template::Verdict;
 use crate::domain::id::{BulkId, DeliveryId, EndpointId, Id, WorkspaceId};
 use crate::domain::time::{Period, Timestamp};
-use crate::store::engine::codes::{PENDING, PUBLISHED, UNDELIVERED};
+use crate::store::engine::codes::{AUTOMATIC, PENDING, PUBLISHED, SKIPPED, UNDELIVERED};
 use crate::store::{Db, LaneSignal, Result, Tx, installation};
 
 fn bulk_send(row: &Row) -> rusqlite::Result<BulkSend> {
@@ -22,7 +22,7 @@ fn bulk_send(row: &Row) -> rusqlite::Result<BulkSend> {
         total: row.get("total")?,
         sent: row.get("sent")?,
         has_more: row.get("has_more")?,
-        selection: Selection { kind, period, types: row.get("types")? },
+        selection: Selection { kind, period, types: row.get("types")?, counted_at: row.get("counted_at")? },
         cursor: row.get("cursor")?,
         last: row.get("last")?,
     })
@@ -74,7 +74,7 @@ pub(in crate::store) fn all_to_feed(db: &Db) -> Result<Vec<(WorkspaceId, Endpoin
 /// Whether the same is under way or, for a replay, has only just ended.
 pub fn is_repeat(db: &Db, endpoint: EndpointId, selection: &Selection) -> Result<bool> {
     let sends = db.all(SENDS_OF_ENDPOINT, params![endpoint, Timestamp::now() - REPEAT_WINDOW], bulk_send)?;
-    Ok(sends.iter().any(|send| send.selection == *selection))
+    Ok(sends.iter().any(|send| send.selection.repeats(selection)))
 }
 
 /// Forgets those that are over, and too old for another to be a repeat of them.
@@ -88,16 +88,17 @@ pub(in crate::store) fn forget_ended(tx: &Tx) -> Result<()> {
 }
 
 pub fn start(tx: &mut Tx, endpoint: EndpointId, selection: &Selection, total: i64) -> Result<()> {
-    let Selection { kind, period, types } = selection;
+    let Selection { kind, period, types, counted_at } = selection;
     let (id, _) = tx.new_id::<BulkId>();
     forget_ended(tx)?;
     let keys = installation::keys_of(tx, *period)?;
     let cursor = keys.start().saturating_sub(1);
     // What is published from now on is not part of it.
     let last = id.key().min(*keys.end());
-    let sql = "INSERT INTO bulk_sends (id, endpoint, kind, since, until, types, cursor, last, total, queued)
-               VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0)";
-    tx.run(sql, params![id, endpoint, kind, period.since, period.until, types, cursor, last, total])?;
+    let sql =
+        "INSERT INTO bulk_sends (id, endpoint, kind, since, until, types, counted_at, cursor, last, total, queued)
+               VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)";
+    tx.run(sql, params![id, endpoint, kind, period.since, period.until, types, counted_at, cursor, last, total])?;
     tx.signal_lane(endpoint, LaneSignal::Changed);
     Ok(())
 }
@@ -179,9 +180,23 @@ fn count_in_log(db: &Db, endpoint: &Endpoint, period: Period) -> Result<i64> {
     db.value(formatcp!("SELECT count(*) {FROM_DEAD_LETTERS}"), params)
 }
 
+/// Whether a delivery that has left the queue was still in it when the send was counted, and so was not counted.
+pub fn was_on_its_way(db: &Db, delivery: DeliveryId, selection: &Selection) -> Result<bool> {
+    let Some(counted_at) = selection.counted_at else { return Ok(false) };
+    // A time after now is from before the clock was set back.
+    let sql = formatcp!(
+        "SELECT (status = {SKIPPED} AND status_at BETWEEN ?2 + 1 AND ?3)
+             OR EXISTS (SELECT 1 FROM attempts
+                        WHERE delivery = ?1 AND kind = {AUTOMATIC} AND started_at + duration_ms BETWEEN ?2 + 1 AND ?3)
+         FROM deliveries
+         WHERE id = ?1"
+    );
+    Ok(db.optional_value(sql, params![delivery, counted_at, Timestamp::now()])?.unwrap_or(false))
+}
+
 /// Gives a delivery a new series, unless something else has happened to it since it was selected.
 /// Returns whether the lane should start it: one that waits for a resend goes on from that.
-pub fn requeue(tx: &mut Tx, send: BulkId, delivery: DeliveryId, verdict: &Verdict) -> Result<bool> {
+pub fn requeue(tx: &mut Tx, send: &BulkSend, delivery: DeliveryId, verdict: &Verdict) -> Result<bool> {
     let Some(state) = queue::find_state(tx, delivery)? else { return Ok(false) };
     let before = match state.progress {
         Progress::Failed if state.is_owed => Before::Owed,
@@ -190,10 +205,10 @@ pub fn requeue(tx: &mut Tx, send: BulkId, delivery: DeliveryId, verdict: &Verdic
         Progress::Filtered => Before::Filtered,
         _ => return Ok(false),
     };
-    if !filtering::obey(tx, &state, verdict)? {
+    if was_on_its_way(tx, delivery, &send.selection)? || !filtering::obey(tx, &state, verdict)? {
         return Ok(false);
     }
     queue::advance(tx, &state, Progress::Pending)?;
-    tx.run("UPDATE deliveries SET bulk = ?, before_bulk = ? WHERE id = ?", params![send, before, delivery])?;
+    tx.run("UPDATE deliveries SET bulk = ?, before_bulk = ? WHERE id = ?", params![send.id, before, delivery])?;
     Ok(!state.resend_waiting)
 }

@@ -7,14 +7,14 @@ use rusqlite::{named_params, params};
 
 use super::{bulk, filtering, queue};
 use crate::domain::deliveries::bulk as rules;
-use crate::domain::deliveries::bulk::Before;
+use crate::domain::deliveries::bulk::{Before, BulkSend};
 use crate::domain::deliveries::delivery::{Progress, Status};
 use crate::domain::endpoints::endpoint::Endpoint;
 use crate::domain::endpoints::template::Verdict;
 use crate::domain::events::event_type::EventType;
 use crate::domain::id::{BulkId, DELIVERY_SPAN, DeliveryId, EndpointId, EventKey, Id};
 use crate::domain::time::Timestamp;
-use crate::store::engine::codes::{DISCARDED, PUBLISHED, QUEUED};
+use crate::store::engine::codes::{DISCARDED, PUBLISHED, QUEUED, SUCCEEDED, UNDELIVERED};
 use crate::store::events::feed::{self, Selection};
 use crate::store::{Db, Result, Tx};
 
@@ -39,14 +39,14 @@ pub fn select(
     keys.retain(|key| key.key() <= last);
     let cursor = if keys.len() == limit { keys.last().map(|key| key.key()) } else { None };
     let filter = endpoint.options.compiled_filter();
-    let doubtful = doubtful(db, endpoint, &keys)?;
+    let doubtful = doubtful(db, endpoint, asked, &keys)?;
     let mut chosen = Vec::new();
     for key in keys {
-        if doubtful.contains(&key) && plan(db, endpoint.id, key)?.is_none() {
+        if doubtful.contains(&key) && plan(db, endpoint.id, asked, key)?.is_none() {
             continue;
         }
         let verdict = filtering::ask(db, filter.as_ref(), key)?;
-        if verdict != Ok(false) || has_filter_error(db, endpoint.id, key)? {
+        if verdict != Ok(false) || has_filter_error(db, endpoint.id, asked, key)? {
             chosen.push((key, verdict));
         }
     }
@@ -54,14 +54,14 @@ pub fn select(
 }
 
 /// A delivery whose filter erred is chosen even if the filter now says no, so that it leaves the dead letters.
-fn has_filter_error(db: &Db, endpoint: EndpointId, event: EventKey) -> Result<bool> {
-    let Some(Plan::Again(id)) = plan(db, endpoint, event)? else { return Ok(false) };
+fn has_filter_error(db: &Db, endpoint: EndpointId, asked: &rules::Selection, event: EventKey) -> Result<bool> {
+    let Some(Plan::Again(id)) = plan(db, endpoint, asked, event)? else { return Ok(false) };
     let state = queue::get_state(db, id)?;
     Ok(state.awaits_filter && state.progress != Progress::Filtered)
 }
 
 /// The few of `events` that may have no [`plan`], which saves asking for each.
-fn doubtful(db: &Db, endpoint: &Endpoint, events: &[EventKey]) -> Result<HashSet<EventKey>> {
+fn doubtful(db: &Db, endpoint: &Endpoint, asked: &rules::Selection, events: &[EventKey]) -> Result<HashSet<EventKey>> {
     let sql = formatcp!(
         "SELECT event
          FROM deliveries INDEXED BY deliveries_by_status
@@ -71,11 +71,20 @@ fn doubtful(db: &Db, endpoint: &Endpoint, events: &[EventKey]) -> Result<HashSet
            AND id BETWEEN :first AND :last + :span
          UNION ALL
          SELECT event
+         FROM deliveries INDEXED BY deliveries_by_status
+         WHERE :counted_at IS NOT NULL
+           AND status IN ({SUCCEEDED}, {UNDELIVERED})
+           AND endpoint = :endpoint
+           AND type IN (SELECT id FROM event_types WHERE workspace = :workspace)
+           AND id BETWEEN :first AND :last + :span
+           AND status_at > :counted_at
+         UNION ALL
+         SELECT event
          FROM deliveries INDEXED BY deliveries_replayed
          WHERE replay
            AND event BETWEEN :first AND :last
            AND endpoint = :endpoint
-           AND status IN ({QUEUED}, {DISCARDED})
+           AND (status IN ({QUEUED}, {DISCARDED}) OR status_at > :counted_at)
          LIMIT :limit"
     );
     let params = named_params! {
@@ -83,6 +92,7 @@ fn doubtful(db: &Db, endpoint: &Endpoint, events: &[EventKey]) -> Result<HashSet
         ":workspace": endpoint.workspace_id,
         ":first": events.first(),
         ":last": events.last(),
+        ":counted_at": asked.counted_at,
         ":span": DELIVERY_SPAN,
         ":limit": events.len(),
     };
@@ -100,10 +110,13 @@ enum Plan {
     New,
 }
 
-/// Nothing for an event that is on its way already, or was discarded.
-fn plan(db: &Db, endpoint: EndpointId, event: EventKey) -> Result<Option<Plan>> {
+/// Nothing for an event that is on its way already, or was when it was counted. Nor for one that was discarded.
+fn plan(db: &Db, endpoint: EndpointId, asked: &rules::Selection, event: EventKey) -> Result<Option<Plan>> {
     let deliveries = super::of_event(db, event)?;
     let Some(latest) = deliveries.iter().rfind(|brief| brief.endpoint == endpoint) else { return Ok(Some(Plan::New)) };
+    if bulk::was_on_its_way(db, latest.id, asked)? {
+        return Ok(None);
+    }
     Ok(match latest.status {
         Status::Failed | Status::Skipped | Status::Filtered => Some(Plan::Again(latest.id)),
         Status::Succeeded => Some(Plan::New),
@@ -112,13 +125,18 @@ fn plan(db: &Db, endpoint: EndpointId, event: EventKey) -> Result<Option<Plan>> 
 }
 
 /// Returns the delivery, if the lane should start it.
-pub fn queue(tx: &mut Tx, send: BulkId, endpoint: EndpointId, (event, verdict): Chosen) -> Result<Option<DeliveryId>> {
-    match plan(tx, endpoint, event)? {
+pub fn queue(
+    tx: &mut Tx,
+    send: &BulkSend,
+    endpoint: EndpointId,
+    (event, verdict): Chosen,
+) -> Result<Option<DeliveryId>> {
+    match plan(tx, endpoint, &send.selection, event)? {
         None => Ok(None),
         Some(Plan::Again(id)) => Ok(bulk::requeue(tx, send, id, &verdict)?.then_some(id)),
         Some(Plan::New) => {
             let (id, _) = tx.new_id();
-            if verdict == Ok(false) || !insert(tx, id, endpoint, event, Some(send))? {
+            if verdict == Ok(false) || !insert(tx, id, endpoint, event, Some(send.id))? {
                 return Ok(None);
             }
             if let Err(cause) = &verdict {

@@ -33,7 +33,7 @@ pub fn some(tx: &mut Tx, endpoint: EndpointId, send: BulkId, debt: Option<&Debt>
 /// The send that wants this delivery too, and passed over it only because it was queued already.
 fn heir(db: &Db, sends: &[BulkSend], delivery: &DeliveryState, before: Before) -> Result<Option<BulkId>> {
     for send in sends {
-        let Selection { kind, period, types } = &send.selection;
+        let Selection { kind, period, types, .. } = &send.selection;
         let has_passed_over = match kind {
             BulkKind::Recover => {
                 let was_undelivered = matches!(before, Before::Failed | Before::Owed | Before::Skipped);

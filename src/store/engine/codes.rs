@@ -5,6 +5,7 @@
 
 use const_format::formatcp;
 
+use crate::domain::deliveries::attempt::AttemptKind;
 use crate::domain::deliveries::delivery::Status;
 use crate::domain::events::event::Origin;
 
@@ -23,6 +24,8 @@ pub const UNDELIVERED: &str = formatcp!("{FAILED}, {SKIPPED}");
 /// Excludes nothing, but lets a query use an index in which `status` comes before the column that it asks about.
 pub const ANY_STATUS: &str =
     formatcp!("{PENDING}, {SUCCEEDED}, {RETRYING}, {FAILED}, {SKIPPED}, {DISCARDED}, {FILTERED}");
+
+pub const AUTOMATIC: u8 = AttemptKind::Automatic.number();
 
 pub const PUBLISHED: u8 = Origin::Published.number();
 pub const TRIGGER: u8 = Origin::Trigger.number();

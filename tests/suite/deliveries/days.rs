@@ -55,10 +55,30 @@ async fn in_a_command_it_is_a_day_on_that_machines_clock() {
 #[tokio::test]
 async fn in_the_pages_it_is_a_day_on_the_readers_clock() {
     let server = Server::start();
-    let (_, moment) = with_one_missed(&server).await;
+    let (endpoint, moment) = with_one_missed(&server).await;
     let owner = Person::owner(&server.origin).await;
     for (since, until, count) in periods(moment, "America/Sao_Paulo") {
         let log = owner.get(&format!("/atividade/entregas?since={since}&until={until}")).await.text;
         assert_eq!(log.matches("Ver detalhes").count(), count);
+        for action in ["recuperar", "repetir"] {
+            let fields = format!("since={since}&sinceTime=&until={until}&untilTime=");
+            let dialog = owner.get(&format!("/ajustes/webhooks/{}/{action}?{fields}", endpoint.id)).await.text;
+            assert!(dialog.contains(["Nada a enviar", "Enviar 1 evento"][count]), "{dialog}");
+        }
     }
+}
+
+#[tokio::test]
+async fn a_time_narrows_its_day_to_that_minute_and_is_refused_without_one() {
+    let server = Server::start();
+    let (endpoint, moment) = with_one_missed(&server).await;
+    let owner = Person::owner(&server.origin).await;
+    let dialog = async |fields: &str| owner.get(&format!("/ajustes/webhooks/{}/recuperar?{fields}", endpoint.id)).await;
+    for (offset, button) in [(-60, "Nada a enviar"), (0, "Enviar 1 evento"), (60, "Nada a enviar")] {
+        let at = jiff::Timestamp::from_second(moment.as_second() + offset).unwrap();
+        let at = at.to_zoned_datetime(TimeZone::get("America/Sao_Paulo").unwrap());
+        let fields = at.strftime("since=%F&sinceTime=%R&until=%F&untilTime=%R").to_string();
+        assert!(dialog(&fields).await.text.contains(button), "{fields}");
+    }
+    assert!(dialog("untilTime=10:00").await.text.contains("Informe também o dia"));
 }

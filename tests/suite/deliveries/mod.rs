@@ -2,6 +2,7 @@
 
 mod bulk;
 mod clock;
+mod counting;
 mod days;
 mod delivery;
 mod durability;

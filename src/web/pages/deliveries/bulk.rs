@@ -2,19 +2,26 @@
 
 use std::time::Duration;
 
-use jiff::civil::DateTime;
+use jiff::civil::{Date, Time};
 
-use crate::app::deliveries::bulk::{self, Recover, Replay};
-use crate::domain::deliveries::bulk::BulkKind;
+use crate::app::deliveries::{bulk, counting};
+use crate::domain::deliveries::bulk::{BulkKind, Count, Selection};
 use crate::domain::endpoints::endpoint::Endpoint;
-use crate::domain::id::{BulkId, Id};
+use crate::domain::events::event_type::Subscriptions;
+use crate::domain::i18n::Message;
+use crate::domain::id::{BulkId, EndpointId, Id};
 use crate::domain::problem::{At, Problem};
 use crate::domain::text;
-use crate::domain::time::{DAY, Timestamp};
+use crate::domain::time::{DAY, Period, Timestamp};
 use crate::web::pages::prelude::*;
 
 /// The fields have no seconds, and a period includes the whole of its last minute.
 const REST_OF_MINUTE: Duration = Duration::from_millis(59_999);
+/// How long one request counts on. htmx asks again by itself, but without it each request takes a click.
+const PATIENCE_OF_HTMX: Duration = Duration::from_millis(200);
+const PATIENCE_OF_PERSON: Duration = Duration::from_secs(10);
+/// A date and its time have a field each, since a browser sends nothing of a combined one that has no time.
+const FIELDS: [&str; 5] = ["since", "sinceTime", "until", "untilTime", "types"];
 
 #[derive(Template)]
 #[template(path = "endpoints/bulk.html")]
@@ -23,72 +30,123 @@ struct BulkForm<'a> {
     form: &'a Form,
     endpoint: &'a Endpoint,
     is_replay: bool,
-    /// How many would be sent, and whether the count is complete.
-    count: Option<(i64, bool)>,
+    /// Absent if the fields were refused.
+    counted: Option<Counted<'a>>,
 }
 
-/// Reads a field's time on the reader's clock, and adds `extra` to it.
-fn moment(visit: &Visit, values: &Params, name: &str, extra: Duration) -> Result<Option<String>> {
-    values.parsed(name, |text| {
-        let zoned = text.parse().and_then(|at: DateTime| at.to_zoned_datetime(visit.ui.zone.clone()));
-        let zoned = zoned.map_err(|_| Problem::new("invalid_time", msg!("invalid-moment")))?;
-        let at = Timestamp::from(zoned.timestamp()) + extra;
-        Ok(at.to_string())
-    })
-}
-
-fn read_recovery(visit: &Visit, values: &Params) -> Result<Recover> {
-    Ok(Recover {
-        since: moment(visit, values, "since", Duration::ZERO)?,
-        until: moment(visit, values, "until", REST_OF_MINUTE)?,
-        dry_run: false,
-    })
-}
-
-fn read_replay(visit: &Visit, values: &Params) -> Result<Replay> {
-    let Recover { since, until, .. } = read_recovery(visit, values)?;
-    let since = since.ok_or_else(text::missing).at("since")?;
-    let types = values.get("types").map(|types| text::words(types).map(str::to_owned).collect());
-    Ok(Replay { since, until, types, dry_run: false })
-}
-
-async fn render(
-    visit: &Visit,
-    grant: Grant<Manage>,
-    kind: BulkKind,
+/// The count, with the button that sends it or, until it is complete, with its progress.
+#[derive(Template)]
+#[template(path = "endpoints/bulk_count.html")]
+struct Counted<'a> {
+    ui: &'a Ui,
+    endpoint: EndpointId,
     values: Params,
-    count: Result<(i64, bool)>,
-) -> Result<HttpResponse> {
+    /// It ends where the count does.
+    period: Period,
+    count: Count,
+}
+
+impl askama::filters::HtmlSafe for Counted<'_> {}
+
+impl Counted<'_> {
+    /// Where the counting goes on.
+    fn next_step(&self) -> PageUrl {
+        let mut url = self.ui.path.with("counted", &self.count.to_string());
+        for name in FIELDS {
+            url = url.with(name, self.values.raw(name));
+        }
+        url
+    }
+
+    /// How much of the period lies before `reached`.
+    fn percent(&self, reached: &Timestamp) -> u128 {
+        let since = self.period.since.unwrap_or_default();
+        let length = self.period.until.unwrap_or(self.count.at).since(since);
+        reached.since(since).as_millis() * 100 / length.as_millis().max(1)
+    }
+}
+
+/// The day in the field `name` on the reader's clock or, if a time comes with it, that minute.
+fn day_or_minute(ui: &Ui, values: &Params, name: &'static str) -> Result<Period> {
+    let invalid_day = || Problem::new("invalid_time", msg!("invalid-day"));
+    let invalid_time = || Problem::new("invalid_time", msg!("invalid-time-of-day"));
+    let time = values.parsed(&format!("{name}Time"), |text| text.parse::<Time>().map_err(|_| invalid_time()))?;
+    let Some(time) = time else {
+        let day = values.parsed(name, |text| Period::whole_day(text, &ui.zone).ok_or_else(invalid_day))?;
+        return Ok(day.unwrap_or_default());
+    };
+    let date = values.parsed(name, |text| text.parse::<Date>().map_err(|_| invalid_day()))?;
+    let date = date.ok_or_else(|| Problem::new("required", msg!("time-needs-day"))).at(name)?;
+    let zoned = date.to_datetime(time).to_zoned_datetime(ui.zone.clone()).map_err(|_| invalid_day()).at(name)?;
+    let start = Timestamp::from(zoned.timestamp());
+    Ok(Period { since: Some(start), until: Some(start + REST_OF_MINUTE) })
+}
+
+fn selection(ui: &Ui, kind: BulkKind, values: &Params) -> Result<Selection> {
+    let since = day_or_minute(ui, values, "since")?.since;
+    let until = day_or_minute(ui, values, "until")?.until;
+    let mut types = None;
+    if kind == BulkKind::Replay {
+        since.ok_or_else(text::missing).at("since")?;
+        types = values.parsed("types", |list| {
+            let patterns: Vec<String> = text::words(list).map(str::to_owned).collect();
+            Subscriptions::parse(&patterns)
+        })?;
+    }
+    Ok(Selection::new(kind, Period { since, until }, types)?)
+}
+
+/// A new count takes only one step, so that the dialog opens at once.
+async fn count<'a>(visit: &'a Visit, grant: &Grant<Manage>, kind: BulkKind, values: &Params) -> Result<Counted<'a>> {
+    let id = visit.id()?;
+    let selection = selection(&visit.ui, kind, values)?;
+    let (so_far, patience) = match values.get("counted").map(Count::parse).transpose()? {
+        Some(so_far) if visit.is_htmx() => (so_far, PATIENCE_OF_HTMX),
+        Some(so_far) => (so_far, PATIENCE_OF_PERSON),
+        None => (counting::begin(&visit.app, grant, id).await?, Duration::ZERO),
+    };
+    let count = counting::go_on(&visit.app, grant, id, &selection, so_far, patience).await?;
+    let period = selection.as_counted(&count).period;
+    Ok(Counted { ui: &visit.ui, endpoint: id, values: values.clone(), period, count })
+}
+
+fn title(kind: BulkKind) -> Message {
+    match kind {
+        BulkKind::Recover => msg!("recover"),
+        BulkKind::Replay => msg!("replay"),
+    }
+}
+
+/// Shows the form with its count.
+async fn render(visit: &Visit, grant: Grant<Manage>, kind: BulkKind, mut form: Form) -> Result<HttpResponse> {
     let endpoint = &app::endpoints::get(&visit.app, grant.also()?, visit.id()?).await?;
-    let form = &Form { values, error: count.as_ref().err().cloned(), ..Form::default() };
-    let is_replay = kind == BulkKind::Replay;
-    let title = if is_replay { msg!("replay") } else { msg!("recover") };
-    visit.form_dialog(title, form, BulkForm { ui: &visit.ui, form, endpoint, is_replay, count: count.ok() })
+    let counted = match count(visit, &grant, kind, &form.values).await {
+        Ok(counted) => Some(counted),
+        Err(error) => {
+            form.error = Some(error);
+            None
+        }
+    };
+    let content = BulkForm { ui: &visit.ui, form: &form, endpoint, is_replay: kind == BulkKind::Replay, counted };
+    visit.form_dialog(title(kind), &form, content)
 }
 
 pub async fn preview_recovery(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
-    let id = visit.id()?;
-    let count = async {
-        let trial = Recover { dry_run: true, ..read_recovery(visit, &visit.query)? };
-        let counted = bulk::recover(&visit.app, grant.clone(), id, trial).await?;
-        Ok((counted.queued, true))
-    };
-    let count = count.await;
-    render(visit, grant, BulkKind::Recover, visit.query.clone(), count).await
+    render(visit, grant, BulkKind::Recover, Form::filled(visit.query.clone())).await
 }
 
 pub async fn preview_replay(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
-    let id = visit.id()?;
+    let kind = BulkKind::Replay;
     let mut values = visit.query.clone();
-    if values.get("since").is_none() {
-        let yesterday = visit.ui.local(&(visit.ui.now - DAY));
-        values = values.without("since").with("since", yesterday.strftime("%FT%R").to_string());
+    // Only the count is replaced as it goes on, so that the fields above it can be typed in meanwhile.
+    if visit.is_htmx() && values.get("counted").is_some() {
+        return visit.fragment(title(kind), count(visit, &grant, kind, &values).await?);
     }
-    let count = match read_replay(visit, &values) {
-        Ok(replay) => bulk::count_replay(&visit.app, &grant, id, &replay, 1).await,
-        Err(error) => Err(error),
-    };
-    render(visit, grant, BulkKind::Replay, values, count).await
+    if values.get("since").is_none() && values.get("sinceTime").is_none() {
+        let yesterday = visit.ui.local(&(visit.ui.now - DAY)).date();
+        values = values.without("since").with("since", yesterday.to_string());
+    }
+    render(visit, grant, kind, Form::filled(values)).await
 }
 
 pub async fn recover(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
@@ -101,19 +159,17 @@ pub async fn replay(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse>
 
 async fn start(visit: &Visit, grant: Grant<Manage>, kind: BulkKind) -> Result<HttpResponse> {
     let id = visit.id()?;
-    let values = &visit.fields;
     let started = async {
-        match kind {
-            BulkKind::Recover => bulk::recover(&visit.app, grant.clone(), id, read_recovery(visit, values)?).await,
-            BulkKind::Replay => bulk::replay(&visit.app, grant.clone(), id, read_replay(visit, values)?).await,
-        }
+        let selection = selection(&visit.ui, kind, &visit.fields)?;
+        let count = Count::parse(visit.fields.raw("counted"))?;
+        bulk::send_counted(&visit.app, grant.clone(), id, selection, count).await
     };
     match started.await {
         Ok(started) => {
             let notice = if started.queued > 0 { Notice::BulkStarted } else { Notice::NothingNew };
             visit.done(urls::ENDPOINT.of(&id), notice)
         }
-        Err(error) => render(visit, grant, kind, values.clone(), Err(error)).await,
+        Err(error) => render(visit, grant, kind, Form::refused(visit.fields.clone().without("counted"), error)).await,
     }
 }
 

@@ -85,3 +85,27 @@ async fn on_a_phone_all_can_be_selected_and_what_has_arrived_meanwhile_is_not_re
     server.until_all_have_succeeded().await;
     assert_eq!(receiver.count(), 3);
 }
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn a_replay_with_a_filter_is_counted_to_the_end_with_and_without_javascript() {
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
+    server.publish_many(1_600).await;
+    for javascript in [true, false] {
+        let endpoint = server.endpoint_having(&receiver.url, json!({ "filter": "data.number >= 1500" })).await;
+        let browser = log_in_with(&server, javascript).await;
+        browser.open(&format!("/ajustes/webhooks/{}", endpoint.id)).await;
+        browser.click("Mais").await;
+        browser.click("Repetir eventos").await;
+        if !javascript {
+            assert!(!browser.sees("Contando…").await.contains("Enviar 0"));
+            browser.click("Continuar a contagem").await;
+        }
+        assert!(browser.sees("Enviar 100 eventos").await.contains("Recontar"));
+        browser.click("Enviar 100 eventos").await;
+        browser.sees("Envio iniciado").await;
+        browser.assert_console_is_clean().await;
+    }
+    server.until_count_with_status(SUCCEEDED, 200).await;
+}

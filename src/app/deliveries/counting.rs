@@ -1,0 +1,72 @@
+//! Counts what a bulk send would send.
+
+use std::time::{Duration, Instant};
+
+use crate::app::endpoints::lookup::find;
+use crate::app::{App, Result};
+use crate::domain::deliveries::bulk::{BulkKind, Count, Selection};
+use crate::domain::endpoints::endpoint::Endpoint;
+use crate::domain::id::{EndpointId, Id};
+use crate::domain::identity::access::{Grant, Manage};
+use crate::domain::time::{Period, Timestamp};
+use crate::store::deliveries::{bulk, replay};
+use crate::store::events::feed;
+use crate::store::{self, Db, Urgency};
+
+/// How many events are counted in one read, so that a long count does not keep one snapshot open throughout.
+const STEP: usize = 5_000;
+/// Fewer for an endpoint with a filter, which has to read each event's data.
+const FILTERED_STEP: usize = 500;
+const MILLISECOND: Duration = Duration::from_millis(1);
+
+/// Fixes the moment that the count is about. Nothing is counted yet.
+pub async fn begin(app: &App, grant: &Grant<Manage>, id: EndpointId) -> Result<Count> {
+    let grant = grant.clone();
+    let read = move |db: &Db| Result::Ok((find(db, &grant, id)?, feed::head(db)?));
+    let (endpoint, newest) = app.store.read(read).await?;
+    // If the clock was set back, the newest events are later than now.
+    let at = Timestamp::now().max(Timestamp::from_millis(newest.key() / 1_000));
+    // An event of that very millisecond may not be committed yet. It will be once a later write is.
+    tokio::time::sleep(MILLISECOND).await;
+    app.store.write_or_abort_batch(Urgency::Now, |_| Ok(())).await?;
+    Ok(Count { at, endpoint_updated_at: endpoint.updated_at, total: 0, cursor: Some(0) })
+}
+
+/// Counts on until the end, or until `patience` has run out. It takes one step at least.
+pub async fn go_on(
+    app: &App,
+    grant: &Grant<Manage>,
+    id: EndpointId,
+    selection: &Selection,
+    mut count: Count,
+    patience: Duration,
+) -> Result<Count> {
+    let started = Instant::now();
+    while let Some(cursor) = count.cursor {
+        let grant = grant.clone();
+        let selection = selection.clone();
+        let read = move |db: &Db| Result::Ok(step(db, &find(db, &grant, id)?, &selection, count, cursor)?);
+        count = app.store.read(read).await?;
+        if started.elapsed() >= patience {
+            break;
+        }
+    }
+    Ok(count)
+}
+
+fn step(db: &Db, endpoint: &Endpoint, selection: &Selection, count: Count, after: i64) -> store::Result<Count> {
+    if selection.kind == BulkKind::Recover {
+        let total = dead_letters(db, endpoint, selection.period, count.at)?;
+        return Ok(Count { total, cursor: None, ..count });
+    }
+    let most = if endpoint.options.filter.is_some() { FILTERED_STEP } else { STEP };
+    let (chosen, cursor) = replay::select(db, endpoint, &selection.as_counted(&count), after, i64::MAX, most)?;
+    Ok(Count { total: count.total + chosen.len() as i64, cursor, ..count })
+}
+
+/// Those of a period that were created by `at`.
+pub(super) fn dead_letters(db: &Db, endpoint: &Endpoint, period: Period, at: Timestamp) -> store::Result<i64> {
+    // Ending the period there would mean reading all of the last hour from the log. Few are newer.
+    let newer = Period { since: period.since.max(Some(at + MILLISECOND)), ..period };
+    Ok(bulk::count_undelivered(db, endpoint, period)? - bulk::count_undelivered(db, endpoint, newer)?)
+}

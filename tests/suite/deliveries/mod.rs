@@ -3,7 +3,6 @@
 mod bulk;
 mod clock;
 mod counting;
-mod days;
 mod delivery;
 mod durability;
 mod log;
@@ -12,7 +11,6 @@ mod ordering;
 mod outages;
 mod overload;
 mod resending;
-mod rows;
 mod scheduling;
 mod stale_pages;
 mod stopping_bulk_sends;

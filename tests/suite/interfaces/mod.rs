@@ -2,6 +2,8 @@
 
 mod browser;
 mod cli;
+mod days;
+mod delivery_rows;
 mod examples;
 mod forms;
 mod help;

@@ -1,8 +1,8 @@
 //! Clearing up after an outage, with and without JavaScript.
 
 use super::{inspect, log_in_with};
-use crate::support::stored::SUCCEEDED;
-use crate::support::{Action, Recorder, Server, json};
+use crate::support::stored::{FAILED, SUCCEEDED};
+use crate::support::{Action, Recorder, Server, json, text};
 
 async fn after_an_outage(javascript: bool) {
     let server = Server::start();
@@ -108,4 +108,22 @@ async fn a_replay_with_a_filter_is_counted_to_the_end_with_and_without_javascrip
         browser.assert_console_is_clean().await;
     }
     server.until_count_with_status(SUCCEEDED, 200).await;
+}
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn a_failed_deliverys_page_shows_its_recovery_and_can_then_resend_it() {
+    let server = Server::with(&[("STEEL_PROBE_INTERVAL", "100ms")]);
+    let receiver = Recorder::answering(500).await;
+    server.endpoint_having(&receiver.url, json!({ "retrySchedule": [] })).await;
+    server.publish().await;
+    server.until_count_with_status(FAILED, 1).await;
+    let browser = log_in_with(&server, true).await;
+    browser.open(&format!("/atividade/entregas/{}", text(&server.deliveries("").await[0]["id"]))).await;
+    browser.sees("Não é preciso reenviar").await;
+
+    receiver.answer(204);
+    browser.sees("Entregue").await;
+    browser.click("Reenviar").await;
+    browser.sees("Reenvio entregue").await;
 }

@@ -32,6 +32,7 @@ pub const URL_CHARS: usize = 2_048;
 pub const DESCRIPTION_CHARS: usize = 200;
 pub const NAME_CHARS: usize = 100;
 pub const EMAIL_CHARS: usize = 254;
+pub const SEARCH_CHARS: usize = EMAIL_CHARS;
 pub const TYPE_CHARS: usize = 128;
 pub const IDEMPOTENCY_KEY_CHARS: usize = 255;
 pub const SECRET_CHARS: RangeInclusive<usize> = 16..=128;

@@ -52,7 +52,7 @@ pub fn routes() -> Vec<PageRoute> {
         page(POST, urls::DEVICE, device::decide),
         page(POST, urls::LOGOUT, login::log_out),
         page(GET, urls::OVERVIEW, overview::show),
-        page(GET, urls::EVENTS, events::list),
+        page(GET, urls::EVENTS, events::list::show),
         page(GET, urls::EVENT, events::show),
         page(GET, urls::EVENT_BODY, events::download),
         page(GET, urls::SEND_EVENT, events::send_one::form),

@@ -69,6 +69,16 @@ impl<'c> Db<'c> {
         Ok(self.statement(sql)?.query_map(params, read)?.collect::<rusqlite::Result<_>>()?)
     }
 
+    /// Goes through the rows, keeping none, until `look` returns something.
+    pub(in crate::store) fn find_map<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        look: impl FnMut(&Row) -> rusqlite::Result<Option<T>>,
+    ) -> Result<Option<T>> {
+        Ok(self.statement(sql)?.query_map(params, look)?.find_map(rusqlite::Result::transpose).transpose()?)
+    }
+
     /// For a query of one column that finds one row or none.
     pub(in crate::store) fn optional_value<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<Option<T>> {
         self.optional(sql, params, |row| row.get(0))

@@ -6,6 +6,7 @@ pub mod expire_events;
 pub mod feed;
 pub mod filter_notes;
 pub mod recipients;
+pub mod scan;
 
 use const_format::formatcp;
 use rusqlite::{MAIN_DB, Row, named_params, params};

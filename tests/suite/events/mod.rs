@@ -9,4 +9,5 @@ mod publish_file;
 mod publishing;
 mod retention;
 mod schemas;
+mod search;
 mod sending_one;

@@ -112,6 +112,12 @@ impl Server {
         ids
     }
 
+    /// Events that match no search, and take it several steps to read through.
+    pub async fn publish_padding(&self) {
+        let event = json!({ "type": "padding.added", "data": { "text": "ü".repeat(20_000) } });
+        self.post("/events/batch", json!({ "events": vec![event; 50] })).await.data(202);
+    }
+
     pub async fn deliveries(&self, query: &str) -> Vec<Value> {
         self.get(&format!("/webhooks/deliveries?limit=100&{query}")).await.data(200)["items"]
             .as_array()

@@ -1,33 +1,19 @@
 //! Atividade › Eventos
 
 pub mod catalogue;
+pub mod list;
 pub mod send_one;
 pub mod trigger;
 
 use super::deliveries::Rows;
-use super::period;
 use super::prelude::*;
-use crate::app::events::search::{self, EventFilter, Findings, Search};
 use crate::app::events::{self, EventDetail};
-use crate::domain::deliveries::delivery::Status;
 use crate::domain::endpoints::template::Fault;
-use crate::domain::events::catalogue::TypeSummary;
 use crate::domain::events::event::Origin;
-use crate::domain::events::event_type::EventType;
-use crate::domain::events::search::Needle;
 use crate::domain::id::EventId;
 use crate::domain::json;
 use crate::web::respond::attachment;
 use crate::web::snippets::SHOWN_BYTES;
-
-#[derive(Template)]
-#[template(path = "activity/events.html")]
-struct EventList<'a> {
-    ui: &'a Ui,
-    form: Form,
-    types: Vec<TypeSummary>,
-    findings: Findings,
-}
 
 #[derive(Template)]
 #[template(path = "activity/event.html")]
@@ -41,26 +27,6 @@ struct EventPage<'a> {
     notes: Vec<(String, &'a Option<Fault>)>,
     /// The text, and whether that is all of it.
     body: (String, bool),
-}
-
-/// How many of an event's deliveries have each status.
-fn tally(statuses: &[Status]) -> Vec<(Status, usize)> {
-    let count = |status: &Status| (*status, statuses.iter().filter(|other| *other == status).count());
-    Status::ALL.iter().map(count).filter(|(_, count)| *count > 0).collect()
-}
-
-pub async fn list(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {
-    let id = visit.query.get("q").and_then(EventId::parse);
-    let filter = EventFilter {
-        types: Vec::from_iter(visit.query.parsed("eventType", EventType::parse)?),
-        period: period::chosen(visit)?.unwrap_or_default(),
-    };
-    let text = visit.query.parsed("q", Needle::new)?;
-    // What reads as an id is looked up, and not searched for in the bodies.
-    let search = Search { id, filter, text: if id.is_some() { None } else { text } };
-    let types = app::events::catalogue::list(&visit.app, grant.also()?).await?;
-    let findings = search::events(&visit.app, grant, search, visit.query.paging()?).await?;
-    visit.page(msg!("events"), EventList { ui: &visit.ui, form: Form::filled(visit.query.clone()), types, findings })
 }
 
 fn event_id(visit: &Visit) -> Result<EventId> {

@@ -7,6 +7,7 @@ mod interactions;
 mod live;
 mod outage;
 mod refusals;
+mod search;
 mod typed;
 
 use std::path::PathBuf;

@@ -1,0 +1,108 @@
+//! Searching events.
+
+use regex::Regex;
+use steel_webhooks::domain::identity::token::TokenKind;
+use url::form_urlencoded::byte_serialize;
+
+use crate::support::person::{Person, find};
+use crate::support::{Recorder, Server, in_time, text};
+
+const SOME_WORDS: &str = "Nenhum evento tem todas as palavras";
+
+fn query(typed: &str) -> String {
+    format!("q={}", String::from_iter(byte_serialize(typed.as_bytes())))
+}
+
+fn link(label: &str, page: &str) -> String {
+    find(&format!(r#"href="([^"]*)">{label}<"#), page).replace("&#38;", "&")
+}
+
+/// Every page that a reader without JavaScript gets by clicking until the search ends.
+async fn pages(person: &Person, query: &str) -> String {
+    let mut page = person.get(&format!("/atividade/eventos?{query}")).await.text;
+    let mut all = page.clone();
+    let read_on = async {
+        while let Some(label) = ["Continuar a busca", "Mais antigos"].into_iter().find(|label| page.contains(label)) {
+            page = person.get(&link(label, &page)).await.text;
+            all += &page;
+        }
+    };
+    in_time(read_on).await;
+    all
+}
+
+fn rows(pages: &str) -> Vec<String> {
+    let row = Regex::new(r#"/eventos/(evt_\w+)""#).unwrap();
+    row.captures_iter(pages).map(|found| found[1].to_owned()).collect()
+}
+
+#[tokio::test]
+async fn all_the_words_are_found_in_any_order_case_and_spelling_and_so_are_ids() {
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
+    server.endpoint(&receiver.url).await;
+    let escaped =
+        server.publish_as("order.paid", r#"{"order":4812,"name":"Jo\u00e3o","note":"Pedido\nurgente"}"#).await;
+    let plain = server.publish_as("order.paid", r#"{"order": 4813, "name": "JOÃO Conceição"}"#).await;
+    let decomposed = server.publish_as("order.paid", r#"{"order":4814,"name":"Joa\u0303o"}"#).await;
+    let delivery = server.delivery_when(&plain, "SUCCEEDED", 1).await;
+    let owner = Person::owner(&server.origin).await;
+    let stranger = server.newcomer(None, TokenKind::Write, 1).await;
+    stranger.post("/events", r#"{"type":"order.paid","data":{"pedido":4812,"name":"João"}}"#).await.data(202);
+    let newest = server.publish_as("order.paid", r#"{"order":1}"#).await;
+
+    let cases: &[(&str, &[&str])] = &[
+        ("pedido 4812", &[&escaped]),
+        ("4812 URGENTE pedido", &[&escaped]),
+        ("#4812", &[&escaped]),
+        (r#""order": 4812"#, &[&escaped]),
+        (r#""order":4813"#, &[&plain]),
+        ("conceicao joão", &[&plain]),
+        ("joao", &[&decomposed, &plain, &escaped]),
+        (r"Jo\u00e3o", &[&decomposed, &plain, &escaped]),
+        ("order", &[&newest, &decomposed, &plain, &escaped]),
+        (&format!(" {escaped} "), &[&escaped]),
+        (text(&delivery["id"]), &[&plain]),
+        ("u00e3o", &[]),
+        ("nurgente", &[]),
+    ];
+    for &(typed, expected) in cases {
+        let shown = pages(&owner, &query(typed)).await;
+        assert_eq!(rows(&shown), expected, "{typed}");
+        assert!(!shown.contains(SOME_WORDS), "{typed}");
+    }
+    assert!(pages(&owner, "q=urgente").await.contains("João"), "the excerpt has its escapes resolved");
+}
+
+#[tokio::test]
+async fn the_page_offers_events_with_some_words_only_when_none_in_the_whole_log_has_all() {
+    let server = Server::start();
+    let oldest = server.publish_as("order.paid", r#"{"order":4812,"name":"Ana"}"#).await;
+    server.publish_padding().await;
+    let newest = server.publish_as("order.paid", r#"{"order":4813,"name":"Bruno"}"#).await;
+    let owner = Person::owner(&server.origin).await;
+
+    for (typed, only) in [("order 4812", &oldest), ("order 4813", &newest)] {
+        let shown = pages(&owner, &query(typed)).await;
+        assert_eq!(rows(&shown), [only.as_str()]);
+        assert!(!shown.contains(SOME_WORDS) && !shown.contains("Nenhum evento encontrado"));
+    }
+    let shown = pages(&owner, "q=bruno+4812").await;
+    assert_eq!(rows(&shown), [newest, oldest]);
+    assert!(shown.contains(SOME_WORDS));
+    let shown = pages(&owner, "q=carla+4899").await;
+    assert!(shown.contains("Nenhum evento encontrado") && !shown.contains(SOME_WORDS));
+}
+
+#[tokio::test]
+async fn pages_of_matches_neither_skip_nor_repeat_any() {
+    let server = Server::start();
+    let mut events = server.publish_many(30).await;
+    server.publish_padding().await;
+    events.extend(server.publish_many(30).await);
+    events.reverse();
+    let owner = Person::owner(&server.origin).await;
+    assert_eq!(rows(&pages(&owner, "q=number").await), events);
+    assert_eq!(rows(&pages(&owner, "q=number+absent").await), events);
+    assert_eq!(rows(&pages(&owner, "q=number&eventType=order.step1&periodo=1h").await).len(), 20);
+}

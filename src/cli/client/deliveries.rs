@@ -3,21 +3,18 @@
 use clap::{Args, Subcommand};
 use console::style;
 use reqwest::Method;
-use serde_json::value::RawValue;
 
-use super::answer::Answer;
 use super::failure::{Failure, Result};
 use super::input;
-use super::output::{self, Output, cell, inert};
+use super::output::{self, Output, cell};
+use super::paging::{Paging, Table};
 use super::remote::Remote;
 use crate::api::NoFields;
 use crate::api::handlers::deliveries::{DeliveryView, DeliveryWithLog, NumberedAttempt};
-use crate::app::page::Page;
 use crate::domain::deliveries::delivery::Status;
 use crate::domain::deliveries::{attempt, explain};
 use crate::domain::i18n::Language;
-use crate::domain::limits;
-use crate::http::{DeliveryQuery, PageQuery, Param};
+use crate::http::{DeliveryQuery, Param};
 use crate::msg;
 
 #[derive(Subcommand)]
@@ -49,15 +46,8 @@ pub struct List {
     since: Option<String>,
     #[arg(long, value_name = "WHEN", value_parser = input::until)]
     until: Option<String>,
-    /// How many a page has, up to 100 [default: 25]
-    #[arg(long)]
-    limit: Option<String>,
-    /// Where the last page ended
-    #[arg(long)]
-    cursor: Option<String>,
-    /// Go through every page
-    #[arg(long)]
-    all: bool,
+    #[command(flatten)]
+    paging: Paging,
 }
 
 fn status(status: Status) -> String {
@@ -157,21 +147,6 @@ fn row(delivery: &DeliveryView) -> [String; 7] {
     ]
 }
 
-fn table(deliveries: &[DeliveryView]) -> String {
-    if deliveries.is_empty() {
-        return "No deliveries match.".to_owned();
-    }
-    output::table(["ID", "CREATED", "STATUS", "TYPE", "ENDPOINT", "TRIES", "RESULT"], deliveries.iter().map(row))
-}
-
-fn one_page(page: &Page<DeliveryView>) -> String {
-    let table = table(&page.items);
-    match &page.next_cursor {
-        Some(cursor) => format!("{table}\n\nThere are more: add --cursor {} or --all.", inert(cursor)),
-        None => table,
-    }
-}
-
 fn resent(delivery: &DeliveryView) -> String {
     format!("It will be sent again now. To see how it went: steel webhooks deliveries show {}", delivery.id)
 }
@@ -179,9 +154,7 @@ fn resent(delivery: &DeliveryView) -> String {
 impl Command {
     pub async fn run(self, remote: &Remote, out: &Output) -> Result<()> {
         match self {
-            Self::List(list) if list.all && out.json => list.all_as_json(remote, out).await,
-            Self::List(list) if list.all => list.all_as_tables(remote, out).await,
-            Self::List(list) => out.show(&list.page(remote).await?, one_page),
+            Self::List(list) => list.run(remote, out).await,
             Self::Show { id } => out.show(&remote.get(&["webhooks", "deliveries", &id]).await?, details),
             Self::Discard { id } => {
                 let answer = remote.post(&["webhooks", "deliveries", &id, "discard"], &NoFields {}).await?;
@@ -196,53 +169,21 @@ impl Command {
 }
 
 impl List {
-    async fn page(&self, remote: &Remote) -> Result<Answer<Page<DeliveryView>>> {
+    async fn run(&self, remote: &Remote, out: &Output) -> Result<()> {
         let param = |flag: &Option<String>| Param::from_iter(flag.clone());
-        let mut limit = self.limit.clone();
-        if self.all && limit.is_none() {
-            limit = Some(limits::PAGE_ITEMS.end().to_string());
-        }
-        let query = DeliveryQuery {
-            endpoint_id: param(&self.endpoint),
-            status: param(&self.status),
-            event_id: param(&self.event),
-            event_type: param(&self.event_type),
-            since: param(&self.since),
-            until: param(&self.until),
-            page: PageQuery { cursor: param(&self.cursor), limit: param(&limit) },
+        let fetch = async |page| {
+            let query = DeliveryQuery {
+                endpoint_id: param(&self.endpoint),
+                status: param(&self.status),
+                event_id: param(&self.event),
+                event_type: param(&self.event_type),
+                since: param(&self.since),
+                until: param(&self.until),
+                page,
+            };
+            remote.answer(remote.request_with_query(Method::GET, &["webhooks", "deliveries"], &query)).await
         };
-        remote.answer(remote.request_with_query(Method::GET, &["webhooks", "deliveries"], &query)).await
-    }
-
-    /// Prints each page as it comes, under one heading.
-    async fn all_as_tables(mut self, remote: &Remote, out: &Output) -> Result<()> {
-        let mut page = self.page(remote).await?.read()?;
-        out.stream_line(table(&page.items))?;
-        while page.next_cursor.is_some() {
-            self.cursor = page.next_cursor;
-            page = self.page(remote).await?.read()?;
-            out.stream_line(output::columns(page.items.iter().map(row)))?;
-        }
-        Ok(())
-    }
-
-    /// Prints each page as it comes, so that together they make up one page that holds everything.
-    async fn all_as_json(mut self, remote: &Remote, out: &Output) -> Result<()> {
-        let mut text = r#"{"items":["#.to_owned();
-        let mut separator = "";
-        loop {
-            let page: Page<Box<RawValue>> = self.page(remote).await?.read_as()?;
-            for delivery in page.items {
-                text += separator;
-                text += &output::compact(delivery.get());
-                separator = ",";
-            }
-            out.stream(&text)?;
-            text.clear();
-            if page.next_cursor.is_none() {
-                return out.line(r#"],"nextCursor":null}"#);
-            }
-            self.cursor = page.next_cursor;
-        }
+        let heading = ["ID", "CREATED", "STATUS", "TYPE", "ENDPOINT", "TRIES", "RESULT"];
+        self.paging.print(fetch, &Table { heading, row: &row, when_empty: "No deliveries match." }, out).await
     }
 }

@@ -11,6 +11,7 @@ mod input;
 mod listen;
 mod login;
 mod output;
+mod paging;
 mod profiles;
 pub mod publish_file;
 mod raw;

@@ -161,6 +161,7 @@ api-error = An error, with its cause
 api-publish = Publishes an event. Repeating its idempotencyKey makes no second one
 api-batch = Publishes up to 1,000 events: all or none
 api-feed = Reads events in order, from cursor. With wait, it waits that many seconds for the next one
+api-search = Finds the events whose data has all the words of q, newest first
 api-event = Shows an event and its deliveries
 api-types = Lists the catalogue of events
 api-type = Shows a type, with its example and schema

@@ -161,6 +161,7 @@ api-error = Um erro, com a causa
 api-publish = Publica um evento. Repetir a idempotencyKey não cria outro
 api-batch = Publica até 1.000 eventos: todos ou nenhum
 api-feed = Lê os eventos em ordem, a partir de cursor. Com wait, espera esses segundos pelo próximo
+api-search = Busca os eventos cujos dados têm todas as palavras de q, a partir do mais recente
 api-event = Mostra um evento e as suas entregas
 api-types = Lista o catálogo de eventos
 api-type = Mostra um tipo, com exemplo e schema

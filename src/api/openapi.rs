@@ -75,11 +75,13 @@ fn path_parameters(path: &str) -> Vec<Value> {
         .collect()
 }
 
-/// One for each field of the query's struct.
+/// One for each field of the query's struct. Each is optional, unless the struct lists it in `requiredParameters`.
 fn query_parameters(query: &Schema) -> Vec<Value> {
     let fields = query.get("properties").and_then(Value::as_object).expect("a query is a struct");
+    let required = query.get("requiredParameters").and_then(Value::as_array);
+    let is_required = |name: &str| required.is_some_and(|names| names.contains(&name.into()));
     fields
         .iter()
-        .map(|(name, schema)| json!({ "name": name, "in": "query", "required": false, "schema": schema }))
+        .map(|(name, schema)| json!({ "name": name, "in": "query", "required": is_required(name), "schema": schema }))
         .collect()
 }

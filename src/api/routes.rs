@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::call::Call;
-use super::handlers::{account, bulk, catalogue, deliveries, endpoints, events, feed, listen};
+use super::handlers::{account, bulk, catalogue, deliveries, endpoints, events, feed, listen, search};
 use super::reply::{self, Reply};
 use crate::app::deliveries::bulk::{Recover, Replay};
 use crate::app::endpoints::EndpointFields;
@@ -56,6 +56,7 @@ pub fn routes() -> Vec<ApiRoute> {
         route(POST, "/events", events::publish, msg!("api-publish")).takes::<NewEvent<'_>>(),
         route(POST, "/events/batch", events::publish_batch, msg!("api-batch")).takes::<events::Batch<'_>>(),
         with_query(GET, "/events", feed::read, msg!("api-feed")),
+        with_query(GET, "/events/search", search::find, msg!("api-search")),
         route(GET, "/events/{id}", events::show, msg!("api-event")),
         route(DELETE, "/events/{id}", events::erase, msg!("api-erase")),
         route(POST, "/events/{id}/send", events::send, msg!("api-send-event")).takes::<Recipient>(),

@@ -8,3 +8,4 @@ pub mod endpoints;
 pub(super) mod events;
 pub(super) mod feed;
 pub mod listen;
+pub mod search;

@@ -16,6 +16,7 @@ mod profiles;
 pub mod publish_file;
 mod raw;
 mod remote;
+mod stored_events;
 
 use std::process::ExitCode;
 
@@ -60,6 +61,9 @@ pub enum Command {
     /// Event types, endpoints and deliveries
     #[command(subcommand)]
     Webhooks(Webhooks),
+    /// Search the stored events
+    #[command(subcommand)]
+    Events(stored_events::Command),
     /// Publish one event, or a file of them
     Publish(events::Publish),
     /// Send a type's example to whoever is listening
@@ -134,6 +138,7 @@ impl Command {
             Self::Webhooks(Webhooks::Events) => cancellable(events::catalogue(&remote()?, out)).await,
             Self::Webhooks(Webhooks::Endpoints(command)) => cancellable(command.run(&remote()?, out)).await,
             Self::Webhooks(Webhooks::Deliveries(command)) => cancellable(command.run(&remote()?, out)).await,
+            Self::Events(command) => cancellable(command.run(&remote()?, out)).await,
             Self::Trigger(trigger) => cancellable(trigger.run(&remote()?, out)).await,
             Self::Api(call) => cancellable(call.run(&remote()?, out)).await,
             // These two have their own answers to Ctrl+C.

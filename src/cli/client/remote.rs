@@ -101,7 +101,7 @@ impl Remote {
     }
 
     /// The same server, given up on after this much silence.
-    pub fn impatient(&self, silence: Duration) -> Result<Self> {
+    pub fn giving_up_after(&self, silence: Duration) -> Result<Self> {
         Self::with_patience(&self.url, self.token.clone(), silence)
     }
 

@@ -4,8 +4,10 @@ use regex::Regex;
 use steel_webhooks::domain::identity::token::TokenKind;
 use url::form_urlencoded::byte_serialize;
 
+use crate::support::api::Api;
 use crate::support::person::{Person, find};
-use crate::support::{Recorder, Server, in_time, text};
+use crate::support::program::Ended;
+use crate::support::{Recorder, Server, Value, in_time, json, text};
 
 const SOME_WORDS: &str = "Nenhum evento tem todas as palavras";
 
@@ -34,6 +36,14 @@ async fn pages(person: &Person, query: &str) -> String {
 fn rows(pages: &str) -> Vec<String> {
     let row = Regex::new(r#"/eventos/(evt_\w+)""#).unwrap();
     row.captures_iter(pages).map(|found| found[1].to_owned()).collect()
+}
+
+fn ids(page: &Value) -> Vec<&str> {
+    page["items"].as_array().unwrap().iter().map(|event| text(&event["id"])).collect()
+}
+
+async fn search(api: &Api, query: &str) -> Value {
+    api.get(&format!("/events/search?{query}")).await.data(200)
 }
 
 #[tokio::test]
@@ -70,7 +80,9 @@ async fn all_the_words_are_found_in_any_order_case_and_spelling_and_so_are_ids()
         let shown = pages(&owner, &query(typed)).await;
         assert_eq!(rows(&shown), expected, "{typed}");
         assert!(!shown.contains(SOME_WORDS), "{typed}");
+        assert_eq!(ids(&search(&server, &query(typed)).await), expected, "{typed}");
     }
+    assert_eq!(search(&stranger, &query(text(&delivery["id"]))).await["items"], json!([]));
     assert!(pages(&owner, "q=urgente").await.contains("João"), "the excerpt has its escapes resolved");
 }
 
@@ -90,6 +102,7 @@ async fn the_page_offers_events_with_some_words_only_when_none_in_the_whole_log_
     let shown = pages(&owner, "q=bruno+4812").await;
     assert_eq!(rows(&shown), [newest, oldest]);
     assert!(shown.contains(SOME_WORDS));
+    assert_eq!(search(&server, "q=bruno+4812").await, json!({ "items": [], "nextCursor": null }));
     let shown = pages(&owner, "q=carla+4899").await;
     assert!(shown.contains("Nenhum evento encontrado") && !shown.contains(SOME_WORDS));
 }
@@ -105,4 +118,42 @@ async fn pages_of_matches_neither_skip_nor_repeat_any() {
     assert_eq!(rows(&pages(&owner, "q=number").await), events);
     assert_eq!(rows(&pages(&owner, "q=number+absent").await), events);
     assert_eq!(rows(&pages(&owner, "q=number&eventType=order.step1&periodo=1h").await).len(), 20);
+}
+
+#[tokio::test]
+async fn the_api_reads_on_until_it_has_a_match_and_narrows_by_type_and_period() {
+    let server = Server::start();
+    let event = server.publish_as("order.paid", r#"{"order":4812,"total":10.50}"#).await;
+    server.publish_padding().await;
+
+    let answer = server.get("/events/search?q=4812").await;
+    assert!(answer.text.contains(r#""data":{"order":4812,"total":10.50}}],"nextCursor":null"#), "{}", answer.text);
+    for (narrowed, count) in [
+        ("eventType=order.paid", 1),
+        ("eventType=padding.added", 0),
+        ("eventType=never.seen", 0),
+        ("since=2020-01-01T00:00:00Z", 1),
+        ("until=2020-01-01", 0),
+        ("since=2999-01-01T00:00:00Z", 0),
+    ] {
+        assert_eq!(ids(&search(&server, &format!("q=4812&{narrowed}")).await), vec![&event; count], "{narrowed}");
+    }
+    server.get("/events/search?q=+").await.invalid("required", json!(["q"]));
+    server.get(&format!("/events/search?q={}", "a".repeat(255))).await.invalid("too_long", json!(["q"]));
+}
+
+#[tokio::test]
+async fn the_command_lists_matches_a_page_at_a_time_or_all() {
+    let server = Server::start();
+    let mut events = server.publish_many(5).await;
+    events.reverse();
+    server.publish_as("order.paid", r#"{"order":4812,"name":"Jo\u00e3o\u001b"}"#).await;
+
+    let page = server.run("steel events search number --limit 3").await.json();
+    assert_eq!(ids(&page), events[..3]);
+    let rest = server.run(&format!("steel events search number --cursor {}", text(&page["nextCursor"]))).await.json();
+    assert_eq!(ids(&rest), events[3..]);
+    assert_eq!(ids(&server.run("steel events search number --limit 2 --all").await.json()), events);
+    let table = Ended::of(server.terminal("steel events search joao '#4812'"), b"").await.out;
+    assert!(table.contains("order.paid") && table.contains(r#""name":"João ""#), "{table}");
 }

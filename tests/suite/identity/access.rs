@@ -27,6 +27,7 @@ const ROUTES: &[(&str, &str, Needs, &str)] = &[
     ("POST", "/events", Publisher, EVENT),
     ("POST", "/events/batch", Publisher, r#"{"events":[{"type":"a.b","data":{}}]}"#),
     ("GET", "/events", FeedReader, ""),
+    ("GET", "/events/search", AdminReading, ""),
     ("POST", "/webhooks/trigger", AdminWriting, r#"{"type":"crm.deal.won"}"#),
     ("POST", "/webhooks/preview", AdminWriting, ""),
     ("GET", "/webhooks/listen", AdminReading, ""),
@@ -93,6 +94,7 @@ async fn every_route_refuses_no_token_a_weak_role_or_scope_and_another_workspace
         };
         let path =
             pattern.replace("{id}", id).replace("{type}", "private.thing").replace("{bulkId}", "blk_00000000001");
+        let path = path.replace("/search", &format!("/search?q={event}"));
         let body = body.replace("{spare}", &spare.id);
         let call = async |api: &Api| api.call(method.parse().unwrap(), &path, &body).await;
         let expect = |answer: Answer, allowed: bool, code: &str| {

@@ -87,7 +87,7 @@ struct Session<'a> {
 impl Listen {
     pub async fn run(self, remote: &Remote, out: &Output) -> Result<()> {
         let mut session = Session {
-            remote: remote.impatient(SILENCE)?,
+            remote: remote.giving_up_after(SILENCE)?,
             out,
             query: ListenQuery { events: Param::from_iter([self.events.join(",")]) },
             forwarder: self.forward.map(Forwarder::new).transpose()?,

@@ -1,0 +1,30 @@
+//! `steel events`
+
+mod search;
+
+use std::time::Duration;
+
+use clap::Subcommand;
+
+use super::failure::Result;
+use super::output::Output;
+use super::remote::Remote;
+
+/// The server may have to read the whole log before it can answer.
+const SILENCE: Duration = Duration::from_secs(3_600);
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Find events by words in their data, or by an id, newest first
+    #[command(after_help = "Examples:\n  steel events search pedido 4812\n  steel events search joao --since 7d --all")]
+    Search(search::Search),
+}
+
+impl Command {
+    pub async fn run(self, remote: &Remote, out: &Output) -> Result<()> {
+        let remote = &remote.giving_up_after(SILENCE)?;
+        match self {
+            Self::Search(search) => search.run(remote, out).await,
+        }
+    }
+}

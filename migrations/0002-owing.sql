@@ -196,6 +196,25 @@ ALTER TABLE new_attempts RENAME TO attempts;
 -- Erased events whose old bytes may still be in the WAL, or in the pages that it has not replaced yet.
 CREATE TABLE unfinished_erasures (event INTEGER PRIMARY KEY) STRICT;
 
+-- Erasures of all the events that have some text, which is never stored: src/domain/events/erasure.rs.
+CREATE TABLE erasures (
+    id INTEGER PRIMARY KEY,
+    workspace INTEGER NOT NULL,
+    -- The key below which the count goes on. Null once it is complete.
+    cursor INTEGER,
+    confirmed INTEGER NOT NULL DEFAULT false,
+    total INTEGER NOT NULL DEFAULT 0,
+    erased INTEGER NOT NULL DEFAULT 0,
+    -- Once this event's old bytes are out of the files, so are those of the ones before it.
+    last_erased INTEGER,
+    created_at INTEGER NOT NULL
+) STRICT;
+CREATE TABLE events_to_erase (
+    erasure INTEGER NOT NULL,
+    event INTEGER NOT NULL,
+    PRIMARY KEY (erasure, event)
+) STRICT, WITHOUT ROWID;
+
 -- What an upgrade leaves to do that SQL alone cannot: src/store/files/upgrade.rs.
 CREATE TABLE upgrade_steps (name TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 INSERT INTO upgrade_steps SELECT column1 FROM (VALUES ('seal-urls'), ('rewrite-file'), ('announce-formats'))

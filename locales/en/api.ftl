@@ -256,6 +256,10 @@ either = { $first } or { $second }
 
 ## The installation
 api-erase = Erases an event's data and the replies to it, and discards what is queued
+api-create-erasure = Counts the events that have exactly this text and, unless dryRun is set, starts erasing their data
+api-erasure = Shows how far an erasure has got
+api-confirm-erasure = Starts erasing exactly the events that a dry run counted
+erasure-still-counting = The count is not complete, so nothing was erased. Count again.
 event-is-erased = This event's data was erased, so there is nothing to resend.
 disk-full = The server's disk is nearly full, and nothing was stored. Try again shortly.
 sending-held = Sending has been on hold since a backup was restored. An owner can resume it.

@@ -175,6 +175,34 @@ searched-until = The search has gone back to { $time }. There are older events s
 go-on-searching = Keep searching
 some-words-only = No event has all the words. These have some of them.
 no-older-events = No older events were found.
+erase-matches = Erase events with this text…
+erase-by-text = Erase a person’s data
+erase-by-text-intro = For an LGPD request: erases the data of every event that names someone, of any type or period.
+exact-text = Exact text
+exact-text-help = A CPF or an e-mail address, as it is in the data; only letter case does not matter. ana@x.com does not match mariana@x.com. If a CPF is stored both with and without punctuation, erase each form in turn.
+count-events = Count events
+erasure-counting = Counting: { $count } so far
+erasure-no-match = No event has exactly “{ $text }”
+erasure-no-match-help = The search also finds it inside longer words, in another order or with other accents. Those events may be someone else’s, so they are left out.
+erasure-counted = { $n ->
+    [one] { $count } event has exactly “{ $text }”
+   *[other] { $count } events have exactly “{ $text }”
+  }
+erasure-sample = These are the newest.
+erasure-consequence = All the data of each event counted, and the replies to it, go for good, and what has not been delivered is discarded. Events that came after the count began are not included. Existing backups keep the data until they are replaced: three days, by default.
+erase-events = { $n ->
+    [one] Erase { $count } event
+   *[other] Erase { $count } events
+  }
+erasure-not-confirmed = This count was not confirmed, so nothing was erased.
+erasure-progress = Erasing: { $count } of { $total }.
+erasure-goes-on = It goes on by itself if you leave this page, or if the server restarts.
+erasure-done = { $n ->
+    [one] The data of { $count } event was erased.
+   *[other] The data of { $count } events was erased.
+  }
+erasure-look-again = Refresh
+erase-another-text = Erase another text
 no-subscribers = No subscribers
 no-subscribers-help = No webhook subscribed to this type when the event was published, so it was sent to nobody.
 unsent-filtered = Kept out by a filter
@@ -833,6 +861,11 @@ erase-consequence = This event's data and the replies to it go for good, and wha
 erased = This event's data was erased.
 erasure-unfinished = The erasure is not finished. The data is neither shown nor sent, but a backup in progress or another program that reads the database, such as Litestream, still keeps it in the server’s files. We keep trying; if this notice stays, tell whoever runs the server.
 audit-erased = Erased the data of
+audit-events-erased = Erased a person’s data, in erasure
+audit-events = { $n ->
+    [one] { $count } event
+   *[other] { $count } events
+  }
 audit-resumed = Resumed sending after a restore
 audit-second-factor-on = Turned on the second factor of
 audit-second-factor-off = Turned off the second factor of

@@ -256,6 +256,10 @@ either = { $first } ou { $second }
 
 ## The installation
 api-erase = Apaga o conteúdo de um evento e as respostas a ele, e descarta o que estiver na fila
+api-create-erasure = Conta os eventos que têm exatamente este texto e, sem dryRun, começa a apagar o conteúdo deles
+api-erasure = Mostra o andamento de um apagamento
+api-confirm-erasure = Começa a apagar exatamente os eventos que um dryRun contou
+erasure-still-counting = A contagem não terminou, então nada foi apagado. Conte de novo.
 event-is-erased = O conteúdo deste evento foi apagado, então não há o que reenviar.
 disk-full = O disco do servidor está quase cheio, e nada foi gravado. Tente de novo em instantes.
 sending-held = Os envios estão suspensos desde que um backup foi restaurado. Um dono pode retomá-los.

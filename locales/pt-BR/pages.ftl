@@ -175,6 +175,35 @@ searched-until = A busca já voltou até { $time }. Ainda há eventos mais antig
 go-on-searching = Continuar a busca
 some-words-only = Nenhum evento tem todas as palavras. Estes têm algumas delas.
 no-older-events = Nenhum evento mais antigo foi encontrado.
+erase-matches = Apagar eventos com este texto…
+erase-by-text = Apagar os dados de uma pessoa
+erase-by-text-intro = Para um pedido da LGPD: apaga o conteúdo de todos os eventos que citam alguém, de qualquer tipo ou período.
+exact-text = Texto exato
+exact-text-help = Um CPF ou um e-mail, como está nos dados; só maiúsculas e minúsculas não fazem diferença. ana@x.com não inclui mariana@x.com. Se o CPF aparece com e sem pontuação, apague uma forma de cada vez.
+count-events = Contar eventos
+erasure-counting = Contando: { $count } até agora
+erasure-no-match = Nenhum evento tem exatamente “{ $text }”
+erasure-no-match-help = A busca também acha o texto dentro de palavras maiores, em outra ordem ou com outros acentos. Esses eventos podem ser de outra pessoa, e por isso ficam de fora.
+erasure-counted = { $n ->
+    [one] { $count } evento tem exatamente “{ $text }”
+   *[other] { $count } eventos têm exatamente “{ $text }”
+  }
+erasure-sample = Estes são os mais recentes.
+erasure-consequence = Todo o conteúdo de cada evento contado e as respostas a ele somem de vez, e o que ainda não foi entregue é descartado. Eventos que chegaram depois do início da contagem ficam de fora. Os backups já feitos continuam com os dados até serem substituídos: três dias, por padrão.
+erase-events = { $n ->
+    [one] Apagar { $count } evento
+   *[other] Apagar { $count } eventos
+  }
+erasure-not-confirmed = Esta contagem não foi confirmada, então nada foi apagado.
+erasure-progress = Apagando: { $count } de { $total }.
+erasure-goes-on = O apagamento continua sozinho se você sair desta página ou se o servidor reiniciar.
+erasure-done = { $n ->
+    [0] Não havia nada a apagar.
+    [one] O conteúdo de { $count } evento foi apagado.
+   *[other] O conteúdo de { $count } eventos foi apagado.
+  }
+erasure-look-again = Atualizar
+erase-another-text = Apagar outro texto
 no-subscribers = Sem assinantes
 no-subscribers-help = Nenhum webhook assinava este tipo quando o evento foi publicado, então ele não foi enviado a ninguém.
 unsent-filtered = Barrado pelo filtro
@@ -837,6 +866,12 @@ erase-consequence = Os dados deste evento e as respostas a ele somem de vez, e o
 erased = O conteúdo deste evento foi apagado.
 erasure-unfinished = O apagamento ainda não terminou. Os dados não aparecem nem são enviados, mas um backup em andamento ou outro programa que lê o banco, como o Litestream, ainda os mantém nos arquivos do servidor. Tentamos de novo sozinhos; se este aviso ficar, avise quem cuida do servidor.
 audit-erased = Apagou o conteúdo de
+audit-events-erased = Apagou os dados de uma pessoa, no apagamento
+audit-events = { $n ->
+    [0] nenhum evento
+    [one] { $count } evento
+   *[other] { $count } eventos
+  }
 audit-resumed = Retomou os envios após uma restauração
 audit-second-factor-on = Ligou o segundo fator de
 audit-second-factor-off = Desligou o segundo fator de

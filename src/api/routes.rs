@@ -11,13 +11,14 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::call::Call;
-use super::handlers::{account, bulk, catalogue, deliveries, endpoints, events, feed, listen, search};
+use super::handlers::{account, bulk, catalogue, deliveries, endpoints, erasures, events, feed, listen, search};
 use super::reply::{self, Reply};
 use crate::app::deliveries::bulk::{Recover, Replay};
 use crate::app::endpoints::EndpointFields;
 use crate::app::endpoints::preview::Trial;
 use crate::app::endpoints::signing_secrets::Rotation;
 use crate::app::events::catalogue::TypeChange;
+use crate::app::events::erasures::NewErasure;
 use crate::app::events::publish::NewEvent;
 use crate::app::events::send_one::Recipient;
 use crate::app::events::trigger::Trigger;
@@ -57,6 +58,9 @@ pub fn routes() -> Vec<ApiRoute> {
         route(POST, "/events/batch", events::publish_batch, msg!("api-batch")).takes::<events::Batch<'_>>(),
         with_query(GET, "/events", feed::read, msg!("api-feed")),
         with_query(GET, "/events/search", search::find, msg!("api-search")),
+        route(POST, "/events/erasures", erasures::create, msg!("api-create-erasure")).takes::<NewErasure>(),
+        route(GET, "/events/erasures/{id}", erasures::show, msg!("api-erasure")),
+        route(POST, "/events/erasures/{id}/confirm", erasures::confirm, msg!("api-confirm-erasure")),
         route(GET, "/events/{id}", events::show, msg!("api-event")),
         route(DELETE, "/events/{id}", events::erase, msg!("api-erase")),
         route(POST, "/events/{id}/send", events::send, msg!("api-send-event")).takes::<Recipient>(),

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
 use crate::domain::deliveries::attempt::Failure;
-use crate::domain::id::{BulkId, DeliveryId, EndpointId, EventId, EventKey, TokenId, UserId, WorkspaceId};
+use crate::domain::id::{BulkId, DeliveryId, EndpointId, ErasureId, EventId, EventKey, TokenId, UserId, WorkspaceId};
 use crate::domain::time::Timestamp;
 
 /// What [`envelope`](crate::domain::events::event::envelope) writes.
@@ -33,6 +33,7 @@ schemas! {
     BulkId => { "type": "string", "pattern": "^blk_" },
     DeliveryId => { "type": "string", "pattern": "^dlv_" },
     EndpointId => { "type": "string", "pattern": "^ep_" },
+    ErasureId => { "type": "string", "pattern": "^ers_" },
     EventId => { "type": "string", "pattern": "^evt_" },
     EventKey => { "type": "string" },
     TokenId => { "type": "string", "pattern": "^tok_" },

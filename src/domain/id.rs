@@ -99,6 +99,7 @@ ids! {
     TemplateId = "tpl_",
     AlertId = "alr_",
     BulkId = "blk_",
+    ErasureId = "ers_",
     /// An event's place in the publishing order: its [`EventId`] without the random part.
     EventKey = "pos_",
 }

@@ -33,6 +33,8 @@ pub const DESCRIPTION_CHARS: usize = 200;
 pub const NAME_CHARS: usize = 100;
 pub const EMAIL_CHARS: usize = 254;
 pub const SEARCH_CHARS: usize = EMAIL_CHARS;
+/// Of the text whose matches are erased. A shorter one would hardly name one person.
+pub const ERASED_TEXT_CHARS: RangeInclusive<usize> = 5..=SEARCH_CHARS;
 pub const TYPE_CHARS: usize = 128;
 pub const IDEMPOTENCY_KEY_CHARS: usize = 255;
 pub const SECRET_CHARS: RangeInclusive<usize> = 16..=128;

@@ -92,6 +92,7 @@ labels! {
         DeliveryDiscarded => msg!("audit-discarded"),
         DeliveriesExpired => msg!("audit-expired"),
         EventErased => msg!("audit-erased"),
+        EventsErased => msg!("audit-events-erased"),
         SendingResumed => msg!("audit-resumed"),
         SecondFactorOn => msg!("audit-second-factor-on"),
         SecondFactorOff => msg!("audit-second-factor-off"),

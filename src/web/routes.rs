@@ -10,7 +10,7 @@ use super::form::once;
 use super::interrupted;
 use super::pages::deliveries::{self, bulk, dead_letters, overview};
 use super::pages::endpoints::{self, checker, endpoint_actions, endpoint_form};
-use super::pages::events::{self, catalogue, trigger};
+use super::pages::events::{self, catalogue, erasures, trigger};
 use super::pages::identity::{account, audit, device, links, login, members, second_factor, tokens, workspaces};
 use super::pages::installation::{setup, status};
 use super::pages::{alerts, help};
@@ -53,6 +53,10 @@ pub fn routes() -> Vec<PageRoute> {
         page(POST, urls::LOGOUT, login::log_out),
         page(GET, urls::OVERVIEW, overview::show),
         page(GET, urls::EVENTS, events::list::show),
+        page(GET, urls::ERASURES, erasures::form),
+        page(POST, urls::ERASURES, erasures::count),
+        page(GET, urls::ERASURE, erasures::show),
+        page(POST, urls::ERASURE, erasures::confirm),
         page(GET, urls::EVENT, events::show),
         page(GET, urls::EVENT_BODY, events::download),
         page(GET, urls::SEND_EVENT, events::send_one::form),

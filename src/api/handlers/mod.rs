@@ -5,6 +5,7 @@ pub mod bulk;
 pub mod catalogue;
 pub mod deliveries;
 pub mod endpoints;
+pub mod erasures;
 pub(super) mod events;
 pub(super) mod feed;
 pub mod listen;

@@ -1,6 +1,7 @@
 //! Reading and erasing one event.
 
 pub mod catalogue;
+pub mod erasures;
 pub mod feed;
 pub mod listen;
 pub mod publish;

@@ -38,6 +38,10 @@ impl Search {
         Ok(Self { event: EventId::parse(bare), delivery: DeliveryId::parse(bare), words, filter })
     }
 
+    pub fn is_for_id(&self) -> bool {
+        self.event.is_some() || self.delivery.is_some()
+    }
+
     /// The search for events with some of the words, if there are several.
     pub fn loosened(&self) -> Option<Self> {
         Some(Self { words: self.words.loosened()?, ..self.clone() })
@@ -53,6 +57,8 @@ pub enum Patience {
     Moment,
     /// For a program, which could take an empty answer to mean that there is nothing.
     UntilFound,
+    /// For a count, which has to be complete.
+    Endless,
 }
 
 impl Patience {
@@ -62,6 +68,7 @@ impl Patience {
             Self::OneStep => false,
             Self::Moment => started.elapsed() < MOMENT,
             Self::UntilFound => started.elapsed() < MOMENT || !has_found,
+            Self::Endless => true,
         };
         if lasts && *app.stopping.borrow() {
             return Err(Error::new(Code::Overloaded, msg!("overloaded")));
@@ -184,7 +191,7 @@ fn named_event(db: &Db, workspace: WorkspaceId, search: &Search) -> store::Resul
     Ok(deliveries::find(db, workspace, id)?.map(|delivery| delivery.event.id.key))
 }
 
-fn found(db: &Db, key: EventKey, excerpt: Option<String>) -> store::Result<Found> {
+pub(super) fn found(db: &Db, key: EventKey, excerpt: Option<String>) -> store::Result<Found> {
     let (event, start) = events::glance(db, key)?;
     let statuses = deliveries::of_event(db, key)?.iter().map(|brief| brief.status).collect();
     let unsent = super::why_unsent(db, &event)?;

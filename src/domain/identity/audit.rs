@@ -39,6 +39,7 @@ named_enum! {
         DeliveryDiscarded = "delivery.discarded",
         DeliveriesExpired = "deliveries.expired",
         EventErased = "event.erased",
+        EventsErased = "events.erased",
         SendingResumed = "sending.resumed",
         SecondFactorOn = "second_factor.enabled",
         SecondFactorOff = "second_factor.removed",

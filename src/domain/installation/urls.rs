@@ -7,7 +7,7 @@
 
 use super::page_url::{PagePath, PageUrl, ToUrl};
 use crate::domain::events::event_type::EventType;
-use crate::domain::id::{DeliveryId, EndpointId, EventId, LinkId, SessionId, TokenId, UserId};
+use crate::domain::id::{DeliveryId, EndpointId, ErasureId, EventId, LinkId, SessionId, TokenId, UserId};
 use crate::domain::identity::token::TokenKind;
 
 // Before logging in
@@ -43,6 +43,8 @@ pub const EVENT: PagePath<EventId> = PagePath::new("/atividade/eventos/{id}");
 pub const EVENT_BODY: PagePath<EventId> = PagePath::new("/atividade/eventos/{id}/corpo");
 pub const SEND_EVENT: PagePath<EventId> = PagePath::new("/atividade/eventos/{id}/enviar");
 pub const ERASE_EVENT: PagePath<EventId> = PagePath::new("/atividade/eventos/{id}/apagar");
+pub const ERASURES: PagePath = PagePath::new("/atividade/eventos/apagamentos");
+pub const ERASURE: PagePath<ErasureId> = PagePath::new("/atividade/eventos/apagamentos/{id}");
 pub const DELIVERIES: PagePath = PagePath::new("/atividade/entregas");
 pub const DELIVERY: PagePath<DeliveryId> = PagePath::new("/atividade/entregas/{id}");
 pub const DELIVERY_BODY: PagePath<DeliveryId> = PagePath::new("/atividade/entregas/{id}/corpo");

@@ -16,8 +16,8 @@ use crate::domain::events::event::Origin;
 use crate::domain::events::event_type::{EventType, Subscription, Subscriptions};
 use crate::domain::i18n::Language;
 use crate::domain::id::{
-    AlertId, AuditId, BulkId, DeliveryId, EndpointId, EventKey, Id, LinkId, SecretId, SessionId, TemplateId, TokenId,
-    UserId, WorkspaceId,
+    AlertId, AuditId, BulkId, DeliveryId, EndpointId, ErasureId, EventKey, Id, LinkId, SecretId, SessionId, TemplateId,
+    TokenId, UserId, WorkspaceId,
 };
 use crate::domain::identity::access::Role;
 use crate::domain::identity::account::LinkPurpose;
@@ -73,6 +73,7 @@ keys!(
     TemplateId,
     AlertId,
     BulkId,
+    ErasureId,
     AuditId,
     LinkId,
     SessionId,

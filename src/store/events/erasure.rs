@@ -6,9 +6,12 @@ use crate::domain::deliveries::delivery::Status;
 use crate::domain::id::{EventKey, Id};
 use crate::store::deliveries::{self, queue, replies};
 use crate::store::engine::codes::ERASED;
+use crate::store::engine::db::json_array;
 use crate::store::engine::erasable::EVENT_DATA;
 use crate::store::files::upgrade::{self, Step};
 use crate::store::{Db, Result, Store, Tx};
+
+const ROWS_PER_STEP: usize = 1_000;
 
 /// The old bytes are in the files until [`finish`] succeeds.
 pub fn erase(tx: &mut Tx, event: EventKey) -> Result<()> {
@@ -27,8 +30,12 @@ pub fn erase(tx: &mut Tx, event: EventKey) -> Result<()> {
     tx.run("REPLACE INTO unfinished_erasures VALUES (?)", [event])
 }
 
-pub fn unfinished(db: &Db) -> Result<Vec<EventKey>> {
+fn unfinished(db: &Db) -> Result<Vec<EventKey>> {
     db.values("SELECT event FROM unfinished_erasures", [])
+}
+
+pub fn any_unfinished(db: &Db) -> Result<bool> {
+    db.value("SELECT EXISTS (SELECT 1 FROM unfinished_erasures)", [])
 }
 
 pub fn is_unfinished(db: &Db, event: EventKey) -> Result<bool> {
@@ -45,12 +52,10 @@ pub async fn finish(store: &Store) -> Result<bool> {
     if store.read(|db| upgrade::is_pending(db, Step::RewriteFile)).await? || !store.empty_wal().await {
         return Ok(false);
     }
-    let forget = move |tx: &mut Tx| {
-        for event in events {
-            tx.run("DELETE FROM unfinished_erasures WHERE event = ?", [event])?;
-        }
-        Result::Ok(())
-    };
-    store.transaction(forget).await?;
+    for some in events.chunks(ROWS_PER_STEP) {
+        let keys = json_array(some.iter().map(|event| event.key()));
+        let sql = "DELETE FROM unfinished_erasures WHERE event IN (SELECT value FROM json_each(?))";
+        store.transaction(move |tx| tx.run(sql, [keys])).await?;
+    }
     Ok(true)
 }

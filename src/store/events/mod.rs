@@ -1,5 +1,6 @@
 //! Events and their data.
 
+pub mod bulk_erasures;
 pub mod erasure;
 pub mod event_types;
 pub mod expire_events;

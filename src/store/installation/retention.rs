@@ -16,12 +16,15 @@ pub(in crate::store) const STEP_TIME: Duration = Duration::from_millis(4);
 const ROWS_PER_STEP: usize = 1_000;
 /// The audit log is kept this long, if that is longer than the rest.
 const AUDIT_TIME: Duration = DAY.saturating_mul(365);
+/// How long a count of events to erase can be confirmed, and an erasure that has ended can be looked at.
+const ERASURE_TIME: Duration = DAY.saturating_mul(7);
 
 /// The tables that grow, besides [the events'](crate::store::events::expire_events). Returns whether there may be more.
 pub fn expire_the_rest(tx: &mut Tx, before: Timestamp) -> Result<bool> {
     let now = Timestamp::now();
     let audit_entries = expire_audit_entries(tx, before.min(now - AUDIT_TIME))?;
     let alerts = expire_alerts(tx, before)?;
+    let has_more_erasures = expire_erasure(tx, now - ERASURE_TIME)?;
 
     for sql in [
         "DELETE FROM sessions WHERE expires_at <= ?",
@@ -39,7 +42,7 @@ pub fn expire_the_rest(tx: &mut Tx, before: Timestamp) -> Result<bool> {
     expiry::record_expired(tx)?;
     bulk::forget_ended(tx)?;
     forget_unused(tx, before.min(now - MINUTE))?;
-    Ok(audit_entries == ROWS_PER_STEP || alerts == ROWS_PER_STEP)
+    Ok(audit_entries == ROWS_PER_STEP || alerts == ROWS_PER_STEP || has_more_erasures)
 }
 
 /// Returns how many it deleted. An entry that tells who has seen a secret stays for as long as that secret does.
@@ -65,6 +68,20 @@ fn expire_alerts(tx: &Tx, before: Timestamp) -> Result<usize> {
                      AND NOT EXISTS (SELECT 1 FROM alert_messages WHERE alert = alerts.id AND due_at IS NOT NULL)
                    LIMIT ?)";
     tx.run_and_count(sql, params![before, ROWS_PER_STEP])
+}
+
+/// Deletes one that is not under way, or a part of its list of events. Returns whether there was any.
+fn expire_erasure(tx: &Tx, before: Timestamp) -> Result<bool> {
+    let sql = "SELECT id FROM erasures WHERE created_at < ? AND NOT (confirmed AND erased < total) LIMIT 1";
+    let Some(id) = tx.optional_value::<i64>(sql, [before])? else { return Ok(false) };
+    // With a cursor it is not fully counted, so that what is left of its list cannot be confirmed.
+    tx.run("UPDATE erasures SET cursor = id WHERE id = ?", [id])?;
+    let sql = "DELETE FROM events_to_erase
+               WHERE erasure = ?1 AND event IN (SELECT event FROM events_to_erase WHERE erasure = ?1 LIMIT ?2)";
+    if tx.run_and_count(sql, params![id, ROWS_PER_STEP])? < ROWS_PER_STEP {
+        tx.run("DELETE FROM erasures WHERE id = ?", [id])?;
+    }
+    Ok(true)
 }
 
 /// Deletes the endpoints, templates, URLs and event types that were kept only because the log named them.

@@ -1,5 +1,6 @@
 //! Publishing, reading, expiring and erasing events.
 
+mod bulk_erasure;
 mod catalogue;
 mod erasure;
 mod feed;

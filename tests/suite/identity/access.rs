@@ -28,6 +28,9 @@ const ROUTES: &[(&str, &str, Needs, &str)] = &[
     ("POST", "/events/batch", Publisher, r#"{"events":[{"type":"a.b","data":{}}]}"#),
     ("GET", "/events", FeedReader, ""),
     ("GET", "/events/search", AdminReading, ""),
+    ("POST", "/events/erasures", AdminWriting, r#"{"text":"nobody@example.com"}"#),
+    ("GET", "/events/erasures/{id}", AdminReading, ""),
+    ("POST", "/events/erasures/{id}/confirm", AdminWriting, ""),
     ("POST", "/webhooks/trigger", AdminWriting, r#"{"type":"crm.deal.won"}"#),
     ("POST", "/webhooks/preview", AdminWriting, ""),
     ("GET", "/webhooks/listen", AdminReading, ""),
@@ -76,6 +79,8 @@ async fn every_route_refuses_no_token_a_weak_role_or_scope_and_another_workspace
     let event = server.publish_as("private.thing", "{}").await;
     let delivery = text(&server.delivery_when(&event, "RETRYING", 1).await["id"]).to_owned();
     let spare = server.endpoint_with(json!({ "url": receiver.url, "events": ["none.*"] })).await;
+    let counted = server.post("/events/erasures", json!({ "text": "nobody@example.com", "dryRun": true })).await;
+    let erasure = text(&counted.data(202)["id"]).to_owned();
 
     let nobody = Api::new(server.origin.clone(), None);
     let expired = server.newcomer(Some(Role::Admin), TokenKind::Write, 0).await;
@@ -90,6 +95,7 @@ async fn every_route_refuses_no_token_a_weak_role_or_scope_and_another_workspace
         let (id, not_found) = match pattern {
             _ if pattern.starts_with("/webhooks/endpoints") => (&endpoint.id, "WEBHOOK_ENDPOINT_NOT_FOUND"),
             _ if pattern.starts_with("/webhooks/deliveries") => (&delivery, "WEBHOOK_DELIVERY_NOT_FOUND"),
+            _ if pattern.starts_with("/events/erasures") => (&erasure, "RESOURCE_NOT_FOUND"),
             _ => (&event, "RESOURCE_NOT_FOUND"),
         };
         let path =

@@ -32,6 +32,8 @@ const PAGES: &[(&str, &str, Needs)] = &[
     ("GET", "/ajuda/api", Member),
     ("GET", "/atividade", Admin),
     ("GET", "/atividade/eventos", Admin),
+    ("GET POST", "/atividade/eventos/apagamentos", Admin),
+    ("GET POST", "/atividade/eventos/apagamentos/{id}", Admin),
     ("GET", "/atividade/eventos/{id}", Admin),
     ("GET", "/atividade/eventos/{id}/corpo", Admin),
     ("GET POST", "/atividade/eventos/{id}/enviar", Admin),
@@ -116,7 +118,9 @@ async fn every_page_refuses_a_stranger_a_member_another_workspace_and_a_cross_si
     founder.post("/workspaces/novo", &[("name", "Outra")]).await;
     let foreigner = founder.welcome("foreigner@example.com", "OWNER").await;
     let id_on = async |page, pattern| find(pattern, &owner.get(page).await.text);
+    let erasure = server.post("/events/erasures", r#"{"text":"nobody@example.com","dryRun":true}"#).await.data(202);
     let ids = [
+        ("/atividade/eventos/apagamentos", text(&erasure["id"]).to_owned()),
         ("/atividade/eventos", event.clone()),
         ("/atividade/entregas", text(&delivery["id"]).to_owned()),
         ("/ajustes/integracoes", id_on("/ajustes/integracoes", r"(tok_\w+)").await),

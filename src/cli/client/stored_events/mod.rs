@@ -1,5 +1,6 @@
 //! `steel events`
 
+mod erase;
 mod search;
 
 use std::time::Duration;
@@ -18,6 +19,11 @@ pub enum Command {
     /// Find events by words in their data, or by an id, newest first
     #[command(after_help = "Examples:\n  steel events search pedido 4812\n  steel events search joao --since 7d --all")]
     Search(search::Search),
+    /// Erase the data of every event that has an exact text, such as a CPF or an e-mail address
+    #[command(after_help = "Examples:
+  steel events erase ana@example.com --dry-run
+  steel events erase 123.456.789-09")]
+    Erase(erase::Erase),
 }
 
 impl Command {
@@ -25,6 +31,7 @@ impl Command {
         let remote = &remote.giving_up_after(SILENCE)?;
         match self {
             Self::Search(search) => search.run(remote, out).await,
+            Self::Erase(erase) => erase.run(remote, out).await,
         }
     }
 }

@@ -12,6 +12,7 @@ const EXCERPT_BYTES_AFTER: usize = 120;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Accents {
     Dropped,
+    Kept,
 }
 
 /// Memory that a search uses for one event after another, so that it allocates none for each.
@@ -85,7 +86,7 @@ pub(super) fn fold(text: &str, accents: Accents, output: &mut String) {
 
 fn folded(letter: char, accents: Accents) -> impl Iterator<Item = char> {
     let parts = DECOMPOSER.normalize_iter(letter.to_lowercase());
-    parts.filter(move |part| !(accents == Accents::Dropped && is_accent(*part)))
+    parts.filter(move |part| accents == Accents::Kept || !is_accent(*part))
 }
 
 /// Fills `output` with the text, its JSON escapes resolved. A backslash that begins none stays.

@@ -8,6 +8,7 @@ use crate::app::page::Paging;
 use crate::domain::deliveries::delivery::Status;
 use crate::domain::events::catalogue::TypeSummary;
 use crate::domain::events::event_type::EventType;
+use crate::domain::events::search::ExactText;
 use crate::domain::id::EventKey;
 use crate::web::pages::period;
 use crate::web::pages::prelude::*;
@@ -50,6 +51,13 @@ impl EventList<'_> {
 
     fn has_found_nothing(&self) -> bool {
         self.place.is_first_page && self.rows() == 0
+    }
+
+    /// Whether what was typed could be a person's CPF, address or name, and found events with all of it.
+    fn offers_erasure(&self) -> bool {
+        let typed = self.form.value("q");
+        let is_id = Search::new(typed, EventFilter::default()).is_ok_and(|search| search.is_for_id());
+        !self.place.is_loose && !is_id && ExactText::new(typed).is_ok()
     }
 
     fn newest(&self) -> PageUrl {

@@ -1,6 +1,7 @@
 //! Atividade › Eventos
 
 pub mod catalogue;
+pub mod erasures;
 pub mod list;
 pub mod send_one;
 pub mod trigger;

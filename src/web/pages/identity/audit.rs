@@ -28,6 +28,9 @@ impl AuditLog<'_> {
             {
                 ui.say(msg!("audit-deliveries", count = count))
             }
+            Action::EventsErased if let Ok(count) = detail.parse::<i64>() => {
+                ui.say(msg!("audit-events", count = count))
+            }
             Action::MemberInvited | Action::MemberJoined | Action::RoleChanged
                 if let Some(role) = Role::from_name(detail) =>
             {

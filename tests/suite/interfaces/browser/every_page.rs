@@ -15,6 +15,7 @@ fn every_page(ids: &[(&str, &str)]) -> Vec<(String, String)> {
         ["/", "/instalar", "/entrar", "/convite", "/nova-senha", "/demo"].contains(&path)
             || path == "/entrar/codigo"
             || path.ends_with("/corpo")
+            || path.ends_with("/apagamentos/{id}")
     };
     let page = |pattern: &str| {
         let id = if pattern.contains('{') { ids.iter().find(|(prefix, _)| pattern.starts_with(prefix))?.1 } else { "" };

@@ -50,3 +50,25 @@ async fn without_javascript_a_button_goes_on() {
         browser.click("Continuar a busca").await;
     }
 }
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn from_a_search_an_admin_sees_the_count_of_exact_matches_and_erases_them() {
+    let server = Server::start();
+    server.publish_as("order.paid", r#"{"email":"ana@x.com"}"#).await;
+    server.publish_padding().await;
+    server.publish_as("order.paid", r#"{"email":"Ana@x.com"}"#).await;
+    let other = server.publish_as("order.paid", r#"{"email":"mariana@x.com"}"#).await;
+    let browser = log_in(&server).await;
+    browser.open("/atividade/eventos?q=ana@x.com").await;
+    browser.click("Apagar eventos com este texto…").await;
+    browser.sees("2 eventos têm exatamente “ana@x.com”").await;
+    assert_eq!(inspect(&browser, "erasure-count").await, [""; 0]);
+
+    browser.click("Apagar 2 eventos").await;
+    browser.sees("O conteúdo de 2 eventos foi apagado").await;
+    assert_eq!(inspect(&browser, "erasure-done").await, [""; 0]);
+    browser.open("/atividade/eventos?q=ana@x.com").await;
+    assert_eq!(rows_at_the_end(&browser).await, json!([other]));
+    browser.assert_console_is_clean().await;
+}

@@ -2,6 +2,8 @@
 //!
 //! `João` may be stored as it is, as `Jo\u00e3o` by PHP and Python, or with its tilde as a character of its own.
 
+use std::sync::LazyLock;
+
 use encoding_rs::Encoding;
 use icu_normalizer::DecomposingNormalizerBorrowed;
 
@@ -53,11 +55,18 @@ impl Data<'_> {
 
     fn readable_place(&self, folded_place: usize) -> usize {
         let mut folded_bytes = 0;
+        let mut one_letter = String::new();
         for (place, letter) in self.readable.char_indices() {
             if folded_bytes >= folded_place {
                 return place;
             }
-            folded_bytes += if letter.is_ascii() { 1 } else { folded(letter, self.accents).map(char::len_utf8).sum() };
+            if letter.is_ascii() {
+                folded_bytes += 1;
+            } else {
+                one_letter.clear();
+                push_folded(letter, self.accents, &mut one_letter);
+                folded_bytes += one_letter.len();
+            }
         }
         self.readable.len()
     }
@@ -77,16 +86,26 @@ pub(super) fn fold(text: &str, accents: Accents, output: &mut String) {
         output.push_str(ascii);
         let mut letters = others.chars();
         if let Some(letter) = letters.next() {
-            output.extend(folded(letter, accents));
+            push_folded(letter, accents, output);
         }
         rest = letters.as_str();
     }
     output.make_ascii_lowercase();
 }
 
-fn folded(letter: char, accents: Accents) -> impl Iterator<Item = char> {
-    let parts = DECOMPOSER.normalize_iter(letter.to_lowercase());
-    parts.filter(move |part| accents == Accents::Kept || !is_accent(*part))
+fn push_folded(letter: char, accents: Accents, output: &mut String) {
+    /// By code point. Portuguese is full of these letters, and looking one up is much quicker than working it out.
+    static LATIN: LazyLock<Vec<Vec<char>>> =
+        LazyLock::new(|| ('\0'..='\u{17f}').map(|letter| lower_case_parts(letter).collect()).collect());
+    let is_kept = |part: &char| accents == Accents::Kept || !is_accent(*part);
+    match LATIN.get(letter as usize) {
+        Some(parts) => output.extend(parts.iter().copied().filter(is_kept)),
+        None => output.extend(lower_case_parts(letter).filter(is_kept)),
+    }
+}
+
+fn lower_case_parts(letter: char) -> impl Iterator<Item = char> {
+    DECOMPOSER.normalize_iter(letter.to_lowercase())
 }
 
 /// Fills `output` with the text, its JSON escapes resolved. A backslash that begins none stays.
@@ -142,6 +161,7 @@ mod tests {
         for json in ["João", "JOÃO", r"Jo\u00e3o", r"JO\u00C3O", "Joa\u{303}o", r"Joa\u0303o", r"\u004aoao"] {
             assert_eq!(without_accents(json), "joao", "{json}");
         }
+        assert_eq!(without_accents("NGUYỄN Άλφα"), "nguyen αλφα");
         assert_eq!(without_accents(r#"a\/b \"\ud83c\udf89\"\n"#), "a/b \"🎉\"\n");
     }
 

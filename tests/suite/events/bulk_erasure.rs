@@ -137,6 +137,8 @@ async fn the_page_counts_in_steps_and_offers_no_erasure_of_events_with_only_some
     assert!(offers_erasure(ADDRESS).await);
     assert!(!offers_erasure(&format!("{ADDRESS}+absent")).await && !offers_erasure(&event).await);
 
+    let refused = owner.post("/atividade/eventos/apagamentos", &[("text", "ana")]).await;
+    assert!(refused.status == 422 && refused.text.contains("Use de 5 a 254 caracteres"));
     let mut page = owner.post("/atividade/eventos/apagamentos", &[("text", ADDRESS)]).await.text;
     let id = find(r#"name="erasure" value="(\w+)""#, &page);
     let erasure = format!("/atividade/eventos/apagamentos/{id}");

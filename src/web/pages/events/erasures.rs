@@ -8,14 +8,13 @@ use crate::domain::events::erasure::{Erasure, ErasureStatus};
 use crate::domain::events::search::ExactText;
 use crate::domain::id::{ErasureId, Id};
 use crate::domain::problem::At;
-use crate::http;
 use crate::web::pages::prelude::*;
 
 #[derive(Template)]
 #[template(path = "activity/erasure_count.html")]
 struct CountPage<'a> {
     ui: &'a Ui,
-    form: Form,
+    form: &'a Form,
     count: Option<Count>,
 }
 
@@ -34,7 +33,7 @@ struct ErasurePage<'a> {
 }
 
 pub async fn form(visit: &Visit, _: Grant<Manage>) -> Result<HttpResponse> {
-    visit.page(msg!("erase-by-text"), CountPage { ui: &visit.ui, form: Form::default(), count: None })
+    visit.page(msg!("erase-by-text"), CountPage { ui: &visit.ui, form: &Form::default(), count: None })
 }
 
 /// Takes one step of a count. The text comes with each, since the server does not keep it.
@@ -54,15 +53,12 @@ pub async fn count(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> 
     let erasure = erasures::get(&visit.app, &grant.also()?, id).await?;
     let sample = if progress.is_none() { erasures::sample(&visit.app, &grant, id, text).await? } else { Vec::new() };
     let count = Some(Count { erasure, progress, sample });
-    visit.page(msg!("erase-by-text"), CountPage { ui: &visit.ui, form: Form::filled(visit.fields.clone()), count })
+    visit.page(msg!("erase-by-text"), CountPage { ui: &visit.ui, form: &Form::filled(visit.fields.clone()), count })
 }
 
 fn refuse(visit: &Visit, error: Error) -> Result<HttpResponse> {
-    let status = http::status(error.code);
-    let content = CountPage { ui: &visit.ui, form: visit.refused(error)?, count: None };
-    let mut response = visit.page(msg!("erase-by-text"), content)?;
-    *response.status_mut() = status;
-    Ok(response)
+    let form = &visit.refused(error)?;
+    visit.form_page(msg!("erase-by-text"), form, CountPage { ui: &visit.ui, form, count: None })
 }
 
 pub async fn confirm(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {

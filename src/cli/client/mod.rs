@@ -61,7 +61,7 @@ pub enum Command {
     /// Event types, endpoints and deliveries
     #[command(subcommand)]
     Webhooks(Webhooks),
-    /// Search the stored events, and erase those of a person
+    /// Search the stored events, send one to an endpoint, or erase those of a person
     #[command(subcommand)]
     Events(stored_events::Command),
     /// Publish one event, or a file of them

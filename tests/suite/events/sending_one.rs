@@ -110,3 +110,16 @@ async fn what_cannot_be_sent_is_refused_with_its_reason() {
     server.delete(&format!("/events/{event}")).await.data(200);
     send(&server, &event, &endpoint).await.invalid("erased", json!([]));
 }
+
+#[tokio::test]
+async fn the_command_sends_an_event_once() {
+    let server = Server::start();
+    let event = server.publish().await;
+    let receiver = Recorder::answering(204).await;
+    let endpoint = server.endpoint(&receiver.url).await;
+    let line = format!("steel events send {event} --endpoint {}", endpoint.id);
+    let delivery = server.run(&line).await.json();
+    assert_eq!(server.delivery_when(&event, "SUCCEEDED", 1).await["id"], delivery["id"]);
+    let refusal = server.run(&line).await.error(1, "VALIDATION_ERROR");
+    assert!(text(&refusal["message"]).contains(text(&delivery["id"])));
+}

@@ -551,6 +551,7 @@ check-mangled-fix = Use all of it, with whsec_ at the start and no quotes or spa
 check-previous = This secret was replaced
 check-other = This is not the secret that signed it
 check-use-endpoint = It was signed with { $hint }, the secret of “{ $name }”. Get it with Reveal secret.
+check-use-replaced = It was signed with { $hint }, the previous secret of “{ $name }”, which signs until { $time }. The X-Signature of the body moves to the new one only then.
 check-use-listener = This event came through steel listen, which has a secret of its own: { $hint }.
 check-body = The body changed after it was signed
 check-body-fix = Usually it was parsed as JSON and written again. Check the signature on the raw body, before any parser.

@@ -556,6 +556,7 @@ check-mangled-fix = Use-o inteiro, com whsec_ no começo, sem aspas nem espaços
 check-previous = Este segredo foi trocado
 check-other = Este segredo não é o que assinou
 check-use-endpoint = Quem assinou foi o segredo { $hint }, de “{ $name }”. Pegue-o em Revelar segredo.
+check-use-replaced = Quem assinou foi { $hint }, o segredo anterior de “{ $name }”, que assina até { $time }. O X-Signature do corpo só passa ao novo depois disso.
 check-use-listener = Este evento veio pelo steel listen, que tem um segredo próprio: { $hint }.
 check-body = O corpo mudou depois de assinado
 check-body-fix = Em geral, ele foi lido como JSON e escrito de novo. Confira a assinatura no corpo cru, antes de qualquer parser.

@@ -28,18 +28,17 @@ pub async fn check(app: &App, grant: Grant<Browse>, sample: Sample) -> Result<Ve
 }
 
 fn known_secrets(db: &Db, keyring: &Keyring, grant: &Grant<Inspect>, sample: &Sample) -> Result<Vec<KnownSecret>> {
-    let listener = listen::secret_of(db, keyring, grant)?;
-    let mut known =
-        Vec::from_iter(listener.map(|secret| KnownSecret { secret, endpoint: None, replaced_the_sample: false }));
+    let mut known = Vec::new();
+    if let Some(secret) = listen::secret_of(db, keyring, grant)? {
+        known.push(KnownSecret { secret, endpoint: None, replaced_the_sample: false, until: None });
+    }
     for endpoint in endpoints::list(db, grant.workspace())? {
         let replaced_the_sample =
             audit::mentions(db, endpoint.id, Action::SecretRotated, &sample.secret.signing_hint())?;
-        let opened = secrets::signing(db, endpoint.id)?.into_iter().filter_map(|(sealed, _)| keyring.open(&sealed));
-        known.extend(opened.map(|secret| KnownSecret {
-            secret,
-            endpoint: Some(endpoint.label()),
-            replaced_the_sample,
-        }));
+        for (sealed, until) in secrets::signing(db, endpoint.id)? {
+            let Some(secret) = keyring.open(&sealed) else { continue };
+            known.push(KnownSecret { secret, endpoint: Some(endpoint.label()), replaced_the_sample, until });
+        }
     }
     Ok(known)
 }

@@ -30,6 +30,8 @@ pub struct KnownSecret {
     pub endpoint: Option<String>,
     /// Whether the receiver's secret was this endpoint's before a rotation.
     pub replaced_the_sample: bool,
+    /// The end of its overlap, if it has itself been replaced.
+    pub until: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,6 +47,12 @@ pub enum Finding {
     OtherSecret {
         endpoint: String,
         hint: String,
+    },
+    /// An endpoint's replaced secret signed it, which cannot be revealed any more.
+    OverlappingSecret {
+        endpoint: String,
+        hint: String,
+        until: Timestamp,
     },
     ListenerSecret {
         hint: String,
@@ -156,6 +164,7 @@ impl KnownSecret {
         let hint = self.secret.signing_hint();
         match self.endpoint.clone() {
             None => Finding::ListenerSecret { hint },
+            Some(endpoint) if let Some(until) = self.until => Finding::OverlappingSecret { endpoint, hint, until },
             Some(endpoint) if self.replaced_the_sample => Finding::PreviousSecret { endpoint, hint },
             Some(endpoint) => Finding::OtherSecret { endpoint, hint },
         }

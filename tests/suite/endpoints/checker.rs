@@ -107,5 +107,5 @@ async fn each_signature_in_a_block_of_headers_gets_its_own_answer() {
     let fields = [("secret", text(&rotated["secret"])), ("signature", &request.head), ("body", &request.body)];
     let page = Person::owner(&server.origin).await.post("/ajuda/assinatura", &fields).await.text;
     let (ours, plain) = page.split_once("<h2>X-Signature</h2>").unwrap();
-    assert!(ours.contains("A assinatura bate") && plain.contains("não é o que assinou"), "{page}");
+    assert!(ours.contains("A assinatura bate") && plain.contains("o segredo anterior de"), "{page}");
 }

@@ -39,6 +39,9 @@ fn explain(ui: &Ui, finding: Finding) -> Explanation {
         Finding::OtherSecret { endpoint, hint } => {
             (msg!("check-other"), msg!("check-use-endpoint", name = endpoint, hint = hint))
         }
+        Finding::OverlappingSecret { endpoint, hint, until } => {
+            (msg!("check-other"), msg!("check-use-replaced", name = endpoint, hint = hint, time = ui.exact(&until)))
+        }
         Finding::ListenerSecret { hint } => (msg!("check-other"), msg!("check-use-listener", hint = hint)),
         Finding::MangledSignature => (msg!("check-header"), msg!("check-header-fix")),
         Finding::ChangedBody => (msg!("check-body"), msg!("check-body-fix")),

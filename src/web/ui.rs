@@ -37,6 +37,8 @@ pub struct Ui {
     pub csrf: String,
     pub is_admin: bool,
     pub is_owner: bool,
+    /// Whether sending is on hold after a restore.
+    pub is_held: bool,
 }
 
 /// Something that has a name or a text in each language.
@@ -123,6 +125,7 @@ impl Ui {
             csrf: String::new(),
             is_admin: false,
             is_owner: false,
+            is_held: false,
         }
     }
 
@@ -131,6 +134,7 @@ impl Ui {
         self.zone = visitor.preferences.zone();
         self.is_admin = visitor.actor.may::<Administer>().is_ok();
         self.is_owner = visitor.actor.may::<Own>().is_ok();
+        self.is_held = visitor.is_held;
         self.workspace = Some(visitor.actor.workspace.slug.clone());
         // Not the hash of the session's secret alone, which the database holds.
         let seed = Secret::new(format!("{} form", session.expose()));

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use regex::Regex;
 
-use crate::support::person::{Person, handover};
+use crate::support::person::{Person, find, handover};
 use crate::support::process::PASSWORD;
-use crate::support::{Recorder, Server};
+use crate::support::server::QUICK_RETRIES;
+use crate::support::{Recorder, Server, text};
 
 fn addresses(pattern: &str, page: &str) -> Vec<String> {
     Regex::new(pattern).unwrap().captures_iter(page).map(|found| found[1].replace("&#38;", "&")).collect()
@@ -104,4 +105,24 @@ async fn what_an_admin_saw_is_listed_once_she_is_a_plain_member_however_she_beca
     assert!(page().await.contains("ainda assina até"));
     server.post(&format!("{}/secret", endpoint.path), r#"{"overlapSeconds":0}"#).await.data(200);
     assert!(!page().await.contains(&endpoint.id));
+}
+
+#[tokio::test]
+async fn during_a_hold_nothing_is_offered_that_would_send_at_once() {
+    let server = Server::with(&[QUICK_RETRIES]);
+    let receiver = Recorder::answering(500).await;
+    server.endpoint(&receiver.url).await;
+    let delivery = server.delivery_when(&server.publish().await, "FAILED", 6).await;
+    let admin = Person::owner(&server.origin).await.welcome("admin@example.com", "ADMIN").await;
+    let of_delivery = format!("/atividade/entregas/{}", text(&delivery["id"]));
+
+    for is_held in [false, true] {
+        server.database().execute("UPDATE installation SET held = ?", [is_held]).unwrap();
+        for path in ["/ajustes/webhooks", "/atividade/entregas", "/atividade/nao-entregues", &of_delivery] {
+            let page = admin.get(path).await.text;
+            let button = find(r"<button([^>]*)>(?:Reenviar|Enviar teste)", &page);
+            assert_eq!(button.contains("disabled"), is_held, "{path}");
+            assert_eq!(page.contains("só um dono pode retomá-los"), is_held, "{path}");
+        }
+    }
 }

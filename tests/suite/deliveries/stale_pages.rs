@@ -2,7 +2,7 @@
 
 use regex::Regex;
 
-use crate::support::person::Person;
+use crate::support::person::{Person, find};
 use crate::support::stored::{DISCARDED, FAILED, SUCCEEDED};
 use crate::support::{Action, Recorder, Server, Value, json, text};
 
@@ -32,12 +32,16 @@ impl Shown {
         person.get(answer.header("location")).await.text
     }
 
-    /// Ticks every row, and presses a button.
-    async fn act_on_all(&self, person: &Person, action: &str) -> String {
+    /// What a button sends when every row is ticked.
+    fn all_ticked(&self, action: &'static str) -> Vec<(&str, &str)> {
         let mut fields = self.fields();
         fields.extend(self.0.iter().map(|(name, _)| ("id", name.trim_start_matches("seen-"))));
         fields.push(("action", action));
-        person.post(DEAD_LETTERS, &fields).await.text
+        fields
+    }
+
+    async fn act_on_all(&self, person: &Person, action: &'static str) -> String {
+        person.post(DEAD_LETTERS, &self.all_ticked(action)).await.text
     }
 }
 
@@ -134,8 +138,14 @@ async fn the_question_before_a_discard_remembers_what_the_list_showed() {
     let question = Shown::at(&owner, DEAD_LETTERS).await.act_on_all(&owner, "ask").await;
     server.post(&format!("/webhooks/deliveries/{}/discard", text(&deliveries[0]["id"])), "").await.data(200);
 
-    let report = Shown::in_page(&question).act_on_all(&owner, "discard").await;
-    assert!(report.contains("1 entrega mudou") && report.contains("1 entrega foi descartada"), "{report}");
+    let shown = Shown::in_page(&question);
+    let once = find(r#"name="once" value="([^"]+)""#, &question);
+    // A double click gets the same report again.
+    for _ in 0..2 {
+        let fields = [shown.all_ticked("discard"), vec![("once", &once)]].concat();
+        let report = owner.post(DEAD_LETTERS, &fields).await.text;
+        assert!(report.contains("1 entrega mudou") && report.contains("1 entrega foi descartada"), "{report}");
+    }
     server.until_count_with_status(DISCARDED, 2).await;
 }
 

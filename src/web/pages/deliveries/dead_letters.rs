@@ -103,5 +103,5 @@ fn report(visit: &Visit, effects: &[Effect], notice: Notice, done: fn(usize) -> 
         });
     }
     let title = if effects.contains(&Effect::Done) { msg!("chosen-some-left") } else { msg!("chosen-all-left") };
-    visit.dialog(title, Report { ui: &visit.ui, sentences, back })
+    visit.outcome(title, Report { ui: &visit.ui, sentences, back })
 }

@@ -148,6 +148,9 @@ impl Browser {
         // A form in a dialog is sent in the background, and only then is the page replaced. If the last notice were
         // still there, `sees` could take it for this action's, and the test would go on with a page that is leaving.
         self.evaluate("document.getElementById('toast')?.replaceChildren()").await;
+        // Without JavaScript, a dialog ignores the pointer at first. WebDriver reports no error if that loses a click.
+        let is_deaf = "document.getAnimations().some(animation => animation.animationName == 'deaf')";
+        eventually(async || (self.evaluate(is_deaf).await != true).then_some(())).await;
 
         let clickable = "self::a or self::button or self::summary or self::label or self::option or @type='checkbox'";
         let names = ["normalize-space()", "normalize-space(text())", "normalize-space(span/text())", "@aria-label"];

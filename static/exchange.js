@@ -12,7 +12,14 @@
  * @property {{ redirect?: string, retarget?: string }} [hx] The `HX-` headers of the answer.
  */
 
-/** @type {{ config: { morphIgnore: string[], morphSkip: string }, trigger(on: Element, name: string): void }} */
+/**
+ * @typedef {object} Htmx
+ * @property {{ morphIgnore: string[], morphSkip: string }} config
+ * @property {(on: Element, name: string) => void} trigger
+ * @property {(root: Element, anew: boolean) => void} process
+ */
+
+/** @type {Htmx} */
 export const htmx = /** @type {any} */ (window).htmx;
 
 /**

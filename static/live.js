@@ -14,6 +14,10 @@ let shownReason;
 // A refresh leaves open what the reader has opened.
 htmx.config.morphIgnore.push("open");
 
+function livePart() {
+  return /** @type {HTMLElement | null} */ (content.querySelector("#live[hx-get]"));
+}
+
 function readersReason() {
   if (dialog.open) return "paused-dialog";
   const hasSelection = content.querySelector("input:checked:not(#filters *)") || getSelection()?.isCollapsed === false;
@@ -33,7 +37,7 @@ function drawnAt(live) {
 }
 
 function showReason() {
-  const live = document.getElementById("live");
+  const live = livePart();
   const reason = live ? (failure ?? readersReason()) : undefined;
   if (reason === shownReason) return;
   shownReason = reason;
@@ -43,7 +47,7 @@ function showReason() {
 
 /** @param {"refresh" | "htmx:abort"} order */
 function tellLivePart(order) {
-  const live = document.getElementById("live");
+  const live = livePart();
   if (live) htmx.trigger(live, order);
 }
 

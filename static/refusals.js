@@ -1,11 +1,12 @@
 // Brings every refusal into view, and keeps a form in place when the answer is not that form again.
 
-import { hasSessionEnded, isRefresh, onExchange } from "./exchange.js";
+import { hasSessionEnded, htmx, isRefresh, onExchange } from "./exchange.js";
 import { content, fieldsOf, tell, text } from "./page.js";
 
 /** @typedef {import("./exchange.js").Exchange} Exchange */
 
 const MOST_FORM_BYTES = Number(document.body.dataset.formBytes);
+const RETRY_MS = 3000;
 
 /** @param {Element} holder */
 function showRefusal(holder) {
@@ -38,11 +39,22 @@ function showInForm(form, message) {
 }
 
 /**
+ * For a request with no button to press again: a step of a long search or count, or a filter whose rows did not come.
+ * @param {Element} source
+ */
+function retryIfAutomatic(source) {
+  if (source.matches("[hx-trigger^=load]")) htmx.process(source, true);
+  else if (source.id === "filters") htmx.trigger(source, "retry");
+}
+
+/**
  * @param {Exchange} exchange
  * @param {Node | string} message
  */
 function showFailure(exchange, message) {
   const source = exchange.sourceElement;
+  const isFinal = exchange.hx?.retarget && (exchange.response?.status ?? 0) < 500;
+  if (!isFinal) setTimeout(retryIfAutomatic, RETRY_MS, source);
   if (source.matches(".dialog form")) showInForm(source, message);
   else tell(message);
 }

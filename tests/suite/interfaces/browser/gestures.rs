@@ -1,5 +1,7 @@
 //! The focus, arrow keys, Back and double clicks.
 
+use nix::sys::signal::Signal;
+
 use super::{log_in, log_in_with};
 use crate::support::browser::Browser;
 use crate::support::browser::gestures::{ARROW_DOWN, ENTER, ESCAPE};
@@ -97,6 +99,20 @@ async fn arrow_keys_go_through_a_filter_and_back_restores_it_with_its_rows() {
     browser.until_focus_is_on("eventId").await;
     browser.go_back().await;
     browser.until(&format!("[document.querySelector('[name=eventId]').value, {ROWS}]"), json!(["", 3])).await;
+}
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn a_filter_that_got_no_answer_gets_its_rows_when_the_server_is_back() {
+    let mut server = Server::start();
+    let receiver = Recorder::answering(204).await;
+    let browser = open_the_log(&server, &receiver, true).await;
+    server.process.end(Signal::SIGKILL);
+    browser.evaluate("document.querySelector('[name=status]').focus()").await;
+    browser.press(ARROW_DOWN).await;
+    browser.is_told("Sem resposta do servidor").await;
+    server.process.start();
+    until_log_shows(&browser, "PENDING", 0).await;
 }
 
 #[tokio::test]

@@ -85,6 +85,21 @@ async fn a_form_that_got_no_answer_says_so_above_the_dialog_and_can_be_sent_agai
 
 #[tokio::test]
 #[ignore = "needs Chromium"]
+async fn a_count_that_lost_a_step_says_so_and_goes_on() {
+    let server = Server::start();
+    server.publish_many(1_600).await;
+    server.endpoint_having("http://127.0.0.1:1/", json!({ "filter": "data.number >= 1500" })).await;
+    let browser = log_in(&server).await;
+    browser.lose_requests(&["*counted=*"]).await;
+    browser.click("Mais").await;
+    browser.click("Repetir eventos").await;
+    browser.is_told("Sem resposta do servidor").await;
+    browser.lose_requests(&[]).await;
+    browser.sees("Enviar 100 eventos").await;
+}
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
 async fn an_error_that_ends_a_form_leaves_what_was_typed_in_it() {
     let server = Server::start();
     let endpoint = server.endpoint_with(json!({ "url": "http://127.0.0.1:1/", "events": ["*"] })).await;

@@ -70,6 +70,12 @@ impl Browser {
         crate::support::waiting::outlast(Duration::from_millis(500)).await;
     }
 
+    /// From now on, requests to the addresses that match get no answer.
+    pub async fn lose_requests(&self, patterns: &[&str]) {
+        self.devtools("Network.enable", json!({})).await;
+        self.devtools("Network.setBlockedURLs", json!({ "urls": patterns })).await;
+    }
+
     pub async fn go_back(&self) {
         self.command("/back", json!({})).await;
     }

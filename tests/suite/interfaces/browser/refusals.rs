@@ -4,6 +4,7 @@ use nix::sys::signal::Signal;
 
 use super::{inspect, log_in, log_in_with};
 use crate::support::browser::Browser;
+use crate::support::person::Person;
 use crate::support::{Server, json};
 
 /// Its button ends up far below its first fields.
@@ -122,4 +123,13 @@ async fn a_form_opened_as_a_page_is_refused_in_that_page() {
     browser.click("Cadastrar").await;
     browser.is_told("Escolha pelo menos um evento").await;
     assert_eq!(browser.evaluate("document.querySelectorAll('[name=url]').length").await, 1);
+}
+
+#[tokio::test]
+async fn an_error_at_a_field_that_the_form_does_not_draw_is_shown_too() {
+    let server = Server::start();
+    let owner = Person::owner(&server.origin).await;
+    let key_with_days = [("name", "ERP"), ("kind", "publish"), ("days", "0")];
+    let page = owner.post("/ajustes/integracoes/novo", &key_with_days).await.text;
+    assert!(!page.contains(r#"name="days""#) && page.contains("autofocus>days: "), "{page}");
 }

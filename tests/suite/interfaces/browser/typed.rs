@@ -3,6 +3,8 @@
 use super::{enter, inspect, log_in, log_in_with};
 use crate::support::browser::Browser;
 use crate::support::browser::gestures::ESCAPE;
+use crate::support::person::{Person, find};
+use crate::support::process::PASSWORD;
 use crate::support::{Server, json};
 
 const OPEN_DIALOGS: &str = "document.querySelectorAll('dialog[open]').length";
@@ -80,6 +82,41 @@ async fn a_form_outlasts_its_session() {
 #[ignore = "needs Chromium"]
 async fn a_form_outlasts_its_session_without_javascript() {
     outlasts_its_session(false).await;
+}
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn a_form_is_not_sent_in_the_name_of_someone_else_who_has_logged_in_since() {
+    let server = Server::start();
+    Person::owner(&server.origin).await.welcome("ana@example.com", "ADMIN").await;
+    let browser = log_in(&server).await;
+    begin_a_type(&browser, "{}").await;
+    let change_person = async {
+        browser.open("/").await;
+        browser.click("Sair").await;
+        browser.fill("E-mail", "ana@example.com").await;
+        browser.fill("Senha", PASSWORD).await;
+        browser.click("Entrar").await;
+        browser.sees("Novo webhook").await;
+    };
+    browser.in_new_tab(change_person).await;
+    browser.click("Salvar").await;
+    browser.is_told("desatualizada").await;
+    assert_eq!(browser.value_of("type").await, "order.paid");
+    assert_eq!(server.get("/webhooks/events/order.paid").await.status, 404);
+}
+
+#[tokio::test]
+async fn a_password_is_not_written_into_a_page_to_keep_its_form() {
+    let server = Server::start();
+    let owner = Person::owner(&server.origin).await;
+    let form = owner.get("/conta/senha").await.text;
+    let action = find(r#"class="fields" method="post" action="([^"]+)""#, &form);
+    let fields = [("csrf", "old"), ("current", PASSWORD), ("password", "another long phrase")];
+    for (person, status) in [(owner, 403), (Person::new(&server.origin), 303)] {
+        let answer = person.send(person.form(&action, &fields)).await;
+        assert!(answer.status == status && !answer.text.contains(PASSWORD), "{answer:?}");
+    }
 }
 
 /// Each `é` is two bytes, and six in a form.

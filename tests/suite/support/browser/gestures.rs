@@ -86,6 +86,7 @@ impl Browser {
         let first: Value = serde_json::from_str(&first.text().await.unwrap()).unwrap();
         let second = self.command("/window/new", json!({ "type": "tab" })).await;
         self.command("/window", json!({ "handle": second["handle"] })).await;
+        self.emulate(1280, "light").await;
         work.await;
         self.command("/window", json!({ "handle": first["value"] })).await;
     }

@@ -143,6 +143,7 @@ setup-link-dead = Este link venceu ou foi substituído. Gere outro no servidor c
 unknown-time-zone = Escolha um fuso horário da lista.
 owners-only = Só um dono pode nomear, alterar ou remover outro dono.
 last-owner = O workspace precisa de pelo menos um dono. Nomeie outro antes.
+workspace-name-taken = Outro workspace já tem este nome. Escolha um diferente.
 already-a-member = Esta pessoa já faz parte do workspace.
 reset-not-allowed = A senha desta pessoa dá acessos que você não tem. Peça a um dono, ou use steel admin reset-password no servidor.
 

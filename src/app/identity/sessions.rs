@@ -39,6 +39,15 @@ pub struct Visitor {
     pub is_key_saved: bool,
 }
 
+impl Visitor {
+    /// Its name, with its slug if another of hers has that name too.
+    pub fn name_of(&self, workspace: &Workspace) -> String {
+        let has_twin =
+            self.workspaces.iter().any(|(other, _)| other.id != workspace.id && other.name == workspace.name);
+        if has_twin { format!("{} ({})", workspace.name, workspace.slug) } else { workspace.name.clone() }
+    }
+}
+
 pub async fn log_in(app: &App, email: &str, password: Secret, client: Client) -> Result<Entry> {
     let proof = check_password(app, email, password, &client).await?.ok_or_else(wrong_login)?;
     let write = move |tx: &mut Tx| {

@@ -4,11 +4,12 @@ use super::sessions::Visitor;
 use crate::app::page::{Page, Paging};
 use crate::app::{App, Result};
 use crate::domain::events::catalogue;
-use crate::domain::id::{AuditId, DeliveryId, EndpointId, EventId, Id, UserId};
+use crate::domain::id::{AuditId, DeliveryId, EndpointId, EventId, Id, UserId, WorkspaceId};
 use crate::domain::identity::access::{Administer, Grant, Own, Role, Workspace};
 use crate::domain::identity::audit::{Action, Entry};
-use crate::domain::problem::At;
+use crate::domain::problem::{At, Problem};
 use crate::domain::{limits, text};
+use crate::msg;
 use crate::store::events::event_types;
 use crate::store::identity::audit::{self, Author, Subject};
 use crate::store::identity::{members, workspaces};
@@ -17,18 +18,36 @@ use crate::store::{self, Db, Tx};
 pub async fn create(app: &App, grant: Grant<Own>, name: &str) -> Result<Workspace> {
     let owner = grant.member()?.user.id;
     let name = text::required(name, limits::NAME_CHARS).at("name")?.to_owned();
-    Ok(app.store.transaction(move |tx| found(tx, owner, name)).await?)
+    let write = move |tx: &mut Tx| {
+        check_name_is_free(tx, &name, None)?;
+        Ok(found(tx, owner, name)?)
+    };
+    app.store.transaction(write).await
 }
 
 /// The slug stays, so that bookmarks and the links in alerts go on working.
 pub async fn rename(app: &App, grant: Grant<Administer>, name: &str) -> Result<()> {
     let name = text::required(name, limits::NAME_CHARS).at("name")?.to_owned();
     let write = move |tx: &mut Tx| {
-        let workspace = Workspace { name, ..grant.actor().workspace.clone() };
+        let current = workspaces::get(tx, grant.workspace())?;
+        // Names could once repeat, and those that do may stay.
+        if name == current.name {
+            return Ok(());
+        }
+        check_name_is_free(tx, &name, Some(current.id))?;
+        let workspace = Workspace { name, ..current };
         workspaces::save(tx, &workspace)?;
-        audit::record(tx, &grant, Action::WorkspaceRenamed, Subject::new(workspace.id, workspace.name))
+        Ok(audit::record(tx, &grant, Action::WorkspaceRenamed, Subject::new(workspace.id, workspace.name))?)
     };
-    Ok(app.store.transaction(write).await?)
+    app.store.transaction(write).await
+}
+
+fn check_name_is_free(db: &Db, name: &str, own: Option<WorkspaceId>) -> Result<()> {
+    let is_taken = workspaces::list(db)?.iter().any(|other| Some(other.id) != own && other.is_called(name));
+    if is_taken {
+        return Err(Problem::new("taken", msg!("workspace-name-taken")).at("name").into());
+    }
+    Ok(())
 }
 
 /// The one among her workspaces that has the endpoint, event or delivery with this id.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::token::{Scope, Token};
 use crate::domain::id::{UserId, WorkspaceId};
-use crate::domain::named_enum;
+use crate::domain::{named_enum, text};
 
 named_enum! {
     #[derive(PartialOrd, Ord)]
@@ -44,6 +44,14 @@ pub struct Workspace {
     pub id: WorkspaceId,
     pub slug: String,
     pub name: String,
+}
+
+impl Workspace {
+    /// Whether a reader would take `name` for this one's: case, accents and stray spaces do not tell two apart.
+    pub fn is_called(&self, name: &str) -> bool {
+        let plain = |name: &str| text::one_line(&deunicode::deunicode(name)).to_lowercase();
+        plain(&self.name) == plain(name)
+    }
 }
 
 #[derive(Clone, Debug)]

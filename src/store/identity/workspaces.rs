@@ -41,6 +41,10 @@ pub fn save(tx: &Tx, workspace: &Workspace) -> Result<()> {
     tx.run(sql, params![workspace.id, workspace.slug, workspace.name])
 }
 
+pub fn list(db: &Db) -> Result<Vec<Workspace>> {
+    db.all("SELECT * FROM workspaces ORDER BY id", [], workspace)
+}
+
 pub fn all(db: &Db) -> Result<Vec<WorkspaceId>> {
     db.values("SELECT id FROM workspaces", [])
 }

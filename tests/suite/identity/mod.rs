@@ -8,3 +8,4 @@ mod offers;
 mod page_access;
 mod second_factor;
 mod workspace_addresses;
+mod workspaces;

@@ -1,0 +1,31 @@
+//! Telling workspaces apart: by name, by their health, in alerts, and when a terminal logs in.
+
+use crate::support::person::{Person, find};
+use crate::support::{Recorder, Server, Value, eventually, json, text};
+
+#[tokio::test]
+async fn a_new_or_changed_name_cannot_be_another_workspaces() {
+    let server = Server::start();
+    let owner = Person::owner(&server.origin).await;
+    let create = async |name| owner.post("/w/acme-ltda/workspaces/novo", &[("name", name)]).await;
+    let rename = async |name| owner.post("/w/acme-ltda/workspaces/renomear", &[("name", name)]).await;
+    assert_eq!(create("São Paulo").await.status, 303);
+    for name in ["São Paulo", " SAO   paulo ", "Sa\u{303}o\u{a0}Paulo"] {
+        for refused in [create(name).await, rename(name).await] {
+            assert!(refused.status == 422 && refused.text.contains("Outro workspace já tem este nome"), "{name}");
+        }
+    }
+    assert_eq!(create("São Paulo!").await.header("location"), "/w/sao-paulo-2/");
+    assert_eq!(rename("ACME Ltda").await.status, 303, "its own name is not another's");
+}
+
+#[tokio::test]
+async fn two_workspaces_that_already_share_a_name_are_told_apart_by_their_slugs() {
+    let server = Server::start();
+    let owner = Person::owner(&server.origin).await;
+    owner.post("/workspaces/novo", &[("name", "Beta")]).await;
+    server.database().execute("UPDATE workspaces SET name = 'Loja'", []).unwrap();
+    let page = owner.get("/w/beta/conta").await.text;
+    assert!(page.contains("Loja (beta)") && page.contains("Loja (acme-ltda)"));
+    assert_eq!(owner.post("/w/beta/workspaces/renomear", &[("name", "Loja")]).await.status, 303);
+}

@@ -526,6 +526,8 @@ end-session = End
 new-workspace = New workspace
 rename-workspace = Rename workspace
 workspace-help = Each workspace has its own webhooks, events, keys and members.
+has-failures = Failing
+failing-elsewhere = A webhook is failing in another workspace
 other-browser = Another browser
 no-such-page = This page does not exist. Check the address.
 
@@ -849,6 +851,7 @@ certificate = HTTPS certificate
 valid-until = Valid until { $date }
 oldest-queued = the oldest was queued
 endpoint-states = { $count } in all; failing: { $failing }; disabled: { $disabled }
+failing-workspaces = Workspaces with failures
 doctor-hint = For a full check, run this on the server:
 held-title = Sending is on hold.
 held-text = This server was restored from a backup. Resume only if it replaces the original; in a drill, leave it so.

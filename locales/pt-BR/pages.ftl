@@ -531,6 +531,8 @@ end-session = Encerrar
 new-workspace = Novo workspace
 rename-workspace = Renomear workspace
 workspace-help = Cada workspace tem os próprios webhooks, eventos, chaves e membros.
+has-failures = Com falhas
+failing-elsewhere = Há um webhook falhando em outro workspace
 other-browser = Outro navegador
 no-such-page = Esta página não existe. Confira o endereço.
 
@@ -854,6 +856,7 @@ certificate = Certificado HTTPS
 valid-until = Válido até { $date }
 oldest-queued = a mais antiga entrou
 endpoint-states = { $count } no total; falhando: { $failing }; desativados: { $disabled }
+failing-workspaces = Workspaces com falhas
 doctor-hint = Para um exame completo, rode no servidor:
 held-title = Os envios estão suspensos.
 held-text = Este servidor foi restaurado de um backup. Retome só se ele substitui o original; num ensaio, deixe assim.

@@ -35,6 +35,8 @@ pub struct Visitor {
     pub actor: Arc<Actor>,
     pub preferences: Preferences,
     pub workspaces: Vec<(Workspace, Role)>,
+    /// Those of her workspaces in which she can see an endpoint failing.
+    pub failing: Vec<WorkspaceId>,
     pub is_held: bool,
     pub is_key_saved: bool,
 }
@@ -45,6 +47,20 @@ impl Visitor {
         let has_twin =
             self.workspaces.iter().any(|(other, _)| other.id != workspace.id && other.name == workspace.name);
         if has_twin { format!("{} ({})", workspace.name, workspace.slug) } else { workspace.name.clone() }
+    }
+
+    pub fn is_failing(&self, workspace: &Workspace) -> bool {
+        self.failing.contains(&workspace.id)
+    }
+
+    /// Her workspaces, besides the one that she is in.
+    pub fn others(&self) -> Vec<&Workspace> {
+        let hers = self.workspaces.iter().map(|(workspace, _)| workspace);
+        hers.filter(|workspace| workspace.id != self.actor.workspace.id).collect()
+    }
+
+    pub fn is_failing_elsewhere(&self) -> bool {
+        self.failing.iter().any(|id| *id != self.actor.workspace.id)
     }
 }
 
@@ -135,6 +151,7 @@ pub async fn recognise(app: &App, secret: &Secret, slug: Option<String>) -> Resu
             actor,
             preferences: users::preferences(db, session.user)?,
             workspaces: hers,
+            failing: workspaces::failing_of_user(db, session.user)?,
             session,
         }))
     };

@@ -8,7 +8,7 @@ pub mod setup;
 use super::{App, Code, Error, Result};
 use crate::domain::alerts::alert::AlertKind;
 use crate::domain::id::UserId;
-use crate::domain::identity::access::{Grant, Own};
+use crate::domain::identity::access::{Grant, Own, Workspace};
 use crate::domain::identity::audit::Action;
 use crate::domain::time::Timestamp;
 use crate::msg;
@@ -52,6 +52,11 @@ pub(super) async fn read_status(app: &App) -> Result<Status> {
 
 pub async fn status(app: &App, _: Grant<Own>) -> Result<Status> {
     read_status(app).await
+}
+
+/// The workspaces that have a failing endpoint, hers or not.
+pub async fn failing_workspaces(app: &App, _: Grant<Own>) -> Result<Vec<Workspace>> {
+    Ok(app.store.read(workspaces::failing).await?)
 }
 
 /// Refuses a ping or a resend while sending is on hold, since its caller would wait for an attempt in vain.

@@ -1,5 +1,6 @@
 //! Workspaces.
 
+use const_format::formatcp;
 use rusqlite::{Row, params};
 
 use crate::domain::id::{UserId, WorkspaceId};
@@ -22,6 +23,33 @@ pub fn of_user(db: &Db, user: UserId) -> Result<Vec<(Workspace, Role)>> {
                WHERE user = ?
                ORDER BY created_at, w.id";
     db.all(sql, [user], |row| Ok((workspace(row)?, row.get("role")?)))
+}
+
+/// Of a workspace `w`: an endpoint is in trouble as its page shows it, or failed for so long that it was switched off.
+const HAS_FAILING_ENDPOINT: &str = "EXISTS (
+    SELECT 1
+    FROM endpoints
+    WHERE workspace = w.id
+      AND removed = 0
+      AND iif(disabled_at,
+              disabled_reason = 'auto',
+              failing_since IS NOT NULL
+              OR (health ->> 'failingFrom' IS NOT NULL AND health ->> 'failures' > health ->> 'successes')))";
+
+/// In the whole installation.
+pub fn failing(db: &Db) -> Result<Vec<Workspace>> {
+    db.all(formatcp!("SELECT * FROM workspaces w WHERE {HAS_FAILING_ENDPOINT} ORDER BY name"), [], workspace)
+}
+
+/// Among those whose endpoints she may see.
+pub fn failing_of_user(db: &Db, user: UserId) -> Result<Vec<WorkspaceId>> {
+    let sql = formatcp!(
+        "SELECT w.id
+         FROM members m
+         JOIN workspaces w ON w.id = m.workspace
+         WHERE m.user = ? AND m.role != 'MEMBER' AND {HAS_FAILING_ENDPOINT}"
+    );
+    db.values(sql, [user])
 }
 
 /// The workspace of the endpoint, event or delivery with this key. No two rows share one, in whichever table.

@@ -1,6 +1,7 @@
 //! Telling workspaces apart: by name, by their health, in alerts, and when a terminal logs in.
 
 use crate::support::person::{Person, find};
+use crate::support::process::PASSWORD;
 use crate::support::{Recorder, Server, Value, eventually, json, text};
 
 #[tokio::test]
@@ -28,4 +29,32 @@ async fn two_workspaces_that_already_share_a_name_are_told_apart_by_their_slugs(
     let page = owner.get("/w/beta/conta").await.text;
     assert!(page.contains("Loja (beta)") && page.contains("Loja (acme-ltda)"));
     assert_eq!(owner.post("/w/beta/workspaces/renomear", &[("name", "Loja")]).await.status, 303);
+}
+
+#[tokio::test]
+async fn the_switcher_marks_a_workspace_while_an_endpoint_fails_and_the_server_page_names_it() {
+    let server = Server::start();
+    let receiver = Recorder::answering(500).await;
+    let endpoint = server.endpoint(&receiver.url).await;
+    let owner = Person::owner(&server.origin).await;
+    let member = owner.welcome("ana@example.com", "MEMBER").await;
+    owner.post("/workspaces/novo", &[("name", "Beta")]).await;
+    let outsider = owner.welcome("bia@example.com", "OWNER").await;
+    let status = async |person: &Person| person.get("/w/beta/ajustes/servidor").await.text;
+    assert!(!status(&owner).await.contains("om falhas"));
+
+    server.publish().await;
+    let page = eventually(async || Some(status(&owner).await).filter(|page| page.contains("Com falhas"))).await;
+    assert_eq!(find(r#">([^<>]+) <span class="badge failed">Com falhas"#, &page), "Acme Ltda");
+    assert_eq!(page.matches("Com falhas").count(), 1);
+    assert!(page.contains("falhando em outro workspace"));
+    assert!(page.contains(r#"<li><a href="/w/acme-ltda/ajustes/webhooks">Acme Ltda"#));
+    assert!(status(&outsider).await.contains("<li>Acme Ltda</li>"));
+
+    member.post(&owner.invitation("ana@example.com", "MEMBER").await, &[("password", PASSWORD)]).await;
+    let page = member.get("/w/beta/conta").await.text;
+    assert!(page.contains("Acme Ltda") && !page.contains("Com falhas"), "a member sees nothing of endpoints");
+
+    server.switch(&endpoint, false).await;
+    assert!(!status(&owner).await.contains("om falhas"));
 }

@@ -2,16 +2,20 @@
 
 use bytesize::ByteSize;
 
+use crate::app::identity::sessions::Visitor;
 use crate::app::installation::{self, Room, Status};
 use crate::domain::alerts::alert::AlertKind;
 use crate::domain::i18n::Language;
+use crate::domain::identity::access::Workspace;
 use crate::web::pages::prelude::*;
 
 #[derive(Template)]
 #[template(path = "status.html")]
 struct StatusPage<'a> {
     ui: &'a Ui,
+    visitor: &'a Visitor,
     status: Status,
+    failing: Vec<Workspace>,
     has_mail: bool,
 }
 
@@ -27,8 +31,14 @@ impl StatusPage<'_> {
 }
 
 pub async fn show(visit: &Visit, grant: Grant<Own>) -> Result<HttpResponse> {
-    let status = installation::status(&visit.app, grant).await?;
-    visit.page(msg!("server"), StatusPage { ui: &visit.ui, status, has_mail: visit.app.has_mail() })
+    let content = StatusPage {
+        ui: &visit.ui,
+        visitor: visit.visitor()?,
+        status: installation::status(&visit.app, grant.clone()).await?,
+        failing: installation::failing_workspaces(&visit.app, grant).await?,
+        has_mail: visit.app.has_mail(),
+    };
+    visit.page(msg!("server"), content)
 }
 
 pub async fn resume(visit: &Visit, grant: Grant<Own>) -> Result<HttpResponse> {

@@ -106,7 +106,7 @@ pub const SIGNATURE_CHECKER: PagePath = PagePath::new("/ajuda/assinatura");
 pub const API_REFERENCE: PagePath = PagePath::new("/ajuda/api");
 
 /// The pages that belong to no workspace, with all that are below them.
-const OUTSIDE_WORKSPACES: [&str; 9] = [
+const OUTSIDE_WORKSPACES: [&str; 8] = [
     SETUP.pattern(),
     LOGIN.pattern(),
     FORGOT_PASSWORD.pattern(),
@@ -115,7 +115,6 @@ const OUTSIDE_WORKSPACES: [&str; 9] = [
     DEMO.pattern(),
     ASSET.pattern(),
     LOGOUT.pattern(),
-    DEVICE.pattern(),
 ];
 
 /// Whether this is the path of a workspace's page, with the workspace left out.

@@ -163,6 +163,16 @@ impl Browser {
         self.act(&field, &[("clear", json!({})), ("value", json!({ "text": value }))]).await;
     }
 
+    /// Sends keys to an element, and leaves what it holds.
+    pub async fn type_into(&self, xpath: &str, keys: &str) {
+        self.act(xpath, &[("value", json!({ "text": keys }))]).await;
+    }
+
+    pub async fn sees_title(&self, words: &str) {
+        let loaded = "document.readyState == 'complete' && document.title";
+        eventually(async || self.evaluate(loaded).await.as_str()?.contains(words).then_some(())).await;
+    }
+
     /// Waits for the words to show, and returns all the text of the page.
     pub async fn sees(&self, words: &str) -> String {
         eprintln!("looking for {words}");

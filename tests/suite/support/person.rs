@@ -59,8 +59,9 @@ impl Person {
     }
 
     pub async fn send(&self, request: RequestBuilder) -> Answer {
-        static LACKS_WORKSPACE: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new("^(/[a-z]+)??(/(?:ajustes|atividade|ajuda|conta|workspaces).*)").unwrap());
+        static LACKS_WORKSPACE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new("^(/[a-z]+)??(/(?:ajustes|atividade|ajuda|conta|device|workspaces).*)").unwrap()
+        });
         let (client, request) = request.build_split();
         let mut request = request.unwrap();
         let path = request.url().path().to_owned();

@@ -1,6 +1,7 @@
-//! `/device`: where a person approves `steel login`.
+//! `/device`: where a person approves `steel login`, for the workspace that the page is in.
 
 use crate::app::identity::devices::{self, Request};
+use crate::app::identity::sessions::Visitor;
 use crate::domain::identity::token::TokenKind;
 use crate::web::pages::prelude::*;
 
@@ -9,7 +10,7 @@ use crate::web::pages::prelude::*;
 struct DevicePage<'a> {
     ui: &'a Ui,
     form: &'a Form,
-    workspace: &'a str,
+    visitor: &'a Visitor,
     /// Absent while the code is being asked for.
     request: Option<Request>,
 }
@@ -26,8 +27,8 @@ fn render(visit: &Visit, grant: &Grant<Personal>, code: Option<&str>) -> Result<
         Ok(request) => (Form::filled(values), request),
         Err(error) => (Form::refused(values, error), None),
     };
-    let workspace = &grant.actor().workspace.name;
-    visit.form_dialog(msg!("device-title"), &form, DevicePage { ui: &visit.ui, form: &form, workspace, request })
+    let visitor = visit.visitor()?;
+    visit.form_dialog(msg!("device-title"), &form, DevicePage { ui: &visit.ui, form: &form, visitor, request })
 }
 
 pub async fn form(visit: &Visit, grant: Grant<Personal>) -> Result<HttpResponse> {
@@ -41,6 +42,7 @@ pub async fn decide(visit: &Visit, grant: Grant<Personal>) -> Result<HttpRespons
     if devices::decide(&visit.app, grant.clone(), visit.visitor()?.session.id, code, kind).is_err() {
         return render(visit, &grant, Some(code));
     }
-    let text = visit.ui.say(if kind.is_some() { msg!("device-approved") } else { msg!("device-denied") });
+    let approved = msg!("device-approved", workspace = grant.actor().workspace.name.as_str());
+    let text = visit.ui.say(if kind.is_some() { approved } else { msg!("device-denied") });
     visit.outcome(msg!("device-title"), Decided { text })
 }

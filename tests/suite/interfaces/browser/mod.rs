@@ -9,6 +9,7 @@ mod outage;
 mod refusals;
 mod search;
 mod typed;
+mod workspaces;
 
 use std::path::PathBuf;
 

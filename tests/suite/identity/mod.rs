@@ -7,5 +7,6 @@ mod login;
 mod offers;
 mod page_access;
 mod second_factor;
+mod two_tabs;
 mod workspace_addresses;
 mod workspaces;

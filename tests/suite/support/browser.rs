@@ -124,6 +124,16 @@ impl Browser {
         self.command("/url", json!({ "url": url })).await;
     }
 
+    /// Opens an empty tab, and returns the handle for [`Self::turn_to`].
+    pub async fn new_tab(&self) -> Value {
+        self.command("/window/new", json!({ "type": "tab" })).await["handle"].take()
+    }
+
+    pub async fn turn_to(&self, tab: &Value) {
+        self.command("/window", json!({ "handle": tab })).await;
+        self.emulate(1280, "light").await;
+    }
+
     /// Acts on the first match that takes it, in the open dialog if there is one, waiting for one to appear.
     async fn act(&self, xpath: &str, actions: &[(&str, Value)]) {
         let xpath = format!("((//dialog[@open])[last()] | //body[not(.//dialog[@open])]){xpath}");

@@ -38,3 +38,52 @@ async fn a_terminal_is_let_into_the_workspace_that_she_chooses_and_enter_does_no
     browser.sees("O login foi recusado").await;
     server.post("/auth/device/token", denied).await.refused(403, "ACCESS_DENIED");
 }
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn an_invitation_is_to_the_workspace_of_its_tab_whatever_another_tab_did() {
+    let server = Server::start();
+    let browser = log_in(&server).await;
+    let [first, second] = [browser.new_tab().await, browser.new_tab().await];
+    browser.turn_to(&first).await;
+    browser.open("/ajustes/membros").await;
+    browser.click("Convidar").await;
+    browser.fill("E-mail", "ana@example.com").await;
+    browser.click("Administrador").await;
+
+    browser.turn_to(&second).await;
+    browser.open("/").await;
+    create_beta(&browser).await;
+
+    browser.turn_to(&first).await;
+    browser.click("Criar convite").await;
+    browser.take_handover().await;
+    browser.sees("ana@example.com").await;
+    browser.sees_title("Membros · Acme Ltda").await;
+    let invitations = "SELECT role || ' ' || slug FROM links JOIN workspaces ON workspaces.id = workspace";
+    assert_eq!(server.column::<String>(invitations), ["ADMIN acme-ltda"]);
+
+    browser.turn_to(&second).await;
+    browser.click("Membros").await;
+    browser.sees_title("Membros · Beta").await;
+    assert!(!browser.sees("dona@example.com").await.contains("ana@example.com"));
+}
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn the_marked_switcher_and_the_choice_of_a_workspace_are_accessible_and_fit_a_phone() {
+    let server = Server::start();
+    server.endpoint("http://127.0.0.1:1/").await;
+    server.delivery_when(&server.publish().await, "RETRYING", 1).await;
+    let browser = log_in(&server).await;
+    create_beta(&browser).await;
+    browser.open("/ajustes/servidor").await;
+    browser.click("Beta").await;
+    browser.sees("Com falhas").await;
+    let mut faults = inspect(&browser, "switcher").await;
+
+    let codes = server.post("/auth/device", "").await.data(200);
+    browser.open(text(&codes["verificationUriComplete"])).await;
+    faults.extend(inspect(&browser, "device-workspaces").await);
+    assert!(faults.is_empty(), "{faults:#?}");
+}

@@ -47,6 +47,18 @@ ALTER TABLE members ADD COLUMN used_at INTEGER NOT NULL DEFAULT 0;
 -- When someone was shown its count, if it is to send no more than that: src/domain/deliveries/bulk.rs.
 ALTER TABLE bulk_sends ADD COLUMN counted_at INTEGER;
 
+-- A deleted workspace keeps its row, so that its slug never leads to another: src/store/identity/deletion.rs.
+ALTER TABLE workspaces ADD COLUMN deleted INTEGER NOT NULL DEFAULT false;
+-- Some of a deleted one's data may still be in the files.
+ALTER TABLE workspaces ADD COLUMN purging INTEGER NOT NULL DEFAULT false;
+-- A request that was let in just before the deletion must leave nothing behind, such as a key or an invitation.
+-- Whatever a person changes writes an entry in the same transaction, so refusing the entry undoes it.
+CREATE TRIGGER nobody_acts_in_deleted_workspaces BEFORE INSERT ON audit_entries
+WHEN new.user IS NOT NULL AND (SELECT deleted FROM workspaces WHERE id = new.workspace)
+BEGIN
+    SELECT raise(ABORT, 'the workspace was deleted');
+END;
+
 -- Why the last of the deliveries in `lost` failed.
 ALTER TABLE watches ADD COLUMN lost_failure TEXT;
 UPDATE watches SET lost_failure = (SELECT last_failure FROM endpoints WHERE id = endpoint) WHERE lost > 0;

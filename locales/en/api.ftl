@@ -144,6 +144,8 @@ unknown-time-zone = Choose a time zone from the list.
 owners-only = Only an owner can appoint, change or remove an owner.
 last-owner = A workspace needs at least one owner. Appoint another first.
 workspace-name-taken = Another workspace already has this name. Choose a different one.
+workspace-name-differs = This is not the workspace's name. Type it exactly as it is shown.
+last-workspace = The last workspace cannot be deleted. Create another first.
 already-a-member = This person already belongs to the workspace.
 reset-not-allowed = This person's password opens more than yours does. Ask an owner, or use steel admin reset-password on the server.
 

@@ -144,6 +144,8 @@ unknown-time-zone = Escolha um fuso horário da lista.
 owners-only = Só um dono pode nomear, alterar ou remover outro dono.
 last-owner = O workspace precisa de pelo menos um dono. Nomeie outro antes.
 workspace-name-taken = Outro workspace já tem este nome. Escolha um diferente.
+workspace-name-differs = Este não é o nome do workspace. Digite-o exatamente como aparece.
+last-workspace = O último workspace não pode ser excluído. Crie outro antes.
 already-a-member = Esta pessoa já faz parte do workspace.
 reset-not-allowed = A senha desta pessoa dá acessos que você não tem. Peça a um dono, ou use steel admin reset-password no servidor.
 

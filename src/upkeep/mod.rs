@@ -1,6 +1,7 @@
 //! What keeps an installation going for years: retention, the disk's watch and daily backups.
 
 pub mod backups;
+mod deleted_workspaces;
 mod disk;
 mod erasures;
 mod retention;
@@ -37,6 +38,7 @@ impl Upkeep {
             health::answer_roll_calls(&self.app),
             disk::run(&self.app, self.disk_tick),
             erasures::run(&self.app.store),
+            deleted_workspaces::run(&self.app.store),
             once_released
         );
     }

@@ -71,6 +71,7 @@ labels! {
     }
     Action {
         WorkspaceCreated => msg!("audit-workspace-created"),
+        WorkspaceDeleted => msg!("audit-workspace-deleted"),
         WorkspaceRenamed => msg!("audit-workspace-renamed"),
         MemberInvited => msg!("audit-member-invited"),
         InvitationRevoked => msg!("audit-invitation-revoked"),

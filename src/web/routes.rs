@@ -142,6 +142,8 @@ pub fn routes() -> Vec<PageRoute> {
         page(POST, urls::NEW_WORKSPACE, workspaces::create),
         page(GET, urls::RENAME_WORKSPACE, workspaces::rename_form),
         page(POST, urls::RENAME_WORKSPACE, workspaces::rename),
+        page(GET, urls::DELETE_WORKSPACE, workspaces::confirm_delete),
+        page(POST, urls::DELETE_WORKSPACE, workspaces::delete),
     ]
 }
 

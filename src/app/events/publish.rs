@@ -27,6 +27,7 @@ use crate::store::events::filter_notes::{self, FilterNote};
 use crate::store::events::recipients;
 use crate::store::events::{self, event_types};
 use crate::store::identity::audit::{self, Subject};
+use crate::store::identity::workspaces;
 use crate::store::{self, Db, LaneSignal, Recipients, Subscriber, Tx};
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -174,6 +175,10 @@ fn answer_repeat(db: &Db, draft: &Draft, event: Event, data: &str) -> Result<Rec
 fn find_recipients(tx: &mut Tx, grant: &Grant<Publish>, name: &EventType) -> Result<Rc<Recipients>> {
     if let Some(recipients) = recipients::find(tx, grant.workspace(), name)? {
         return Ok(recipients);
+    }
+    // The request may have been let in just before its workspace was deleted.
+    if workspaces::is_deleted(tx, grant.workspace())? {
+        return Err(Error::new(Code::Unauthorized, msg!("token-unknown")));
     }
     let definition = catalogue::new_type(tx, grant.workspace(), name)?;
     let added = tx.or_abort_batch(|tx| {

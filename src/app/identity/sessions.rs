@@ -37,6 +37,8 @@ pub struct Visitor {
     pub workspaces: Vec<(Workspace, Role)>,
     /// Those of her workspaces in which she can see an endpoint failing.
     pub failing: Vec<WorkspaceId>,
+    /// The installation has no other workspace, so this one cannot be deleted.
+    pub is_last_workspace: bool,
     pub is_held: bool,
     pub is_key_saved: bool,
 }
@@ -150,6 +152,7 @@ pub async fn recognise(app: &App, secret: &Secret, slug: Option<String>) -> Resu
             is_key_saved: installation.saved_key == key_version,
             actor,
             preferences: users::preferences(db, session.user)?,
+            is_last_workspace: workspaces::count(db)? == 1,
             workspaces: hers,
             failing: workspaces::failing_of_user(db, session.user)?,
             session,

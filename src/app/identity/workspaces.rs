@@ -1,18 +1,18 @@
-//! Creating and renaming a workspace, and reading its audit log.
+//! Creating, renaming and deleting a workspace, and reading its audit log.
 
 use super::sessions::Visitor;
 use crate::app::page::{Page, Paging};
-use crate::app::{App, Result};
+use crate::app::{App, Code, Error, Result};
 use crate::domain::events::catalogue;
 use crate::domain::id::{AuditId, DeliveryId, EndpointId, EventId, Id, UserId, WorkspaceId};
-use crate::domain::identity::access::{Administer, Grant, Own, Role, Workspace};
+use crate::domain::identity::access::{Administer, Grant, Own, Role, User, Workspace};
 use crate::domain::identity::audit::{Action, Entry};
 use crate::domain::problem::{At, Problem};
 use crate::domain::{limits, text};
 use crate::msg;
 use crate::store::events::event_types;
 use crate::store::identity::audit::{self, Author, Subject};
-use crate::store::identity::{members, workspaces};
+use crate::store::identity::{deletion, members, workspaces};
 use crate::store::{self, Db, Tx};
 
 pub async fn create(app: &App, grant: Grant<Own>, name: &str) -> Result<Workspace> {
@@ -48,6 +48,55 @@ fn check_name_is_free(db: &Db, name: &str, own: Option<WorkspaceId>) -> Result<(
         return Err(Problem::new("taken", msg!("workspace-name-taken")).at("name").into());
     }
     Ok(())
+}
+
+/// The members who are in no other workspace, and so can no longer log in once this one is deleted.
+pub async fn stranded_by_deletion(app: &App, grant: Grant<Own>) -> Result<Vec<User>> {
+    let read = move |db: &Db| {
+        let mut stranded = Vec::new();
+        for member in members::list(db, grant.workspace())? {
+            if workspaces::of_user(db, member.user.id)?.len() == 1 {
+                stranded.push(member.user);
+            }
+        }
+        Ok(stranded)
+    };
+    app.store.read(read).await
+}
+
+/// It is gone at once for everyone, and `upkeep` then erases its data. Its name is free again, but never its slug.
+pub async fn delete(app: &App, grant: Grant<Own>, typed_name: &str) -> Result<()> {
+    let owner = grant.member()?.user.id;
+    let id = grant.workspace();
+    let typed_name = text::one_line(typed_name);
+    let write = move |tx: &mut Tx| {
+        // She may have lost the role, or another owner may have deleted it, since her request was let in.
+        members::find(tx, id, owner)?.filter(|member| member.role == Role::Owner).ok_or_else(Error::not_found)?;
+        if workspaces::count(tx)? == 1 {
+            return Err(Error::new(Code::Validation, msg!("last-workspace")));
+        }
+        let name = workspaces::get(tx, id)?.name;
+        if typed_name != text::one_line(&name) {
+            return Err(Problem::new("mismatch", msg!("workspace-name-differs")).at("name").into());
+        }
+        deletion::begin(tx, id)?;
+        // Its own audit log goes with it.
+        for (other, role) in workspaces::of_user(tx, owner)? {
+            if role == Role::Owner {
+                audit::record(tx, Author::person(other.id, owner), Action::WorkspaceDeleted, Subject::new(id, &name))?;
+            }
+        }
+        Ok(())
+    };
+    app.store.transaction(write).await?;
+    tracing::info!(workspace = %id, user = %owner, "a workspace was deleted");
+    Ok(())
+}
+
+/// The names of the deleted workspaces whose data is still being erased.
+pub async fn being_erased(app: &App, _: Grant<Own>) -> Result<Vec<String>> {
+    let unfinished = app.store.read(deletion::unfinished).await?;
+    Ok(unfinished.into_iter().map(|(_, name)| name).collect())
 }
 
 /// The one among her workspaces that has the endpoint, event or delivery with this id.

@@ -19,6 +19,7 @@ named_enum! {
     pub enum Action {
         WorkspaceCreated = "workspace.created",
         WorkspaceRenamed = "workspace.renamed",
+        WorkspaceDeleted = "workspace.deleted",
         MemberInvited = "member.invited",
         InvitationRevoked = "invitation.revoked",
         MemberJoined = "member.joined",

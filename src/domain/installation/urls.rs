@@ -35,6 +35,7 @@ pub const REMOVE_SECOND_FACTOR: PagePath = PagePath::new("/conta/segundo-fator/d
 pub const WORKSPACE: PagePath<str> = PagePath::new("/w/{workspace}");
 pub const NEW_WORKSPACE: PagePath = PagePath::new("/workspaces/novo");
 pub const RENAME_WORKSPACE: PagePath = PagePath::new("/workspaces/renomear");
+pub const DELETE_WORKSPACE: PagePath = PagePath::new("/workspaces/excluir");
 
 // Activity
 pub const OVERVIEW: PagePath = PagePath::new("/atividade");

@@ -144,6 +144,7 @@ pub fn record(tx: &Tx, message: &Message, error: Option<&SendError>, again_at: O
     let sql = "UPDATE alert_messages
                SET attempts = attempts + 1, error = ?1, due_at = iif(withdrawn, NULL, ?2),
                    withdrawn = withdrawn AND ?1 IS NOT NULL
-               WHERE id = ?3";
-    tx.run(sql, params![error, again_at, message.id])
+               WHERE id = ?3 AND workspace = ?4";
+    // If its workspace was deleted meanwhile, its id may be another workspace's message by now.
+    tx.run(sql, params![error, again_at, message.id, message.alert.workspace])
 }

@@ -1,6 +1,7 @@
 //! People, workspaces, sessions, tokens and the audit log.
 
 pub mod audit;
+pub mod deletion;
 pub mod links;
 pub mod members;
 pub mod second_factors;

@@ -1,4 +1,4 @@
-//! Workspaces.
+//! Workspaces. Lists leave out the deleted ones.
 
 use const_format::formatcp;
 use rusqlite::{Row, params};
@@ -60,6 +60,15 @@ pub fn holding(db: &Db, key: i64) -> Result<Option<WorkspaceId>> {
     db.optional_value(sql, [key])
 }
 
+pub fn is_deleted(db: &Db, id: WorkspaceId) -> Result<bool> {
+    db.value("SELECT deleted FROM workspaces WHERE id = ?", [id])
+}
+
+pub fn count(db: &Db) -> Result<usize> {
+    db.value("SELECT count(*) FROM workspaces WHERE NOT deleted", [])
+}
+
+/// By a deleted workspace too.
 pub fn slug_taken(db: &Db, slug: &str) -> Result<bool> {
     db.value("SELECT EXISTS (SELECT 1 FROM workspaces WHERE slug = ?)", [slug])
 }
@@ -70,9 +79,9 @@ pub fn save(tx: &Tx, workspace: &Workspace) -> Result<()> {
 }
 
 pub fn list(db: &Db) -> Result<Vec<Workspace>> {
-    db.all("SELECT * FROM workspaces ORDER BY id", [], workspace)
+    db.all("SELECT * FROM workspaces WHERE NOT deleted ORDER BY id", [], workspace)
 }
 
 pub fn all(db: &Db) -> Result<Vec<WorkspaceId>> {
-    db.values("SELECT id FROM workspaces", [])
+    db.values("SELECT id FROM workspaces WHERE NOT deleted", [])
 }

@@ -79,7 +79,7 @@ impl Slot {
     /// Its `owner` and `purpose` in the table.
     fn place(self) -> (i64, String) {
         match self {
-            Self::Listener(user, workspace) => (user.key(), format!("listener {workspace}")),
+            Self::Listener(user, workspace) => (user.key(), listener_purpose(workspace)),
             Self::Credentials(endpoint) => (endpoint.key(), "credentials".to_owned()),
             Self::Destination(endpoint, key) => (endpoint.key(), format!("destination {key}")),
             Self::SecondFactor(user) => (user.key(), "second-factor".to_owned()),
@@ -87,6 +87,10 @@ impl Slot {
             Self::AlertChat(workspace) => (workspace.key(), "alert-chat".to_owned()),
         }
     }
+}
+
+fn listener_purpose(workspace: WorkspaceId) -> String {
+    format!("listener {workspace}")
 }
 
 pub fn get(db: &Db, slot: Slot) -> Result<Option<Sealed>> {
@@ -126,6 +130,11 @@ pub fn clear(tx: &Tx, slot: Slot) -> Result<()> {
 
 pub fn erase_all(tx: &Tx, owner: impl Id) -> Result<()> {
     tx.run("DELETE FROM secrets WHERE owner = ?", [owner.key()])
+}
+
+/// Everyone's in this workspace, those of former members too.
+pub fn erase_listeners(tx: &Tx, workspace: WorkspaceId) -> Result<()> {
+    tx.run("DELETE FROM secrets WHERE purpose = ?", [listener_purpose(workspace)])
 }
 
 /// Encrypts everything anew with the newest key. Returns how many it could not open, and left as they were.

@@ -3,6 +3,7 @@
 mod access;
 mod accounts;
 mod audit;
+mod deleting_workspaces;
 mod login;
 mod offers;
 mod page_access;

@@ -87,6 +87,7 @@ const PAGES: &[(&str, &str, Needs)] = &[
     ("POST", "/conta/sessoes/{id}/encerrar", Member),
     ("GET POST", "/workspaces/novo", Owner),
     ("GET POST", "/workspaces/renomear", Admin),
+    ("GET POST", "/workspaces/excluir", Owner),
     ("POST", "/sair", Member),
 ];
 

@@ -123,8 +123,9 @@ async fn every_page_and_form_stays_in_its_own_workspace() {
             let before = other.state(&server);
 
             let name = format!("Nome de {}", tab.slug);
-            // A new workspace is the one thing that must lead elsewhere, so it gets no name.
-            let name = if route.path == "/workspaces/novo" { "" } else { &name };
+            // Creating or deleting a workspace must lead elsewhere, so those two get no name and are refused.
+            let leads_elsewhere = ["/workspaces/novo", "/workspaces/excluir"].contains(&route.path);
+            let name = if leads_elsewhere { "" } else { &name };
             let fields = [&FIELDS[..], &[("name", name), ("csrf", &csrf)]].concat();
             let answer = if route.method == "GET" {
                 owner.get(&path).await

@@ -3,6 +3,7 @@
 use crate::app::identity::sessions::{self, Visitor};
 use crate::app::identity::workspaces;
 use crate::domain::i18n::Message;
+use crate::domain::identity::access::User;
 use crate::web::pages::prelude::*;
 
 #[derive(Template)]
@@ -10,6 +11,15 @@ use crate::web::pages::prelude::*;
 struct NameForm<'a> {
     ui: &'a Ui,
     form: &'a Form,
+}
+
+#[derive(Template)]
+#[template(path = "account/delete_workspace.html")]
+struct DeleteForm<'a> {
+    ui: &'a Ui,
+    form: &'a Form,
+    name: &'a str,
+    stranded: Vec<User>,
 }
 
 fn render(visit: &Visit, title: Message, form: &Form) -> Result<HttpResponse> {
@@ -44,6 +54,32 @@ pub async fn rename(visit: &Visit, grant: Grant<Administer>) -> Result<HttpRespo
         Ok(()) => visit.done(urls::HOME, edit.notice()),
         Err(error) => render(visit, msg!("rename-workspace"), &edit.refused(error)?),
     }
+}
+
+async fn render_delete(visit: &Visit, grant: Grant<Own>, form: &Form) -> Result<HttpResponse> {
+    let visitor = visit.visitor()?;
+    let name = &visitor.actor.workspace.name;
+    let title = msg!("delete-workspace-title", name = name.as_str());
+    if visitor.is_last_workspace {
+        return Err(Error::new(app::Code::Validation, msg!("last-workspace")));
+    }
+    let stranded = workspaces::stranded_by_deletion(&visit.app, grant).await?;
+    visit.form_dialog(title, form, DeleteForm { ui: &visit.ui, form, name, stranded })
+}
+
+pub async fn confirm_delete(visit: &Visit, grant: Grant<Own>) -> Result<HttpResponse> {
+    render_delete(visit, grant, &Form::default()).await
+}
+
+pub async fn delete(visit: &Visit, grant: Grant<Own>) -> Result<HttpResponse> {
+    if let Err(error) = workspaces::delete(&visit.app, grant.clone(), &visit.field("name")).await {
+        return render_delete(visit, grant, &visit.refused(error)?).await;
+    }
+    let next = match visit.visitor()?.others().first() {
+        Some(other) => urls::in_workspace(&other.slug, urls::HOME),
+        None => urls::LOGIN.url(),
+    };
+    visit.done(next, Notice::WorkspaceDeleted)
 }
 
 /// An address with no workspace leads to the last one used, unless it is about something in another of hers.

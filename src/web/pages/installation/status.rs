@@ -3,6 +3,7 @@
 use bytesize::ByteSize;
 
 use crate::app::identity::sessions::Visitor;
+use crate::app::identity::workspaces;
 use crate::app::installation::{self, Room, Status};
 use crate::domain::alerts::alert::AlertKind;
 use crate::domain::i18n::Language;
@@ -16,6 +17,7 @@ struct StatusPage<'a> {
     visitor: &'a Visitor,
     status: Status,
     failing: Vec<Workspace>,
+    being_erased: Vec<String>,
     has_mail: bool,
 }
 
@@ -35,7 +37,8 @@ pub async fn show(visit: &Visit, grant: Grant<Own>) -> Result<HttpResponse> {
         ui: &visit.ui,
         visitor: visit.visitor()?,
         status: installation::status(&visit.app, grant.clone()).await?,
-        failing: installation::failing_workspaces(&visit.app, grant).await?,
+        failing: installation::failing_workspaces(&visit.app, grant.clone()).await?,
+        being_erased: workspaces::being_erased(&visit.app, grant).await?,
         has_mail: visit.app.has_mail(),
     };
     visit.page(msg!("server"), content)

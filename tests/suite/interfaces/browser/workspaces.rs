@@ -87,3 +87,21 @@ async fn the_marked_switcher_and_the_choice_of_a_workspace_are_accessible_and_fi
     faults.extend(inspect(&browser, "device-workspaces").await);
     assert!(faults.is_empty(), "{faults:#?}");
 }
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn a_workspace_is_deleted_from_the_switcher_by_typing_its_name() {
+    let server = Server::start();
+    let browser = log_in(&server).await;
+    create_beta(&browser).await;
+    browser.click("Beta").await;
+    browser.click("Excluir workspace").await;
+    browser.sees("Digite “Beta” para confirmar").await;
+    let faults = inspect(&browser, "delete-workspace").await;
+    assert!(faults.is_empty(), "{faults:#?}");
+
+    browser.fill("Nome do workspace", "Beta").await;
+    browser.click("Excluir workspace").await;
+    browser.sees("O workspace foi excluído").await;
+    browser.sees_title("Webhooks · Acme Ltda").await;
+}

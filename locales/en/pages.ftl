@@ -706,7 +706,8 @@ audit-alerts-changed = Changed the alerts of
 
 ## Alerts
 alerts = Alerts
-alerts-intro = You are told when a webhook is failing, before it is disabled, when it is disabled, and when it is back.
+alerts-intro = You are told when a webhook of “{ $workspace }” is failing, before it is disabled, when it is disabled, and when it is back.
+alert-workspace = Workspace: { $name }
 who-is-told = Who is told
 no-mail-server = This server sends no mail. Whoever runs it can set STEEL_SMTP_URL.
 nobody = Nobody

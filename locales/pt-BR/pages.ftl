@@ -711,7 +711,8 @@ audit-alerts-changed = Alterou os alertas de
 
 ## Alerts
 alerts = Alertas
-alerts-intro = Avisamos quando um webhook está falhando, antes de desativá-lo, quando é desativado e quando volta.
+alerts-intro = Avisamos quando um webhook de “{ $workspace }” está falhando, antes de desativá-lo, quando é desativado e quando volta.
+alert-workspace = Workspace: { $name }
 who-is-told = Quem é avisado
 no-mail-server = Este servidor não envia e-mail. Quem o administra pode definir STEEL_SMTP_URL.
 nobody = Ninguém

@@ -14,6 +14,7 @@ use crate::domain::secret::Secret;
 use crate::domain::time::Timestamp;
 use crate::net::client::{Allowance, Client};
 use crate::store::alerts::{self, Message, alert_settings};
+use crate::store::identity::workspaces;
 use crate::store::installation::secrets::{self, Slot};
 use crate::store::{self, Db, Tx};
 
@@ -48,6 +49,10 @@ async fn attend_to(alerter: &Alerter, message: Message) -> store::Result<()> {
 async fn send(alerter: &Alerter, message: Message) -> store::Result<()> {
     let language = message.preferences.language.unwrap_or_default();
     let wording = Wording::of(&message.alert, language, &message.preferences.zone());
+    let id = message.alert.workspace;
+    let read = move |db: &Db| store::Result::Ok((workspaces::get(db, id)?, workspaces::count(db)?));
+    let (workspace, count) = alerter.context.store.read(read).await?;
+    let wording = wording.naming(&workspace, count > 1, language);
     let link = alerter.site.link(None, &wording.page);
     // A message with no address is for the workspace's chat.
     let outcome = if message.address.is_empty() {

@@ -5,6 +5,7 @@ use jiff::tz::TimeZone;
 use crate::domain::alerts::alert::{Alert, AlertKind};
 use crate::domain::deliveries::explain;
 use crate::domain::i18n::{Language, Message};
+use crate::domain::identity::access::Workspace;
 use crate::domain::installation::page_url::{PageUrl, ToUrl};
 use crate::domain::installation::urls;
 use crate::domain::text;
@@ -33,6 +34,18 @@ impl Wording {
         }
         lines.extend(backlog(alert).iter().map(|line| line.text(language)));
         Self { title, text: lines.join("\n"), page: page(alert) }
+    }
+
+    /// For mail and chat, where nothing around the alert says which workspace it is from.
+    /// The title says so only if there is another that it could be from.
+    pub fn naming(self, workspace: &Workspace, has_others: bool, language: Language) -> Self {
+        let name = text::one_line(&workspace.name);
+        let line = msg!("alert-workspace", name = name.as_str()).text(language);
+        Self {
+            title: if has_others { format!("[{name}] {}", self.title) } else { self.title },
+            text: format!("{}\n{line}", self.text),
+            page: urls::in_workspace(&workspace.slug, self.page),
+        }
     }
 }
 

@@ -1,7 +1,9 @@
 //! Telling workspaces apart: by name, by their health, in alerts, and when a terminal logs in.
 
+use crate::support::mail::{self, MailServer};
 use crate::support::person::{Person, find};
 use crate::support::process::PASSWORD;
+use crate::support::program::free_port;
 use crate::support::{Recorder, Server, Value, eventually, json, text};
 
 #[tokio::test]
@@ -57,4 +59,30 @@ async fn the_switcher_marks_a_workspace_while_an_endpoint_fails_and_the_server_p
 
     server.switch(&endpoint, false).await;
     assert!(!status(&owner).await.contains("om falhas"));
+}
+
+#[tokio::test]
+#[ignore = "needs aiosmtpd"]
+async fn an_alert_names_its_workspace_and_links_into_it_by_mail_in_chat_and_on_the_page() {
+    let port = free_port();
+    let mailbox = MailServer::start(port).await;
+    let server = Server::with(&[("STEEL_SMTP_URL", &mail::url(port)), mail::FROM, ("STEEL_ALERT_AFTER", "100ms")]);
+    let chat = Recorder::answering(200).await;
+    let owner = Person::owner(&server.origin).await;
+    let fields = [("addresses", "ti@example.com"), ("chatService", "slack"), ("url", &chat.url)];
+    owner.post("/ajustes/alertas/editar", &fields).await;
+    owner.post("/workspaces/novo", &[("name", "Beta")]).await;
+    let endpoint = server.endpoint_having("http://127.0.0.1:1/", json!({ "description": "ERP" })).await;
+    server.publish_many(3).await;
+
+    let path = format!("/w/acme-ltda/ajustes/webhooks/{}", endpoint.id);
+    let mail = mailbox.mails(1).await.remove(0);
+    let message: Value = serde_json::from_str(&chat.request(1).await.body).unwrap();
+    assert_eq!(mail["subject"], "[Acme Ltda] “ERP” está falhando");
+    for said in [text(&mail["body"]), text(&message["text"])] {
+        assert!(said.contains("Workspace: Acme Ltda") && said.contains(&format!("{}{path}", server.origin)), "{said}");
+    }
+    assert_eq!(owner.get(&path).await.status, 200);
+    let page = owner.get("/w/acme-ltda/ajustes/alertas").await.text;
+    assert!(page.contains("um webhook de “Acme Ltda”") && page.contains(&path));
 }

@@ -13,6 +13,7 @@ use crate::domain::secret::Secret;
 #[template(path = "alerts/list.html")]
 struct AlertList<'a> {
     ui: &'a Ui,
+    workspace: &'a str,
     has_mail: bool,
     settings: AlertSettings,
     mailboxes: String,
@@ -34,7 +35,9 @@ pub async fn list(visit: &Visit, grant: Grant<Administer>) -> Result<HttpRespons
     let admins = admins.into_iter().filter(|admin| admin.wants_alerts).map(|admin| admin.email);
     let mailboxes = admins.chain(settings.addresses.clone()).collect::<Vec<_>>().join(", ");
     let page = alerts::list(&visit.app, grant, visit.query.paging()?).await?;
-    visit.page(msg!("alerts"), AlertList { ui: &visit.ui, has_mail: visit.app.has_mail(), settings, mailboxes, page })
+    let workspace = &visit.visitor()?.actor.workspace.name;
+    let has_mail = visit.app.has_mail();
+    visit.page(msg!("alerts"), AlertList { ui: &visit.ui, workspace, has_mail, settings, mailboxes, page })
 }
 
 fn render(visit: &Visit, form: &Form, settings: AlertSettings, admins: Vec<Admin>) -> Result<HttpResponse> {

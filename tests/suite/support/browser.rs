@@ -124,16 +124,6 @@ impl Browser {
         self.command("/url", json!({ "url": url })).await;
     }
 
-    /// Opens an empty tab, and returns the handle for [`Self::turn_to`].
-    pub async fn new_tab(&self) -> Value {
-        self.command("/window/new", json!({ "type": "tab" })).await["handle"].take()
-    }
-
-    pub async fn turn_to(&self, tab: &Value) {
-        self.command("/window", json!({ "handle": tab })).await;
-        self.emulate(1280, "light").await;
-    }
-
     /// Acts on the first match that takes it, in the open dialog if there is one, waiting for one to appear.
     async fn act(&self, xpath: &str, actions: &[(&str, Value)]) {
         let xpath = format!("((//dialog[@open])[last()] | //body[not(.//dialog[@open])]){xpath}");
@@ -171,16 +161,6 @@ impl Browser {
     pub async fn fill(&self, label: &str, value: &str) {
         let field = format!("//*[@id = //label[normalize-space()='{label}']/@for or @aria-label='{label}']");
         self.act(&field, &[("clear", json!({})), ("value", json!({ "text": value }))]).await;
-    }
-
-    /// Sends keys to an element, and leaves what it holds.
-    pub async fn type_into(&self, xpath: &str, keys: &str) {
-        self.act(xpath, &[("value", json!({ "text": keys }))]).await;
-    }
-
-    pub async fn sees_title(&self, words: &str) {
-        let loaded = "document.readyState == 'complete' && document.title";
-        eventually(async || self.evaluate(loaded).await.as_str()?.contains(words).then_some(())).await;
     }
 
     /// Waits for the words to show, and returns all the text of the page.

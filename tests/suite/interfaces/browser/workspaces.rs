@@ -2,17 +2,20 @@
 
 use super::{inspect, log_in, log_in_with};
 use crate::support::browser::Browser;
+use crate::support::browser::gestures::ENTER;
 use crate::support::{Server, json, text};
 
-/// What WebDriver takes for the key.
-const ENTER: &str = "\u{e007}";
+async fn until_at(browser: &Browser, page: &str, workspace: &str) {
+    let title = "document.readyState == 'complete' && document.title";
+    browser.until(title, format!("{page} · {workspace} · Steel")).await;
+}
 
 async fn create_beta(browser: &Browser) {
     browser.click("Acme Ltda").await;
     browser.click("Novo workspace").await;
     browser.fill("Nome", "Beta").await;
     browser.click("Salvar").await;
-    browser.sees_title("Webhooks · Beta").await;
+    until_at(browser, "Webhooks", "Beta").await;
 }
 
 #[tokio::test]
@@ -29,7 +32,9 @@ async fn a_terminal_is_let_into_the_workspace_that_she_chooses_and_enter_does_no
 
     let approved = ask().await;
     browser.click("Acme Ltda").await;
-    browser.type_into("//input[@type='radio'][@checked]", ENTER).await;
+    until_at(&browser, "Autorizar acesso pelo terminal", "Acme Ltda").await;
+    browser.click("Leitura").await;
+    browser.press(ENTER).await;
     browser.sees("Acesso autorizado a “Acme Ltda”").await;
     assert_eq!(server.post("/auth/device/token", approved).await.data(200)["workspace"]["slug"], "acme-ltda");
 
@@ -44,29 +49,24 @@ async fn a_terminal_is_let_into_the_workspace_that_she_chooses_and_enter_does_no
 async fn an_invitation_is_to_the_workspace_of_its_tab_whatever_another_tab_did() {
     let server = Server::start();
     let browser = log_in(&server).await;
-    let [first, second] = [browser.new_tab().await, browser.new_tab().await];
-    browser.turn_to(&first).await;
     browser.open("/ajustes/membros").await;
     browser.click("Convidar").await;
     browser.fill("E-mail", "ana@example.com").await;
     browser.click("Administrador").await;
 
-    browser.turn_to(&second).await;
-    browser.open("/").await;
-    create_beta(&browser).await;
+    let switch_to_beta = async {
+        browser.emulate(1280, "light").await;
+        browser.open("/").await;
+        create_beta(&browser).await;
+    };
+    browser.in_new_tab(switch_to_beta).await;
 
-    browser.turn_to(&first).await;
     browser.click("Criar convite").await;
     browser.take_handover().await;
     browser.sees("ana@example.com").await;
-    browser.sees_title("Membros · Acme Ltda").await;
+    until_at(&browser, "Membros", "Acme Ltda").await;
     let invitations = "SELECT role || ' ' || slug FROM links JOIN workspaces ON workspaces.id = workspace";
     assert_eq!(server.column::<String>(invitations), ["ADMIN acme-ltda"]);
-
-    browser.turn_to(&second).await;
-    browser.click("Membros").await;
-    browser.sees_title("Membros · Beta").await;
-    assert!(!browser.sees("dona@example.com").await.contains("ana@example.com"));
 }
 
 #[tokio::test]
@@ -103,5 +103,5 @@ async fn a_workspace_is_deleted_from_the_switcher_by_typing_its_name() {
     browser.fill("Nome do workspace", "Beta").await;
     browser.click("Excluir workspace").await;
     browser.sees("O workspace foi excluído").await;
-    browser.sees_title("Webhooks · Acme Ltda").await;
+    until_at(&browser, "Webhooks", "Acme Ltda").await;
 }

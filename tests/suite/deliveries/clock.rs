@@ -68,7 +68,10 @@ async fn backups_go_on_and_the_newest_is_kept_after_the_clock_is_set_back() {
 async fn keys_that_are_ahead_of_the_clock_are_not_given_out_twice() {
     let mut server = Server::start();
     let next_year = "(unixepoch() + 365 * 86400) * 1000000";
-    let alert = format!("INSERT INTO alerts SELECT {next_year}, id, 'test', NULL, '', NULL, 0, 0, 0 FROM workspaces");
+    let alert = format!(
+        "INSERT INTO alerts (id, workspace, kind, label, count, at, created_at)
+         SELECT {next_year}, id, 'test', '', 0, 0, 0 FROM workspaces"
+    );
     server.database().execute_batch(&alert).unwrap();
     server.process.kill_and_restart();
 

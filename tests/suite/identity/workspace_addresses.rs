@@ -1,5 +1,6 @@
 //! A page's address names its workspace, and one that names none leads into one.
 
+use regex::Regex;
 use reqwest::Method;
 
 use crate::support::person::Person;
@@ -84,7 +85,9 @@ async fn a_workspace_that_is_not_hers_looks_like_one_that_does_not_exist() {
     let missing = outsider.get("/w/nothing/ajustes/membros").await;
     let foreign = outsider.get("/w/acme-ltda/ajustes/membros").await;
     assert_eq!((missing.status, foreign.status), (404, 404));
-    assert_eq!(missing.text, foreign.text);
+    // Each drawing of a form has a random value.
+    let once = Regex::new(r#"name="once" value="\w+""#).unwrap();
+    assert_eq!(once.replace_all(&missing.text, ""), once.replace_all(&foreign.text, ""));
 
     let fields = [("email", "bia@example.com"), ("role", "ADMIN")];
     assert_eq!(outsider.post("/w/acme-ltda/ajustes/membros/convidar", &fields).await.status, 404);

@@ -24,7 +24,13 @@ const ROWS_PER_STEP: usize = 500;
 const ENDPOINTS: &str = "SELECT id FROM endpoints WHERE workspace = ?1";
 
 /// Each deletes up to `?2` rows of the workspace `?1`, once its events are gone.
-const THE_REST: [&str; 8] = [
+const THE_REST: [&str; 10] = [
+    "DELETE FROM events_to_erase
+     WHERE (erasure, event) IN (SELECT erasure, event
+                                FROM events_to_erase
+                                WHERE erasure IN (SELECT id FROM erasures WHERE workspace = ?1)
+                                LIMIT ?2)",
+    "DELETE FROM erasures WHERE id IN (SELECT id FROM erasures WHERE workspace = ?1 LIMIT ?2)",
     "DELETE FROM event_types WHERE id IN (SELECT id FROM event_types WHERE workspace = ?1 LIMIT ?2)",
     "DELETE FROM alerts WHERE id IN (SELECT id FROM alerts WHERE workspace = ?1 LIMIT ?2)",
     "DELETE FROM audit_entries WHERE id IN (SELECT id FROM audit_entries WHERE workspace = ?1 LIMIT ?2)",

@@ -138,6 +138,7 @@ async fn its_data_leaves_the_files_despite_a_crash_and_its_neighbours_keep_their
     }
     server.publish_many(5_000).await;
     server.until_all_have_succeeded().await;
+    server.post("/events/erasures", json!({ "text": "Maria Sigilosa", "dryRun": true })).await.data(202);
     let cursor = beta.get("/events?limit=100").await.data(200)["nextCursor"].take();
 
     // A reader keeps the WAL from being emptied, so the crash is sure to come before the end.
@@ -152,6 +153,7 @@ async fn its_data_leaves_the_files_despite_a_crash_and_its_neighbours_keep_their
     assert!(!server.files().contains("Sigilosa"));
     assert_eq!(tables_with_leftovers(&server), [""; 0]);
     assert_eq!(server.column::<i64>("SELECT count(*) FROM attempts"), [0]);
+    assert_eq!(server.column::<i64>("SELECT count(*) FROM events_to_erase"), [0]);
     assert_eq!(server.column::<String>("SELECT url FROM endpoints"), [""]);
     assert_eq!(server.column::<String>("SELECT data FROM events ORDER BY id"), kept);
     beta.get(&format!("/events?cursor={}", text(&cursor))).await.data(200);

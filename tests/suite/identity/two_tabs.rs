@@ -8,7 +8,7 @@ use steel_webhooks::domain::installation::urls;
 
 use crate::support::api::Answer;
 use crate::support::person::{Person, find, handover};
-use crate::support::{Recorder, Server, json};
+use crate::support::{Recorder, Server, json, text};
 
 /// Enough for most forms to be taken. The others are refused, and their answer is checked all the same.
 const FIELDS: [(&str, &str); 8] = [
@@ -53,7 +53,8 @@ impl Tab {
         owner.welcome(&format!("{slug}@example.com"), "MEMBER").await;
         owner.invitation("waiting@example.com", "MEMBER").await;
 
-        let mut ids = Vec::new();
+        let erasure = api.post("/events/erasures", json!({ "text": "nobody@example.com", "dryRun": true })).await;
+        let mut ids = vec![("/atividade/eventos/apagamentos", text(&erasure.data(202)["id"]).to_owned())];
         for (start, page, pattern) in [
             ("/atividade/eventos", "/atividade/eventos", r"/(evt_\w+)"),
             ("/atividade/entregas", "/atividade/entregas", r"/(dlv_\w+)"),
@@ -135,7 +136,9 @@ async fn every_page_and_form_stays_in_its_own_workspace() {
 
             assert!([200, 303, 422].contains(&answer.status), "{answer:?}");
             tab.assert_holds(&answer);
-            assert!(!other.ids[..4].iter().any(|(_, id)| answer.text.contains(id)), "{answer:?}");
+            // A type's name is in both workspaces, and a session in neither.
+            let shows = |id: &str| id != "own.thing" && !id.starts_with("ses_") && answer.text.contains(id);
+            assert!(!other.ids.iter().any(|(_, id)| shows(id)), "{answer:?}");
             assert_eq!(other.state(&server), before);
         }
     }

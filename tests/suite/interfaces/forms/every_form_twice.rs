@@ -63,9 +63,10 @@ impl Tour<'_> {
     }
 
     fn assert_is_complete(&self) {
+        let placeholder = Regex::new(r"\{\w+\}").unwrap();
         let mut missed = BTreeSet::new();
         for route in steel_webhooks::web::routes().iter().filter(|route| route.method == "POST") {
-            let pattern = Regex::new(r"\{\w+\}").unwrap().replace(route.path, "[^/]+");
+            let pattern = placeholder.replace(route.path, "[^/]+");
             let pattern = Regex::new(&format!("^{pattern}$")).unwrap();
             if !self.sent.iter().any(|path| pattern.is_match(path)) {
                 missed.insert(route.path);

@@ -5,7 +5,7 @@ use console::style;
 use reqwest::Method;
 
 use super::failure::{Failure, Result};
-use super::input;
+use super::input::TypeAndPeriod;
 use super::output::{self, Output, cell};
 use super::paging::{Paging, Table};
 use super::remote::Remote;
@@ -39,13 +39,8 @@ pub struct List {
     status: Option<String>,
     #[arg(long, value_name = "ID")]
     event: Option<String>,
-    #[arg(long = "type", value_name = "TYPE")]
-    event_type: Option<String>,
-    /// A time with its zone, a date for that whole day, or how long ago, such as 3d
-    #[arg(long, value_name = "WHEN", value_parser = input::since)]
-    since: Option<String>,
-    #[arg(long, value_name = "WHEN", value_parser = input::until)]
-    until: Option<String>,
+    #[command(flatten)]
+    narrowing: TypeAndPeriod,
     #[command(flatten)]
     paging: Paging,
 }
@@ -176,9 +171,9 @@ impl List {
                 endpoint_id: param(&self.endpoint),
                 status: param(&self.status),
                 event_id: param(&self.event),
-                event_type: param(&self.event_type),
-                since: param(&self.since),
-                until: param(&self.until),
+                event_type: param(&self.narrowing.event_type),
+                since: param(&self.narrowing.since),
+                until: param(&self.narrowing.until),
                 page,
             };
             remote.answer(remote.request_with_query(Method::GET, &["webhooks", "deliveries"], &query)).await

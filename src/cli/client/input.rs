@@ -60,6 +60,18 @@ pub async fn json_argument(argument: String) -> Result<Box<RawValue>> {
     })
 }
 
+// The flags that narrow a list of events or deliveries.
+#[derive(clap::Args)]
+pub struct TypeAndPeriod {
+    #[arg(long = "type", value_name = "TYPE")]
+    pub event_type: Option<String>,
+    /// A time with its zone, a date for that whole day, or how long ago, such as 3d
+    #[arg(long, value_name = "WHEN", value_parser = since)]
+    pub since: Option<String>,
+    #[arg(long, value_name = "WHEN", value_parser = until)]
+    pub until: Option<String>,
+}
+
 /// The start of a period. A date alone is a day on this machine's clock.
 pub fn since(text: &str) -> std::result::Result<String, String> {
     moment(text, Period::whole_day(text, &TimeZone::system()).and_then(|day| day.since))

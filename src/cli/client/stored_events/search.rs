@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use crate::api::handlers::search::SearchQuery;
 use crate::cli::client::failure::Result;
-use crate::cli::client::input;
+use crate::cli::client::input::TypeAndPeriod;
 use crate::cli::client::output::{self, Output, cell, inert};
 use crate::cli::client::paging::{Paging, Table};
 use crate::cli::client::remote::Remote;
@@ -23,13 +23,8 @@ pub struct Search {
     /// The data must have them all, in any order; letter case and accents do not matter
     #[arg(required = true)]
     words: Vec<String>,
-    #[arg(long = "type", value_name = "TYPE")]
-    event_type: Option<String>,
-    /// A time with its zone, a date for that whole day, or how long ago, such as 3d
-    #[arg(long, value_name = "WHEN", value_parser = input::since)]
-    since: Option<String>,
-    #[arg(long, value_name = "WHEN", value_parser = input::until)]
-    until: Option<String>,
+    #[command(flatten)]
+    narrowing: TypeAndPeriod,
     #[command(flatten)]
     paging: Paging,
 }
@@ -51,9 +46,9 @@ impl Search {
         let fetch = async |page| {
             let query = SearchQuery {
                 q: Param::from_iter([typed.clone()]),
-                event_type: param(&self.event_type),
-                since: param(&self.since),
-                until: param(&self.until),
+                event_type: param(&self.narrowing.event_type),
+                since: param(&self.narrowing.since),
+                until: param(&self.narrowing.until),
                 page,
             };
             remote.answer(remote.request_with_query(Method::GET, &["events", "search"], &query)).await

@@ -70,7 +70,7 @@ async fn options_are_set_under_advanced_with_a_live_preview_and_outlast_another_
     browser.sees("1 de 20").await;
     browser.click("Editar").await;
     browser.click("Salvar").await;
-    browser.sees("Alterações salvas").await;
+    browser.sees("Nada foi alterado").await;
     assert_eq!((&before["rateLimit"], &before["ordered"], &before), (&json!(2.5), &json!(true), &endpoint().await));
     browser.click("Enviar teste").await;
     let ping = receiver.request(1).await;

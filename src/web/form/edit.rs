@@ -3,6 +3,8 @@
 //! The form carries fingerprints of what each field held when it was drawn. They tell which fields she has changed,
 //! and which have changed in the store meanwhile. A field that is in both groups is a conflict.
 
+use std::fmt;
+
 use itertools::Itertools;
 
 use super::Form;
@@ -16,6 +18,8 @@ use crate::web::notice::Notice;
 
 /// Hidden fields, which are no part of the record.
 const PLUMBING: [&str; 4] = ["csrf", "once", "shown", "next"];
+
+const CONFLICT: &str = "conflict";
 
 /// A record as its form would show it now. One that is still to be made has only blank fields.
 #[derive(Default)]
@@ -45,12 +49,19 @@ impl Stored {
         }
     }
 
-    /// For each field, that of its value in the form and that of its description.
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.values.names().chain(self.stand_ins.names()).unique()
+    }
+
+    fn fingerprints_of(&self, name: &str) -> Fingerprints {
+        let value = fingerprint_of_field(&self.values, name);
+        Fingerprints { value, description: fingerprint(&self.description(name)) }
+    }
+
     fn fingerprints(&self) -> Params {
         let mut all = Params::default();
-        for name in self.values.names().chain(self.stand_ins.names()).unique() {
-            let description = fingerprint(&self.description(name));
-            all = all.with(name, format!("{} {description}", fingerprint_of_field(&self.values, name)));
+        for name in self.names() {
+            all = all.with(name, self.fingerprints_of(name).to_string());
         }
         all
     }
@@ -117,16 +128,27 @@ impl Edit {
             return Ok(());
         }
         let message = msg!("changed-meanwhile", value = self.current(name));
-        Err(Problem::new("conflict", message).at(name).into())
+        Err(Problem::new(CONFLICT, message).at(name).into())
     }
 
-    /// The form to show again. It counts as drawn now, so that saving once more overrules the conflicts that it names.
+    /// The form to show again. Saving once more overrules the conflicts that it names, and no others.
     pub fn refused(&self, error: Error) -> Result<Form> {
         if error.is_not_found() {
             return Err(error);
         }
-        let shown = self.stored.fingerprints().encoded();
-        Ok(Form { shown, conflicts: self.conflicts(), ..Form::refused(self.values.clone(), error) })
+        let conflicts = self.conflicts();
+        let told = conflicts.iter().chain([&error]).filter(|error| error.problem.code == CONFLICT);
+        let told = told.map(|error| error.problem.place()).collect_vec();
+
+        let mut shown = Params::default();
+        for name in self.stored.names().chain(self.shown.names()).unique() {
+            let mut fingerprints = self.stored.fingerprints_of(name);
+            if !told.iter().any(|told| told == name) {
+                fingerprints.description = self.was_shown(name).description;
+            }
+            shown = shown.with(name, fingerprints.to_string());
+        }
+        Ok(Form { shown: shown.encoded(), conflicts, ..Form::refused(self.values.clone(), error) })
     }
 
     pub fn notice(&self) -> Notice {
@@ -139,7 +161,7 @@ impl Edit {
             let is_same = fingerprint_of_field(&self.values, name) == fingerprint_of_field(&self.stored.values, name);
             if self.is_outdated(name) && !is_same {
                 let message = msg!("edit-conflict", value = self.current(name));
-                conflicts.push(Problem::new("conflict", message).at(name.as_str()).into());
+                conflicts.push(Problem::new(CONFLICT, message).at(name.as_str()).into());
             }
         }
         conflicts
@@ -164,8 +186,16 @@ impl Edit {
 }
 
 struct Fingerprints {
+    /// Of the field's value in the form, which tells whether she changed it.
     value: String,
+    /// Of what was stored as far as she knows, which tells whether someone else did.
     description: String,
+}
+
+impl fmt::Display for Fingerprints {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.value, self.description)
+    }
 }
 
 /// It ignores what a browser changes by itself: the order of ticked boxes, and line ends.

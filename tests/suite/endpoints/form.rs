@@ -46,7 +46,9 @@ async fn a_credential_typed_for_one_address_does_not_go_to_another() {
     let stale = Form::open(&owner, &page_of(&endpoint, "/editar")).await;
     server.patch(&endpoint.path, json!({ "url": "http://127.0.0.1:2/" })).await.data(200);
 
-    let refusal = stale.with("headers", "Authorization: Bearer abc").send(&owner).await;
+    // Another refusal comes first, which tells her nothing of the address.
+    let mistyped = stale.with("headers", "Authorization: Bearer abc").with("rateLimit", "abc").send(&owner).await;
+    let refusal = Form::on(&mistyped, "/editar").with("rateLimit", "5").send(&owner).await;
     assert!(refusal.text.contains("agora é “http://127.0.0.1:2/”"));
     assert_eq!(server.get(&endpoint.path).await.data(200)["headerNames"], json!([]));
 }

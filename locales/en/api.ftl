@@ -214,6 +214,7 @@ header-line-invalid = Write one header a line, like this: Name: value
 header-replaced-and-removed = This header has a new value and is also marked for removal. Choose one of the two.
 header-clashes-with-oauth2 = OAuth2 already sends the Authorization header. Use one or the other.
 credentials-do-not-move = The address has moved to another server, and stored credentials do not follow it. Give them again, or remove them.
+headers-do-not-move = The address has moved to another server, and stored headers do not follow it. Give again or remove: { $names }.
 url-is-masked = Part of this URL is hidden. Type the whole URL, with its key.
 url-is-lost = The secret part of this URL was lost with the master key. Type the whole URL again.
 url-needed-to-show = To make the URL no longer secret, type all of it again.

@@ -78,8 +78,11 @@ error-title = That could not be done
 error-not-found = Not found
 form-from-elsewhere = This form came from another site, and was refused.
 form-already-sent = This form was sent already, and nothing was done again. To repeat the action, open the page anew.
-edit-conflict = This field was changed after you opened the form, and is now “{ $value }”. Nothing was saved. To keep your value, save again.
-changed-meanwhile = This field was changed after you opened the form, and is now “{ $value }”. Nothing was saved. Check that your changes still apply, and save again.
+edit-conflict = { $change } Nothing was saved. To keep your value, save again.
+changed-meanwhile = { $change } Nothing was saved. Check that your changes still apply, and save again.
+field-was-changed = This field was changed after you opened the form, and is now “{ $value }”.
+field-was-cleared = This field was changed after you opened the form, and is now empty.
+secret-field-was-changed = The stored value was changed after you opened the form.
 form-outdated = This page is out of date, perhaps because you logged in again in another tab. Reload it and try again.
 
 ## Keeping what was typed, and live pages

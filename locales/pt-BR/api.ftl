@@ -214,6 +214,7 @@ header-line-invalid = Escreva um cabeçalho por linha, assim: Nome: valor
 header-replaced-and-removed = Este cabeçalho tem um valor novo e também está marcado para remover. Escolha um dos dois.
 header-clashes-with-oauth2 = O OAuth2 já envia o cabeçalho Authorization. Use um ou outro.
 credentials-do-not-move = O endereço mudou de servidor, e as credenciais guardadas não vão junto. Informe-as de novo ou remova-as.
+headers-do-not-move = O endereço mudou de servidor, e os cabeçalhos guardados não vão junto. Informe de novo ou remova: { $names }.
 url-is-masked = Esta URL tem uma parte oculta. Digite a URL inteira, com a chave.
 url-is-lost = A parte secreta desta URL se perdeu com a chave mestra. Digite a URL inteira de novo.
 url-needed-to-show = Para que a URL deixe de ser secreta, digite-a inteira de novo.

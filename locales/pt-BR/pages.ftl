@@ -78,8 +78,11 @@ error-title = Não foi possível continuar
 error-not-found = Não encontrado
 form-from-elsewhere = Este formulário veio de outro site e foi recusado.
 form-already-sent = Este formulário já foi enviado, e nada foi feito de novo. Para repetir a ação, abra a página outra vez.
-edit-conflict = Este campo foi alterado depois que você abriu o formulário, e agora é “{ $value }”. Nada foi salvo. Para ficar com o seu valor, salve de novo.
-changed-meanwhile = Este campo foi alterado depois que você abriu o formulário, e agora é “{ $value }”. Nada foi salvo. Confira se as suas alterações ainda valem e salve de novo.
+edit-conflict = { $change } Nada foi salvo. Para ficar com o seu valor, salve de novo.
+changed-meanwhile = { $change } Nada foi salvo. Confira se as suas alterações ainda valem e salve de novo.
+field-was-changed = Este campo foi alterado depois que você abriu o formulário, e agora é “{ $value }”.
+field-was-cleared = Este campo foi alterado depois que você abriu o formulário, e agora está vazio.
+secret-field-was-changed = O valor guardado foi alterado depois que você abriu o formulário.
 form-outdated = Esta página ficou desatualizada, talvez porque você entrou de novo em outra aba. Recarregue e tente de novo.
 
 ## Keeping what was typed, and live pages

@@ -2,6 +2,8 @@
 //!
 //! Stored ones never follow a URL to another origin, where whoever moved it could read them.
 
+use itertools::Itertools;
+
 use crate::domain::endpoints::credentials::{self, Credentials};
 use crate::domain::endpoints::options::{EndpointFields, OAuth2Client, OAuth2Fields, Options};
 use crate::domain::endpoints::url_secrets;
@@ -43,7 +45,8 @@ impl Authentication<'_> {
         let mut headers = self.credentials.headers.clone();
         headers.retain(|name, _| !fields.changes_header(name));
         if self.has_moved && !headers.is_empty() {
-            return Err(must_be_given_again());
+            let names = headers.keys().join(", ");
+            return Err(Problem { message: msg!("headers-do-not-move", names = names), ..must_be_given_again() });
         }
         if let Some(Some(given)) = &fields.headers {
             headers = given.clone();

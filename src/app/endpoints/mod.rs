@@ -4,6 +4,7 @@ pub mod activity;
 mod authentication;
 pub mod checker;
 mod configure;
+pub mod credential_marks;
 pub(super) mod lookup;
 pub mod preview;
 pub mod signing_secrets;

@@ -7,6 +7,8 @@ use std::collections::BTreeMap;
 
 use aes_gcm::Aes256Gcm;
 use aes_gcm::aead::{Aead, KeyInit, Payload};
+use hmac::{Hmac, Mac};
+use sha2::Sha256;
 
 use crate::domain::id::{Id, SecretId};
 use crate::domain::secret::Secret;
@@ -84,6 +86,13 @@ impl Keyring {
         let ciphertext =
             Aes256Gcm::new(key.into()).encrypt(&nonce.into(), payload).expect("secrets are far below GCM's size limit");
         Sealed { id, key_version, bytes: [&nonce[..], &ciphertext].concat() }
+    }
+
+    /// Differs for different texts, and without the key tells nothing of them.
+    pub fn mark(&self, text: &str) -> String {
+        let key = self.keys.values().next_back().expect("a keyring has a key");
+        let mac = Hmac::<Sha256>::new_from_slice(key).expect("HMAC takes a key of any length");
+        const_hex::encode(mac.chain_update(text).finalize().into_bytes())
     }
 
     pub fn open(&self, sealed: &Sealed) -> Option<Secret> {

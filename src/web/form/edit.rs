@@ -9,6 +9,7 @@ use itertools::Itertools;
 
 use super::Form;
 use crate::app::{Error, Result};
+use crate::domain::i18n::Message;
 use crate::domain::problem::Problem;
 use crate::domain::secret::Secret;
 use crate::domain::text;
@@ -26,16 +27,24 @@ const CONFLICT: &str = "conflict";
 pub struct Stored {
     values: Params,
     stand_ins: Params,
+    /// The fields whose stand-in is a mark, and not words.
+    marked: Vec<String>,
 }
 
 impl Stored {
     pub fn new(values: Params) -> Self {
-        Self { values, stand_ins: Params::default() }
+        Self { values, ..Self::default() }
     }
 
     /// Words for what is stored, where the field is a hidden secret or holds codes that mean nothing to a reader.
     pub fn described(self, name: &str, words: impl Into<String>) -> Self {
         Self { stand_ins: self.stand_ins.with(name, words), ..self }
+    }
+
+    /// For a secret of which nothing is shown: a mark that changes with it.
+    pub fn marked(mut self, name: &str, mark: &str) -> Self {
+        self.marked.push(name.to_owned());
+        self.described(name, mark)
     }
 
     pub fn form(&self) -> Form {
@@ -127,7 +136,7 @@ impl Edit {
         if !self.is_outdated(name) {
             return Ok(());
         }
-        let message = msg!("changed-meanwhile", value = self.current(name));
+        let message = msg!("changed-meanwhile", change = self.their_change(name));
         Err(Problem::new(CONFLICT, message).at(name).into())
     }
 
@@ -160,7 +169,7 @@ impl Edit {
         for name in &self.changed {
             let is_same = fingerprint_of_field(&self.values, name) == fingerprint_of_field(&self.stored.values, name);
             if self.is_outdated(name) && !is_same {
-                let message = msg!("edit-conflict", value = self.current(name));
+                let message = msg!("edit-conflict", change = self.their_change(name));
                 conflicts.push(Problem::new(CONFLICT, message).at(name.as_str()).into());
             }
         }
@@ -171,9 +180,15 @@ impl Edit {
         fingerprint(&self.stored.description(name)) != self.was_shown(name).description
     }
 
-    fn current(&self, name: &str) -> String {
+    fn their_change(&self, name: &str) -> Message {
         let description = self.stored.description(name);
-        text::excerpt(&description.split_whitespace().join(" "))
+        if description.is_empty() {
+            return msg!("field-was-cleared");
+        }
+        if self.stored.marked.iter().any(|marked| marked == name) {
+            return msg!("secret-field-was-changed");
+        }
+        msg!("field-was-changed", value = text::excerpt(&description.split_whitespace().join(" ")))
     }
 
     /// A field that has no fingerprints was blank.

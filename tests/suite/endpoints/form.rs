@@ -27,7 +27,7 @@ async fn each_stored_header_is_kept_replaced_or_removed_by_itself() {
     let malformed = form.clone().with("headers.X-Old", "ação").send(&owner).await;
     assert!(malformed.text.contains(r#"id="note-headers.X-Old" class="note"><p class="error""#), "{malformed:?}");
     let moved = form.clone().with("url", "http://127.0.0.1:1/").send(&owner).await;
-    assert!(moved.text.contains("as credenciais guardadas não vão junto"));
+    assert!(moved.text.contains("Informe de novo ou remova: Authorization, X-Old."));
 
     assert_eq!(form.with("headers.X-Old", "replaced").send(&owner).await.status, 303);
     server.ping(&endpoint).await;
@@ -155,4 +155,32 @@ async fn a_dialog_opened_before_a_rotation_does_not_end_the_new_secret() {
 
     assert!(stale.with("when", "now").send(&owner).await.text.contains("não foi trocado de novo"));
     assert_eq!(handover(&owner.post(&page_of(&endpoint, "/revelar"), &[]).await), secret);
+}
+
+#[tokio::test]
+async fn a_stale_form_does_not_overwrite_a_credential_that_someone_else_gave() {
+    let server = Server::start();
+    let oauth2 = |secret| json!({ "tokenUrl": "http://127.0.0.1:1/", "clientId": "steel", "clientSecret": secret });
+    let first = json!({ "headers": { "X-Key": "one" }, "oauth2": oauth2("one") });
+    let endpoint = server.endpoint_having("http://127.0.0.1:1/", first).await;
+    let owner = Person::owner(&server.origin).await;
+    let stale = Form::open(&owner, &page_of(&endpoint, "/editar")).await;
+    server.patch(&endpoint.path, json!({ "description": "Not a credential" })).await.data(200);
+    assert_eq!(stale.clone().with("headers.X-Key", "two").send(&owner).await.status, 303);
+    let theirs = json!({ "headers": { "X-Key": "three", "X-New": "three" }, "oauth2": oauth2("three") });
+    server.patch(&endpoint.path, theirs).await.data(200);
+
+    for (field, typed) in [
+        ("headers.X-Key", "mine"),
+        ("removeHeaders", "X-Key"),
+        ("headers", "x-new: mine"),
+        ("oauth2.clientSecret", "mine"),
+    ] {
+        let refusal = stale.clone().with(field, typed).send(&owner).await;
+        assert!(refusal.text.contains("O valor guardado foi alterado"), "{field}");
+        assert_eq!(Form::on(&refusal, "/editar").send(&owner).await.status, 303, "{field}");
+        // Someone else again.
+        let theirs = json!({ "headers": { "X-Key": field, "X-New": field }, "oauth2": oauth2(field) });
+        server.patch(&endpoint.path, theirs).await.data(200);
+    }
 }

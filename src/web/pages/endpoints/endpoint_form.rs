@@ -3,6 +3,7 @@
 use super::endpoint_actions::hand_over_secret;
 use super::option_fields::{self, Control};
 use super::{endpoint_options, header_rows};
+use crate::app::endpoints::credential_marks::{self, Marks};
 use crate::app::endpoints::preview::{self, Draft, Preview};
 use crate::app::endpoints::{self, EndpointFields};
 use crate::domain::endpoints::endpoint::Endpoint;
@@ -74,10 +75,13 @@ struct PreviewText<'a> {
     preview: Result<Preview>,
 }
 
+const CERTIFICATE_FIELD: &str = "clientCertificate.certificatePem";
+
 /// What the form is about.
 struct Subject {
     /// Absent for a new one.
     endpoint: Option<Endpoint>,
+    marks: Marks,
     /// The types that have a box to tick.
     types: Vec<TypeSummary>,
 }
@@ -88,11 +92,12 @@ impl Subject {
         let mut types = app::events::catalogue::list(&visit.app, grant.also()?).await?;
         types.retain(|summary| !summary.name.is_reserved());
         if id.is_empty() {
-            return Ok(Self { endpoint: None, types });
+            return Ok(Self { endpoint: None, marks: Marks::default(), types });
         }
         let id = Id::parse(id).ok_or_else(Error::not_found)?;
         let endpoint = endpoints::get(&visit.app, grant.also()?, id).await?;
-        Ok(Self { endpoint: Some(endpoint), types })
+        let marks = credential_marks::get(&visit.app, grant.clone(), id).await?;
+        Ok(Self { endpoint: Some(endpoint), marks, types })
     }
 
     fn hidden_url(&self) -> Option<&str> {
@@ -120,7 +125,13 @@ impl Subject {
             }
         }
         values = values.with("patterns", patterns.join(", "));
-        Stored::new(values).described("url", &endpoint.url)
+        let mut stored = Stored::new(values).described("url", &endpoint.url);
+        for (header, mark) in &self.marks.headers {
+            stored = stored.marked(&header_rows::field_name(header), mark);
+        }
+        stored
+            .marked("oauth2.clientSecret", self.marks.client_secret.as_deref().unwrap_or_default())
+            .marked(CERTIFICATE_FIELD, self.marks.certificate.as_deref().unwrap_or_default())
     }
 
     /// The value of the box that stands for a subscription, if there is one.
@@ -201,17 +212,34 @@ pub async fn create(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse>
     }
 }
 
+/// The fields whose stored values a change replaces or depends on, even if she typed nothing in them.
+fn fields_relied_on(subject: &Subject, change: &EndpointFields) -> Vec<String> {
+    let mut fields = Vec::new();
+    // She meant her credentials for the addresses that she saw.
+    if change.gives_credentials() {
+        fields.extend(["url", "oauth2.tokenUrl"]);
+    }
+    if change.events.is_some() {
+        fields.extend(["events", "patterns"]);
+    }
+    if change.client_certificate.is_some() {
+        fields.push(CERTIFICATE_FIELD);
+    }
+    if matches!(change.oauth2, Some(None)) {
+        fields.push("oauth2.clientSecret");
+    }
+    let headers = subject.marks.headers.keys().filter(|header| change.changes_header(header));
+    fields.into_iter().map(str::to_owned).chain(headers.map(|header| header_rows::field_name(header))).collect()
+}
+
 pub async fn update(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
     let subject = Subject::load(visit, &grant, visit.segment("id")).await?;
     let edit = Edit::new(&visit.fields, subject.stored(&visit.ui));
     let saved = async {
         edit.check()?;
         let change = fields(&visit.ui, &edit)?;
-        // She meant her credentials for the addresses that she saw.
-        if change.gives_credentials() {
-            for address in ["url", "oauth2.tokenUrl"] {
-                edit.check_still_holds(address)?;
-            }
+        for field in fields_relied_on(&subject, &change) {
+            edit.check_still_holds(&field)?;
         }
         endpoints::update(&visit.app, grant, visit.id()?, change).await
     };

@@ -1,6 +1,7 @@
 //! The form's fixed headers: a row for each stored one, to keep, replace or remove, and a field for new ones.
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 
 use crate::domain::endpoints::credentials;
 use crate::domain::problem::{At, Problem};
@@ -13,6 +14,12 @@ const ROW_PREFIX: &str = "headers.";
 
 pub fn field_name(header: &str) -> String {
     format!("{ROW_PREFIX}{header}")
+}
+
+/// The stored headers, and any that she has typed a value for since someone else removed it.
+pub fn names(stored: &[String], form: &Params) -> Vec<String> {
+    let typed = form.names().filter_map(|field| field.strip_prefix(ROW_PREFIX));
+    stored.iter().map(String::as_str).chain(typed).unique().map(str::to_owned).collect()
 }
 
 /// The new value of each header that she changed, or none for one to remove.

@@ -2,6 +2,7 @@
 
 pub mod edit;
 pub mod once;
+pub mod turn;
 
 use std::cell::RefCell;
 use std::collections::HashSet;

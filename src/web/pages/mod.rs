@@ -20,8 +20,8 @@ mod prelude {
     pub use crate::domain::installation::urls;
     pub use crate::http::Params;
     pub use crate::msg;
-    pub use crate::web::form::Form;
     pub use crate::web::form::edit::{Edit, Stored};
+    pub use crate::web::form::{Form, turn};
     pub use crate::web::notice::Notice;
     pub use crate::web::respond::{Handover, Question};
     pub use crate::web::ui::Ui;

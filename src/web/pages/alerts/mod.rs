@@ -88,6 +88,7 @@ fn change(visit: &Visit, edit: &Edit) -> Result<Change> {
 }
 
 pub async fn save(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {
+    let _turn = turn::take(visit).await;
     let (settings, admins) = alerts::settings(&visit.app, grant.clone()).await?;
     let edit = Edit::new(&visit.fields, stored(&settings, &admins));
     match async { alerts::save(&visit.app, grant, change(visit, &edit)?).await }.await {

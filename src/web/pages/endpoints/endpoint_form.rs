@@ -233,6 +233,7 @@ fn fields_relied_on(subject: &Subject, change: &EndpointFields) -> Vec<String> {
 }
 
 pub async fn update(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    let _turn = turn::take(visit).await;
     let subject = Subject::load(visit, &grant, visit.segment("id")).await?;
     let edit = Edit::new(&visit.fields, subject.stored(&visit.ui));
     let saved = async {

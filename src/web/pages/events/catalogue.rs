@@ -104,6 +104,7 @@ pub async fn create(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse>
 }
 
 pub async fn update(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    let _turn = turn::take(visit).await;
     let stored = stored(visit, &grant).await?;
     save(visit, grant, visit.segment("type"), stored).await
 }

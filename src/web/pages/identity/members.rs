@@ -91,6 +91,7 @@ pub async fn role_form(visit: &Visit, grant: Grant<Administer>) -> Result<HttpRe
 }
 
 pub async fn change_role(visit: &Visit, grant: Grant<Administer>) -> Result<HttpResponse> {
+    let _turn = turn::take(visit).await;
     let (member, seen) = member(visit, grant.clone()).await?;
     let edit = Edit::new(&visit.fields, stored_role(visit, &member));
     let save = async { members::change_role(&visit.app, grant.clone(), member.user.id, role(&edit.values)?).await };

@@ -131,3 +131,15 @@ async fn a_stale_form_does_not_remove_a_chat_that_she_never_saw() {
     assert_eq!(with_first.with("chatService", "").send(&owner).await.status, 422);
     assert!(owner.get("/ajustes/alertas/editar").await.text.contains("/…cond"));
 }
+
+#[tokio::test]
+async fn of_two_saves_at_the_same_instant_one_is_told_of_the_other() {
+    let server = Server::start();
+    let endpoint = server.endpoint("http://127.0.0.1:1/").await;
+    let owner = Person::owner(&server.origin).await;
+    let form = Form::open(&owner, &format!("/w/acme-ltda/ajustes/webhooks/{}/editar", endpoint.id)).await;
+    let hers = form.clone().with("description", "ERP");
+    let his = form.with("description", "Loja");
+    let (hers, his) = tokio::join!(hers.send(&owner), his.send(&owner));
+    assert_eq!(BTreeSet::from([hers.status, his.status]), BTreeSet::from([303, 422]));
+}

@@ -372,6 +372,7 @@ all-events-help = Including types that are added later.
 advanced = Advanced
 patterns = Subscribe by prefix
 patterns-help = Comma-separated. A prefix includes types that are added later.
+patterns-beside-all-events = “All events” is ticked, and includes these already. Untick it to subscribe to these alone, or leave this field blank.
 own-secret = Use a secret that the receiver already has
 own-secret-help = Left blank, a new one is made.
 register = Add

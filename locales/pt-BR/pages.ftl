@@ -377,6 +377,7 @@ all-events-help = Inclusive os tipos que vierem depois.
 advanced = Avançado
 patterns = Assinar por prefixo
 patterns-help = Separados por vírgula. Um prefixo inclui os tipos que vierem depois.
+patterns-beside-all-events = “Todos os eventos” está marcado e já inclui estes. Desmarque-o para assinar só estes, ou deixe este campo em branco.
 own-secret = Usar um segredo que o destino já tem
 own-secret-help = Em branco, geramos um novo.
 register = Cadastrar

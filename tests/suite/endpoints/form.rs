@@ -184,3 +184,14 @@ async fn a_stale_form_does_not_overwrite_a_credential_that_someone_else_gave() {
         server.patch(&endpoint.path, theirs).await.data(200);
     }
 }
+
+#[tokio::test]
+async fn a_prefix_that_all_events_would_swallow_is_refused_and_not_called_saved() {
+    let server = Server::start();
+    let endpoint = server.endpoint("http://127.0.0.1:1/").await;
+    let owner = Person::owner(&server.origin).await;
+    let form = Form::open(&owner, &page_of(&endpoint, "/editar")).await.with("patterns", "crm.*");
+    assert!(form.send(&owner).await.text.contains("já inclui estes"));
+    assert_eq!(form.with("events", "").send(&owner).await.status, 303);
+    assert_eq!(server.get(&endpoint.path).await.data(200)["events"], json!(["crm.*"]));
+}

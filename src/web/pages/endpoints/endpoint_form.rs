@@ -11,6 +11,7 @@ use crate::domain::endpoints::options::{Options, Section};
 use crate::domain::endpoints::url_secrets;
 use crate::domain::events::catalogue::TypeSummary;
 use crate::domain::id::Id;
+use crate::domain::problem::Problem;
 use crate::domain::secret::Secret;
 use crate::domain::{json, text};
 use crate::web::pages::events::catalogue::{Module, by_module};
@@ -156,9 +157,13 @@ fn render(visit: &Visit, subject: &Subject, form: &Form) -> Result<HttpResponse>
     visit.form_dialog(if is_new { msg!("new-webhook") } else { msg!("edit-webhook") }, form, content)
 }
 
+fn wants_all_events(form: &Params) -> bool {
+    form.all("events").any(|pattern| pattern == "*")
+}
+
 /// The boxes that were ticked, and the patterns typed under Avançado.
 fn events(form: &Params) -> Vec<String> {
-    if form.all("events").any(|pattern| pattern == "*") {
+    if wants_all_events(form) {
         return vec!["*".to_owned()];
     }
     let typed = text::words(form.raw("patterns"));
@@ -167,6 +172,10 @@ fn events(form: &Params) -> Vec<String> {
 
 /// Only what she changed. On a new endpoint, that is all that she filled in.
 fn fields(ui: &Ui, edit: &Edit) -> Result<EndpointFields> {
+    let has_typed_patterns = edit.has_changed("patterns") && edit.values.get("patterns").is_some();
+    if has_typed_patterns && wants_all_events(&edit.values) {
+        return Err(Problem::new("ambiguous", msg!("patterns-beside-all-events")).at("patterns").into());
+    }
     Ok(EndpointFields {
         url: edit.typed("url"),
         events: edit.has_changed_any(&["events", "patterns"]).then(|| events(&edit.values)),

@@ -7,6 +7,7 @@ import { content, fieldsOf, tell, text } from "./page.js";
 
 const MOST_FORM_BYTES = Number(document.body.dataset.formBytes);
 const RETRY_MS = 3000;
+const PREVIEWING = "details:has(> #preview)";
 
 /** @param {Element} holder */
 function showRefusal(holder) {
@@ -39,11 +40,12 @@ function showInForm(form, message) {
 }
 
 /**
- * For a request with no button to press again: a step of a long search or count, or a filter whose rows did not come.
+ * For a request with no button to press again: a preview, a step of a long search or count, or a filter's rows.
  * @param {Element} source
  */
 function retryIfAutomatic(source) {
-  if (source.matches("[hx-trigger^=load]")) htmx.process(source, true);
+  if (source.matches(PREVIEWING)) htmx.trigger(source, "toggle");
+  else if (source.matches("[hx-trigger^=load]")) htmx.process(source, true);
   else if (source.id === "filters") htmx.trigger(source, "retry");
 }
 
@@ -55,7 +57,9 @@ function showFailure(exchange, message) {
   const source = exchange.sourceElement;
   const isFinal = exchange.hx?.retarget && (exchange.response?.status ?? 0) < 500;
   if (!isFinal) setTimeout(retryIfAutomatic, RETRY_MS, source);
-  if (source.matches(".dialog form")) showInForm(source, message);
+  // An earlier preview would pass for that of what is typed now.
+  if (source.matches(PREVIEWING)) source.querySelector("#preview")?.replaceChildren(message);
+  else if (source.matches(".dialog form")) showInForm(source, message);
   else tell(message);
 }
 

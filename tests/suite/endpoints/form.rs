@@ -93,7 +93,10 @@ async fn the_preview_shows_what_saving_would_send() {
 
     let plain = preview(form.clone().with("preset", "")).await.text;
     assert!(plain.contains("createdAt") && !plain.contains("mrkdwn"));
+    assert_eq!(form.value("template"), "");
     let discord = form.with("preset", "discord");
+    let own = preview(discord.clone().with("template", "{}")).await.text;
+    assert!(own.contains("no lugar do formato do Discord"));
     let shown = preview(discord.clone()).await.text;
     assert!(shown.contains("allowed_mentions") && !shown.contains("mrkdwn"));
     discord.send(&owner).await;

@@ -6,8 +6,9 @@ use super::{endpoint_options, header_rows};
 use crate::app::endpoints::credential_marks::{self, Marks};
 use crate::app::endpoints::preview::{self, Draft, Preview};
 use crate::app::endpoints::{self, EndpointFields};
+use crate::domain::endpoints::chat::ChatService;
 use crate::domain::endpoints::endpoint::Endpoint;
-use crate::domain::endpoints::options::{Options, Section};
+use crate::domain::endpoints::options::{OptionName, Options, Section};
 use crate::domain::endpoints::url_secrets;
 use crate::domain::events::catalogue::TypeSummary;
 use crate::domain::id::Id;
@@ -74,6 +75,8 @@ impl EndpointForm<'_> {
 struct PreviewText<'a> {
     ui: &'a Ui,
     preview: Result<Preview>,
+    chat: Option<ChatService>,
+    has_own_template: bool,
 }
 
 const CERTIFICATE_FIELD: &str = "clientCertificate.certificatePem";
@@ -198,7 +201,13 @@ pub async fn preview(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse
         };
         preview::of_draft(&visit.app, grant, draft, visit.ui.language).await
     };
-    visit.fragment(msg!("preview"), PreviewText { ui: &visit.ui, preview: preview.await })
+    let content = PreviewText {
+        ui: &visit.ui,
+        preview: preview.await,
+        chat: edit.values.get(OptionName::Preset.name()).and_then(ChatService::from_name),
+        has_own_template: edit.values.get(OptionName::Template.name()).is_some(),
+    };
+    visit.fragment(msg!("preview"), content)
 }
 
 /// For a new endpoint, and for editing one.

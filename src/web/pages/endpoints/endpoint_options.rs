@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::{header_rows, option_fields};
 use crate::domain::Change;
+use crate::domain::endpoints::chat::ChatService;
 use crate::domain::endpoints::options::{
     ClientCertificate, EndpointFields, OAuth2Fields, OptionName, Options, Section, Shape,
 };
@@ -23,6 +24,10 @@ pub fn values(ui: &Ui, options: &Options) -> Params {
     for &option in OptionName::ALL {
         let text = to_text(&option.shape(), &options.get(option));
         values = values.with(option_fields::field(ui, option).name, text);
+    }
+    // A chat's own template would stay in the field when she chose another chat.
+    if options.template == options.preset.map(ChatService::preset) {
+        values = values.without(OptionName::Template.name());
     }
     if let Some(client) = &options.oauth2 {
         // It is masked only if its key was lost, and then it has to be typed again.

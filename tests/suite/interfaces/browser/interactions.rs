@@ -1,5 +1,7 @@
 //! What scripts add to the pages: dialogs, previews and parts that refresh themselves.
 
+use nix::sys::signal::Signal;
+
 use super::{inspect, log_in};
 use crate::support::{Recorder, Server, json, text};
 
@@ -31,7 +33,7 @@ async fn a_double_click_acts_once_and_a_refresh_closes_nothing() {
 #[tokio::test]
 #[ignore = "needs Chromium"]
 async fn options_are_set_under_advanced_with_a_live_preview_and_outlast_another_edit() {
-    let server = Server::start();
+    let mut server = Server::start();
     let receiver = Recorder::answering(204).await;
     server.publish_as("order.paid", r#"{"total":10.50}"#).await;
     let browser = log_in(&server).await;
@@ -61,6 +63,14 @@ async fn options_are_set_under_advanced_with_a_live_preview_and_outlast_another_
     assert_eq!(inspect(&browser, "advanced").await, [""; 0]);
     browser.click("Cadastrar").await;
     browser.sees("O cabeçalho Host é definido").await;
+    browser.sees(r#""valor": 10.50"#).await;
+    // While the server is away, the preview says so in place of an outdated body.
+    server.process.end(Signal::SIGKILL);
+    browser.fill("Modelo do corpo", r#"{"total": {{ data.total }} }"#).await;
+    assert!(!browser.sees("Sem resposta do servidor").await.contains(r#""valor": 10.50"#));
+    server.process.start();
+    browser.sees(r#""total": 10.50"#).await;
+    browser.fill("Modelo do corpo", r#"{"valor": {{ data.total }} }"#).await;
     browser.fill("Cabeçalhos fixos", "X-Api-Key: abc123").await;
     browser.click("Cadastrar").await;
     browser.take_handover().await;

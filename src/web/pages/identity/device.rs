@@ -22,7 +22,11 @@ struct Decided {
 }
 
 fn render(visit: &Visit, grant: &Grant<Personal>, code: Option<&str>) -> Result<HttpResponse> {
-    let values = Params::default().with("code", code.unwrap_or_default()).with("kind", TokenKind::Write.name());
+    let mut values = Params::default().with("code", code.unwrap_or_default());
+    // A link to another workspace cannot carry her choice of access, so there she makes it again.
+    if visit.query.get("escolher").is_none() {
+        values = values.with("kind", TokenKind::Write.name());
+    }
     let (form, request) = match code.map(|code| devices::find(&visit.app, grant, code)).transpose() {
         Ok(request) => (Form::filled(values), request),
         Err(error) => (Form::refused(values, error), None),
@@ -39,6 +43,9 @@ pub async fn decide(visit: &Visit, grant: Grant<Personal>) -> Result<HttpRespons
     let code = visit.fields.raw("code");
     let is_denied = visit.fields.get("deny").is_some();
     let kind = if is_denied { None } else { TokenKind::from_name(visit.fields.raw("kind")) };
+    if !is_denied && kind.is_none() {
+        return Ok(visit.go(urls::device_with_code(code).with("escolher", "1")));
+    }
     if devices::decide(&visit.app, grant.clone(), visit.visitor()?.session.id, code, kind).is_err() {
         return render(visit, &grant, Some(code));
     }

@@ -33,6 +33,7 @@ async fn a_terminal_is_let_into_the_workspace_that_she_chooses_and_enter_does_no
     let approved = ask().await;
     browser.click("Acme Ltda").await;
     until_at(&browser, "Autorizar acesso pelo terminal", "Acme Ltda").await;
+    assert_eq!(browser.evaluate("document.querySelectorAll('[name=kind]:checked').length").await, 0);
     browser.click("Leitura").await;
     browser.press(ENTER).await;
     browser.sees("Acesso autorizado a “Acme Ltda”").await;

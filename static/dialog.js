@@ -1,7 +1,7 @@
 // Opens and closes the dialog, and asks before closing it on something that was typed.
 
 import { hasSessionEnded, onExchange } from "./exchange.js";
-import { closeMenus, content, dialog, fieldsOf, part } from "./page.js";
+import { closeMenus, content, dialog, fieldsOf, part, tell, text } from "./page.js";
 
 const question = /** @type {HTMLDialogElement} */ (part("discard-question"));
 
@@ -9,6 +9,10 @@ const question = /** @type {HTMLDialogElement} */ (part("discard-question"));
 let firstValues = "";
 /** Whether she has typed since the dialog opened, and has neither saved that nor given it up. */
 let hasTyped = false;
+/** The same for a dialog that was opened as a page of its own. */
+let hasTypedInPage = false;
+/** Whether she has copied anything since the dialog's contents were drawn. */
+let hasCopied = false;
 
 function values() {
   return JSON.stringify(fieldsOf(dialog).map((field) => [field.value, field.checked]));
@@ -25,10 +29,16 @@ function close() {
 }
 
 dialog.addEventListener("input", () => (hasTyped = true));
+dialog.addEventListener("copy", () => (hasCopied = true));
+
+content.addEventListener("input", (event) => {
+  if (/** @type {Element} */ (event.target).closest("main > .dialog form[hx-post]")) hasTypedInPage = true;
+});
 
 dialog.addEventListener("htmx:after:settle", (event) => {
   if (event.target !== dialog) return;
   closeMenus();
+  hasCopied = false;
   question.close();
   if (dialog.open) return;
   firstValues = values();
@@ -46,6 +56,8 @@ onExchange("before:swap", (exchange, event) => {
 
 document.addEventListener("click", (event) => {
   const target = /** @type {Element} */ (event.target);
+  if (target.closest("dialog [data-copy]")) hasCopied = true;
+  if (target.closest("main [data-close]")) hasTypedInPage = false;
   if (!target.closest("dialog [data-close]")) return;
   event.preventDefault();
   close();
@@ -57,6 +69,13 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   if (question.open) question.close();
   else question.showModal();
+});
+
+// What is handed over may never be shown again.
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Escape" || hasCopied || !dialog.querySelector(".handover")) return;
+  event.preventDefault();
+  tell(text("copy-first"));
 });
 
 dialog.addEventListener("close", () => {
@@ -76,9 +95,12 @@ dialog.addEventListener("close", () => {
 
 onExchange("after:request", (exchange) => {
   const isSaved = exchange.hx?.redirect && !hasSessionEnded(exchange);
-  if (isSaved) hasTyped = false;
+  if (!isSaved) return;
+  hasTyped = false;
+  hasTypedInPage = false;
 });
 
 addEventListener("beforeunload", (event) => {
-  if (wouldLoseWork()) event.preventDefault();
+  const hasFormInPage = content.querySelector("form[hx-post]") !== null;
+  if (wouldLoseWork() || (hasTypedInPage && hasFormInPage)) event.preventDefault();
 });

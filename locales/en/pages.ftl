@@ -74,6 +74,7 @@ notice-password-then-code = Password changed. To log in, you still need your sec
 notice-code-too-late = The request for your code has expired or was replaced. Log in again with your password.
 notice-session-ended = Session ended.
 offline = No answer from the server. Check the connection and try again.
+copy-first = You have not copied it yet. Copy it, or use Done to close.
 error-title = That could not be done
 error-not-found = Not found
 form-from-elsewhere = This form came from another site, and was refused.

@@ -74,6 +74,7 @@ notice-password-then-code = Senha alterada. Para entrar, falta o código do segu
 notice-code-too-late = O pedido do código venceu ou foi substituído. Entre de novo com a senha.
 notice-session-ended = Sessão encerrada.
 offline = Sem resposta do servidor. Confira a conexão e tente de novo.
+copy-first = Você ainda não copiou. Copie, ou use Concluir para fechar.
 error-title = Não foi possível continuar
 error-not-found = Não encontrado
 form-from-elsewhere = Este formulário veio de outro site e foi recusado.

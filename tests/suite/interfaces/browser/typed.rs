@@ -158,3 +158,33 @@ async fn an_example_over_the_limit_is_kept_and_one_just_under_it_is_saved() {
 async fn an_example_over_the_limit_is_kept_without_javascript() {
     keeps_a_large_example(false).await;
 }
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn escape_does_not_close_a_secret_before_it_is_copied() {
+    let server = Server::start();
+    server.endpoint("http://127.0.0.1:1/").await;
+    let browser = log_in(&server).await;
+    browser.click("Mais").await;
+    browser.click("Revelar segredo").await;
+    browser.sees("Concluir").await;
+    browser.press(ESCAPE).await;
+    browser.press(ESCAPE).await;
+    browser.sees("Você ainda não copiou").await;
+    browser.click("Copiar").await;
+    browser.press(ESCAPE).await;
+    browser.until(OPEN_DIALOGS, 0).await;
+}
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn a_form_opened_as_a_page_of_its_own_asks_before_it_is_left() {
+    let server = Server::start();
+    let browser = log_in(&server).await;
+    let asks = "!dispatchEvent(new Event('beforeunload', { cancelable: true }))";
+    browser.open("/ajustes/webhooks/novo").await;
+    browser.sees("URL do endpoint").await;
+    browser.until(asks, false).await;
+    browser.fill("Descrição (opcional)", "ERP").await;
+    browser.until(asks, true).await;
+}

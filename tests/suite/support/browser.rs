@@ -148,6 +148,8 @@ impl Browser {
         // A form in a dialog is sent in the background, and only then is the page replaced. If the last notice were
         // still there, `sees` could take it for this action's, and the test would go on with a page that is leaving.
         self.evaluate("document.getElementById('toast')?.replaceChildren()").await;
+        // A test is quicker than a person, so its click could pass for the second of a double click on the same spot.
+        self.evaluate("document.body.dispatchEvent(new MouseEvent('mousedown'))").await;
         // Without JavaScript, a dialog ignores the pointer at first. WebDriver reports no error if that loses a click.
         let is_deaf = "document.getAnimations().some(animation => animation.animationName == 'deaf')";
         eventually(async || (self.evaluate(is_deaf).await != true).then_some(())).await;

@@ -33,7 +33,7 @@ async fn a_double_click_acts_once_and_a_refresh_closes_nothing() {
 #[tokio::test]
 #[ignore = "needs Chromium"]
 async fn options_are_set_under_advanced_with_a_live_preview_and_outlast_another_edit() {
-    let mut server = Server::start();
+    let server = Server::start();
     let receiver = Recorder::answering(204).await;
     server.publish_as("order.paid", r#"{"total":10.50}"#).await;
     let browser = log_in(&server).await;
@@ -64,13 +64,6 @@ async fn options_are_set_under_advanced_with_a_live_preview_and_outlast_another_
     browser.click("Cadastrar").await;
     browser.sees("O cabeçalho Host é definido").await;
     browser.sees(r#""valor": 10.50"#).await;
-    // While the server is away, the preview says so in place of an outdated body.
-    server.process.end(Signal::SIGKILL);
-    browser.fill("Modelo do corpo", r#"{"total": {{ data.total }} }"#).await;
-    assert!(!browser.sees("Sem resposta do servidor").await.contains(r#""valor": 10.50"#));
-    server.process.start();
-    browser.sees(r#""total": 10.50"#).await;
-    browser.fill("Modelo do corpo", r#"{"valor": {{ data.total }} }"#).await;
     browser.fill("Cabeçalhos fixos", "X-Api-Key: abc123").await;
     browser.click("Cadastrar").await;
     browser.take_handover().await;
@@ -105,4 +98,20 @@ async fn an_event_with_many_deliveries_leads_to_the_older_ones() {
     assert!(faults.is_empty(), "{faults:?}");
     browser.click("Ver as mais antigas").await;
     browser.sees("Endpoint desativado").await;
+}
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn a_preview_that_gets_no_answer_says_so_in_place_of_an_outdated_body() {
+    let mut server = Server::start();
+    server.endpoint_having("http://127.0.0.1:1/", json!({ "template": r#"{"before": {{ 1 + 1 }} }"# })).await;
+    let browser = log_in(&server).await;
+    browser.click("Editar").await;
+    browser.sees(r#""before": 2"#).await;
+
+    server.process.end(Signal::SIGKILL);
+    browser.fill("Modelo do corpo", r#"{"after": {{ 1 + 2 }} }"#).await;
+    assert!(!browser.sees("Sem resposta do servidor").await.contains(r#""before": 2"#));
+    server.process.start();
+    browser.sees(r#""after": 3"#).await;
 }

@@ -19,8 +19,9 @@ const EDIT_FORMS: &[(&str, &[Field])] = &[
             ("url", "http://127.0.0.1:1/theirs", "http://127.0.0.1:1/mine"),
             ("description", "ERP", "Loja"),
             ("events", "order.paid", "order.sent"),
-            ("patterns", "crm.*", "sales.*"),
             ("filter", "data.total > 1", "data.total > 2"),
+            // Not beside the events, with which it makes one setting.
+            ("patterns", "crm.*", "sales.*"),
             ("template", "{\r\n\"a\": 1}", "{\r\n\"a\": 2}"),
             ("rateLimit", "5", "6"),
             ("retrySchedule", "5, 60", "0"),

@@ -131,9 +131,9 @@ impl Edit {
         if self.changed.is_empty() { Ok(()) } else { save.await }
     }
 
-    /// For a field that she left alone, but that her other changes depend on.
+    /// For a field that she left alone, but that her other changes depend on. Call [`Self::check`] first.
     pub fn check_still_holds(&self, name: &str) -> Result<()> {
-        if !self.is_outdated(name) {
+        if self.has_changed(name) || !self.is_outdated(name) {
             return Ok(());
         }
         let message = msg!("changed-meanwhile", change = self.their_change(name));

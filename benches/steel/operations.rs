@@ -57,9 +57,12 @@ pub async fn run(sizes: &[usize]) {
     }
 }
 
+fn between(text: &str, start: &str, end: char) -> String {
+    text.split_once(start).unwrap().1.split(end).next().unwrap().to_owned()
+}
+
 impl<'a> User<'a> {
     async fn log_in(history: &'a History) -> Self {
-        let between = |text: &str, start, end| text.split_once(start).unwrap().1.split(end).next().unwrap().to_owned();
         let mut connection = Connection::open(&history.subject).await;
         let (head, _) = connection.send("POST", "/entrar", &format!("email={EMAIL}&password={PASSWORD}")).await;
         connection.headers += &format!("Cookie: steel_session={}\r\n", between(&head, "steel_session=", ';'));
@@ -74,6 +77,7 @@ impl<'a> User<'a> {
             return None;
         }
         let line = self.fill_in(line).await;
+        let hidden_fields = format!("csrf={}&once={}", self.form_token, rand::random::<u64>());
         let started = Instant::now();
         if interface == "CLI" {
             // The receivers run on this thread, so it must not block.
@@ -84,7 +88,7 @@ impl<'a> User<'a> {
             let (path, body) = match (interface, rest.split_once(' ').unwrap_or((rest, ""))) {
                 ("API", (path, body)) => (format!("/api/v1{path}"), body.to_owned()),
                 (_, (path, _)) if method == "GET" => (format!("{WORKSPACE}{path}"), String::new()),
-                (_, (path, body)) => (format!("{WORKSPACE}{path}"), format!("{body}&csrf={}", self.form_token)),
+                (_, (path, body)) => (format!("{WORKSPACE}{path}"), format!("{body}&{hidden_fields}")),
             };
             let (head, _) = self.connection.send(method, &path, &body).await;
             let form_was_taken = method == "POST" && head.starts_with("HTTP/1.1 303") && !head.contains("/entrar");
@@ -102,6 +106,7 @@ impl<'a> User<'a> {
             ("@old", rare_event),
             ("@url", &receivers[0].url),
             ("@today", &today),
+            ("@yesterday", &today.replace('T', "&sinceTime=")),
         ];
         let mut line = known.iter().fold(line.to_owned(), |line, (name, value)| line.replace(name, value));
         for (name, prefix, method, path, body) in [
@@ -112,6 +117,11 @@ impl<'a> User<'a> {
             if line.contains(name) {
                 line = line.replace(name, &id_in(&self.connection.api(method, path, body).await, prefix));
             }
+        }
+        if line.contains("@counted") {
+            let dialog = format!("{WORKSPACE}/ajustes/webhooks/{failing}/recuperar");
+            let (_, page) = self.connection.send("GET", &dialog, "").await;
+            line = line.replace("@counted", &between(&page, r#"name="counted" value=""#, '"'));
         }
         line
     }

@@ -140,6 +140,10 @@ step-publish = Publish an event
 step-publish-help = Put the key in the variable STEEL_TOKEN and run this, or ask whoever develops your software to.
 needs-attention = Needs attention
 all-well = All is well: no endpoint is failing, and nothing was left behind.
+well-but-for-removed = { $n ->
+        [1] No endpoint is failing. { $count } delivery of this period never arrived, and its endpoint has been removed.
+       *[other] No endpoint is failing. { $count } deliveries of this period never arrived, and their endpoints have been removed.
+    }
 well-with-queue = No endpoint is failing. What has yet to be delivered is in the queue.
 no-webhooks-left = There are no webhooks left, so new events are sent to nobody.
 queue = Queue

@@ -140,6 +140,10 @@ step-publish = Publique um evento
 step-publish-help = Ponha a chave na variável STEEL_TOKEN e rode este comando, ou peça isso a quem desenvolve o seu software.
 needs-attention = Precisa de atenção
 all-well = Tudo certo: nenhum endpoint está falhando e nada ficou para trás.
+well-but-for-removed = { $n ->
+        [1] Nenhum endpoint está falhando. { $count } entrega deste período não chegou, e o endpoint dela foi removido.
+       *[other] Nenhum endpoint está falhando. { $count } entregas deste período não chegaram, e eram de endpoints já removidos.
+    }
 well-with-queue = Nenhum endpoint está falhando. O que falta entregar está na fila.
 no-webhooks-left = Não há mais nenhum webhook cadastrado, então os novos eventos não são enviados a ninguém.
 queue = Fila

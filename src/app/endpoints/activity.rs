@@ -39,6 +39,8 @@ pub struct Overview {
     pub figures: Figures,
     pub endpoints: Vec<EndpointSummary>,
     pub has_removed_endpoints: bool,
+    /// How many deliveries in the figures never reached an endpoint that has been removed since.
+    pub left_by_removed: i64,
     pub has_events: bool,
 }
 
@@ -75,11 +77,15 @@ pub async fn overview(app: &App, grant: Grant<Inspect>, range: Range, zone: &Tim
             figures: empty.clone(),
             endpoints: Vec::new(),
             has_removed_endpoints: false,
+            left_by_removed: 0,
             has_events: events::last_published_at(db, grant.workspace())?.is_some(),
         };
         for endpoint in endpoints::list_all(db, grant.workspace())? {
             if endpoint.removed {
-                rollups::add_to(db, endpoint.id, &mut overview.figures)?;
+                let mut figures = empty.clone();
+                rollups::add_to(db, endpoint.id, &mut figures)?;
+                overview.figures.merge(&figures);
+                overview.left_by_removed += figures.total.of(Status::UNDELIVERED);
                 overview.has_removed_endpoints = true;
                 continue;
             }

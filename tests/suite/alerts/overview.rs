@@ -3,8 +3,8 @@
 use regex::Regex;
 
 use crate::support::person::{Person, find};
-use crate::support::stored::{RETRYING, SUCCEEDED};
-use crate::support::{Action, Recorder, Server};
+use crate::support::stored::{FAILED, RETRYING, SUCCEEDED};
+use crate::support::{Action, Recorder, Server, json};
 
 const FIRST_STEPS: &str = "Três passos";
 
@@ -127,4 +127,17 @@ async fn all_is_not_well_while_deliveries_are_retrying_on_an_endpoint_that_works
     let page = owner.get("/atividade").await.text;
     assert!(!page.contains("Tudo certo"));
     assert!(page.contains("2 entregas ainda não chegaram, e serão tentadas de novo sozinhas"));
+}
+
+#[tokio::test]
+async fn all_is_not_well_above_failures_whose_endpoint_was_removed() {
+    let server = Server::start();
+    let receiver = Recorder::answering(500).await;
+    let removed = server.endpoint_having(&receiver.url, json!({ "retrySchedule": [] })).await;
+    server.publish_many(4).await;
+    server.until_count_with_status(FAILED, 4).await;
+    server.endpoint(&receiver.url).await;
+    server.delete(&removed.path).await.data(200);
+    let page = Person::owner(&server.origin).await.get("/atividade").await.text;
+    assert!(!page.contains("Tudo certo") && page.contains("4 entregas deste período não chegaram"), "{page}");
 }

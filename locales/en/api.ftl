@@ -195,6 +195,7 @@ ping-is-for-one = A steel.ping is only for the endpoint that was tested. Send th
 ## Bulk sends
 period-reversed = The period ends before it starts.
 invalid-count = This is not a finished count. Count again.
+count-mismatch = This count was made for another webhook, action, period or types, so nothing was sent. Ask for the same as in the count, or count again.
 count-outdated = The webhook was changed after the count, so nothing was sent. Go by a new count.
 already-delivered = This delivery has arrived, so there is nothing to discard.
 secret-is-rotated = A secret can be chosen only on creation. To replace it, use POST …/secret.

@@ -679,6 +679,8 @@ counting = { $n ->
     }
 count-on = Go on counting
 only-counted = Only what was counted is sent.
+recover-is-repeat = This resend is running already. When it has ended, count again to send what is left.
+replay-is-repeat = This replay is running already, or has just ended. To send it once more, count again a minute after its end.
 bulk-recover = Resending what was not delivered.
 bulk-replay = Replaying events.
 bulk-progress = { $count } of { $total }.

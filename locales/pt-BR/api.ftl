@@ -195,6 +195,7 @@ ping-is-for-one = Um steel.ping vale só para o endpoint que foi testado. Envie 
 ## Bulk sends
 period-reversed = O fim do período vem antes do começo.
 invalid-count = Esta não é uma contagem concluída. Conte de novo.
+count-mismatch = Esta contagem foi feita para outro webhook, ação, período ou tipos, então nada foi enviado. Peça o mesmo que na contagem, ou conte de novo.
 count-outdated = O webhook foi alterado depois da contagem, então nada foi enviado. Confira a nova contagem.
 already-delivered = Esta entrega já chegou, então não há o que descartar.
 secret-is-rotated = O segredo só pode ser escolhido no cadastro. Para trocá-lo, use POST …/secret.

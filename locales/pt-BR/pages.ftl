@@ -684,6 +684,8 @@ counting = { $n ->
     }
 count-on = Continuar a contagem
 only-counted = Só vai o que foi contado.
+recover-is-repeat = Este reenvio já está em andamento. Quando ele terminar, reconte para enviar o que sobrar.
+replay-is-repeat = Esta repetição já está em andamento ou acabou de terminar. Para enviá-la mais uma vez, reconte um minuto depois do fim dela.
 bulk-recover = Reenviando o que não foi entregue.
 bulk-replay = Repetindo eventos.
 bulk-progress = { $count } de { $total }.

@@ -57,11 +57,16 @@ pub struct Queued {
     /// After a dry run: what to pass as `counted`, to send just these.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub counted: Option<String>,
+    /// Present if the same send is under way or, for a replay, has just ended. Asking for it now queues nothing.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub repeat: bool,
 }
 
 impl Queued {
+    const REPEAT: Self = Self { queued: 0, counted: None, repeat: true };
+
     fn of(queued: i64) -> Self {
-        Self { queued, counted: None }
+        Self { queued, counted: None, repeat: false }
     }
 }
 
@@ -101,13 +106,14 @@ async fn count_or_send(
         let selection = selection.clone();
         let would_start = app.store.read(move |db| may_start(db, &find(db, &grant, id)?, &selection)).await?;
         if !would_start {
-            return Ok(Queued::of(0));
+            return Ok(Queued::REPEAT);
         }
     }
-    let count = counting::begin(app, &grant, id).await?;
+    let count = counting::begin(app, &grant, id, &selection).await?;
     let count = counting::go_on(app, &grant, id, &selection, count, Duration::MAX).await?;
     if is_dry_run {
-        return Ok(Queued { queued: count.total, counted: Some(count.to_string()) });
+        let repeat = is_repeat(app, &grant, id, &selection).await?;
+        return Ok(Queued { queued: count.total, counted: Some(count.to_string()), repeat });
     }
     app.store.transaction(move |tx| start(tx, &grant, &find(tx, &grant, id)?, &selection, count.total)).await
 }
@@ -123,14 +129,8 @@ pub async fn send_counted(
     if count.cursor.is_some() {
         return Err(Problem::new("invalid_count", msg!("invalid-count")).at("counted").into());
     }
-    let mut total = count.total;
-    if selection.kind == BulkKind::Recover {
-        // Some may have arrived meanwhile.
-        let grant = grant.clone();
-        let period = selection.period;
-        let read = move |db: &Db| Result::Ok(counting::dead_letters(db, &find(db, &grant, id)?, period, count.at)?);
-        total = total.min(app.store.read(read).await?);
-    }
+    count.check_is_of(id, &selection)?;
+    let total = counting::still_to_send(app, &grant, id, &selection, count).await?;
     let write = move |tx: &mut Tx| {
         let endpoint = find(tx, &grant, id)?;
         if selection.kind == BulkKind::Replay && endpoint.updated_at != count.endpoint_updated_at {
@@ -139,6 +139,13 @@ pub async fn send_counted(
         start(tx, &grant, &endpoint, &selection.as_counted(&count), total)
     };
     app.store.transaction(write).await
+}
+
+/// Whether asking for this now would queue nothing, since the same is under way or has just ended.
+pub async fn is_repeat(app: &App, grant: &Grant<Manage>, id: EndpointId, selection: &Selection) -> Result<bool> {
+    let grant = grant.clone();
+    let selection = selection.clone();
+    app.store.read(move |db| Ok(bulk::is_repeat(db, find(db, &grant, id)?.id, &selection)?)).await
 }
 
 /// False if the same send was asked for already.
@@ -150,7 +157,10 @@ fn may_start(db: &Db, endpoint: &Endpoint, selection: &Selection) -> Result<bool
 }
 
 fn start(tx: &mut Tx, grant: &Grant<Manage>, endpoint: &Endpoint, selection: &Selection, total: i64) -> Result<Queued> {
-    if !may_start(tx, endpoint, selection)? || total == 0 {
+    if !may_start(tx, endpoint, selection)? {
+        return Ok(Queued::REPEAT);
+    }
+    if total == 0 {
         return Ok(Queued::of(0));
     }
     bulk::start(tx, endpoint.id, selection, total)?;

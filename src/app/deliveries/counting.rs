@@ -17,10 +17,12 @@ use crate::store::{self, Db, Urgency};
 const STEP: usize = 5_000;
 /// Fewer for an endpoint with a filter, which has to read each event's data.
 const FILTERED_STEP: usize = 500;
+/// How long a replay that was confirmed may be held up by counting it once more.
+const PATIENCE_OF_RECOUNT: Duration = Duration::from_secs(10);
 const MILLISECOND: Duration = Duration::from_millis(1);
 
 /// Fixes the moment that the count is about. Nothing is counted yet.
-pub async fn begin(app: &App, grant: &Grant<Manage>, id: EndpointId) -> Result<Count> {
+pub async fn begin(app: &App, grant: &Grant<Manage>, id: EndpointId, selection: &Selection) -> Result<Count> {
     let grant = grant.clone();
     let read = move |db: &Db| Result::Ok((find(db, &grant, id)?, feed::head(db)?));
     let (endpoint, newest) = app.store.read(read).await?;
@@ -29,7 +31,14 @@ pub async fn begin(app: &App, grant: &Grant<Manage>, id: EndpointId) -> Result<C
     // An event of that very millisecond may not be committed yet. It will be once a later write is.
     tokio::time::sleep(MILLISECOND).await;
     app.store.write_or_abort_batch(Urgency::Now, |_| Ok(())).await?;
-    Ok(Count { at, endpoint_updated_at: endpoint.updated_at, total: 0, cursor: Some(0) })
+    Ok(Count {
+        at,
+        endpoint_updated_at: endpoint.updated_at,
+        period: selection.period,
+        checksum: selection.checksum(id),
+        total: 0,
+        cursor: Some(0),
+    })
 }
 
 /// Counts on until the end, or until `patience` has run out. It takes one step at least.
@@ -41,6 +50,7 @@ pub async fn go_on(
     mut count: Count,
     patience: Duration,
 ) -> Result<Count> {
+    count.check_is_of(id, selection)?;
     let started = Instant::now();
     while let Some(cursor) = count.cursor {
         let grant = grant.clone();
@@ -54,6 +64,25 @@ pub async fn go_on(
     Ok(count)
 }
 
+/// How many of those that were counted are still to be sent. Some may have been sent, discarded or erased since.
+pub(super) async fn still_to_send(
+    app: &App,
+    grant: &Grant<Manage>,
+    id: EndpointId,
+    selection: &Selection,
+    count: Count,
+) -> Result<i64> {
+    if selection.kind == BulkKind::Recover {
+        let grant = grant.clone();
+        let counted = selection.as_counted(&count);
+        let read = move |db: &Db| Result::Ok(bulk::count_to_recover(db, &find(db, &grant, id)?, &counted)?);
+        return Ok(count.total.min(app.store.read(read).await?));
+    }
+    let from_start = Count { total: 0, cursor: Some(0), ..count };
+    let recount = go_on(app, grant, id, selection, from_start, PATIENCE_OF_RECOUNT).await?;
+    Ok(if recount.cursor.is_none() { count.total.min(recount.total) } else { count.total })
+}
+
 fn step(db: &Db, endpoint: &Endpoint, selection: &Selection, count: Count, after: i64) -> store::Result<Count> {
     if selection.kind == BulkKind::Recover {
         let total = dead_letters(db, endpoint, selection.period, count.at)?;
@@ -65,7 +94,7 @@ fn step(db: &Db, endpoint: &Endpoint, selection: &Selection, count: Count, after
 }
 
 /// Those of a period that were created by `at`.
-pub(super) fn dead_letters(db: &Db, endpoint: &Endpoint, period: Period, at: Timestamp) -> store::Result<i64> {
+fn dead_letters(db: &Db, endpoint: &Endpoint, period: Period, at: Timestamp) -> store::Result<i64> {
     // Ending the period there would mean reading all of the last hour from the log. Few are newer.
     let newer = Period { since: period.since.max(Some(at + MILLISECOND)), ..period };
     Ok(bulk::count_undelivered(db, endpoint, period)? - bulk::count_undelivered(db, endpoint, newer)?)

@@ -6,16 +6,18 @@ use clap::Args;
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use serde::Serialize;
 
-use super::failure::Result;
+use super::failure::{Failure, Result};
 use super::input;
 use super::output::{Output, inert};
 use super::remote::Remote;
 use crate::api::handlers::bulk::BulkSendView;
 use crate::app::deliveries::bulk::{Queued, Recover, Replay};
 use crate::app::page::Page;
+use crate::domain::deliveries::bulk::Count;
 use crate::domain::text;
 
 const POLL_PAUSE: Duration = Duration::from_millis(300);
+const REPEAT: &str = "The same send is running or has just ended, so asking for it now queues nothing.";
 
 #[derive(Args)]
 pub struct Bulk {
@@ -30,6 +32,9 @@ pub struct Bulk {
     /// Only count
     #[arg(long)]
     dry_run: bool,
+    /// Send exactly what this dry run counted. It knows its period, but a replay needs the same --types again
+    #[arg(long, value_name = "COUNT", value_parser = parse_count, conflicts_with = "dry_run")]
+    counted: Option<Count>,
     /// On a terminal, do not ask first
     #[arg(short, long)]
     yes: bool,
@@ -39,17 +44,41 @@ fn count(answer: &Queued) -> HumanCount {
     HumanCount(answer.queued.unsigned_abs())
 }
 
+fn parse_count(text: &str) -> std::result::Result<Count, &'static str> {
+    Count::parse(text).map_err(|_| "give the `counted` of a dry run")
+}
+
+fn would_send(answer: &Queued) -> String {
+    let total = format!("Would send: {}.", count(answer));
+    match &answer.counted {
+        _ if answer.repeat => format!("{total} {REPEAT}"),
+        Some(counted) if answer.queued > 0 => {
+            format!("{total} To send exactly those, replace --dry-run and the period with --counted {counted}")
+        }
+        _ => total,
+    }
+}
+
 impl Bulk {
+    /// A count brings its own period, since `3d` means another moment by the time that it is sent.
+    fn since(&self) -> Option<String> {
+        self.since.clone().or_else(|| Some(self.counted?.period.since?.to_string()))
+    }
+
+    fn until(&self) -> Option<String> {
+        self.until.clone().or_else(|| Some(self.counted?.period.until?.to_string()))
+    }
+
     pub async fn recover(&self, remote: &Remote, out: &Output) -> Result<()> {
-        let request =
-            |dry_run, counted| Recover { since: self.since.clone(), until: self.until.clone(), dry_run, counted };
+        let request = |dry_run, counted| Recover { since: self.since(), until: self.until(), dry_run, counted };
         self.run("recover", request, remote, out).await
     }
 
     pub async fn replay(&self, types: Option<&str>, remote: &Remote, out: &Output) -> Result<()> {
+        let since = self.since().ok_or_else(|| Failure::usage("That is not the count of a replay."))?;
         let request = |dry_run, counted| Replay {
-            since: self.since.clone().expect("replay requires --since"),
-            until: self.until.clone(),
+            since: since.clone(),
+            until: self.until(),
             types: types.map(|types| text::words(types).map(str::to_owned).collect()),
             dry_run,
             counted,
@@ -68,19 +97,25 @@ impl Bulk {
         let path = ["webhooks", "endpoints", &self.id, action];
         let dry_run = async || remote.post::<Queued>(&path, &request(true, None)).await;
         if self.dry_run {
-            return out.show(&dry_run().await?, |answer| format!("Would send: {}.", count(answer)));
+            return out.show(&dry_run().await?, would_send);
         }
-        let mut counted = None;
-        if out.can_ask() && !self.yes {
-            let would_send = dry_run().await?.read()?;
-            if would_send.queued == 0 {
+        let mut counted = self.counted.map(|count| count.to_string());
+        if counted.is_none() && out.can_ask() && !self.yes {
+            let offer = dry_run().await?.read()?;
+            if offer.repeat {
+                return out.line(REPEAT);
+            }
+            if offer.queued == 0 {
                 return out.line("There is nothing to send.");
             }
-            out.confirm(&format!("Events to send: {}. Go ahead?", count(&would_send))).await?;
-            counted = would_send.counted;
+            out.confirm(&format!("Events to send: {}. Go ahead?", count(&offer))).await?;
+            counted = offer.counted;
         }
-        let answer = remote.post(&path, &request(false, counted)).await?;
-        out.show(&answer, |answer| format!("Queued: {}.", count(answer)))?;
+        let answer = remote.post::<Queued>(&path, &request(false, counted)).await?;
+        out.show(
+            &answer,
+            |answer| if answer.repeat { REPEAT.to_owned() } else { format!("Queued: {}.", count(answer)) },
+        )?;
         if out.json {
             return Ok(());
         }

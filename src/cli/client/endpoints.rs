@@ -64,7 +64,7 @@ pub enum Command {
     #[command(after_help = "Example:\n  steel webhooks endpoints recover ep_… --since 3d")]
     Recover(Bulk),
     /// Send a period's stored events, delivered before or not
-    #[command(mut_arg("since", |since| since.required(true)))]
+    #[command(mut_arg("since", |since| since.required_unless_present("counted")))]
     #[command(after_help = "Example:
   steel webhooks endpoints replay ep_… --since 2026-10-18T00:00:00-03:00 --types order.*")]
     Replay {

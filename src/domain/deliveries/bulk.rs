@@ -3,8 +3,10 @@
 use std::fmt;
 use std::time::Duration;
 
+use sha2::{Digest, Sha256};
+
 use crate::domain::events::event_type::Subscriptions;
-use crate::domain::id::BulkId;
+use crate::domain::id::{BulkId, EndpointId};
 use crate::domain::named_enum;
 use crate::domain::problem::Problem;
 use crate::domain::time::{Period, Timestamp};
@@ -56,6 +58,13 @@ impl Selection {
         self.period.until.filter(|until| Some(*until) != self.counted_at)
     }
 
+    /// Stands for the endpoint, the kind and the types in a [`Count`]. It guards against mistakes, and is no secret.
+    pub fn checksum(&self, endpoint: EndpointId) -> u32 {
+        let asked = serde_json::json!([endpoint, self.kind, self.types]);
+        let hash = Sha256::digest(asked.to_string());
+        u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]])
+    }
+
     pub fn repeats(&self, other: &Self) -> bool {
         self.kind == other.kind
             && self.types == other.types
@@ -71,6 +80,10 @@ pub struct Count {
     pub at: Timestamp,
     /// A replay's count depends on the endpoint's subscriptions and filter, so it holds only while this is the same.
     pub endpoint_updated_at: Timestamp,
+    /// As it was asked for.
+    pub period: Period,
+    /// From [`Selection::checksum`].
+    pub checksum: u32,
     pub total: i64,
     /// The key of the last event that was looked at, until the count is complete.
     pub cursor: Option<i64>,
@@ -78,22 +91,44 @@ pub struct Count {
 
 impl Count {
     pub fn parse(text: &str) -> Result<Self, Problem> {
+        Self::read(text).ok_or_else(|| Problem::new("invalid_count", msg!("invalid-count")))
+    }
+
+    fn read(text: &str) -> Option<Self> {
         /// Both are far beyond any real value, and low enough to calculate with.
         const MOST_MILLIS: i64 = 1 << 47;
         const MOST_KEY: i64 = MOST_MILLIS * 1_000;
 
-        let invalid = || Problem::new("invalid_count", msg!("invalid-count"));
-        let number = |text: &str| text.parse().ok().filter(|number| (0..MOST_KEY).contains(number));
-        let numbers: Vec<i64> = text.split('.').map(number).collect::<Option<_>>().ok_or_else(invalid)?;
-        match numbers[..] {
-            [at, updated_at, total, ref rest @ ..] if at < MOST_MILLIS && rest.len() <= 1 => Ok(Self {
-                at: Timestamp::from_millis(at),
-                endpoint_updated_at: Timestamp::from_millis(updated_at),
-                total,
-                cursor: rest.first().copied(),
-            }),
-            _ => Err(invalid()),
+        let below = |most: i64, text: &str| text.parse().ok().filter(|number| (0..most).contains(number));
+        let parts: Vec<&str> = text.split('.').collect();
+        let [at, updated_at, since, until, checksum, total, ref rest @ ..] = parts[..] else { return None };
+        let cursor = match rest {
+            [] => None,
+            [cursor] => Some(below(MOST_KEY, cursor)?),
+            _ => return None,
+        };
+        let mut period = Period::default();
+        for (end, text) in [(&mut period.since, since), (&mut period.until, until)] {
+            if !text.is_empty() {
+                *end = Some(jiff::Timestamp::from_millisecond(text.parse().ok()?).ok()?.into());
+            }
         }
+        Some(Self {
+            at: Timestamp::from_millis(below(MOST_MILLIS, at)?),
+            endpoint_updated_at: Timestamp::from_millis(below(MOST_MILLIS, updated_at)?),
+            period,
+            checksum: checksum.parse().ok()?,
+            total: below(MOST_KEY, total)?,
+            cursor,
+        })
+    }
+
+    /// Refuses a count that was made for something else.
+    pub fn check_is_of(&self, endpoint: EndpointId, selection: &Selection) -> Result<(), Problem> {
+        if self.period != selection.period || self.checksum != selection.checksum(endpoint) {
+            return Err(Problem::new("count_mismatch", msg!("count-mismatch")).at("counted"));
+        }
+        Ok(())
     }
 
     /// About when the last event that was looked at came, since keys follow the clock in microseconds.
@@ -104,7 +139,13 @@ impl Count {
 
 impl fmt::Display for Count {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}.{}", self.at.millis(), self.endpoint_updated_at.millis(), self.total)?;
+        for time in [Some(self.at), Some(self.endpoint_updated_at), self.period.since, self.period.until] {
+            if let Some(time) = time {
+                write!(f, "{}", time.millis())?;
+            }
+            f.write_str(".")?;
+        }
+        write!(f, "{}.{}", self.checksum, self.total)?;
         match self.cursor {
             Some(cursor) => write!(f, ".{cursor}"),
             None => Ok(()),

@@ -180,18 +180,38 @@ fn count_in_log(db: &Db, endpoint: &Endpoint, period: Period) -> Result<i64> {
     db.value(formatcp!("SELECT count(*) {FROM_DEAD_LETTERS}"), params)
 }
 
+/// A time after `:now` is from before the clock was set back.
+const WAS_ON_ITS_WAY: &str = formatcp!(
+    "((status = {SKIPPED} AND status_at BETWEEN :counted_at + 1 AND :now)
+      OR EXISTS (SELECT 1 FROM attempts
+                 WHERE delivery = deliveries.id
+                   AND kind = {AUTOMATIC}
+                   AND started_at + duration_ms BETWEEN :counted_at + 1 AND :now))"
+);
+
 /// Whether a delivery that has left the queue was still in it when the send was counted, and so was not counted.
 pub fn was_on_its_way(db: &Db, delivery: DeliveryId, selection: &Selection) -> Result<bool> {
     let Some(counted_at) = selection.counted_at else { return Ok(false) };
-    // A time after now is from before the clock was set back.
-    let sql = formatcp!(
-        "SELECT (status = {SKIPPED} AND status_at BETWEEN ?2 + 1 AND ?3)
-             OR EXISTS (SELECT 1 FROM attempts
-                        WHERE delivery = ?1 AND kind = {AUTOMATIC} AND started_at + duration_ms BETWEEN ?2 + 1 AND ?3)
-         FROM deliveries
-         WHERE id = ?1"
-    );
-    Ok(db.optional_value(sql, params![delivery, counted_at, Timestamp::now()])?.unwrap_or(false))
+    let sql = formatcp!("SELECT {WAS_ON_ITS_WAY} FROM deliveries WHERE id = :id");
+    let params = named_params! { ":id": delivery, ":counted_at": counted_at, ":now": Timestamp::now() };
+    Ok(db.optional_value(sql, params)?.unwrap_or(false))
+}
+
+/// How many a recovery that was counted earlier would queue now. It reads each of them.
+pub fn count_to_recover(db: &Db, endpoint: &Endpoint, counted: &Selection) -> Result<i64> {
+    let keys = installation::keys_of(db, counted.period)?;
+    let params = named_params! {
+        ":endpoint": endpoint.id,
+        ":workspace": endpoint.workspace_id,
+        ":first": keys.start(),
+        ":last": keys.end(),
+        ":since": counted.period.since,
+        ":until": counted.period.until,
+        ":counted_at": counted.counted_at,
+        ":now": Timestamp::now(),
+    };
+    let sql = formatcp!("SELECT count(*) {FROM_DEAD_LETTERS} AND (status_at <= :counted_at OR NOT {WAS_ON_ITS_WAY})");
+    db.value(sql, params)
 }
 
 /// Gives a delivery a new series, unless something else has happened to it since it was selected.

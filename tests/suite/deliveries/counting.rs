@@ -22,7 +22,7 @@ impl Dialog {
     }
 
     async fn send(&self, person: &Person) -> Answer {
-        let counted = find(r#"name="counted" value="([\d.]+)""#, &self.page);
+        let counted = find(r#"name="counted" value="([\d.-]+)""#, &self.page);
         person.post(&self.path, &[("since", LONG_AGO), ("counted", &counted)]).await
     }
 }
@@ -63,7 +63,9 @@ async fn a_replay_leaves_out_what_came_or_arrived_after_its_count() {
     assert_eq!(receiver.count(), 14 + 5);
 
     // A later count has a later end, but it is still the same request.
-    Dialog::open(&owner, &endpoint, "repetir").await.send(&owner).await;
+    let later = Dialog::open(&owner, &endpoint, "repetir").await.page;
+    assert!(later.contains("acabou de terminar") && !later.contains("Enviar 14"), "{later}");
+    assert!(dialog.send(&owner).await.text.contains("acabou de terminar"));
     until_done(&server).await;
     assert_eq!(receiver.count(), 14 + 5);
 }
@@ -103,7 +105,7 @@ async fn a_dry_run_of_the_api_can_be_sent_as_it_was_counted() {
     server.publish_many(3).await;
     server.until_count_with_status(FAILED, 5).await;
 
-    for wrong in ["", "1.2", "1.2.3.4", "1.2.-3", "9223372036854775807.2.3"] {
+    for wrong in ["", "1.2", "1.2...3.4.5.6", "1.2...3.-4", "1.2.x..3.4", "9223372036854775807.2...3.4"] {
         server.post(&recover, json!({ "counted": wrong })).await.invalid("invalid_count", json!(["counted"]));
     }
     receiver.answer(204);
@@ -126,4 +128,93 @@ async fn a_replay_is_counted_again_if_its_endpoint_was_changed() {
     let page = dialog.send(&owner).await.text;
     assert!(page.contains("alterado depois da contagem") && page.contains("Enviar 6 eventos"), "{page}");
     assert!(server.deliveries("").await.is_empty());
+}
+
+#[tokio::test]
+async fn a_recovery_is_not_offered_while_the_same_is_running() {
+    let server = Server::start();
+    let (slow, release) = Action::held_success();
+    let receiver = Recorder::doing(slow).await;
+    let endpoint = server.endpoint_having(&receiver.url, json!({ "active": false })).await;
+    let owner = Person::owner(&server.origin).await;
+    server.publish_many(2).await;
+    server.switch(&endpoint, true).await;
+    Dialog::open(&owner, &endpoint, "recuperar").await.send(&owner).await;
+    receiver.request(2).await;
+
+    let page = Dialog::open(&owner, &endpoint, "recuperar").await.page;
+    assert!(page.contains("já está em andamento") && !page.contains(r#"name="counted""#), "{page}");
+    release.send(true).unwrap();
+    until_done(&server).await;
+    assert!(Dialog::open(&owner, &endpoint, "recuperar").await.page.contains("Nada a enviar"));
+}
+
+#[tokio::test]
+async fn a_count_sends_only_what_it_was_made_for() {
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
+    server.publish_many(3).await;
+    server.publish_as("stock.low", "{}").await;
+    let endpoint = server.endpoint(&receiver.url).await;
+    let other = server.endpoint(&receiver.url).await;
+    let replay = format!("{}/replay", endpoint.path);
+    let types = ["stock.low"];
+    let dry_run = json!({ "since": LONG_AGO, "types": types, "dryRun": true });
+    let counted = server.post(&replay, dry_run.clone()).await.data(202)["counted"].take();
+    let same = json!({ "since": LONG_AGO, "types": types, "counted": counted });
+    for (path, fields) in [
+        (&replay, json!({ "since": LONG_AGO, "counted": counted })),
+        (&replay, json!({ "since": "2019-01-01", "types": types, "counted": counted })),
+        (&format!("{}/recover", endpoint.path), json!({ "since": LONG_AGO, "counted": counted })),
+        (&format!("{}/replay", other.path), same.clone()),
+    ] {
+        server.post(path, fields).await.invalid("count_mismatch", json!(["counted"]));
+    }
+    assert_eq!(server.post(&replay, same).await.data(202)["queued"], 1);
+    until_done(&server).await;
+    assert_eq!(receiver.count(), 1);
+    assert_eq!(server.post(&replay, dry_run.clone()).await.data(202)["repeat"], true);
+}
+
+#[tokio::test]
+async fn a_count_that_another_tab_has_sent_starts_nothing() {
+    for action in ["recuperar", "repetir"] {
+        let server = Server::start();
+        let receiver = Recorder::answering(500).await;
+        let options = json!({ "retrySchedule": [], "autoRecover": false });
+        let endpoint = server.endpoint_having(&receiver.url, options).await;
+        let owner = Person::owner(&server.origin).await;
+        server.publish_many(5).await;
+        server.until_count_with_status(FAILED, 5).await;
+        let first = Dialog::open(&owner, &endpoint, action).await;
+        let second = Dialog::open(&owner, &endpoint, action).await;
+        assert!(first.send(&owner).await.header("set-cookie").contains("sending"));
+        until_done(&server).await;
+        server.database().execute("UPDATE bulk_sends SET ended_at = ended_at - 62000", []).unwrap();
+
+        let entries = || server.column::<usize>("SELECT count(*) FROM audit_entries");
+        let before = entries();
+        assert!(second.send(&owner).await.header("set-cookie").contains("nothing-new"), "{action}");
+        assert_eq!(entries(), before);
+    }
+}
+
+#[tokio::test]
+async fn a_script_sends_what_its_dry_run_counted() {
+    for action in ["recover", "replay"] {
+        let server = Server::start();
+        let receiver = Recorder::answering(204).await;
+        let endpoint = server.endpoint_having(&receiver.url, json!({ "active": false })).await;
+        server.publish_many(2).await;
+        server.switch(&endpoint, true).await;
+        let command = format!("steel webhooks endpoints {action} {}", endpoint.id);
+        let dry_run = server.run(&format!("{command} --since 5m --dry-run")).await.json();
+        server.publish().await;
+        server.until_queue_is_empty().await;
+
+        let sent = server.run(&format!("{command} --counted {}", text(&dry_run["counted"]))).await.json();
+        assert_eq!(sent["queued"], 2);
+        until_done(&server).await;
+        assert_eq!(receiver.count(), 1 + 2);
+    }
 }

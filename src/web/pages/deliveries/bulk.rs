@@ -44,6 +44,8 @@ struct Counted<'a> {
     /// It ends where the count does.
     period: Period,
     count: Count,
+    /// Why it cannot be sent yet: the same send is under way, or has just ended.
+    obstacle: Option<Message>,
 }
 
 impl askama::filters::HtmlSafe for Counted<'_> {}
@@ -103,11 +105,20 @@ async fn count<'a>(visit: &'a Visit, grant: &Grant<Manage>, kind: BulkKind, valu
     let (so_far, patience) = match values.get("counted").map(Count::parse).transpose()? {
         Some(so_far) if visit.is_htmx() => (so_far, PATIENCE_OF_HTMX),
         Some(so_far) => (so_far, PATIENCE_OF_PERSON),
-        None => (counting::begin(&visit.app, grant, id).await?, Duration::ZERO),
+        None => (counting::begin(&visit.app, grant, id, &selection).await?, Duration::ZERO),
     };
     let count = counting::go_on(&visit.app, grant, id, &selection, so_far, patience).await?;
     let period = selection.as_counted(&count).period;
-    Ok(Counted { ui: &visit.ui, endpoint: id, values: values.clone(), period, count })
+    let is_repeat = bulk::is_repeat(&visit.app, grant, id, &selection).await?;
+    let obstacle = is_repeat.then(|| why_not_again(kind));
+    Ok(Counted { ui: &visit.ui, endpoint: id, values: values.clone(), period, count, obstacle })
+}
+
+fn why_not_again(kind: BulkKind) -> Message {
+    match kind {
+        BulkKind::Recover => msg!("recover-is-repeat"),
+        BulkKind::Replay => msg!("replay-is-repeat"),
+    }
 }
 
 fn title(kind: BulkKind) -> Message {
@@ -165,6 +176,9 @@ async fn start(visit: &Visit, grant: Grant<Manage>, kind: BulkKind) -> Result<Ht
         bulk::send_counted(&visit.app, grant.clone(), id, selection, count).await
     };
     match started.await {
+        Ok(started) if started.repeat => {
+            render(visit, grant, kind, Form::filled(visit.fields.clone().without("counted"))).await
+        }
         Ok(started) => {
             let notice = if started.queued > 0 { Notice::BulkStarted } else { Notice::NothingNew };
             visit.done(urls::ENDPOINT.of(&id), notice)

@@ -28,8 +28,8 @@ pub fn shown(url: &str, is_secret: bool) -> String {
 
 /// `erp.example.com/hooks/orders`, as a name for what is at a URL that is [`shown`].
 ///
-/// A name travels by mail and chat, so a part of the path that looks like a key is left out even if nobody has marked
-/// the URL as secret.
+/// A name travels by mail and chat, so a part of the path that looks like a key is cut to its last four characters,
+/// even if nobody has marked the URL as secret.
 pub fn host_and_path(shown: &str) -> Option<String> {
     const PATH_CHARS: usize = 60;
 
@@ -37,8 +37,12 @@ pub fn host_and_path(shown: &str) -> Option<String> {
     let host = &url[Position::BeforeHost..Position::AfterPort];
     // Parsing escapes the ellipsis of a hint, and any accent.
     let path = percent_decode_str(url.path().trim_end_matches('/')).decode_utf8_lossy();
-    let path = path.split('/').map(|segment| if looks_like_a_key(segment) { "…" } else { segment }).join("/");
+    let path = path.split('/').map(shown_segment).join("/");
     Some(format!("{host}{}", text::shortened(&path, PATH_CHARS)))
+}
+
+fn shown_segment(segment: &str) -> String {
+    if looks_like_a_key(segment) { Secret::new(segment).hint("") } else { segment.to_owned() }
 }
 
 /// Long, and not just words in lower case.

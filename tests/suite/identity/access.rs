@@ -195,7 +195,7 @@ async fn each_change_and_reveal_is_audited_and_a_refused_one_is_not() {
         "SELECT action || ' ' || label FROM audit_entries WHERE token_name = 'steel init' AND user IS NOT NULL",
     );
     let expected = [
-        "endpoint.created 127.0.0.1:1/hook/…",
+        "endpoint.created 127.0.0.1:1/hook/…path",
         "endpoint.updated ERP",
         "endpoint.disabled ERP",
         "endpoint.enabled ERP",

@@ -36,7 +36,7 @@ async fn an_endpoint_with_no_description_is_named_by_host_and_path_but_by_nothin
     let names = [
         ("/", false, ""),
         ("/erp/cobranças/?apikey=hidden", false, "/erp/cobranças"),
-        ("/services/hidden0123456789AB/in", false, "/services/…/in"),
+        ("/services/hidden0123456789AB/in", false, "/services/…89AB/in"),
         ("/hidden/and-more-wxyz", true, "/…wxyz"),
     ];
     for (path, is_secret, _) in names {

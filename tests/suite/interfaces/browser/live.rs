@@ -74,3 +74,22 @@ async fn a_page_says_why_it_has_paused_and_goes_on_afterwards() {
     server.delete(&endpoint.path).await;
     browser.is_told("não existe mais").await;
 }
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn a_row_of_the_log_has_room_for_data_that_differs_only_after_a_long_start() {
+    let server = Server::start();
+    let url = "http://127.0.0.1:1/webhook/0b9f6a52-7c1e-4d3a-9f10-5e2d8c4b7a61";
+    server.endpoint_having(url, json!({ "retrySchedule": [] })).await;
+    let data = r#"{"tenant":"acme-comercio-ltda","source":"loja-virtual","version":2,"order":4812}"#;
+    server.delivery_when(&server.publish_as("order.paid", data).await, "FAILED", 1).await;
+    let browser = log_in(&server).await;
+    browser.emulate(1200, "light").await;
+    for list in ["/atividade/entregas", "/atividade/nao-entregues"] {
+        browser.open(list).await;
+        browser.sees("4812").await;
+        let is_whole =
+            "[...document.querySelectorAll('.start-of-data')].every(it => it.scrollHeight <= it.clientHeight)";
+        assert_eq!(browser.evaluate(is_whole).await, true, "{list}");
+    }
+}

@@ -66,6 +66,7 @@ pub fn routes() -> Vec<PageRoute> {
         page(GET, urls::DELIVERIES, deliveries::list),
         page(GET, urls::DELIVERY, deliveries::show),
         page(GET, urls::DELIVERY_BODY, deliveries::download),
+        page(GET, urls::RESEND_DELIVERY, deliveries::ask_to_resend),
         page(POST, urls::RESEND_DELIVERY, deliveries::resend),
         page(GET, urls::DEAD_LETTERS, dead_letters::list),
         page(POST, urls::DEAD_LETTERS, dead_letters::act),

@@ -85,7 +85,13 @@ async fn what_has_arrived_by_itself_is_resent_only_from_a_page_that_shows_so() {
     }
     assert_eq!(receiver.count(), sent);
 
-    let fresh = Shown::at(&owner, &page_of(delivery)).await;
+    // No page that shows it as delivered has a form that would send it, but each leads to a question that has.
+    let question = format!("{}/reenviar", page_of(delivery));
+    for path in [&page_of(delivery), "/atividade/entregas"] {
+        let page = owner.get(path).await.text;
+        assert!(Shown::in_page(&page).0.is_empty() && page.contains(&question), "{page}");
+    }
+    let fresh = Shown::at(&owner, &question).await;
     assert!(fresh.resend(&owner, delivery).await.contains("Reenvio entregue"));
     assert!(fresh.resend(&owner, delivery).await.contains("Nada foi reenviado"));
     assert_eq!(receiver.count(), sent + 1);

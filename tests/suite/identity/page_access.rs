@@ -39,7 +39,7 @@ const PAGES: &[(&str, &str, Needs)] = &[
     ("GET POST", "/atividade/eventos/{id}/enviar", Admin),
     ("GET", "/atividade/entregas", Admin),
     ("GET", "/atividade/entregas/{id}", Admin),
-    ("POST", "/atividade/entregas/{id}/reenviar", Admin),
+    ("GET POST", "/atividade/entregas/{id}/reenviar", Admin),
     ("GET POST", "/atividade/nao-entregues", Admin),
     ("GET", "/ajustes/alertas", Admin),
     ("GET POST", "/ajustes/alertas/editar", Admin),

@@ -1,7 +1,7 @@
 //! How the pages tell one delivery, and one endpoint, from another.
 
 use crate::support::person::Person;
-use crate::support::{Server, json};
+use crate::support::{Server, json, text};
 
 #[tokio::test]
 async fn every_list_of_deliveries_shows_the_start_of_the_data_until_it_is_erased() {
@@ -61,4 +61,20 @@ async fn marking_a_url_as_secret_takes_its_path_out_of_the_audit_log() {
     assert!(owner.get("/ajustes/auditoria").await.text.contains("127.0.0.1:1/catch/k3y"));
     server.patch(&endpoint.path, json!({ "urlIsSecret": true })).await.data(200);
     assert!(!owner.get("/ajustes/auditoria").await.text.contains("/k3y"));
+}
+
+#[tokio::test]
+async fn a_deliverys_id_in_the_search_box_leads_to_that_delivery() {
+    let server = Server::start();
+    let endpoint = server.endpoint_having("http://127.0.0.1:1/", json!({ "active": false })).await;
+    server.publish().await;
+    let delivery = &server.deliveries("").await[0];
+    let id = text(&delivery["id"]);
+    let owner = Person::owner(&server.origin).await;
+    for log in ["/atividade/entregas".to_owned(), format!("/ajustes/webhooks/{}", endpoint.id)] {
+        let found = owner.get(&format!("{log}?eventId=+{id}+&status=FAILED")).await;
+        assert!(found.header("location").ends_with(&format!("/atividade/entregas/{id}")));
+        let unknown = text(&delivery["eventId"]).replace("evt_", "dlv_0");
+        assert!(owner.get(&format!("{log}?eventId={unknown}")).await.text.contains("Limpar filtros"));
+    }
 }

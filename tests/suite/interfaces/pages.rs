@@ -128,7 +128,7 @@ async fn acting_on_several_dead_letters_passes_over_those_that_have_changed() {
     assert_eq!(server.column::<u8>("SELECT status FROM deliveries ORDER BY id"), [DISCARDED, SUCCEEDED, DISCARDED]);
 
     server.delete(&format!("/events/{}", text(&deliveries[0]["eventId"]))).await.data(200);
-    assert_eq!(owner.get("/atividade/entregas").await.text.matches("/reenviar").count(), 2);
+    assert_eq!(owner.get("/atividade/entregas").await.text.matches(">Reenviar<").count(), 2);
 }
 
 #[tokio::test]

@@ -16,7 +16,7 @@ use crate::domain::deliveries::seen::Seen;
 use crate::domain::endpoints::endpoint::Endpoint;
 use crate::domain::endpoints::template::Fault;
 use crate::domain::events::catalogue::TypeSummary;
-use crate::domain::id::{DeliveryId, EndpointId};
+use crate::domain::id::{DeliveryId, EndpointId, Id};
 use crate::domain::json;
 use crate::http;
 use crate::web::respond::attachment;
@@ -136,7 +136,28 @@ struct DeliveryPage<'a> {
     had_changed: bool,
 }
 
+#[derive(Template)]
+#[template(path = "activity/resend.html")]
+struct ResendQuestion<'a> {
+    ui: &'a Ui,
+    delivery: &'a Delivery,
+    endpoint: &'a Endpoint,
+}
+
+/// The delivery whose id was typed in the log's search box, if there is one.
+pub async fn searched_for(visit: &Visit, grant: &Grant<Inspect>) -> Result<Option<DeliveryId>> {
+    let Some(id) = visit.query.get("eventId").and_then(DeliveryId::parse) else { return Ok(None) };
+    match deliveries::get(&visit.app, grant.clone(), id).await {
+        Ok(_) => Ok(Some(id)),
+        Err(error) if error.is_not_found() => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
 pub async fn list(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {
+    if let Some(id) = searched_for(visit, &grant).await? {
+        return Ok(visit.go(urls::DELIVERY.of(&id)));
+    }
     let log = Log::load(visit, grant, None).await?;
     visit.page(msg!("deliveries"), LogPage { ui: &visit.ui, log })
 }
@@ -167,6 +188,16 @@ pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
         attempts,
     };
     visit.page(msg!("delivery"), page)
+}
+
+/// Asks before a second copy is sent of a delivery that has arrived.
+pub async fn ask_to_resend(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> {
+    let (Sent { delivery, .. }, _) = deliveries::get(&visit.app, grant.also()?, visit.id()?).await?;
+    if delivery.status() != Status::Succeeded {
+        return Ok(visit.go(urls::DELIVERY.of(&delivery.id)));
+    }
+    let endpoint = &app::endpoints::get(&visit.app, grant.also()?, delivery.endpoint).await?;
+    visit.dialog(msg!("resend-again-title"), ResendQuestion { ui: &visit.ui, delivery: &delivery, endpoint })
 }
 
 /// Waits for the attempt, so that the next page can tell how it ended.

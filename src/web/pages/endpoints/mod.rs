@@ -7,7 +7,7 @@ mod endpoint_options;
 mod header_rows;
 pub(super) mod option_fields;
 
-use super::deliveries::Log;
+use super::deliveries::{Log, searched_for};
 use super::period;
 use super::prelude::*;
 use crate::app::deliveries::Sent;
@@ -55,6 +55,9 @@ pub async fn list(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
 }
 
 pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> {
+    if let Some(id) = searched_for(visit, &grant).await? {
+        return Ok(visit.go(urls::DELIVERY.of(&id)));
+    }
     let (summary, p95_ms) =
         activity::of_endpoint(&visit.app, grant.clone(), visit.id()?, period::range(visit), &visit.ui.zone).await?;
     let test = test(visit, &grant).await?;

@@ -93,7 +93,7 @@ async fn arrow_keys_go_through_a_filter_and_back_restores_it_with_its_rows() {
         until_log_shows(&browser, status, rows).await;
     }
 
-    browser.fill("Buscar por id do evento", "evt_0").await;
+    browser.fill("Buscar por id do evento ou da entrega", "evt_0").await;
     browser.press(ENTER).await;
     browser.until(ROWS, 0).await;
     browser.until_focus_is_on("eventId").await;

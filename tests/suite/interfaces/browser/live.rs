@@ -22,7 +22,7 @@ async fn a_page_refreshes_as_a_whole_and_keeps_what_she_is_doing() {
     browser.open(&format!("/ajustes/webhooks/{}", endpoint.id)).await;
     browser.click("Enviar teste").await;
     browser.sees("Teste entregue").await;
-    browser.fill("Buscar por id do evento", "evt_").await;
+    browser.fill("Buscar por id do evento ou da entrega", "evt_").await;
     server.patch(&endpoint.path, json!({ "description": "ERP" })).await.data(200);
     server.publish_many(3).await;
     server.until_queue_is_empty().await;

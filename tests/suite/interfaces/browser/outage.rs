@@ -124,6 +124,11 @@ async fn a_failed_deliverys_page_shows_its_recovery_and_can_then_resend_it() {
 
     receiver.answer(204);
     browser.sees("Entregue").await;
+    let sent = receiver.count();
     browser.click("Reenviar").await;
+    browser.sees("Esta entrega já chegou").await;
+    assert_eq!(receiver.count(), sent);
+    browser.click("Reenviar mesmo assim").await;
     browser.sees("Reenvio entregue").await;
+    assert_eq!(receiver.count(), sent + 1);
 }

@@ -85,6 +85,12 @@ pub fn slug(name: &str) -> String {
     slug::slugify(name)
 }
 
+/// A name without what does not tell it from another for a reader: case, accents and stray spaces.
+pub fn plain_name(name: &str) -> String {
+    // Spaces first, since `deunicode` drops a tab.
+    deunicode::deunicode(&one_line(name)).to_lowercase()
+}
+
 /// The items of a typed list, whether commas, semicolons or spaces part them.
 pub fn words(list: &str) -> impl Iterator<Item = &str> {
     list.split(|c: char| c == ',' || c == ';' || c.is_whitespace()).filter(|word| !word.is_empty())
@@ -152,6 +158,11 @@ mod tests {
         let longest = "é".repeat(128);
         assert_eq!(excerpt(&longest), longest);
         assert_eq!(excerpt(&format!("{longest}é")), format!("{longest}…"));
+    }
+
+    #[test]
+    fn a_plain_name_has_no_capitals_accents_or_stray_spaces() {
+        assert_eq!(plain_name(" Ações  &\tCIA "), "acoes & cia");
     }
 
     #[test]

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 
 use super::event_type::EventType;
 use crate::domain::i18n::Language;
-use crate::domain::json;
+use crate::domain::{json, text};
 
 /// Each starter module, with the other names that the pages give it.
 const STARTER_MODULES: [(&str, &[&str]); 5] = [
@@ -77,7 +77,7 @@ impl TypeDefinition {
 /// The module that a typed name means: a starter one, one of `existing`, or else a new one, named in capitals.
 /// Case, accents and separators do not tell names apart, so `service desk` is `SERVICE_DESK`.
 pub fn module_named(name: &str, existing: &[String]) -> String {
-    let letters = |name: &str| deunicode::deunicode(name).to_uppercase().replace(['_', '-', ' '], "");
+    let letters = |name: &str| text::plain_name(name).replace(['_', '-', ' '], "");
     let wanted = letters(name);
     for (module, other_names) in STARTER_MODULES {
         if letters(module) == wanted || other_names.iter().any(|other| letters(other) == wanted) {

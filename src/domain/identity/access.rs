@@ -49,8 +49,7 @@ pub struct Workspace {
 impl Workspace {
     /// Whether a reader would take `name` for this one's: case, accents and stray spaces do not tell two apart.
     pub fn is_called(&self, name: &str) -> bool {
-        let plain = |name: &str| text::one_line(&deunicode::deunicode(name)).to_lowercase();
-        plain(&self.name) == plain(name)
+        text::plain_name(&self.name) == text::plain_name(name)
     }
 }
 

@@ -112,3 +112,12 @@ async fn an_example_must_follow_its_enforced_schema_whichever_changes() {
     refuses(json!({ "example": wrong })).await;
     refuses(json!({ "schema": { "properties": { "total": { "maximum": 5 } } } })).await;
 }
+
+#[tokio::test]
+async fn a_schema_with_an_unknown_type_is_told_the_types() {
+    let server = Server::start();
+    for schema in [json!({ "type": "objeto" }), json!({ "properties": { "a": { "type": ["null", "texto"] } } })] {
+        let refusal = server.put(PATH, json!({ "schema": schema })).await.text;
+        assert!(refusal.contains("boolean") && !refusal.contains("anyOf"), "{refusal}");
+    }
+}

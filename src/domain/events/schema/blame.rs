@@ -1,5 +1,6 @@
 //! Finds the place in the data that a refusal should name.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::ptr;
 
@@ -24,7 +25,7 @@ pub fn from_error(error: &ValidationError<'_>) -> Problem {
 
 /// For a schema that cannot be used. The place is one inside the schema, so it goes into the message.
 pub fn from_schema_error(error: &ValidationError<'_>) -> Problem {
-    let error = innermost(error);
+    let error = inside_branches(innermost(error));
     let cause = match error.kind() {
         Kind::Format { format } if format == "regex" => msg!("rule-bad-pattern"),
         kind => rules::broken(kind),
@@ -34,6 +35,16 @@ pub fn from_schema_error(error: &ValidationError<'_>) -> Problem {
         place => msg!("invalid-schema-at", place = text::excerpt(place), cause = cause),
     };
     Problem::new("invalid_schema", message)
+}
+
+/// The branches that a schema fails are those of its draft, which its author never wrote. So one of their own errors
+/// is named instead: the first of those that got deepest.
+fn inside_branches<'e>(error: &'e ValidationError<'e>) -> &'e ValidationError<'e> {
+    let (Kind::OneOfNotValid { context: branches } | Kind::AnyOf { context: branches }) = error.kind() else {
+        return error;
+    };
+    let deepest = branches.iter().flatten().min_by_key(|inner| Reverse(depth_of(inner)));
+    deepest.map_or(error, inside_branches)
 }
 
 /// That a value fits no branch of a `oneOf` or `anyOf` says little. If only one branch was meant, its error says more.

@@ -1,5 +1,6 @@
 //! Who did what. An entry is written in the transaction of the change that it records.
 
+use const_format::formatcp;
 use rusqlite::params;
 
 use super::workspaces;
@@ -101,25 +102,34 @@ pub fn list(db: &Db, workspace: WorkspaceId, before: Option<AuditId>, limit: usi
 
 /// Who has seen each secret and key that still works, if only through an overlap.
 pub fn exposures(db: &Db, workspace: WorkspaceId) -> Result<Vec<Exposure>> {
+    /// The rotation that made the next secret noted the hint of the one that it replaced.
+    const REPLACED_HINT: &str = "
+        SELECT r.detail FROM audit_entries r
+        WHERE r.target = p.id AND r.target != 0 AND r.action = 'secret.rotated'
+          AND r.id > (SELECT min(id) FROM secrets WHERE owner = p.id AND purpose = 'signing' AND id > s.id)
+        ORDER BY r.id
+        LIMIT 1";
     // An entry is about the signing secret that was the newest when it was written, which the order of ids shows.
-    let sql = "SELECT DISTINCT u.id AS user_id, u.email AS email, p.id AS endpoint,
-                               p.description AS name, p.url AS url, s.expires_at AS until,
-                               iif(s.expires_at, '…', p.secret_hint) AS hint
-               FROM endpoints p
-               JOIN secrets s
-                 ON s.owner = p.id AND s.purpose = 'signing' AND (s.expires_at IS NULL OR s.expires_at > ?2)
-               CROSS JOIN audit_entries a
-                 ON a.target = p.id AND a.target != 0 AND a.id > s.id
-                AND NOT EXISTS (SELECT 1 FROM secrets
-                                WHERE owner = p.id AND purpose = 'signing' AND id BETWEEN s.id + 1 AND a.id)
-               JOIN users u ON u.id = a.user
-               WHERE p.workspace = ?1 AND a.action IN ('endpoint.created', 'secret.revealed', 'secret.rotated')
-               UNION ALL
-               SELECT u.id, u.email, NULL, t.name, NULL, NULL, t.hint
-               FROM tokens t
-               CROSS JOIN audit_entries a ON a.target = t.id AND a.target != 0
-               JOIN users u ON u.id = a.user
-               WHERE t.workspace = ?1 AND t.user IS NULL AND a.action = 'token.created'";
+    let sql = formatcp!(
+        "SELECT DISTINCT u.id AS user_id, u.email AS email, p.id AS endpoint,
+                         p.description AS name, p.url AS url, s.expires_at AS until,
+                         iif(s.expires_at, coalesce(({REPLACED_HINT}), 'whsec_…'), p.secret_hint) AS hint
+         FROM endpoints p
+         JOIN secrets s
+           ON s.owner = p.id AND s.purpose = 'signing' AND (s.expires_at IS NULL OR s.expires_at > ?2)
+         CROSS JOIN audit_entries a
+           ON a.target = p.id AND a.target != 0 AND a.id > s.id
+          AND NOT EXISTS (SELECT 1 FROM secrets
+                          WHERE owner = p.id AND purpose = 'signing' AND id BETWEEN s.id + 1 AND a.id)
+         JOIN users u ON u.id = a.user
+         WHERE p.workspace = ?1 AND a.action IN ('endpoint.created', 'secret.revealed', 'secret.rotated')
+         UNION ALL
+         SELECT u.id, u.email, NULL, t.name, NULL, NULL, t.hint
+         FROM tokens t
+         CROSS JOIN audit_entries a ON a.target = t.id AND a.target != 0
+         JOIN users u ON u.id = a.user
+         WHERE t.workspace = ?1 AND t.user IS NULL AND a.action = 'token.created'"
+    );
     db.all(sql, params![workspace, Timestamp::now()], |row| {
         let name: Option<String> = row.get("name")?;
         let url: Option<String> = row.get("url")?;

@@ -102,9 +102,12 @@ async fn what_an_admin_saw_is_listed_once_she_is_a_plain_member_however_she_beca
     assert!(page().await.contains(&endpoint.id), "removed, and back as a member");
 
     server.post(&format!("{}/secret", endpoint.path), "").await.data(200);
-    assert!(page().await.contains("ainda assina até"));
+    let rotated = page().await;
+    let hint = format!("whsec_…{}", &endpoint.secret[endpoint.secret.len() - 4..]);
+    assert!(rotated.contains("ainda assina até") && rotated.contains(&hint), "{rotated}");
+    assert!(!rotated.contains("Trocar segredo") && !rotated.contains("Troque cada"), "{rotated}");
     server.post(&format!("{}/secret", endpoint.path), r#"{"overlapSeconds":0}"#).await.data(200);
-    assert!(!page().await.contains(&endpoint.id));
+    assert!(!page().await.contains(&hint));
 }
 
 #[tokio::test]

@@ -19,6 +19,12 @@ struct MemberList<'a> {
     exposed: Vec<&'a Exposure>,
 }
 
+impl MemberList<'_> {
+    fn has_something_to_replace(&self) -> bool {
+        self.exposed.iter().any(|exposure| exposure.until.is_none())
+    }
+}
+
 /// Asks for a role and, for an invitation, an address.
 #[derive(Template)]
 #[template(path = "members/form.html")]

@@ -50,6 +50,46 @@ fn string_length(text: &[u8]) -> usize {
     text.len()
 }
 
+/// Fills `output` with the text, its JSON escapes resolved. A backslash that begins none stays.
+pub fn unescape(text: &str, output: &mut String) {
+    output.clear();
+    let mut rest = text;
+    while let Some(backslash) = memchr::memchr(b'\\', rest.as_bytes()) {
+        output.push_str(&rest[..backslash]);
+        let (letter, length) = escape(&rest[backslash..]).unwrap_or(('\\', 1));
+        output.push(letter);
+        rest = &rest[backslash + length..];
+    }
+    output.push_str(rest);
+}
+
+/// The character that the escape at the start of `text` stands for, and the escape's length.
+fn escape(text: &str) -> Option<(char, usize)> {
+    let letter = match text.as_bytes().get(1)? {
+        b'u' => return unicode_escape(text),
+        b'b' => '\u{8}',
+        b'f' => '\u{c}',
+        b'n' => '\n',
+        b'r' => '\r',
+        b't' => '\t',
+        itself @ (b'"' | b'/' | b'\\') => char::from(*itself),
+        _ => return None,
+    };
+    Some((letter, 2))
+}
+
+/// A character such as an emoji takes two of these escapes.
+fn unicode_escape(text: &str) -> Option<(char, usize)> {
+    const LENGTH: usize = r"\u00e3".len();
+    let unit_at = |start: usize| {
+        let digits = text.get(start..start + LENGTH)?.strip_prefix(r"\u")?;
+        u16::from_str_radix(digits, 16).ok()
+    };
+    let units = [0, LENGTH].into_iter().map_while(unit_at);
+    let letter = char::decode_utf16(units).next()?.ok()?;
+    Some((letter, letter.len_utf16() * LENGTH))
+}
+
 /// Whether two texts differ in nothing but spacing.
 pub fn same(one: &str, other: &str) -> bool {
     one == other || tokens(one).eq(tokens(other))

@@ -109,3 +109,35 @@ async fn each_signature_in_a_block_of_headers_gets_its_own_answer() {
     let (ours, plain) = page.split_once("<h2>X-Signature</h2>").unwrap();
     assert!(ours.contains("A assinatura bate") && plain.contains("o segredo anterior de"), "{page}");
 }
+
+#[tokio::test]
+async fn a_valid_signature_matches_whatever_a_language_printed_around_it() {
+    let server = Server::start();
+    let receiver = Recorder::answering(204).await;
+    let endpoint = server.endpoint(&receiver.url).await;
+    server.publish().await;
+    let request = receiver.request(1).await;
+    let signed = request.header("Steel-Signature").unwrap();
+    let time = request.header("Steel-Webhook-Timestamp").unwrap();
+    let as_json = json!({ "steel-signature": signed, "steel-webhook-timestamp": time }).to_string();
+    let owner = Person::owner(&server.origin).await;
+
+    for (signature, timestamp) in [
+        (format!("\"{signed}\""), format!("\"{time}\"")),
+        (
+            format!(r#"["HTTP_STEEL_SIGNATURE"]=> string(67) "{signed}""#),
+            format!(r#"["HTTP_STEEL_WEBHOOK_TIMESTAMP"]=> string(10) "{time}""#),
+        ),
+        (format!("{{steel-signature={signed}, steel-webhook-timestamp={time}, host=a}}"), String::new()),
+        (json!(as_json).to_string(), String::new()),
+    ] {
+        let fields = [
+            ("secret", &*endpoint.secret),
+            ("signature", &signature),
+            ("timestamp", &timestamp),
+            ("body", &request.body),
+        ];
+        let said = banners(&owner, &fields).await;
+        assert!(said.contains("A assinatura bate"), "{signature}: {said}");
+    }
+}

@@ -7,6 +7,8 @@ use std::sync::LazyLock;
 use encoding_rs::Encoding;
 use icu_normalizer::DecomposingNormalizerBorrowed;
 
+use crate::domain::json;
+
 const DECOMPOSER: DecomposingNormalizerBorrowed<'static> = DecomposingNormalizerBorrowed::new_nfd();
 const EXCERPT_BYTES_BEFORE: usize = 24;
 const EXCERPT_BYTES_AFTER: usize = 120;
@@ -36,7 +38,7 @@ impl Buffers {
     pub(super) fn read<'a>(&'a mut self, json: &'a str, accents: Accents) -> Data<'a> {
         let mut readable = json;
         if memchr::memchr(b'\\', json.as_bytes()).is_some() {
-            unescape(json, &mut self.unescaped);
+            json::unescape(json, &mut self.unescaped);
             readable = &self.unescaped;
         }
         fold(readable, accents, &mut self.folded);
@@ -106,46 +108,6 @@ fn push_folded(letter: char, accents: Accents, output: &mut String) {
 
 fn lower_case_parts(letter: char) -> impl Iterator<Item = char> {
     DECOMPOSER.normalize_iter(letter.to_lowercase())
-}
-
-/// Fills `output` with the text, its JSON escapes resolved. A backslash that begins none stays.
-fn unescape(text: &str, output: &mut String) {
-    output.clear();
-    let mut rest = text;
-    while let Some(backslash) = memchr::memchr(b'\\', rest.as_bytes()) {
-        output.push_str(&rest[..backslash]);
-        let (letter, length) = escape(&rest[backslash..]).unwrap_or(('\\', 1));
-        output.push(letter);
-        rest = &rest[backslash + length..];
-    }
-    output.push_str(rest);
-}
-
-/// The character that the escape at the start of `text` stands for, and the escape's length.
-fn escape(text: &str) -> Option<(char, usize)> {
-    let letter = match text.as_bytes().get(1)? {
-        b'u' => return unicode_escape(text),
-        b'b' => '\u{8}',
-        b'f' => '\u{c}',
-        b'n' => '\n',
-        b'r' => '\r',
-        b't' => '\t',
-        itself @ (b'"' | b'/' | b'\\') => char::from(*itself),
-        _ => return None,
-    };
-    Some((letter, 2))
-}
-
-/// A character such as an emoji takes two of these escapes.
-fn unicode_escape(text: &str) -> Option<(char, usize)> {
-    const LENGTH: usize = r"\u00e3".len();
-    let unit_at = |start: usize| {
-        let digits = text.get(start..start + LENGTH)?.strip_prefix(r"\u")?;
-        u16::from_str_radix(digits, 16).ok()
-    };
-    let units = [0, LENGTH].into_iter().map_while(unit_at);
-    let letter = char::decode_utf16(units).next()?.ok()?;
-    Some((letter, letter.len_utf16() * LENGTH))
 }
 
 #[cfg(test)]

@@ -61,15 +61,15 @@ fn required(visit: &Visit, name: &str) -> Result<String> {
 }
 
 /// From its own field, with or without the header's name, or else from among the headers pasted as the signature.
-fn header<'v>(visit: &'v Visit, field: &str, find: fn(&str) -> Option<&str>) -> Option<&'v str> {
+fn header(visit: &Visit, field: &str, find: fn(&str) -> Option<String>) -> Option<String> {
     match visit.fields.get(field) {
-        Some(typed) => find(typed).or(Some(typed)),
+        Some(typed) => find(typed).or_else(|| Some(typed.to_owned())),
         None => find(visit.fields.raw("signature")),
     }
 }
 
 /// `None` for the scheme that signs no time.
-fn timestamp(visit: &Visit, signature: &Signature<'_>) -> Result<Option<Timestamp>> {
+fn timestamp(visit: &Visit, signature: &Signature) -> Result<Option<Timestamp>> {
     if signature.is_plain() {
         return Ok(None);
     }
@@ -77,18 +77,19 @@ fn timestamp(visit: &Visit, signature: &Signature<'_>) -> Result<Option<Timestam
         return Ok(Some(diagnosis::parse_timestamp(inside).at("signature")?));
     }
     match header(visit, "timestamp", pasted_headers::timestamp) {
-        Some(typed) => Ok(Some(diagnosis::parse_timestamp(typed).at("timestamp")?)),
+        Some(typed) => Ok(Some(diagnosis::parse_timestamp(&typed).at("timestamp")?)),
         None if signature.value.starts_with("v1") => Err(text::missing().at("timestamp").into()),
         None => Ok(None),
     }
 }
 
-fn sample(visit: &Visit, secret: &Secret, signature: &Signature<'_>) -> Result<Sample> {
+fn sample(visit: &Visit, secret: &Secret, signature: &Signature) -> Result<Sample> {
     let timestamp = timestamp(visit, signature)?;
     let body = required(visit, "body")?;
     let envelope: serde_json::Value = serde_json::from_str(&body).unwrap_or_default();
-    let id = header(visit, "id", pasted_headers::event_id).or(envelope["id"].as_str()).unwrap_or_default().to_owned();
-    Ok(Sample { secret: secret.clone(), timestamp, id, signature: signature.value.to_owned(), body })
+    let id_in_body = envelope["id"].as_str().unwrap_or_default();
+    let id = header(visit, "id", pasted_headers::event_id).unwrap_or_else(|| id_in_body.to_owned());
+    Ok(Sample { secret: secret.clone(), timestamp, id, signature: signature.value.clone(), body })
 }
 
 /// One for each signature that was pasted. They can differ, as while a secret is being replaced.

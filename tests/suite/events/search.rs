@@ -99,12 +99,35 @@ async fn the_page_offers_events_with_some_words_only_when_none_in_the_whole_log_
         assert_eq!(rows(&shown), [only.as_str()]);
         assert!(!shown.contains(SOME_WORDS) && !shown.contains("Nenhum evento encontrado"));
     }
-    let shown = pages(&owner, "q=bruno+4812").await;
+    let shown = pages(&owner, "q=bruno+ana").await;
     assert_eq!(rows(&shown), [newest, oldest]);
     assert!(shown.contains(SOME_WORDS));
     assert_eq!(search(&server, "q=bruno+4812").await, json!({ "items": [], "nextCursor": null }));
     let shown = pages(&owner, "q=carla+4899").await;
     assert!(shown.contains("Nenhum evento encontrado") && !shown.contains(SOME_WORDS));
+}
+
+#[tokio::test]
+async fn some_words_means_the_numbers_if_there_are_any_and_never_the_shortest_words() {
+    let server = Server::start();
+    let order = server.publish_as("order.paid", r#"{"order":4812}"#).await;
+    let other = server.publish_as("order.paid", r#"{"tipo":"pedido","order":5001}"#).await;
+    server.publish_as("note.added", r#"{"text":"Obrigado"}"#).await;
+    let owner = Person::owner(&server.origin).await;
+    assert_eq!(rows(&pages(&owner, "q=pedido+4812").await), [order]);
+    assert_eq!(rows(&pages(&owner, "q=pedido+do+joao").await), [other]);
+}
+
+#[tokio::test]
+async fn a_cpf_or_cnpj_is_found_with_or_without_its_punctuation() {
+    let server = Server::start();
+    for spellings in [["529.982.247-25", "52998224725"], ["11.222.333/0001-81", "11222333000181"]] {
+        let older = server.publish_as("order.paid", &json!({ "document": spellings[0] }).to_string()).await;
+        let newer = server.publish_as("order.paid", &json!({ "document": spellings[1] }).to_string()).await;
+        for typed in spellings {
+            assert_eq!(ids(&search(&server, &query(typed)).await), [&newer, &older], "{typed}");
+        }
+    }
 }
 
 #[tokio::test]

@@ -15,11 +15,51 @@ use crate::domain::{limits, text};
 static PIECE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"(?:[0-9]:[0-9]|[^\s"{}\[\](),;:=])+"#).expect("a valid pattern"));
 
+/// How a CPF and a CNPJ are punctuated.
+const MASKS: [&str; 2] = ["000.000.000-00", "00.000.000/0000-00"];
+
 #[derive(Clone)]
 pub struct Words {
     /// Longest first, since that is the likeliest to be missing.
-    finders: Vec<Finder<'static>>,
+    words: Vec<Word>,
     needs_all: bool,
+}
+
+#[derive(Clone)]
+struct Word {
+    spellings: Vec<Finder<'static>>,
+    has_digits: bool,
+    /// Such as `do`, which is inside too many other words to find anything by itself.
+    is_too_short: bool,
+}
+
+impl Word {
+    fn new(word: &str) -> Self {
+        let other_spelling = MASKS.iter().find_map(|mask| respelt(word, mask));
+        let spellings = [Some(word), other_spelling.as_deref()].into_iter().flatten();
+        let has_digits = word.contains(|letter: char| letter.is_ascii_digit());
+        Self {
+            spellings: spellings.map(|spelling| Finder::new(spelling).into_owned()).collect(),
+            has_digits,
+            is_too_short: word.len() < if has_digits { 2 } else { 3 },
+        }
+    }
+
+    fn find(&self, folded: &str) -> Option<usize> {
+        self.spellings.iter().find_map(|spelling| spelling.find(folded.as_bytes()))
+    }
+}
+
+/// Bare digits with the mask's punctuation, or digits that have it without.
+fn respelt(word: &str, mask: &str) -> Option<String> {
+    let digits: String = word.chars().filter(char::is_ascii_digit).collect();
+    if digits.len() != mask.matches('0').count() {
+        return None;
+    }
+    let mut unplaced = digits.chars();
+    let fill = |place| if place == '0' { unplaced.next() } else { Some(place) };
+    let punctuated: String = mask.chars().filter_map(fill).collect();
+    if word == digits { Some(punctuated) } else { (word == punctuated).then_some(digits) }
 }
 
 impl Words {
@@ -33,19 +73,27 @@ impl Words {
         }
         let mut words = split(folded);
         words.sort_by_key(|word| Reverse(word.len()));
-        let finders = words.into_iter().map(|word| Finder::new(word).into_owned()).collect();
-        Ok(Self { finders, needs_all: true })
+        Ok(Self { words: words.into_iter().map(Word::new).collect(), needs_all: true })
     }
 
-    /// The search for any one of the words, unless that is the same search.
+    /// The search for any one of the words that say most, unless that is the same search.
     pub fn loosened(&self) -> Option<Self> {
-        (self.needs_all && self.finders.len() > 1).then(|| Self { needs_all: false, ..self.clone() })
+        if !self.needs_all || self.words.len() == 1 {
+            return None;
+        }
+        let mut words = self.words.clone();
+        words.retain(|word| !word.is_too_short);
+        // In `pedido 4812` the number names one thing, and the word only its kind, of which the log is full.
+        if words.iter().any(|word| word.has_digits) {
+            words.retain(|word| word.has_digits);
+        }
+        (!words.is_empty()).then_some(Self { words, needs_all: false })
     }
 
     /// An excerpt of the data, if it matches.
     pub fn find(&self, json: &str, buffers: &mut Buffers) -> Option<String> {
         let data = buffers.read(json, Accents::Dropped);
-        let mut places = self.finders.iter().map(|finder| finder.find(data.folded.as_bytes()));
+        let mut places = self.words.iter().map(|word| word.find(data.folded));
         if !self.needs_all {
             return places.flatten().next().map(|place| data.excerpt(place));
         }

@@ -180,3 +180,18 @@ async fn the_command_lists_matches_a_page_at_a_time_or_all() {
     let table = Ended::of(server.terminal("steel events search joao '#4812'"), b"").await.out;
     assert!(table.contains("order.paid") && table.contains(r#""name":"João ""#), "{table}");
 }
+
+#[tokio::test]
+async fn the_list_refuses_a_long_search_at_its_field_and_says_which_events_were_erased() {
+    let server = Server::start();
+    let event = server.publish_as("order.paid", r#"{"order":4812}"#).await;
+    server.delete(&format!("/events/{event}")).await.data(200);
+    let owner = Person::owner(&server.origin).await;
+    assert!(pages(&owner, "").await.contains("O conteúdo deste evento foi apagado"));
+
+    let typed = "x".repeat(255);
+    let refused = owner.get(&format!("/atividade/eventos?q={typed}")).await;
+    assert!(refused.status == 422 && refused.text.contains(&format!(r#"value="{typed}""#)));
+    assert!(find(r#"id="note-q"[^>]*><p[^>]*>([^<]*)"#, &refused.text).contains("254"));
+    assert!(!refused.text.contains("Nenhum evento encontrado"));
+}

@@ -4,9 +4,10 @@
 //! between, so the address carries it: see [`Place`].
 
 use crate::app::events::search::{self, EventFilter, Findings, Patience, Search};
-use crate::app::page::Paging;
+use crate::app::page::{Page, Paging};
 use crate::domain::deliveries::delivery::Status;
 use crate::domain::events::catalogue::TypeSummary;
+use crate::domain::events::event::Origin;
 use crate::domain::events::event_type::EventType;
 use crate::domain::events::search::ExactText;
 use crate::domain::id::EventKey;
@@ -17,7 +18,7 @@ use crate::web::pages::prelude::*;
 #[template(path = "activity/events.html")]
 struct EventList<'a> {
     ui: &'a Ui,
-    form: Form,
+    form: &'a Form,
     types: Vec<TypeSummary>,
     findings: Findings,
     place: Place,
@@ -102,7 +103,11 @@ pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
         period: period::chosen(visit)?.unwrap_or_default(),
     };
     let mut place = Place::read(&visit.query);
-    let findings = match visit.query.parsed("q", |typed| Search::new(typed, filter.clone()))? {
+    let search = match visit.query.parsed("q", |typed| Search::new(typed, filter.clone())) {
+        Ok(search) => search,
+        Err(error) => return refuse(visit, grant, error).await,
+    };
+    let findings = match search {
         Some(search) => find(visit, &grant, search, &mut place).await?,
         None => search::list(&visit.app, &grant, filter, visit.query.paging()?).await?,
     };
@@ -110,8 +115,16 @@ pub async fn show(visit: &Visit, grant: Grant<Inspect>) -> Result<HttpResponse> 
     let is_later_step = visit.is_htmx() && visit.query.get("rows").is_some();
     let types =
         if is_later_step { Vec::new() } else { app::events::catalogue::list(&visit.app, grant.also()?).await? };
-    let form = Form::filled(visit.query.clone());
+    let form = &Form::filled(visit.query.clone());
     visit.page(msg!("events"), EventList { ui: &visit.ui, form, types, findings, place })
+}
+
+async fn refuse(visit: &Visit, grant: Grant<Inspect>, error: Error) -> Result<HttpResponse> {
+    let form = &Form::refused(visit.query.clone(), error);
+    let types = app::events::catalogue::list(&visit.app, grant.also()?).await?;
+    let findings = Findings { page: Page { items: Vec::new(), next_cursor: None }, paused: None };
+    let place = Place::read(&visit.query);
+    visit.form_page(msg!("events"), form, EventList { ui: &visit.ui, form, types, findings, place })
 }
 
 /// Looks for all the words and, once the whole log has shown that no event has them, for some.

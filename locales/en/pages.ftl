@@ -188,11 +188,11 @@ erase-matches = Erase events with this text…
 erase-by-text = Erase a person’s data
 erase-by-text-intro = For an LGPD request: erases the data of every event that names someone, of any type or period.
 exact-text = Exact text
-exact-text-help = A CPF or an e-mail address, as it is in the data; only letter case does not matter. ana@x.com does not match mariana@x.com. If a CPF is stored both with and without punctuation, erase each form in turn.
+exact-text-help = A CPF, an e-mail address or a name, as it is in the data; only letter case does not matter. ana@x.com does not match mariana@x.com, and a name counts only as the whole value of a field. If a CPF is stored both with and without punctuation, erase each form in turn.
 count-events = Count events
 erasure-counting = Counting: { $count } so far
 erasure-no-match = No event has exactly “{ $text }”
-erasure-no-match-help = The search also finds it inside longer words, in another order or with other accents. Those events may be someone else’s, so they are left out.
+erasure-no-match-help = The search also finds it inside longer texts, in the names of fields, in another order, or with other accents and punctuation. Those events may be someone else’s, so they are left out.
 erasure-counted = { $n ->
     [one] { $count } event has exactly “{ $text }”
    *[other] { $count } events have exactly “{ $text }”

@@ -188,11 +188,11 @@ erase-matches = Apagar eventos com este texto…
 erase-by-text = Apagar os dados de uma pessoa
 erase-by-text-intro = Para um pedido da LGPD: apaga o conteúdo de todos os eventos que citam alguém, de qualquer tipo ou período.
 exact-text = Texto exato
-exact-text-help = Um CPF ou um e-mail, como está nos dados; só maiúsculas e minúsculas não fazem diferença. ana@x.com não inclui mariana@x.com. Se o CPF aparece com e sem pontuação, apague uma forma de cada vez.
+exact-text-help = Um CPF, um e-mail ou um nome, como está nos dados; só maiúsculas e minúsculas não fazem diferença. ana@x.com não inclui mariana@x.com, e um nome só conta se for todo o valor de um campo. Se o CPF aparece com e sem pontuação, apague uma forma de cada vez.
 count-events = Contar eventos
 erasure-counting = Contando: { $count } até agora
 erasure-no-match = Nenhum evento tem exatamente “{ $text }”
-erasure-no-match-help = A busca também acha o texto dentro de palavras maiores, em outra ordem ou com outros acentos. Esses eventos podem ser de outra pessoa, e por isso ficam de fora.
+erasure-no-match-help = A busca também acha o texto dentro de outros maiores, em nomes de campos, em outra ordem ou com outros acentos e pontuação. Esses eventos podem ser de outra pessoa, e por isso ficam de fora.
 erasure-counted = { $n ->
     [one] { $count } evento tem exatamente “{ $text }”
    *[other] { $count } eventos têm exatamente “{ $text }”

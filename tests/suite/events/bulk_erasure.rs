@@ -170,3 +170,20 @@ async fn the_command_counts_asks_and_erases() {
     assert_eq!(server.run(&format!("{command} --yes")).await.json()["erased"], 1);
     assert!(is_erased(&server, &second).await);
 }
+
+#[tokio::test]
+async fn a_longer_address_a_longer_name_and_the_name_of_a_field_are_not_counted() {
+    let server = Server::start();
+    for data in [
+        json!({ "email": "joao&ana@x.com", "name": "Ana Maria Silva Santos", "address2": false }),
+        json!({ "email": "https://x.com/?email=ana@x.com&x=1", "name": "MARIA SILVA " }),
+        json!({ "ana@x.com": 1, "529.982.247-25": 2 }),
+    ] {
+        server.publish_as("order.paid", &data.to_string()).await;
+    }
+    for (typed, total) in
+        [("ana@x.com", 2), ("Maria Silva", 1), ("529.982.247-25", 1), ("email", 0), ("address2", 0), ("false", 0)]
+    {
+        assert_eq!(dry_run(&server, typed).await["total"], total, "{typed}");
+    }
+}

@@ -65,6 +65,12 @@ async fn from_a_search_an_admin_sees_the_count_of_exact_matches_and_erases_them(
     browser.sees("2 eventos têm exatamente “ana@x.com”").await;
     assert_eq!(inspect(&browser, "erasure-count").await, [""; 0]);
 
+    browser.paste("Texto exato", "mariana@x.com").await;
+    browser.until("document.querySelector('#count .danger').disabled", true).await;
+    browser.fill("Texto exato", "ana@x.com").await;
+    browser.click("Contar eventos").await;
+    browser.until("document.querySelector('#count .danger')?.disabled", false).await;
+
     browser.click("Apagar 2 eventos").await;
     browser.sees("O conteúdo de 2 eventos foi apagado").await;
     assert_eq!(inspect(&browser, "erasure-done").await, [""; 0]);

@@ -11,14 +11,14 @@ use super::search::{self, EventFilter, Found, Patience, Progress};
 use crate::app::{App, Error, Result};
 use crate::domain::events::erasure::{Erasure, ErasureStatus};
 use crate::domain::events::search::{Buffers, ExactText};
-use crate::domain::id::{ErasureId, EventKey, WorkspaceId};
+use crate::domain::id::{ErasureId, EventKey, Id, WorkspaceId};
 use crate::domain::identity::access::{Grant, Inspect, Manage};
 use crate::domain::identity::audit::Action;
 use crate::domain::problem::{At, Problem};
 use crate::msg;
 use crate::store::events::{self, bulk_erasures, scan};
 use crate::store::identity::audit::{self, Subject};
-use crate::store::{self, Db, Tx};
+use crate::store::{self, Db, Tx, Urgency};
 
 /// Each is a row to write.
 const MATCHES_PER_STEP: usize = 1_000;
@@ -38,7 +38,7 @@ pub struct NewErasure {
 pub async fn create(app: &App, grant: &Grant<Manage>, asked: NewErasure) -> Result<Erasure> {
     let text = Arc::new(ExactText::new(&asked.text).at("text")?);
     let id = begin(app, grant).await?;
-    count(app, grant, id, &text, Patience::Endless).await?;
+    count(app, grant, id, &text, None, Patience::Endless).await?;
     if !asked.dry_run {
         return confirm(app, grant.clone(), id).await;
     }
@@ -49,24 +49,35 @@ pub async fn create(app: &App, grant: &Grant<Manage>, asked: NewErasure) -> Resu
 /// Begins a count of the events that are stored by now.
 pub async fn begin(app: &App, grant: &Grant<Manage>) -> Result<ErasureId> {
     let workspace = grant.workspace();
-    Ok(app.store.transaction(move |tx| bulk_erasures::insert(tx, workspace)).await?)
+    Ok(app.store.write_or_abort_batch(Urgency::Now, move |tx| bulk_erasures::insert(tx, workspace)).await?)
 }
 
 /// Goes on counting. Returns how far it got, if patience ran out before the end.
+///
+/// A step that finds nothing writes nothing, so the caller brings back the cursor that it `reached` last time.
 pub async fn count(
     app: &App,
     grant: &Grant<Manage>,
     id: ErasureId,
     text: &Arc<ExactText>,
+    mut reached: Option<EventKey>,
     patience: Patience,
 ) -> Result<Option<Progress>> {
     let started = Instant::now();
     let workspace = grant.workspace();
-    while let Some(from) = app.store.read(move |db| bulk_erasures::cursor(db, workspace, id)).await? {
+    while let Some(noted) = app.store.read(move |db| bulk_erasures::cursor(db, workspace, id)).await? {
+        let from = reached.filter(|reached| reached.key() < noted.key()).unwrap_or(noted);
         let text = text.clone();
         let (matches, progress) = app.store.read(move |db| count_step(db, workspace, &text, from)).await?;
         let to = progress.map(|progress| progress.cursor);
-        app.store.transaction(move |tx| bulk_erasures::add(tx, id, from, to, &matches)).await?;
+        if !matches.is_empty() || to.is_none() {
+            let add = move |tx: &mut Tx| bulk_erasures::add(tx, id, noted, to, &matches);
+            if !app.store.write_or_abort_batch(Urgency::Now, add).await? {
+                // Another request got there first, and its step may have been shorter than this one.
+                continue;
+            }
+        }
+        reached = to;
         if progress.is_none() || !patience.lasts(app, started, false)? {
             return Ok(progress);
         }

@@ -48,16 +48,16 @@ pub fn cursor(db: &Db, workspace: WorkspaceId, id: ErasureId) -> Result<Option<E
     db.optional_value(sql, params![workspace, id])
 }
 
-/// Notes what a step of the count found between two cursors, unless another request has taken that step already.
-pub fn add(tx: &Tx, id: ErasureId, from: EventKey, to: Option<EventKey>, events: &[EventKey]) -> Result<()> {
+/// Notes what the count found between two cursors. Returns false if another request has moved the cursor already.
+pub fn add(tx: &Tx, id: ErasureId, from: EventKey, to: Option<EventKey>, events: &[EventKey]) -> Result<bool> {
     let sql = "UPDATE erasures SET cursor = ?, total = total + ? WHERE id = ? AND cursor = ?";
     if tx.run_and_count(sql, params![to, events.len(), id, from])? == 0 {
-        return Ok(());
+        return Ok(false);
     }
     for event in events {
         tx.run("INSERT INTO events_to_erase (erasure, event) VALUES (?, ?)", params![id, event])?;
     }
-    Ok(())
+    Ok(true)
 }
 
 /// Newest first, and only those that have not expired.

@@ -143,8 +143,13 @@ async fn the_page_counts_in_steps_and_offers_no_erasure_of_events_with_only_some
     let id = find(r#"name="erasure" value="(\w+)""#, &page);
     let erasure = format!("/atividade/eventos/apagamentos/{id}");
     assert_eq!(owner.post(&erasure, &[]).await.status, 422, "a count that is not complete cannot be confirmed");
+    assert_eq!(server.column::<bool>("SELECT cursor = id FROM erasures"), [true], "an empty step writes nothing");
     while page.contains("Continuar a busca") {
-        page = owner.post("/atividade/eventos/apagamentos", &[("text", ADDRESS), ("erasure", &id)]).await.text;
+        let cursor = find(r#"name="cursor" value="(\w+)""#, &page);
+        let fields = [("text", ADDRESS), ("erasure", &id), ("cursor", &cursor)];
+        // A step that is sent twice counts its events once.
+        owner.post("/atividade/eventos/apagamentos", &fields).await;
+        page = owner.post("/atividade/eventos/apagamentos", &fields).await.text;
     }
     assert!(page.contains("Apagar 1 evento") && page.contains(&event), "{page}");
     assert!(owner.get(&erasure).await.text.contains("nada foi apagado"));

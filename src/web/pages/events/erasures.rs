@@ -6,7 +6,7 @@ use crate::app::events::erasures;
 use crate::app::events::search::{Found, Patience, Progress};
 use crate::domain::events::erasure::{Erasure, ErasureStatus};
 use crate::domain::events::search::ExactText;
-use crate::domain::id::{ErasureId, Id};
+use crate::domain::id::{ErasureId, EventKey, Id};
 use crate::domain::problem::At;
 use crate::web::pages::prelude::*;
 
@@ -49,7 +49,8 @@ pub async fn count(visit: &Visit, grant: Grant<Manage>) -> Result<HttpResponse> 
     };
     // Without JavaScript each request takes a click, so it reads for longer.
     let patience = if begun.is_some() && !visit.is_htmx() { Patience::Moment } else { Patience::OneStep };
-    let progress = erasures::count(&visit.app, &grant, id, &text, patience).await?;
+    let reached = begun.and(visit.fields.get("cursor")).and_then(EventKey::parse);
+    let progress = erasures::count(&visit.app, &grant, id, &text, reached, patience).await?;
     let erasure = erasures::get(&visit.app, &grant.also()?, id).await?;
     let sample = if progress.is_none() { erasures::sample(&visit.app, &grant, id, text).await? } else { Vec::new() };
     let count = Some(Count { erasure, progress, sample });

@@ -199,6 +199,7 @@ erasure-counted = { $n ->
   }
 erasure-sample = These are the newest.
 erasure-consequence = All the data of each event counted, and the replies to it, go for good, and what has not been delivered is discarded. Events that came after the count began are not included. Existing backups keep the data until they are replaced: three days, by default.
+erasure-keeps-keys = Idempotency keys are not erased: each stays in the database until its event expires. If your software puts personal data in them, it is there until then.
 erase-events = { $n ->
     [one] Erase { $count } event
    *[other] Erase { $count } events
@@ -206,6 +207,7 @@ erase-events = { $n ->
 erasure-not-confirmed = This count was not confirmed, so nothing was erased.
 erasure-progress = Erasing: { $count } of { $total }.
 erasure-goes-on = It goes on by itself if you leave this page, or if the server restarts.
+erasure-counted-at = Counted: { $time }. Events that came later were left out; count again to include them.
 erasure-done = { $n ->
     [one] The data of { $count } event was erased.
    *[other] The data of { $count } events was erased.
@@ -891,7 +893,7 @@ key-title = Keep the master key away from this server.
 key-text = It is the file master.key. Without it, no backup brings the secrets back.
 key-is-saved = I have a copy
 erase = Erase data
-erase-consequence = This event's data and the replies to it go for good, and what has not been delivered is discarded. Existing backups keep them until they are replaced: three days, by default.
+erase-consequence = This event's data and the replies to it go for good, and what has not been delivered is discarded. Existing backups keep them until they are replaced: three days, by default. Its idempotency key stays until the event expires.
 erased = This event's data was erased.
 erasure-unfinished = The erasure is not finished. The data is neither shown nor sent, but a backup in progress or another program that reads the database, such as Litestream, still keeps it in the server’s files. We keep trying; if this notice stays, tell whoever runs the server.
 audit-erased = Erased the data of

@@ -199,6 +199,7 @@ erasure-counted = { $n ->
   }
 erasure-sample = Estes são os mais recentes.
 erasure-consequence = Todo o conteúdo de cada evento contado e as respostas a ele somem de vez, e o que ainda não foi entregue é descartado. Eventos que chegaram depois do início da contagem ficam de fora. Os backups já feitos continuam com os dados até serem substituídos: três dias, por padrão.
+erasure-keeps-keys = As chaves de idempotência não são apagadas: cada uma fica no banco até o evento expirar. Se o seu software põe dados pessoais nelas, eles continuam lá até então.
 erase-events = { $n ->
     [one] Apagar { $count } evento
    *[other] Apagar { $count } eventos
@@ -206,6 +207,7 @@ erase-events = { $n ->
 erasure-not-confirmed = Esta contagem não foi confirmada, então nada foi apagado.
 erasure-progress = Apagando: { $count } de { $total }.
 erasure-goes-on = O apagamento continua sozinho se você sair desta página ou se o servidor reiniciar.
+erasure-counted-at = Momento da contagem: { $time }. Os eventos que chegaram depois ficaram de fora; para incluí-los, conte de novo.
 erasure-done = { $n ->
     [0] Não havia nada a apagar.
     [one] O conteúdo de { $count } evento foi apagado.
@@ -896,7 +898,7 @@ key-title = Guarde a chave mestra fora deste servidor.
 key-text = É o arquivo master.key. Sem ele, nenhum backup recupera os segredos.
 key-is-saved = Já guardei
 erase = Apagar conteúdo
-erase-consequence = Os dados deste evento e as respostas a ele somem de vez, e o que ainda não foi entregue é descartado. Os backups já feitos continuam com eles até serem substituídos: três dias, por padrão.
+erase-consequence = Os dados deste evento e as respostas a ele somem de vez, e o que ainda não foi entregue é descartado. Os backups já feitos continuam com eles até serem substituídos: três dias, por padrão. A chave de idempotência fica até o evento expirar.
 erased = O conteúdo deste evento foi apagado.
 erasure-unfinished = O apagamento ainda não terminou. Os dados não aparecem nem são enviados, mas um backup em andamento ou outro programa que lê o banco, como o Litestream, ainda os mantém nos arquivos do servidor. Tentamos de novo sozinhos; se este aviso ficar, avise quem cuida do servidor.
 audit-erased = Apagou o conteúdo de

@@ -8,8 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::domain::id::ErasureId;
 use crate::domain::named_enum;
+use crate::domain::time::Timestamp;
 
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Erasure {
     pub id: ErasureId,
     pub status: ErasureStatus,
@@ -17,6 +19,8 @@ pub struct Erasure {
     pub total: i64,
     /// How many of them are gone.
     pub erased: i64,
+    /// Events that came later are not included.
+    pub counted_at: Timestamp,
 }
 
 named_enum! {

@@ -19,12 +19,18 @@ pub fn insert(tx: &mut Tx, workspace: WorkspaceId) -> Result<ErasureId> {
 }
 
 pub fn find(db: &Db, workspace: WorkspaceId, id: ErasureId) -> Result<Option<Erasure>> {
-    let sql = "SELECT cursor, confirmed, total, erased,
+    let sql = "SELECT cursor, confirmed, total, erased, created_at,
                       EXISTS (SELECT 1 FROM unfinished_erasures WHERE event = last_erased) AS is_unfinished
                FROM erasures
                WHERE workspace = ? AND id = ?";
     db.optional(sql, params![workspace, id], |row| {
-        Ok(Erasure { id, status: status(row)?, total: row.get("total")?, erased: row.get("erased")? })
+        Ok(Erasure {
+            id,
+            status: status(row)?,
+            total: row.get("total")?,
+            erased: row.get("erased")?,
+            counted_at: row.get("created_at")?,
+        })
     })
 }
 

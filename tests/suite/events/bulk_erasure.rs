@@ -48,7 +48,8 @@ async fn only_what_was_counted_is_erased_and_nobody_elses() {
     stranger.post("/events", json!({ "type": "order.paid", "data": { "email": "ana@x.com" } })).await.data(202);
 
     let counted = dry_run(&server, " ana@x.com ").await;
-    assert_eq!(counted, json!({ "id": counted["id"], "status": "COUNTED", "total": 2, "erased": 0 }));
+    let (id, time) = (text(&counted["id"]), text(&counted["countedAt"]));
+    assert_eq!(counted, json!({ "id": id, "status": "COUNTED", "total": 2, "erased": 0, "countedAt": time }));
     assert!(!is_erased(&server, &hers[0]).await);
     others.push(publish_email(&server, "ana@x.com").await);
     confirm(&server, &counted).await;
@@ -156,6 +157,21 @@ async fn the_page_counts_in_steps_and_offers_no_erasure_of_events_with_only_some
     assert_eq!(owner.post(&erasure, &[]).await.status, 303);
     eventually(async || owner.get(&erasure).await.text.contains("de 1 evento foi apagado").then_some(())).await;
     assert!(is_erased(&server, &event).await);
+}
+
+#[tokio::test]
+async fn the_outcome_says_when_it_was_counted_and_that_keys_stay_to_recognise_repeats() {
+    let server = Server::start();
+    let event = json!({ "type": "order.paid", "data": { "email": ADDRESS }, "idempotencyKey": "first" });
+    server.post("/events", event.clone()).await.data(202);
+    let counted = dry_run(&server, ADDRESS).await;
+    let id = text(&counted["id"]);
+
+    let said = Ended::of(server.terminal(&format!("steel events erase --counted {id}")), b"").await.out;
+    assert!(said.contains("as counted at 2") && said.contains("Idempotency keys are not erased"), "{said}");
+    let page = Person::owner(&server.origin).await.get(&format!("/atividade/eventos/apagamentos/{id}")).await.text;
+    assert!(page.contains("Momento da contagem: ") && page.contains("idempotência não são apagadas"), "{page}");
+    assert_eq!(server.post("/events", event).await.data(202)["duplicate"], true);
 }
 
 #[tokio::test]

@@ -9,7 +9,7 @@ use crate::api::NoFields;
 use crate::app::events::erasures::NewErasure;
 use crate::cli::client::answer::Answer;
 use crate::cli::client::failure::{Failure, Result};
-use crate::cli::client::output::Output;
+use crate::cli::client::output::{self, Output};
 use crate::cli::client::remote::Remote;
 use crate::domain::events::erasure::{Erasure, ErasureStatus};
 
@@ -19,7 +19,7 @@ const POLLS_WHILE_UNFINISHED: usize = 30;
 
 #[derive(Args)]
 pub struct Erase {
-    /// Such as a CPF or an e-mail address. It must stand whole in the data; only letter case does not matter
+    /// A CPF or an e-mail address that stands whole in the data, or a name that is a whole value. Idempotency keys stay
     #[arg(required_unless_present = "counted")]
     text: Option<String>,
     /// Only count
@@ -90,9 +90,14 @@ fn count(erasure: &Erasure) -> String {
 }
 
 fn outcome(erasure: &Erasure) -> String {
-    let erased = format!("Erased: {}.", total(erasure));
+    let counted_at = output::time(Some(erasure.counted_at));
+    let erased = format!(
+        "Erased: {}, as counted at {counted_at}. Events that came later were left out.\n\
+         Idempotency keys are not erased: each stays until its event expires.",
+        total(erasure)
+    );
     if erasure.status == ErasureStatus::Done {
         return erased;
     }
-    format!("{erased} A reader, such as a backup, keeps the old bytes in the server's files. The server keeps trying.")
+    format!("{erased}\nA reader, such as a backup, keeps the old bytes in the server's files. The server keeps trying.")
 }

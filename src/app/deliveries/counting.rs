@@ -74,13 +74,22 @@ pub(super) async fn still_to_send(
 ) -> Result<i64> {
     if selection.kind == BulkKind::Recover {
         let grant = grant.clone();
-        let counted = selection.as_counted(&count);
-        let read = move |db: &Db| Result::Ok(bulk::count_to_recover(db, &find(db, &grant, id)?, &counted)?);
+        let selection = selection.clone();
+        let read = move |db: &Db| Result::Ok(still_to_recover(db, &find(db, &grant, id)?, &selection, &count)?);
         return Ok(count.total.min(app.store.read(read).await?));
     }
     let from_start = Count { total: 0, cursor: Some(0), ..count };
     let recount = go_on(app, grant, id, selection, from_start, PATIENCE_OF_RECOUNT).await?;
     Ok(if recount.cursor.is_none() { count.total.min(recount.total) } else { count.total })
+}
+
+/// Reading each dead letter tells which were still queued when she counted. For many, the roll-ups have to do.
+fn still_to_recover(db: &Db, endpoint: &Endpoint, selection: &Selection, count: &Count) -> store::Result<i64> {
+    let at_most = dead_letters(db, endpoint, selection.period, count.at)?;
+    if at_most > STEP as i64 {
+        return Ok(at_most);
+    }
+    bulk::count_to_recover(db, endpoint, &selection.as_counted(count))
 }
 
 fn step(db: &Db, endpoint: &Endpoint, selection: &Selection, count: Count, after: i64) -> store::Result<Count> {

@@ -177,11 +177,12 @@ async fn a_removed_member_is_cut_off_at_once_and_what_she_saw_is_listed_until_re
     key.post("/events", r#"{"type":"a.b","data":{}}"#).await.data(202);
 
     let listed = async || owner.get("/ajustes/membros").await.text;
-    assert!(listed().await.contains(&format!("whsec_…{}", &endpoint.secret[46..])) && listed().await.contains("Loja"));
+    let hint = format!("whsec_…{}", &endpoint.secret[46..]);
+    assert!(listed().await.contains(&hint) && listed().await.contains("Loja"));
     server.post(&format!("{}/secret", endpoint.path), "").await.data(200);
-    assert!(listed().await.contains(&endpoint.id), "it still signs through the overlap");
+    assert!(listed().await.contains(&hint), "it still signs through the overlap");
     server.post(&format!("{}/secret", endpoint.path), r#"{"overlapSeconds":0}"#).await.data(200);
-    assert!(!listed().await.contains(&endpoint.id));
+    assert!(!listed().await.contains(&hint));
 
     let returning = Person::new(&server.origin);
     returning

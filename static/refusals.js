@@ -58,8 +58,8 @@ function showFailure(exchange, message) {
   const isFinal = exchange.hx?.retarget && (exchange.response?.status ?? 0) < 500;
   if (!isFinal) setTimeout(retryIfAutomatic, RETRY_MS, source);
   // An earlier preview would pass for that of what is typed now.
-  if (source.matches(PREVIEWING)) source.querySelector("#preview")?.replaceChildren(message);
-  else if (source.matches(".dialog form")) showInForm(source, message);
+  if (source.matches(PREVIEWING)) source.querySelector("#preview")?.replaceChildren();
+  if (source.matches(".dialog form")) showInForm(source, message);
   else tell(message);
 }
 

@@ -102,7 +102,7 @@ async fn an_event_with_many_deliveries_leads_to_the_older_ones() {
 
 #[tokio::test]
 #[ignore = "needs Chromium"]
-async fn a_preview_that_gets_no_answer_says_so_in_place_of_an_outdated_body() {
+async fn a_preview_that_gets_no_answer_says_so_and_shows_no_outdated_body() {
     let mut server = Server::start();
     server.endpoint_having("http://127.0.0.1:1/", json!({ "template": r#"{"before": {{ 1 + 1 }} }"# })).await;
     let browser = log_in(&server).await;

@@ -18,8 +18,11 @@ pub async fn run(store: &Store) {
 }
 
 async fn purge_next(store: &Store) -> store::Result<()> {
-    store.wait_for(|db: &Db| Ok(deletion::unfinished(db)?.pop())).await?;
-    let workspaces: Vec<WorkspaceId> = store.read(deletion::unfinished).await?.into_iter().map(|(id, _)| id).collect();
+    let any_unfinished = |db: &Db| {
+        let workspaces: Vec<WorkspaceId> = deletion::unfinished(db)?.into_iter().map(|(id, _)| id).collect();
+        Ok(if workspaces.is_empty() { None } else { Some(workspaces) })
+    };
+    let workspaces = store.wait_for(any_unfinished).await?;
     for &workspace in &workspaces {
         while store.write_or_abort_batch(Urgency::Now, move |tx| deletion::step(tx, workspace)).await? {}
     }

@@ -20,6 +20,10 @@ async fn banners(person: &Person, fields: &[(&str, &str)]) -> String {
     page.split("class=\"banner").skip(1).map(|banner| banner.split("</p>").next().unwrap()).collect()
 }
 
+async fn check_pasted(person: &Person, secret: &str, signature: &str, timestamp: &str, body: &str) -> String {
+    banners(person, &[("secret", secret), ("signature", signature), ("timestamp", timestamp), ("body", body)]).await
+}
+
 #[tokio::test]
 async fn the_checker_says_why_a_signature_does_not_match() {
     let server = Server::start();
@@ -81,13 +85,7 @@ async fn headers_are_read_as_they_were_pasted() {
             (line(name), time, 1),
             (request.head.clone(), String::new(), 2),
         ] {
-            let fields = [
-                ("secret", &*endpoint.secret),
-                ("signature", &signature),
-                ("timestamp", &timestamp),
-                ("body", &request.body),
-            ];
-            let said = banners(&owner, &fields).await;
+            let said = check_pasted(&owner, &endpoint.secret, &signature, &timestamp, &request.body).await;
             assert_eq!(said.matches("A assinatura bate").count(), matches, "{signature}: {said}");
         }
     }
@@ -131,13 +129,7 @@ async fn a_valid_signature_matches_whatever_a_language_printed_around_it() {
         (format!("{{steel-signature={signed}, steel-webhook-timestamp={time}, host=a}}"), String::new()),
         (json!(as_json).to_string(), String::new()),
     ] {
-        let fields = [
-            ("secret", &*endpoint.secret),
-            ("signature", &signature),
-            ("timestamp", &timestamp),
-            ("body", &request.body),
-        ];
-        let said = banners(&owner, &fields).await;
+        let said = check_pasted(&owner, &endpoint.secret, &signature, &timestamp, &request.body).await;
         assert!(said.contains("A assinatura bate"), "{signature}: {said}");
     }
 }
